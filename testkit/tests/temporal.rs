@@ -1,6 +1,6 @@
 //! Temporal properties: the decision procedure, and the judge on TLC's real lassos.
 
-use tlafuzz_core::Verdict;
+use tlafuzz_core::{Need, Verdict};
 use tlafuzz_oracles::{Checker, Judgement, Report, judge};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::temporal::cross_check;
@@ -66,4 +66,11 @@ fn a_bound_that_overflows_in_tlc_is_its_limit_and_no_finding() {
     let case = ring(r"/\ \A j \in 2 ^ 31..0 : WF_v(Turn)", "<>y");
     let judgement = judge(&case, case.predict().as_ref(), &tlc().run(&case).unwrap());
     assert!(matches!(&judgement, Judgement::Inconclusive(why) if why.contains("temporal-forms")), "{judgement:?}");
+}
+
+#[test]
+fn a_wide_integer_outside_the_bounds_does_not_excuse_the_refusal_of_a_property() {
+    let case = ring(r"/\ \A j \in 0..1 : WF_v(Turn)", r"(\E j \in 0..1 : <>(x = j)) /\ <>(x < 2 ^ 31)");
+    let prediction = case.predict().unwrap();
+    assert!(case.needs(Need::WideIntegers, Some(&prediction)) && !case.needs(Need::TemporalForms, Some(&prediction)));
 }

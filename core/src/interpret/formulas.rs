@@ -159,13 +159,14 @@ impl<'a> Reading<'_, 'a> {
             Kind::Op(op, operands) => self.operator(expr, *op, operands, env, (place, inner))?,
             Kind::Bind(binder @ (Binder::Forall | Binder::Exists), bounds, body) => {
                 self.need(Need::TemporalBinders);
-                let bindings = machine.bindings(expr, bounds, env, machine.step(&[], &[])).map_err(|fault| {
+                let (bindings, needs) =
+                    machine.with_needs(|| machine.bindings(expr, bounds, env, machine.step(&[], &[])));
+                let bindings = bindings.map_err(|fault| {
                     let over_variable = Cause::Unsupported("a temporal formula for each element of a variable".into());
                     if matches!(fault.cause, Cause::Unassigned(_)) { over_variable.at(expr) } else { fault }
                 })?;
                 // A checker that cannot evaluate the bounds says only that it cannot handle the formula.
-                let limits = [Need::WideIntegers, Need::MixedKinds, Need::InfiniteSets];
-                if limits.iter().any(|need| machine.needs.borrow().contains(need)) {
+                if [Need::WideIntegers, Need::MixedKinds, Need::InfiniteSets].iter().any(|own| needs.contains(own)) {
                     self.need(Need::TemporalForms);
                 }
                 if bindings.is_empty() {

@@ -100,6 +100,14 @@ impl<'a> Machine<'a> {
         self.needs.borrow_mut().insert(need);
     }
 
+    /// The result of some work, and what that work alone needs.
+    pub(super) fn with_needs<T>(&self, work: impl FnOnce() -> T) -> (T, BTreeSet<Need>) {
+        let earlier = self.needs.take();
+        let (result, own) = (work(), self.needs.replace(earlier));
+        self.needs.borrow_mut().extend(&own);
+        (result, own)
+    }
+
     /// Grants one state's worth of steps, and returns how many of the last grant were spent.
     pub(super) fn refuel(&self) -> u64 {
         self.budget.steps_per_state - self.steps_left.replace(self.budget.steps_per_state)

@@ -1,6 +1,6 @@
 //! Writes definitions in the place of their uses.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
 use itertools::Itertools;
 
@@ -31,17 +31,18 @@ struct Place<'p> {
     home: ModuleId,
     only: Option<Inlining>,
     depth: usize,
-    /// The kinds of definition that have been written out.
-    met: &'p RefCell<Vec<Inlining>>,
+    wanted: Inlining,
+    /// Whether a definition of that kind has been written out.
+    is_met: &'p Cell<bool>,
 }
 
 impl Names<'_> {
     /// A term of the module `home`, with those definitions written out. `None` if that has no end.
     pub(crate) fn inlined(&self, expr: &Expr, home: ModuleId, which: Inlining, fresh: &mut Fresh) -> Option<Expr> {
         // Any definition may stand between `UNCHANGED` and its variables. All go, if one is of the wanted kind.
-        let (only, met) = ((expr.row() != Some(Op::Unchanged)).then_some(which), &RefCell::default());
-        let expanded = self.expand(expr, Place { home, only, depth: 0, met }, fresh)?;
-        Some(if met.borrow().contains(&which) { expanded } else { expr.clone() })
+        let (only, is_met) = ((expr.row() != Some(Op::Unchanged)).then_some(which), &Cell::new(false));
+        let expanded = self.expand(expr, Place { home, only, depth: 0, wanted: which, is_met }, fresh)?;
+        Some(if is_met.get() { expanded } else { expr.clone() })
     }
 
     fn expand(&self, expr: &Expr, place: Place<'_>, fresh: &mut Fresh) -> Option<Expr> {
@@ -50,9 +51,8 @@ impl Names<'_> {
             *child = self.expand(child, place, fresh)?;
         }
         let meets = |kind| {
-            let is_wanted = place.only.is_none_or(|only| only == kind);
-            place.met.borrow_mut().extend(is_wanted.then_some(kind));
-            is_wanted
+            place.is_met.update(|is_met| is_met || kind == place.wanted);
+            place.only.is_none_or(|only| only == kind)
         };
         let expanded = match &copy.kind {
             Kind::Let(units, body) if let [Unit::Def(def)] = &units[..] => {
