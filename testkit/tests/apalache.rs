@@ -19,11 +19,13 @@ fn it_is_right_on_random_cases_as_text_and_as_ir() {
             case.options_mut().insert(LENGTH.into(), "2".into());
             let trial = apalache.hold(&case, Ok(&prediction)).unwrap();
             assert!(!matches!(trial.outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{}\n{case}", trial.outcome);
-            as_ir += usize::from(trial.report.output.contains("FuzzInput.json"));
+            // A case that has several modules, or operators that the IR lacks, goes as text.
+            let is_ir = trial.report.output.contains("FuzzInput.json");
+            assert_eq!(is_ir, takes_ir && case.typed_ir().is_ok(), "{case}");
+            as_ir += usize::from(is_ir);
             assert!(trial.report.coverage.iter().filter(|count| **count > 0).count() > 2_000);
             compared += usize::from(trial.outcome.is_compared());
         }
-        // A case that has several modules, or operators that the IR lacks, goes as text.
         assert!(compared >= 8 && (as_ir > 0) == takes_ir, "{compared} were compared, and {as_ir} went as IR");
     }
 }

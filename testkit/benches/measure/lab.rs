@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, thread};
 
 use serde_json::Value;
@@ -24,11 +25,19 @@ static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
 pub(crate) struct Lab {
     folder: TempDir,
     checkers: String,
+    is_kept: AtomicBool,
+}
+
+impl Drop for Lab {
+    fn drop(&mut self) {
+        self.folder.disable_cleanup(*self.is_kept.get_mut());
+    }
 }
 
 impl Lab {
     pub(crate) fn new(checkers: &str, config: &str) -> Lab {
-        let lab = Lab { folder: tempfile::tempdir().expect("a temporary folder"), checkers: checkers.into() };
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let lab = Lab { folder, checkers: checkers.into(), is_kept: AtomicBool::new(false) };
         ["c", "tmp"].iter().for_each(|name| fs::create_dir(lab.path(name)).expect("a folder"));
         lab.write("c/config.toml", config);
         lab
@@ -38,8 +47,9 @@ impl Lab {
         self.folder.path().join(name)
     }
 
-    pub(crate) fn keep(self) -> PathBuf {
-        self.folder.keep()
+    pub(crate) fn keep(&self) -> &Path {
+        self.is_kept.store(true, Ordering::Relaxed);
+        self.folder.path()
     }
 
     pub(crate) fn write(&self, name: &str, text: &str) {
@@ -63,10 +73,12 @@ impl Lab {
         command
     }
 
-    /// The summary of `tlafuzz run` with these options. Any finding is named.
+    /// The summary of `tlafuzz run` with these options. Any finding is named, and then the folder stays.
     pub(crate) fn run(&self, options: &str) -> Value {
         let output = self.command(&format!("run --json {options}")).stdout(Stdio::piped()).output().expect("it runs");
-        self.log().lines().filter(|line| line.starts_with("tlafuzz: findings/")).for_each(|line| println!("  {line}"));
+        for line in self.log().lines().filter(|line| line.starts_with("tlafuzz: findings/")) {
+            println!("  {line}\n    kept in {}", self.keep().display());
+        }
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("the run failed:\n{}", self.log()))
     }
 }
