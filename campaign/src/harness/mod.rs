@@ -187,7 +187,11 @@ fn run(bytes: &[u8]) -> Option<(Option<Finding>, Tally)> {
     };
     let source = mutator::source_of(bytes).unwrap_or(if IS_REPLAYING.get() { Source::Named } else { Source::Corpus });
     with_session(|session, counters| {
+        let inconclusive = session.tally().inconclusive;
         let finding = or_stop(session.test(bytes, &input, &source));
+        if session.tally().inconclusive > inconclusive {
+            mutator::abandon(bytes);
+        }
         counters.publish(session.coverage());
         Some((finding, session.tally().clone()))
     })

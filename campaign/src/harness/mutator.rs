@@ -16,6 +16,8 @@ const TYPED_OF_TEXT: f64 = 0.5;
 
 thread_local! {
     static LAST: RefCell<Option<(Vec<u8>, Source)>> = const { RefCell::new(None) };
+    /// The last input on which no answer could be compared. Its mutants mostly fare the same, and a timeout is dear.
+    static FRUITLESS: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
     /// The last parent that was no text, which stands in for one that has no sections.
     static RAW: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
 }
@@ -39,7 +41,8 @@ pub fn cross_over(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usi
 fn make(parent: &[u8], donor: Option<&[u8]>, seed: u32, out: &mut [u8]) -> usize {
     let ((technique, campaign), mut rng) = (decoding(), Rng::with_seed(!u64::from(seed)));
     let (ratios, is_text) = (&campaign.config.mutator, Case::is_text(parent));
-    let child = (rng.f64() < ratios.feedback_ratio).then(|| {
+    let is_fruitless = FRUITLESS.with_borrow(|own| own.as_deref() == Some(parent));
+    let child = (rng.f64() < ratios.feedback_ratio && !is_fruitless).then(|| {
         let share = if is_text && ratios.typed_ratio > 0.0 {
             ratios.typed_ratio.max(TYPED_OF_TEXT)
         } else {
@@ -93,6 +96,11 @@ fn by_term(parent: &[u8], donor: Option<&[u8]>, seed: u64) -> Option<Child> {
     // It reads back as the same case, which saves reading it.
     recent::remember(&text, Input { case, expected: Ok(prediction) });
     Some((text, parent.to_vec(), name))
+}
+
+/// If libFuzzer goes on from these bytes, it gets a fresh input.
+pub(super) fn abandon(bytes: &[u8]) {
+    FRUITLESS.set(Some(bytes.to_vec()));
 }
 
 /// `None` unless these are the bytes that were made last.
