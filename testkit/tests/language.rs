@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tlafuzz_core::Case;
+use tlafuzz_core::{Case, Value};
 use tlafuzz_oracles::{Checker, Judgement, judge};
 use tlafuzz_testkit::findings::{self, read};
 use tlafuzz_testkit::{are_identical, root, sample, tlc};
@@ -56,6 +56,22 @@ fn nothing_is_predicted_where_the_language_leaves_it_open() {
         assert!(message.starts_with(&format!("line 4 of module M: {cause}")), "{term}: {message}");
         let judgement = judge(&case, expected.as_ref(), &tlc.run(&case).unwrap());
         assert!(matches!(judgement, Judgement::Inconclusive(_)), "{term}: {judgement:?}");
+    }
+}
+
+#[test]
+fn a_set_that_is_built_from_an_infinite_one_may_be_finite() {
+    let finite =
+        ["[{} -> Nat]", r"Nat \X {}", "[a : STRING, b : 1..0]", "Seq({})", "SUBSET Seq({})", "[{1} -> Seq({})]"];
+    let infinite = ["Nat", "[{1} -> Nat]", r"Nat \X {1}", "Seq({1})", "SUBSET Int", r"Nat \ {1}", r"{1} \cup Nat"];
+    for (sets, is_finite) in [(&finite[..], true), (&infinite[..], false)] {
+        for set in sets {
+            let prediction = with_value(&format!("IsFiniteSet({set})")).predict().unwrap();
+            assert_eq!(prediction.states().next().unwrap().0[0], Value::Bool(is_finite), "{set}");
+        }
+    }
+    for set in [r"Nat \ Int", r"Nat \cap Int", r"{n \in Nat : n < 1}"] {
+        assert!(with_value(&format!("IsFiniteSet({set})")).predict().is_err(), "{set}");
     }
 }
 

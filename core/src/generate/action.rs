@@ -163,6 +163,15 @@ impl Terms<'_> {
             1
         };
         match self.choices.chance(odds, 16) {
+            // Older checkers refuse this form, so it is rare.
+            true if manner.may_branch
+                && matches!(variable.own, Type::Set(_))
+                && !self.swarm.is_portable
+                && self.swarm.weight(Op::SubsetEq) > 0
+                && self.choices.chance(1, 32) =>
+            {
+                Op::SubsetEq.of([new, self.term(Want { of: &variable.own, depth: 1, is_anchored: true })])
+            }
             true => Op::In.of([new, self.options(&variable.own, true, manner)]),
             false if manner.is_initial => {
                 Op::Eq.of([new, self.term(Want { of: &variable.own, depth: 1, is_anchored: true })])

@@ -13,15 +13,21 @@ pub(crate) struct Known {
     pub(super) is_global: bool,
     /// Whether it may hold a prime, and so cannot take another.
     pub(super) is_action: bool,
+    /// Whether it is a model value.
+    pub(super) is_model: bool,
 }
 
 impl Known {
     pub(crate) fn global(name: impl Into<Name>, own: Type) -> Known {
-        Known { term: Expr::name(name), own, is_global: true, is_action: false }
+        Known { term: Expr::name(name), own, is_global: true, is_action: false, is_model: false }
     }
 
     pub(crate) fn local(term: Expr, own: Type) -> Known {
-        Known { term, own, is_global: false, is_action: false }
+        Known { term, own, is_global: false, is_action: false, is_model: false }
+    }
+
+    pub(crate) fn holding_model_value(self) -> Known {
+        Known { is_model: true, ..self }
     }
 
     /// Of a variable or a constant.

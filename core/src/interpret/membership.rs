@@ -1,31 +1,13 @@
 //! Membership in sets that are too large, or infinite, to list.
 
 use super::binders::bind_all;
+use super::description::{Description, Extent};
 use super::env::{Env, Meaning, Term};
 use super::fault::{Blame, Cause, Outcome, undefined};
 use super::library::{elements, integer, is_element};
 use super::machine::{Machine, Step};
-use crate::syntax::{Binder, Bound, Expr, Kind, Op};
+use crate::syntax::{Binder, Expr, Kind, Op};
 use crate::{Need, Value};
-
-/// A set, described rather than listed. Its operands are all evaluated, as a checker would.
-pub(super) enum Description<'a> {
-    Listed(Value),
-    Integers {
-        low: Option<i64>,
-        high: Option<i64>,
-    },
-    Strings,
-    Sequences(Box<Description<'a>>),
-    Subsets(Box<Description<'a>>),
-    Functions(Value, Box<Description<'a>>),
-    /// Records or tuples: the set for each argument, sorted by argument.
-    Structures(Vec<(Value, Description<'a>)>),
-    Union(Vec<Description<'a>>),
-    /// The elements of the first that are, or are not, in the second.
-    Restricted(Box<[Description<'a>; 2]>, bool),
-    Filter(Box<Description<'a>>, &'a [Bound], Term<'a>),
-}
 
 impl<'a> Machine<'a> {
     /// The operators that only ask whether something is in their right operand.
@@ -40,12 +22,10 @@ impl<'a> Machine<'a> {
         let (left, right) = match (op, operands, self.eval(&operands[0], env, step)) {
             (Op::IsFiniteSet, [_], Ok(set)) => return elements(&set).map(|_| Value::Bool(true)).at(expr),
             (Op::IsFiniteSet, [set], Err(fault)) => {
-                return match (&fault.cause, self.describe(set, env, step)) {
-                    (Cause::Infinite, Ok(Description::Integers { .. } | Description::Strings)) => {
-                        Ok(Value::Bool(false))
-                    }
-                    _ => Err(fault),
-                };
+                let described = (fault.cause == Cause::Infinite).then(|| self.describe(set, env, step).ok()).flatten();
+                let extent = described.and_then(|own| own.extent()).ok_or(fault)?;
+                self.need(Need::InfiniteSets);
+                return Ok(Value::Bool(extent != Extent::Infinite));
             }
             (Op::Intersect, [left, right], Err(fault)) if fault.cause == Cause::Infinite => {
                 (self.eval(right, env, step)?, self.describe(left, env, step)?)

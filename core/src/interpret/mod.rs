@@ -8,6 +8,7 @@ mod action;
 mod assignments;
 mod binders;
 mod budget;
+mod description;
 mod env;
 mod eval;
 mod fault;

@@ -2,14 +2,11 @@
 
 use crate::generate::term::Want;
 use crate::generate::{Terms, name_lambda};
-use crate::syntax::{Binder, Category, Def, Expr, Kind, Name, Op, Param, Unit};
+use crate::syntax::{Category, Def, Expr, Kind, Name};
 use crate::types::Type;
 
 /// Infix symbols that no standard module defines. The later ones are rarer, and `$$` breaks Apalache.
 const SYMBOLS: [&str; 12] = ["++", "**", "//", "%%", "&&", "##", "^^", "\\prec", "\\star", "\\sqcup", "\\odot", "$$"];
-
-/// The most levels of a recursion.
-const LEVELS: i64 = 4;
 
 #[derive(Clone, Copy)]
 enum Form {
@@ -38,8 +35,8 @@ impl Terms<'_> {
             Form::Operator => self.operator_definition(want),
             Form::HigherOrder => self.higher_order_definition(want),
             Form::Elsewhere => self.elsewhere(want.of, &[], |terms, _| terms.operation(want.part(want.of, true))),
-            Form::RecursiveOperator => self.recursion(want, false),
-            Form::RecursiveFunction => self.recursion(want, true),
+            Form::RecursiveOperator => self.recursive_operator(want),
+            Form::RecursiveFunction => self.recursive_function(want),
         }
     }
 
@@ -105,31 +102,5 @@ impl Terms<'_> {
             name_lambda(&mut call, child, self.fresh("t"), own);
         }
         call
-    }
-
-    /// `F(n) == IF n <= 0 THEN a ELSE ... F(n - 1) ...`, or the same as a function.
-    fn recursion(&mut self, want: Want<'_>, is_function: bool) -> Expr {
-        let (name, level) = (self.fresh("F"), self.fresh("p"));
-        let call = |level: Expr| match is_function {
-            true => Op::Apply.of([Expr::name(name.clone()), level]),
-            false => Expr::call(name.clone(), [level]),
-        };
-        let params = [(level.clone(), Type::Int)];
-        let inner = self.derived(call(Op::Minus.of([Expr::name(level.clone()), Expr::int(1)])), want.of);
-        let body = self.within(&params, |terms| {
-            let base = terms.leaf(want.part(want.of, true));
-            let step = terms.also_knowing(vec![inner], |terms| terms.part(want, want.of));
-            Op::If.of([Op::LessEq.of([Expr::name(level.clone()), Expr::int(0)]), base, step])
-        });
-        let start = call(Op::Mod.of([self.leaf(want.part(&Type::Int, true)), Expr::int(LEVELS)]));
-        if !is_function {
-            let declared = Unit::Recursive(Param { name: name.clone(), arity: 1 });
-            return Kind::Let(vec![declared, Unit::Def(Def::typed(name, &params, want.of, body))], start.into()).into();
-        }
-        let is_endless = self.swarm.weight(Op::Nat) > 0 && self.choices.chance(1, 2);
-        let domain = if is_endless { Op::Nat.of([]) } else { Op::Range.of([0, LEVELS - 1].map(Expr::int)) };
-        let own = Type::function(Type::Int, want.of.clone());
-        let def = Def::typed(name, &[], &own, Expr::bind(Binder::Function, level, domain, body));
-        Expr::define(Def { is_function: true, ..def }, start)
     }
 }

@@ -80,8 +80,14 @@ impl Terms<'_> {
         let whole = self.known_type(|whole| tag_in(whole).is_some());
         let whole = whole.unwrap_or_else(|| self.swarm.draw_variant(&mut self.choices, payload));
         let tag = Expr::string(tag_in(&whole).map(|(tag, _)| tag).unwrap_or_default());
-        let operand = if op == Op::VariantFilter { Type::set(whole) } else { whole };
-        let operand = self.term(want.part(&operand, false));
+        let operand = match op {
+            // A filter shows nothing unless it has several to tell apart.
+            Op::VariantFilter if self.choices.chance(1, 2) => {
+                Op::Enumerate.of((0..4).map(|index| self.leaf(want.part(&whole, index > 0))))
+            }
+            Op::VariantFilter => self.term(want.part(&Type::set(whole), false)),
+            _ => self.term(want.part(&whole, false)),
+        };
         match op {
             Op::VariantTag => op.of([operand]),
             Op::VariantGetOr => op.of([tag, operand, self.term(want.part(payload, true))]),

@@ -22,6 +22,14 @@ impl Terms<'_> {
         Some(op.of([left, right]))
     }
 
+    /// Now and then, `IsFiniteSet` of such a set.
+    pub(super) fn finiteness(&mut self, want: Want<'_>) -> Option<Expr> {
+        (!self.swarm.is_portable && self.swarm.has(Category::Infinite) && self.choices.chance(1, 2)).then_some(())?;
+        let element = self.swarm.draw_type(&mut self.choices, 2);
+        let set = self.only_reading(Vec::new(), |terms| terms.described(&element, want.part(want.of, true)));
+        Some(Op::IsFiniteSet.of([set]))
+    }
+
     fn endless_or_listed(&mut self, element: &Type, want: Want<'_>) -> Expr {
         let rows: &[Op] = match element {
             Type::Int => &[Op::Nat, Op::Int],
@@ -34,7 +42,7 @@ impl Terms<'_> {
         }
     }
 
-    fn described(&mut self, element: &Type, want: Want<'_>) -> Expr {
+    pub(super) fn described(&mut self, element: &Type, want: Want<'_>) -> Expr {
         let (is_portable, inner) = (self.swarm.is_portable, want.part(want.of, true));
         // A symbolic checker takes `Nat` one level down, and not under `\X`.
         let part = |terms: &mut Self, own: &Type| match element {

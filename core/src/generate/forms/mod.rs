@@ -5,6 +5,7 @@ mod definitions;
 mod functions;
 mod library;
 mod membership;
+mod recursion;
 mod steps;
 mod untyped;
 
@@ -34,6 +35,7 @@ impl Terms<'_> {
                 terms.term(want.part(&Type::set(part.clone()), want.is_anchored))
             }),
             Op::In | Op::NotIn | Op::SubsetEq | Op::Intersect | Op::SetMinus => return self.membership(op, want),
+            Op::IsFiniteSet => return self.finiteness(want),
             // A symbolic checker cannot list an interval of unknown size, and its solver gives up on unknown powers.
             // It also refuses a zero divisor in a branch that is never taken.
             Op::Range if self.swarm.is_portable || self.choices.chance(1, 3) => self.short_interval(),

@@ -10,6 +10,9 @@ impl Terms<'_> {
     pub(in crate::generate) fn in_another_role(&mut self, want: Want<'_>) -> Option<Expr> {
         let odds = if matches!(want.of, Type::Int) { 40 } else { 4 };
         (self.swarm.has(Category::Untyped) && self.choices.chance(1, odds)).then_some(())?;
+        if let Some(term) = self.with_model_value(want) {
+            return Some(term);
+        }
         let parts = want.of.parts();
         let is_uniform = parts.windows(2).all(|pair| pair[0] == pair[1]);
         let term = match want.of {
@@ -30,11 +33,35 @@ impl Terms<'_> {
             Type::Function(..) if *parts[0] == Type::Str => {
                 self.term(want.part(&Type::record(["a", "b"].map(|field| (field.into(), parts[1].clone()))), false))
             }
-            Type::Str if self.swarm.weight(Op::Concat) > 0 => Op::Concat.of([0, 1].map(|_| self.characters(want))),
+            Type::Str => match self.pick_row(&[Op::Concat, Op::Tail, Op::SubSeq])? {
+                Op::Concat => Op::Concat.of([0, 1].map(|_| self.characters(want))),
+                Op::Tail => Op::Tail.of([self.characters(want)]),
+                slice => {
+                    let [from, to] = [1, 0].map(|least| Expr::int(self.choices.within(least..=2) as i64));
+                    slice.of([self.characters(want), from, to])
+                }
+            },
             Type::Int if self.swarm.weight(Op::Len) > 0 => return Some(Op::Len.of([self.characters(want)])),
             _ => return None,
         };
         Some(cast(self.fresh("t"), want.of, term))
+    }
+
+    /// A model value differs from every other value, so specifications put one among values of any type.
+    fn with_model_value(&mut self, want: Want<'_>) -> Option<Expr> {
+        let model = self.scope.iter().find(|known| known.is_model)?.term.clone();
+        self.choices.chance(1, 4).then_some(())?;
+        let own = if *want.of == Type::Bool { self.swarm.draw_type(&mut self.choices, 1) } else { want.of.clone() };
+        // TLC refuses to ask whether one is in a `SUBSET S`, and that would lose the whole case.
+        let (model, is_set) = (cast(self.fresh("t"), &own, model), matches!(own, Type::Set(_)));
+        if *want.of != Type::Bool {
+            return (!is_set).then_some(model);
+        } else if !is_set && self.pick_row(&[Op::In, Op::Eq]) == Some(Op::In) {
+            return Some(Op::In.of([model, self.described(&own, want)]));
+        }
+        let mut operands = [model, self.term(want.part(&own, true))];
+        operands.rotate_left(self.choices.below(2));
+        Some(Op::Eq.of(operands))
     }
 
     fn characters(&mut self, want: Want<'_>) -> Expr {

@@ -8,7 +8,9 @@ use itertools::Itertools;
 use super::FIRST_OWN;
 use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms, simplest};
 use crate::safe::Bench;
-use crate::syntax::{Config, Def, Expr, Name, Op, Param, Spec, Unit};
+use crate::syntax::{
+    Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Param, Replacement, Spec, Unit,
+};
 use crate::technique::{Claim, Decoded, Header, assemble};
 use crate::types::Type;
 use crate::{Prediction, State, Value, Verdict};
@@ -26,6 +28,9 @@ const MAX_PORTABLE: usize = 40;
 
 /// The results in one variable.
 const GROUP: usize = 10;
+
+/// A constant that is a model value.
+const NIL: Name = Name::new_inline("Nil");
 
 const KEY: &str = "expressions";
 
@@ -89,8 +94,16 @@ pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
     Decoded { spec: build(&operands, &expressions, &swarm), claim, prediction: None, swarm }
 }
 
+fn has_nil(swarm: &Swarm) -> bool {
+    swarm.has(Category::Untyped) && swarm.has(Category::Configuration)
+}
+
 fn operand(index: usize, bytes: &[u8], swarm: &Swarm) -> Operand {
     let (mut terms, mut bench, no_state) = (Terms::new(bytes, swarm, &[]), Bench::new(&[]), [State::from([])]);
+    if index == 1 && has_nil(swarm) {
+        let variable = Known::global(format!("var{index}"), Type::Str).holding_model_value();
+        return Operand { variable, term: Expr::name(NIL), value: Value::Model(NIL) };
+    }
     let own = if index == 0 { Type::Int } else { swarm.draw_type(&mut terms.choices, 2) };
     let candidates = [terms.argument(&own, 1), terms.literal(&own, true), simplest(&own, "x")];
     let safe = candidates.into_iter().find_map(|term| bench.made_safe(term, &own, &no_state));
@@ -164,6 +177,11 @@ fn build(operands: &[Operand], expressions: &[(Expr, Type)], swarm: &Swarm) -> S
         variables.push(result);
     }
     defs.extend([Def::new("Init", Op::And.of(init)), Def::new("Next", Expr::junction(Op::And, next))]);
-    let config = Config { invariants: Vec::new(), ..Config::init_next_inv() };
-    assemble(&variables, Definitions::default(), defs.into_iter().map(Unit::Def), config)
+    let mut config = Config { invariants: Vec::new(), ..Config::init_next_inv() };
+    let mut declared = Definitions::default();
+    if has_nil(swarm) {
+        declared.units.push(Unit::Constant(Declaration::typed(NIL, Type::Str)));
+        config.overrides.push(Override { name: NIL, module: None, by: Replacement::Value(Constant::Model(NIL)) });
+    }
+    assemble(&variables, declared, defs.into_iter().map(Unit::Def), config)
 }

@@ -82,7 +82,8 @@ impl Frame {
     pub(super) fn for_models(&self, binder: Binder, make: impl FnOnce(Vec<Known>) -> Expr) -> Expr {
         match self.has_model_values {
             true => {
-                Expr::bind(binder, "m".into(), Expr::name(MODELS), make(vec![Known::local(Expr::name("m"), Type::Str)]))
+                let bound = Known::local(Expr::name("m"), Type::Str).holding_model_value();
+                Expr::bind(binder, "m".into(), Expr::name(MODELS), make(vec![bound]))
             }
             false => make(Vec::new()),
         }

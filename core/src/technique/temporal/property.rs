@@ -5,6 +5,10 @@ use crate::generate::{Swarm, Terms};
 use crate::syntax::{Binder, Category, Def, Expr, Kind, Name, Op};
 use crate::types::Type;
 
+/// Once a property has this many temporal operators, with its quantifiers expanded, its other parts stay flat.
+/// A checker's tableau grows exponentially with them.
+const MAX_MODALS: usize = 8;
+
 /// What stands above a formula.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Place {
@@ -34,6 +38,16 @@ enum Form {
     SomeStep,
 }
 
+impl Form {
+    fn modals(self) -> usize {
+        match self {
+            Form::TwoModals | Form::LeadsTo => 2,
+            Form::Modal | Form::InTheEnd | Form::Fair | Form::SomeStep => 1,
+            _ => 0,
+        }
+    }
+}
+
 pub(super) struct Property<'p, 'g> {
     system: &'p System,
     swarm: &'p Swarm,
@@ -46,6 +60,10 @@ pub(super) struct Property<'p, 'g> {
     has_label: bool,
     /// Whether connectives and temporal operators are to lie deep within each other.
     is_bushy: bool,
+    /// How many copies of the formula in hand the quantifiers around it make.
+    copies: usize,
+    /// The temporal operators so far, in all copies.
+    modals: usize,
     /// The state predicates so far that use no bound name.
     predicates: Vec<Expr>,
     defs: Vec<Def>,
@@ -56,9 +74,20 @@ impl<'p, 'g> Property<'p, 'g> {
     pub(super) fn draw(system: &'p System, swarm: &'p Swarm, mut terms: Terms<'g>) -> Vec<Def> {
         let is_bushy = terms.choices.chance(1, 3);
         let depth = if is_bushy { 4 } else { *terms.choices.pick(&[1, 2, 2, 3, 3]) };
-        let (places, predicates, defs) = Default::default();
-        let mut own =
-            Property { system, swarm, terms, places, parameters: 0, has_label: false, is_bushy, predicates, defs };
+        let (places, parameters, has_label, modals, predicates, defs) = Default::default();
+        let mut own = Property {
+            system,
+            swarm,
+            terms,
+            places,
+            parameters,
+            has_label,
+            is_bushy,
+            copies: 1,
+            modals,
+            predicates,
+            defs,
+        };
         let body = own.temporal(depth, Place::Top);
         own.defs.into_iter().chain([Def::new("Prop", body)]).collect()
     }
@@ -124,9 +153,12 @@ impl<'p, 'g> Property<'p, 'g> {
     }
 
     fn temporal(&mut self, depth: usize, place: Place) -> Expr {
+        let depth = if self.modals + self.copies > MAX_MODALS { 1 } else { depth };
         let (less, inner) = (depth.saturating_sub(1), if place == Place::Inside { place } else { Place::Outside });
         let [modal, dual] = *self.terms.choices.pick(&[[Op::Eventually, Op::Always], [Op::Always, Op::Eventually]]);
-        match self.form(depth, place) {
+        let form = self.form(depth, place);
+        self.modals += self.copies * form.modals();
+        match form {
             Form::Modal if self.is_bushy && less > 1 => modal.of([self.temporal(less, Place::Inside)]),
             Form::Modal => modal.of([self.operand(less, Place::Inside)]),
             Form::TwoModals => modal.of([dual.of([self.operand(less.saturating_sub(1), Place::Inside)])]),
@@ -186,14 +218,16 @@ impl<'p, 'g> Property<'p, 'g> {
     fn quantified(&mut self, depth: usize, place: Place) -> Expr {
         let (name, choices) = (self.terms.fresh("i"), &mut self.terms.choices);
         let binder = *choices.pick(&[Binder::Forall, Binder::Exists]);
-        let set = match choices.below(16) {
-            15 => Op::Enumerate.of([]),
-            14 => Op::Range.of([1, 0].map(number)),
-            0..=6 if self.places.is_empty() => self.system.all_places(),
-            _ => Op::Enumerate.of([0, 1].map(|_| self.system.place(choices))),
+        let (set, size) = match choices.below(16) {
+            15 => (Op::Enumerate.of([]), 1),
+            14 => (Op::Range.of([1, 0].map(number)), 1),
+            0..=6 if self.places.is_empty() && place != Place::Inside => (self.system.all_places(), self.system.places),
+            _ => (Op::Enumerate.of([0, 1].map(|_| self.system.place(choices))), 2),
         };
         self.places.push(name.clone());
+        self.copies *= size;
         let body = self.temporal(depth, place);
+        self.copies /= size;
         self.places.pop();
         Expr::bind(binder, name, set, body)
     }
