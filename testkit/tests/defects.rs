@@ -1,7 +1,7 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
 use tlafuzz_oracles::{Outcome, Signature};
-use tlafuzz_testkit::findings::read;
+use tlafuzz_testkit::findings::{read, with_value};
 use tlafuzz_testkit::{examiner, say_skipped, tlc_class_path};
 
 /// The id and the second cell of each row that starts with one.
@@ -43,4 +43,14 @@ fn the_signature_for_operators_under_unchanged_does_not_hide_the_defect_with_ins
     };
     assert!(matches!(outcome("I!all"), Outcome::Disagree(_)));
     assert!(matches!(outcome("Same(x)"), Outcome::Known(_)));
+}
+
+#[test]
+fn a_known_error_is_excused_though_one_of_tlcs_limits_lies_behind_it() {
+    let case = read(&with_value("Naturals", r"<<{a : <<a, b>> \in {[k \in 1..2 |-> k]}}, 65536 * 65536>>"));
+    let outcome = |signatures: &[Signature]| {
+        examiner(tlc_class_path(), signatures).hold(&case, case.predict().as_ref()).unwrap().outcome
+    };
+    assert!(matches!(outcome(&[]), Outcome::Disagree(_)));
+    assert!(matches!(outcome(&Signature::shipped()), Outcome::Known(_)));
 }

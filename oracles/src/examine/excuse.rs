@@ -28,8 +28,17 @@ pub(super) enum Rewritten {
 /// Of a disagreement, in a rewritten case.
 enum Remains {
     Nothing,
+    /// The checker now gets as far as one of its limits, which the case had all along.
+    Limit,
     Wrong(Box<Case>, Box<Disagreement>, Box<Report>),
     Unknown,
+}
+
+impl Remains {
+    /// A limit shows that an error is gone, but not that an answer would be right.
+    fn is_rid_of(&self, wrong: &Disagreement) -> bool {
+        matches!(self, Remains::Nothing) || (matches!(self, Remains::Limit) && !wrong.way.symptom.is_wrong_answer())
+    }
 }
 
 impl Signature {
@@ -147,8 +156,8 @@ impl Examiner {
         let (causes, others): (Vec<Signature>, Vec<Signature>) =
             matching.into_iter().map(|index| self.known[index].signature.clone()).partition(|own| own.may_cause(wrong));
         let rest = match self.try_rewrites(&[&causes[..], &others].concat(), case, expected)? {
-            Remains::Nothing if !causes.is_empty() => {
-                return self.blame(&causes, &others, case, expected).map(Rewritten::Gone);
+            remains if remains.is_rid_of(wrong) && !causes.is_empty() => {
+                return self.blame(&causes, &others, case, expected, wrong).map(Rewritten::Gone);
             }
             Remains::Wrong(rewritten, left, report) if left.to_string() != wrong.to_string() => {
                 Some((rewritten, left, report))
@@ -158,7 +167,7 @@ impl Examiner {
             _ => None,
         };
         for cause in causes.iter().filter(|_| causes.len() + others.len() > 1) {
-            if let Remains::Nothing = self.try_rewrites(std::slice::from_ref(cause), case, expected)? {
+            if self.try_rewrites(std::slice::from_ref(cause), case, expected)?.is_rid_of(wrong) {
                 return Ok(Rewritten::Gone(cause.id.clone()));
             }
         }
@@ -172,13 +181,14 @@ impl Examiner {
         others: &[Signature],
         case: &Case,
         expected: Expected<'_>,
+        wrong: &Disagreement,
     ) -> Result<String> {
         let (mut too_few, mut enough) = (0, causes.len());
         while enough - too_few > 1 {
             let count = too_few.midpoint(enough);
-            match self.try_rewrites(&[&causes[..count], others].concat(), case, expected)? {
-                Remains::Nothing => enough = count,
-                _ => too_few = count,
+            match self.try_rewrites(&[&causes[..count], others].concat(), case, expected)?.is_rid_of(wrong) {
+                true => enough = count,
+                false => too_few = count,
             }
         }
         Ok(causes[enough - 1].id.clone())
@@ -202,7 +212,10 @@ impl Examiner {
         Ok(match judge(&rewritten, expected, &report) {
             Judgement::Disagree(left) => Remains::Wrong(rewritten.into(), left, report.into()),
             judgement if is_cured(&judgement, expected, &report) => Remains::Nothing,
-            _ => Remains::Unknown,
+            _ => match report.ending {
+                Ending::Failed(Failure::Limit(need), _) if case.needs(need, expected.ok()) => Remains::Limit,
+                _ => Remains::Unknown,
+            },
         })
     }
 

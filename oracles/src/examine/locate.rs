@@ -1,6 +1,7 @@
 //! Finds the smallest term that a checker gets wrong on its own, in a few fast runs.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::internal::Probe;
@@ -21,6 +22,8 @@ const MAX_RUNS: usize = 50;
 /// For one disagreement.
 const MAX_PROBES: usize = 2_500;
 const MAX_STATES: usize = 60;
+/// A slow checker would need hours for as many runs, and the whole campaign would wait.
+const MAX_WAIT: Duration = Duration::from_secs(60);
 
 /// The states from which the checker may first have gone wrong, likeliest first. `None` is the start.
 pub(super) fn suspects(
@@ -64,17 +67,20 @@ impl Examiner {
             return Ok(wrong);
         }
         let (mut seen, error) = (HashSet::new(), wrong.way.message.is_some().then(|| wrong.way.clone()));
+        let until = self.waited + MAX_WAIT;
         for state in suspects(case, expected, &wrong, report) {
             let mut probes = Probe::all_at(case, state.as_ref());
             probes.retain(|probe| seen.len() < MAX_PROBES && seen.insert(probe.to_string()));
             probes.extend(probes.iter().filter_map(Probe::opened).collect::<Vec<_>>());
-            let found = match self.first_wrong(probes.clone(), case, error.as_ref())? {
+            let found = match self.first_wrong(probes.clone(), case, error.as_ref(), until)? {
                 Some(failing) if error.is_some() => {
                     let parts = Probe::all_at(&Probe::batch(std::slice::from_ref(&failing.0.probe), case), None);
-                    self.first_wrong(parts, case, None)?.or(Some(failing))
+                    self.first_wrong(parts, case, None, until)?.or(Some(failing))
                 }
                 // A guard that is wrongly true leads to a term that the interpreter never evaluates.
-                None if error.is_some() => self.first_wrong(probes, case, None)?.filter(|own| own.1.message.is_none()),
+                None if error.is_some() => {
+                    self.first_wrong(probes, case, None, until)?.filter(|own| own.1.message.is_none())
+                }
                 found => found,
             };
             let Some(found) = found else { continue };
@@ -93,6 +99,7 @@ impl Examiner {
         mut probes: Vec<Probe>,
         origin: &Case,
         way: Option<&Way>,
+        until: Duration,
     ) -> Result<Option<(Culprit, Way)>> {
         let mut size = BATCH;
         // A term that the checker would refuse or misread shows nothing, and would hide the others.
@@ -102,7 +109,7 @@ impl Examiner {
         probes.retain(|probe| limits.is_empty() || !probe.needs_any(&limits, origin));
         for _ in 0..MAX_RUNS {
             size = size.min(probes.len());
-            if size == 0 {
+            if size == 0 || self.waited > until {
                 break;
             }
             let batch = if tells_values {
