@@ -141,7 +141,7 @@ impl<'g> Terms<'g> {
     }
 
     /// Nearly the term that was made from `start`. Two values of one form, compared or joined, take paths of their own.
-    fn twin(&mut self, start: Choices<'g>, want: Want<'_>) -> Expr {
+    pub(super) fn twin(&mut self, start: Choices<'g>, want: Want<'_>) -> Expr {
         let again = self.choices.retrace(start);
         let later = std::mem::replace(&mut self.choices, again);
         let twin = self.term(want);

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tlafuzz_core::Case;
 use walkdir::WalkDir;
 
-use crate::jvm::{Exit, Launcher, Pool, QUICK_COMPILER, Tools};
+use crate::jvm::{Exit, GREETING_TIMEOUT, Launcher, Pool, QUICK_COMPILER, Tools};
 use crate::options::{ENCODING, LENGTH, sufficient_length};
 use crate::{Build, Cache, Capabilities, Checker, ClassPath, Ending, Evidence, Java, Report};
 
@@ -144,7 +144,7 @@ impl Apalache {
     /// Learns the version and the number of edges.
     fn greet(&mut self) -> Result<()> {
         let job = self.job(&Case::read(GREETING.as_bytes(), None, &|_| None)?);
-        match self.pool.run(&self.launcher, &job.files, &job.args, self.settings.timeout)? {
+        match self.pool.run(&self.launcher, &job.files, &job.args, GREETING_TIMEOUT)? {
             Exit::Finished { output, coverage, .. } => {
                 let complaint =
                     || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();

@@ -11,7 +11,7 @@ pub(crate) use crate::process::Exit;
 pub use class_path::ClassPath;
 pub use java::Java;
 pub(crate) use launch::Launcher;
-pub(crate) use pool::Pool;
+pub(crate) use pool::{GREETING_TIMEOUT, Pool};
 pub(crate) use tools::Tools;
 
 /// Leaves out the optimising compiler, which takes a core for the first minute or so.

@@ -19,6 +19,9 @@ const FLAGS: [&str; 5] = [
     "-XX:+DisableExplicitGC",
 ];
 
+/// For the run that shows whether a build works. A campaign starts many JVMs at once, and has nothing to gain by haste.
+pub(crate) const GREETING_TIMEOUT: Duration = Duration::from_secs(120);
+
 pub(crate) struct Pool {
     class_path: OsString,
     checker_class: &'static str,

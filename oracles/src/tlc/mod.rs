@@ -14,7 +14,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use tlafuzz_core::{Case, Need, Verdict};
 
-use crate::jvm::{Exit, Launcher, Pool, QUICK_COMPILER, Tools};
+use crate::jvm::{Exit, GREETING_TIMEOUT, Launcher, Pool, QUICK_COMPILER, Tools};
 use crate::modules::files_with_library;
 use crate::options::{COVERAGE, SIMULATE, STOCK};
 use crate::process::read_text;
@@ -149,7 +149,7 @@ impl Tlc {
     /// Learns the version and the number of edges from a run on an empty module.
     fn greet(&mut self) -> Result<()> {
         let case = Case::read(b"---- MODULE M ----\n====", None, &|_| None)?;
-        match self.pool.run(&self.launcher, &case.files(), &self.args(&case), self.settings.timeout)? {
+        match self.pool.run(&self.launcher, &case.files(), &self.args(&case), GREETING_TIMEOUT)? {
             Exit::Finished { output, coverage, .. } => {
                 let complaint =
                     || output.lines().find(|line| !line.starts_with("@!@!@")).unwrap_or("it prints nothing").to_owned();

@@ -26,6 +26,11 @@ impl Terms<'_> {
             Op::Choose => self.choose(want),
             Op::Case => self.case(want),
             Op::Let => self.definition(want),
+            // A checker compares the members with each other, in a way of its own for each form.
+            Op::Enumerate if matches!(want.of.parts()[0], Type::Set(_)) && self.choices.chance(1, 2) => {
+                let (start, member) = (self.choices, want.part(want.of.parts()[0], want.is_anchored));
+                op.of([self.term(member), self.twin(start, member)])
+            }
             Op::Enumerate | Op::Tuple | Op::Record | Op::Variant => {
                 self.constructor(want.of, want.is_anchored, |terms, part, is_anchored| {
                     terms.term(want.part(part, is_anchored))

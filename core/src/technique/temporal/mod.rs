@@ -1,6 +1,7 @@
 //! A small system with cycles and fairness, and a temporal property.
 
 mod property;
+mod refinement;
 mod system;
 
 use std::ops::Range;
@@ -58,10 +59,10 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
         Def::typed(VARIABLES, &[], &own, Op::Tuple.of(variables.iter().map(|known| known.term.clone()))),
         Def::new("Spec", Op::And.of([Expr::name("Init"), steps].into_iter().chain(fairness))),
     ]);
-    defs.extend(Property::draw(system, swarm, terms(property)));
+    let units = defs.into_iter().map(Unit::Def).chain(Property::draw(system, swarm, terms(property)));
     let behaviour = Behaviour::Specification("Spec".into());
     let config = Config { behaviour, properties: vec!["Prop".into()], ..Config::default() };
-    assemble(variables, Definitions::default(), defs.into_iter().map(Unit::Def), config)
+    assemble(variables, Definitions::default(), units, config)
 }
 
 /// The same system without its fairness.

@@ -1,8 +1,9 @@
 //! Temporal formulas about a system, mostly in the forms that a checker takes.
 
+use super::refinement::refinement;
 use super::system::{System, number};
 use crate::generate::{Swarm, Terms};
-use crate::syntax::{Binder, Category, Def, Expr, Kind, Name, Op};
+use crate::syntax::{Binder, Category, Def, Expr, Kind, Name, Op, Unit};
 use crate::types::Type;
 
 /// Once a property has this many temporal operators, with its quantifiers expanded, its other parts stay flat.
@@ -66,15 +67,15 @@ pub(super) struct Property<'p, 'g> {
     modals: usize,
     /// The state predicates so far that use no bound name.
     predicates: Vec<Expr>,
-    defs: Vec<Def>,
+    units: Vec<Unit>,
 }
 
 impl<'p, 'g> Property<'p, 'g> {
     /// The definitions, of which the last is `Prop`.
-    pub(super) fn draw(system: &'p System, swarm: &'p Swarm, mut terms: Terms<'g>) -> Vec<Def> {
+    pub(super) fn draw(system: &'p System, swarm: &'p Swarm, mut terms: Terms<'g>) -> Vec<Unit> {
         let is_bushy = terms.choices.chance(1, 3);
         let depth = if is_bushy { 4 } else { *terms.choices.pick(&[1, 2, 2, 3, 3]) };
-        let (places, parameters, has_label, modals, predicates, defs) = Default::default();
+        let (places, parameters, has_label, modals, predicates, units) = Default::default();
         let mut own = Property {
             system,
             swarm,
@@ -86,10 +87,12 @@ impl<'p, 'g> Property<'p, 'g> {
             copies: 1,
             modals,
             predicates,
-            defs,
+            units,
         };
         let body = own.temporal(depth, Place::Top);
-        own.defs.into_iter().chain([Def::new("Prop", body)]).collect()
+        let is_refinement = swarm.has(Category::Instances) && own.terms.choices.chance(1, 2);
+        let body = if is_refinement { refinement(system, body, &mut own.terms, &mut own.units) } else { body };
+        own.units.into_iter().chain([Unit::Def(Def::new("Prop", body))]).collect()
     }
 
     fn operand(&mut self, depth: usize, place: Place) -> Expr {
@@ -245,7 +248,7 @@ impl<'p, 'g> Property<'p, 'g> {
             args.push(self.operand(0, Place::Inside));
             body = Op::Or.of([Op::Always.of([Expr::name(params[params.len() - 1].0.clone())]), body]);
         }
-        self.defs.push(Def::typed(name.clone(), &params, &Type::Bool, body));
+        self.units.push(Unit::Def(Def::typed(name.clone(), &params, &Type::Bool, body)));
         Expr::call(name, args)
     }
 }
