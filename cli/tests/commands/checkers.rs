@@ -52,6 +52,17 @@ fn a_command_is_judged_by_its_verdict_and_count_and_within_its_capabilities() {
 }
 
 #[test]
+fn a_command_may_meet_an_undefined_term_before_a_violation_at_the_same_depth() {
+    let desk = with_command("unused");
+    desk.write("c/tlc.sh", "#!/bin/sh\necho 'Error: outside the domain'\nexit 1\n");
+    let module = "---- MODULE M ----\nVARIABLE x\nInit == x \\in {0, 1}\nNext == x' = <<>>[1]\nInv == x = 0\n====";
+    desk.write("M.tla", module);
+    desk.run("check M.tla").is(3, &["perhaps from past the verdict"]);
+    desk.write("M.tla", module.replace("<<>>[1]", "x"));
+    desk.run("check M.tla").is(1, &["is wrong: refusal"]);
+}
+
+#[test]
 fn a_faulty_command_gets_a_witness() {
     let desk = with_command(&faults::TAIL.class_path().to_string());
     desk.write("M.tla", QUEUE.replace("Short == Len(s) = 2", "Inv == Head(s) = 1"));

@@ -101,3 +101,24 @@ fn has_action(spec: &Spec) -> bool {
 fn has_annotations(spec: &Spec) -> bool {
     spec.units().iter().any(|unit| matches!(unit, Unit::Variable(declared) if declared.annotation.is_some()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_operator_argument_is_never_replaced_by_a_term() {
+        let text = "---- MODULE M ---- EXTENDS Sequences VARIABLE x Test(n) == TRUE\n\
+            Init == x = <<SelectSeq(<<>>, Test), SelectSeq(<<>>, LAMBDA n : TRUE), IF TRUE THEN 1 ELSE {}>> Next == x' = x ====";
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let prediction = case.predict().unwrap();
+        let reductions = Reductions::new(&case, Some(&prediction), &[]);
+        let reduced: Vec<_> = (0..reductions.count()).filter_map(|index| reductions.get(index)).collect();
+        assert!(reduced.len() > 5);
+        for (case, _) in reduced {
+            let tests = case.spec.nodes().into_iter().filter_map(|(_, expr)| expr.operands_of(Op::SelectSeq));
+            let mut tests = tests.map(|operands| operands[1].to_string());
+            assert!(tests.all(|test| test == "Test" || test.starts_with("LAMBDA")), "{case}");
+        }
+    }
+}

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Edit;
 use crate::interpret::Model;
-use crate::syntax::{Def, Expr, Fresh, Inlining, Kind, Names, NodeId, Op, Spec, Unit};
+use crate::syntax::{Def, Expr, Fresh, Inlining, Kind, Name, Names, NodeId, Op, Spec, Unit};
 use crate::{Prediction, State, Value};
 
 /// States in which the values of terms are looked at.
@@ -83,7 +83,13 @@ pub(super) fn simpler_nodes<'s>(spec: &'s Spec, prediction: Option<&Prediction>,
             && path.len() > 1
             && matches!(spec.at(&path[..path.len() - 1]).row(), Some(Op::Unchanged | Op::Prime))
     };
-    for (path, expr) in nodes(spec) {
+    // An operator is no term, so neither can take the other's place.
+    let operators = operators(spec);
+    let is_term = |expr: &Expr| match &expr.kind {
+        Kind::Call(name, args) => !args.is_empty() || !operators.contains(&name),
+        other => !matches!(other, Kind::Lambda(..)),
+    };
+    for (path, expr) in nodes(spec).filter(|(_, expr)| is_term(expr)) {
         if is_kept_variable(&path, expr) {
             edits.push(Box::new(move |own| inlined(spec, expr).map(|new| *own.at_mut(&path) = new)));
             continue;
@@ -95,9 +101,9 @@ pub(super) fn simpler_nodes<'s>(spec: &'s Spec, prediction: Option<&Prediction>,
         for value in values.remove(&expr.id()).into_iter().flatten() {
             put(Box::new(move |own| Some(Expr::literal(&value, None)).inspect(|_| own.declare_those_in([&value]))));
         }
-        for part in expr.children().into_iter().flat_map(|child| [child].into_iter().chain(child.children())) {
-            // An operator is no term.
-            put(Box::new(move |_| (!matches!(part.kind, Kind::Lambda(..))).then(|| part.clone())));
+        let parts = expr.children().into_iter().flat_map(|child| [child].into_iter().chain(child.children()));
+        for part in parts.filter(|part| is_term(part)) {
+            put(Box::new(move |_| Some(part.clone())));
         }
         put(Box::new(move |_| inlined(spec, expr)));
         if matches!(expr.kind, Kind::Member(..) | Kind::Call(..)) && spec.modules.len() + nested > 1 {
@@ -112,6 +118,27 @@ pub(super) fn simpler_nodes<'s>(spec: &'s Spec, prediction: Option<&Prediction>,
         }
     }
     edits
+}
+
+/// The names that take arguments, in any scope.
+fn operators(spec: &Spec) -> Vec<&Name> {
+    let local = spec.nodes().into_iter().flat_map(|(_, expr)| match &expr.kind {
+        Kind::Let(units, _) => &units[..],
+        _ => &[],
+    });
+    let mut names = Vec::new();
+    for unit in spec.units().into_iter().chain(local) {
+        let params = match unit {
+            Unit::Def(def) => {
+                names.extend((!def.params.is_empty()).then_some(&def.name));
+                &def.params[..]
+            }
+            Unit::Constant(declared) => std::slice::from_ref(&declared.param),
+            _ => &[],
+        };
+        names.extend(params.iter().filter(|param| param.arity > 0).map(|param| &param.name));
+    }
+    names
 }
 
 /// Lowers a number everywhere at once, for a defect that needs two to be equal.
@@ -167,7 +194,7 @@ fn plainer(expr: &Expr) -> Vec<Expr> {
         Kind::Op(Op::Eq | Op::In, sides) if let Some([variable]) = sides[0].operands_of(Op::Prime) => {
             vec![Op::Unchanged.of([variable.clone()])]
         }
-        Kind::Op(Op::Prime | Op::Unchanged, _) | Kind::Lambda(..) => Vec::new(),
+        Kind::Op(Op::Prime | Op::Unchanged, _) => Vec::new(),
         _ => vec![Expr::int(0), Expr::int(1), Expr::bool(true)],
     }
 }

@@ -18,6 +18,9 @@ use settings::{Meaning, Named};
 
 const COUNT: &str = "{n}";
 
+/// The kernel kills a process that takes too much memory, and Rust aborts when a stack cannot grow.
+const OUT_OF_RESOURCES: [&str; 3] = ["SIGKILL", "overflowed its stack", "failed to allocate stack"];
+
 /// A configured program, which gets a new process for each case.
 pub struct CommandChecker {
     build: Build,
@@ -149,8 +152,7 @@ impl Checker for CommandChecker {
 
     fn run(&mut self, case: &Case) -> Result<Report> {
         Ok(match self.execute(files_with_library(case), &self.args(case.name(), case.checks_deadlock()))? {
-            // The kernel kills a process that takes too much memory, and Rust aborts on a stack overflow.
-            Exit::Died(words) if !words.contains("SIGKILL") && !words.contains("overflowed its stack") => {
+            Exit::Died(words) if !OUT_OF_RESOURCES.iter().any(|sign| words.contains(sign)) => {
                 Report::new(Ending::Failed(Failure::Crash, words), String::new())
             }
             exit => exit.into_report(self.settings.timeout(), |status, output| self.read(case, status, output)),

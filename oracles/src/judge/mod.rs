@@ -52,6 +52,12 @@ pub fn judge(case: &Case, expected: Expected<'_>, report: &Report) -> Judgement 
         (Ending::Failed(Failure::Limit(need), _), Ok(prediction)) if case.needs(*need, Some(prediction)) => {
             return Judgement::Inconclusive(format!("the checker lacks the capability {need}"));
         }
+        // The interpreter stopped past a violation, perhaps at an undefined term that another order of search meets first.
+        (Ending::Failed(Failure::Evaluation, _), Ok(prediction))
+            if prediction.distinct_states().is_none() && !report.is_breadth_first =>
+        {
+            return Judgement::Inconclusive(format!("it reports {}, perhaps from past the verdict", report.ending));
+        }
         (Ending::Failed(..), Err(_)) => return Judgement::Inconclusive(format!("it reports {}", report.ending)),
         (Ending::Failed(..), Ok(_)) => cause_of_error(case, report, Symptom::Refusal),
         (Ending::Verdict(verdict), _) => match find_flaw(case, expected.ok(), *verdict, report) {
