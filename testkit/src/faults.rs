@@ -1,5 +1,6 @@
 //! Copies of a checker's jar with a fault planted in the bytecode.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -133,6 +134,12 @@ pub fn plant_sample(tlc: &ClassPath, count: usize, packages: &[&str]) -> Result<
     let jar = planted_by("PlantSample", tlc, &[&[count.to_string().as_str()], packages].concat())?;
     let faults = fs::read_to_string(jar.with_file_name("faults.txt"))?;
     Ok((jar, faults.lines().map(String::from).collect()))
+}
+
+/// The numbers of the edges that only an error takes, as `java/ErrorEdges.java` finds them.
+pub fn error_edges(tlc: &ClassPath) -> Result<HashSet<usize>> {
+    let list = fs::read_to_string(planted_by("ErrorEdges", tlc, &[])?.with_file_name("error-edges.txt"))?;
+    Ok(list.lines().map(str::parse).collect::<Result<_, _>>()?)
 }
 
 fn planted_by(tool: &str, checker: &ClassPath, args: &[&str]) -> Result<PathBuf> {

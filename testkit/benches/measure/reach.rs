@@ -1,13 +1,25 @@
 //! How much of the checkers a campaign covers, and what feedback and typed mutation add.
 
-use rusqlite::Connection;
-use tlafuzz_testkit::apalache_class_path;
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::iter::repeat_n;
 
-use crate::lab::{Lab, is_wanted, number, side_by_side};
+use serde_json::Value;
+use tlafuzz_testkit::{apalache_class_path, faults, tlc_class_path};
+
+use crate::lab::{Lab, files, is_wanted, number, side_by_side};
 use crate::percent;
 
 const TLC: [&str; 4] = ["tlc2.value.impl", "tlc2.module", "tlc2.tool.impl", "tlc2.tool.liveness"];
 const APALACHE: [&str; 1] = ["at.forsyte.apalache.tla.bmcmt.rules"];
+
+/// Parts of the names of the classes that only what tlafuzz does not read can reach: random choice, other modules,
+/// operators that a configuration tabulates or a user writes in Java, and the debugger.
+#[rustfmt::skip]
+const OUTSIDE: [&str; 16] = [
+    "Random", "SubsetEnumerator", "KElementEnumerator", "KSubsetValue", "Unrank", "AnySet", "TransitiveClosure", "Json",
+    "TLCExt", "TLCGetSet", "_Possible", "OpRcdValue", "EvaluatingValue", "CallableValue", "Debug", "ParameterizedSpecObj",
+];
 
 /// Ten minutes of all techniques, with feedback and with fresh inputs alone.
 pub(crate) fn coverage() {
@@ -22,29 +34,48 @@ pub(crate) fn coverage() {
                 "  {checker} {name} feedback: {} inputs, {} edges",
                 summary["inputs"], summary["checkers"][0]["edges"]
             );
-            let classes = classes(lab);
-            let share = |test: &dyn Fn(&str) -> bool| {
-                let own = classes.iter().filter(|own| test(&own.0));
-                let (edges, covered) = own.fold((0, 0), |sum, own| (sum.0 + own.1, sum.1 + own.2));
-                format!("{} of {edges}", percent(covered, edges))
+            let (classes, covered) = edges(lab);
+            let share = |test: &dyn Fn(usize, &str) -> bool| {
+                let own: Vec<usize> = (0..classes.len()).filter(|edge| test(*edge, &classes[*edge])).collect();
+                format!(
+                    "{} of {}",
+                    percent(own.iter().filter(|edge| covered.contains(edge)).count(), own.len()),
+                    own.len()
+                )
             };
-            packages.iter().for_each(|own| println!("    {own}: {}", share(&|class| class.starts_with(own))));
+            packages.iter().for_each(|own| println!("    {own}: {}", share(&|_, class| class.starts_with(own))));
             if checker == "tlc" {
+                let errors = faults::error_edges(&tlc_class_path()).expect("TLC can be instrumented");
                 let is_core = |class: &str| TLC[..3].iter().any(|own| class.starts_with(own));
-                println!("    the first three: {}", share(&is_core));
+                let is_inside = |class: &str| is_core(class) && !OUTSIDE.iter().any(|part| class.contains(part));
+                println!("    the first three: {}", share(&|_, class| is_core(class)));
+                println!("    without the classes outside the language: {}", share(&|_, class| is_inside(class)));
+                println!(
+                    "    and without errors: {}",
+                    share(&|edge, class| is_inside(class) && !errors.contains(&edge))
+                );
             }
         }
     }
 }
 
-/// Each class's name, edges and covered edges.
-fn classes(lab: &Lab) -> Vec<(String, usize, usize)> {
-    assert!(lab.command("export-db").status().expect("tlafuzz runs").success());
-    let database = Connection::open(lab.path("c/corpus.sqlite")).expect("a database");
-    let mut query = database.prepare("SELECT class, edges, covered FROM classes").expect("a query");
-    let rows =
-        query.query_map([], |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize, row.get::<_, u32>(2)? as usize)));
-    rows.and_then(Iterator::collect).expect("rows")
+/// The class of each edge, and the edges that a campaign on one build has taken.
+fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
+    let (mut classes, mut covered) = (Vec::new(), HashSet::new());
+    for file in files(&lab.path("c/runs")) {
+        if file.extension().is_some_and(|own| own == "cbor") {
+            let record: Value = ciborium::from_reader(File::open(file).expect("a file")).expect("a record");
+            let hits = record["builds"][0]["first_hits"].as_array().expect("a list");
+            covered.extend(hits.iter().map(|hit| number(&hit[0]) as usize));
+        } else {
+            for (count, class) in
+                fs::read_to_string(file).expect("a file").lines().filter_map(|own| own.split_once(' '))
+            {
+                classes.extend(repeat_n(class.to_owned(), count.parse().expect("a number")));
+            }
+        }
+    }
+    (classes, covered)
 }
 
 /// TLC's edges after equal time, with typed mutation and with byte mutation alone.
