@@ -54,3 +54,15 @@ fn a_known_error_is_excused_though_one_of_tlcs_limits_lies_behind_it() {
     assert!(matches!(outcome(&[]), Outcome::Disagree(_)));
     assert!(matches!(outcome(&Signature::shipped()), Outcome::Known(_)));
 }
+
+#[test]
+fn a_constant_temporal_operand_is_known_under_a_refinement_mapping_too() {
+    let case = read(
+        "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == UNCHANGED x\n\
+         ---- MODULE N ----\nVARIABLE y\nClaim == []([]TRUE)\n====\nI == INSTANCE N WITH y <- 1 - x\nProp == I!Claim\n====\n\
+         ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====",
+    );
+    let outcome =
+        examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap().outcome;
+    assert!(!matches!(outcome, Outcome::Disagree(_)), "{outcome}");
+}

@@ -103,6 +103,15 @@ fn each_rule_is_broken_in_the_files_and_not_in_the_case_file() {
 }
 
 #[test]
+fn a_limit_that_comes_before_the_break_is_no_wrong_diagnosis() {
+    let mut case = read("---- MODULE M ----\nVARIABLE x\nInit == x \\subseteq {}\nNext == UNCHANGED x\n====");
+    case.options_mut().insert(BROKEN_RULE.into(), "unassigned-variable".into());
+    assert!(case.breach().is_some());
+    let outcome = examiner(tlc_class_path(), &[]).hold(&case, case.predict().as_ref()).unwrap().outcome;
+    assert!(matches!(outcome, Outcome::Agree | Outcome::Inconclusive(_)), "{outcome}");
+}
+
+#[test]
 fn each_later_technique_catches_a_fault_that_graph_cases_miss() {
     let (settings, mut sound) = (Settings::default(), examiner(tlc_class_path(), &Signature::shipped()));
     // To save time, only the cases that have these words are run. The benchmark fuzzes for the faults.

@@ -244,7 +244,7 @@ impl<'a> Machine<'a> {
         step: Step<'_>,
     ) -> Outcome<bool> {
         // Instantiation does not commute with ENABLED, unless variables are merely renamed.
-        for (value, site) in env.substitutions() {
+        for (value, site) in env.substitutions().filter(|_| view.is_some() || !action.is_literal()) {
             let reads = self.reads.get();
             if self.variable(value, site, false)?.is_none()
                 && self.eval(value, site, step).is_ok()

@@ -12,12 +12,9 @@ pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report
         (Ending::Failed(Failure::Crash, _), _) => Flaw::new(Symptom::Crash, ""),
         (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", breach.law)),
         (_, None) => return Judgement::Agree,
-        (Ending::Failed(failure, _), Some(diagnosis)) if !diagnosis.laws.contains(&breach.law) => match failure {
-            Failure::Limit(need) if case.needs(*need, expected.ok()) => {
-                return Judgement::Inconclusive(format!("the checker lacks the capability {need}"));
-            }
-            _ => Flaw::new(Symptom::WrongDiagnosis, "it gives another reason"),
-        },
+        (_, Some(diagnosis)) if !diagnosis.laws.contains(&breach.law) => {
+            Flaw::new(Symptom::WrongDiagnosis, "it gives another reason")
+        }
         (_, Some(diagnosis)) => {
             let meets = |own: &std::ops::RangeInclusive<usize>| {
                 diagnosis.lines.iter().any(|said| said.start() <= own.end() && own.start() <= said.end())
@@ -31,5 +28,11 @@ pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report
             }
         }
     };
-    Judgement::Disagree(Disagreement::with(flaw, breach.to_string(), report).into())
+    match &report.ending {
+        // A limit may come before the break, and even in the same words.
+        Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => {
+            Judgement::Inconclusive(format!("the checker lacks the capability {need}"))
+        }
+        _ => Judgement::Disagree(Disagreement::with(flaw, breach.to_string(), report).into()),
+    }
 }

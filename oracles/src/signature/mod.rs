@@ -60,7 +60,9 @@ impl Signature {
         let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key));
         // A message tells the rules apart better than the one that the reproducer happens to break.
         let is_any = |key: &str| key == BROKEN_RULE && self.message.is_some();
-        modes.all(|(key, value)| case.options().get(key).is_some_and(|own| own == value || is_any(key)))
+        // Apalache's `arrays` encodes functions as `funArrays` does.
+        let is_like = |own: &str, value: &str| own == value || (own, value) == ("arrays", "funArrays");
+        modes.all(|(key, value)| case.options().get(key).is_some_and(|own| is_like(own, value) || is_any(key)))
             && self.need.is_none_or(|need| case.needs(need, expected.ok()))
             && self.rules.iter().any(|rule| rule.occurs_in(case))
     }
