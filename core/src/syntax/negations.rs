@@ -13,7 +13,7 @@ struct Mover<'m> {
 }
 
 impl Names<'_> {
-    /// An equal formula without `=>`, `~>` or `IF` around a temporal one. `WF` and `SF` keep their negation.
+    /// An equal formula without `=>`, `<=>`, `~>` or `IF` around a temporal one. `WF` and `SF` keep their negation.
     pub(crate) fn in_positive_form(&self, spec: &Spec, expr: &Expr, home: ModuleId, fresh: &mut Fresh) -> Option<Expr> {
         spec.is_temporal(expr).then_some(())?;
         let inlined = self.inlined(expr, home, Inlining::Operators, fresh)?;
@@ -51,6 +51,9 @@ impl Mover<'_> {
                 );
             }
             Kind::Op(Op::Implies, parts) => Some(Op::Or.of([not(&parts[0]), parts[1].clone()])),
+            Kind::Op(Op::Equiv, parts) => {
+                Some(Op::Or.of([Op::And.of(parts.to_vec()), Op::And.of(parts.iter().map(not))]))
+            }
             Kind::Op(Op::LeadsTo, parts) => {
                 Some(Op::Always.of([Op::Or.of([not(&parts[0]), Op::Eventually.of([parts[1].clone()])])]))
             }
