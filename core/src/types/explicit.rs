@@ -57,6 +57,12 @@ fn lacks_annotation(unit: &Unit) -> bool {
     matches!(unit, Unit::Variable(declared) | Unit::Constant(declared) if declared.annotation.is_none())
 }
 
+/// A checker types an operator on its own, and these forms do not say what kind of value they take apart.
+fn leaves_parameter_open(unit: &Unit) -> bool {
+    let is_overloaded = |expr: &Expr| matches!(expr.row(), Some(Op::Field | Op::Apply | Op::Domain | Op::Except));
+    matches!(unit, Unit::Def(def) if def.annotation.is_none() && !def.params.is_empty() && def.body.any(&is_overloaded))
+}
+
 /// The definition without parameters whose body is this root.
 fn plain_definition(spec: &mut Spec, root: usize) -> Option<&mut Def> {
     let body = spec.at(&[root]).id();
@@ -78,7 +84,7 @@ pub fn open_type(case: &Case) -> Option<String> {
 
 /// Whether there are types, and nothing is left to guess.
 pub(crate) fn are_explicit(spec: &Spec) -> bool {
-    !spec.units().into_iter().any(lacks_annotation)
+    !spec.units().into_iter().any(|unit| lacks_annotation(unit) || leaves_parameter_open(unit))
         && infer_all(spec).is_ok_and(|(_, all)| all.unanchored(spec).is_empty())
 }
 
@@ -115,4 +121,18 @@ pub(crate) fn made_explicit(spec: &Spec) -> Option<Spec> {
         }
     }
     Some(explicit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_of_a_parameter_needs_an_annotation() {
+        let is_explicit = |annotation: &str| {
+            let text = format!("---- MODULE M ----\n{annotation}\nF(r) == r.a\nA == F([a |-> 1])\n====");
+            are_explicit(&Case::read(text.as_bytes(), None, &|_| None).unwrap().spec)
+        };
+        assert_eq!([is_explicit(""), is_explicit("\\* @type: ({ a: Int }) => Int;")], [false, true]);
+    }
 }
