@@ -58,8 +58,10 @@ impl Terms<'_> {
             .into(),
             Type::Variant(row) => {
                 let (tag, payload) = self.choices.pick(&row.entries);
-                let variant = Op::Variant.of([Expr::string(tag.clone()), part(self, payload, true)]);
-                self.anchor(variant, wanted, is_anchored)
+                // A symbolic checker pads the other tags with blanks, which a real payload must be told from.
+                let blank = blank(payload).filter(|_| self.choices.chance(1, 3));
+                let payload = blank.unwrap_or_else(|| part(self, payload, true));
+                self.anchor(Op::Variant.of([Expr::string(tag.clone()), payload]), wanted, is_anchored)
             }
             Type::Set(element) => match *self.choices.pick(&[1, 2, 0, 2, 3]) {
                 0 => self.anchor(Op::Enumerate.of([]), wanted, is_anchored),
@@ -90,6 +92,17 @@ impl Terms<'_> {
 /// The least integer of 32 bits is no literal, since its magnitude does not fit.
 fn integer(value: i64) -> Expr {
     if value < -MAX { Op::Minus.of([Expr::int(-MAX), Expr::int(1)]) } else { Expr::int(value) }
+}
+
+/// The zero or the empty value of a type, for a context that fixes the type.
+fn blank(wanted: &Type) -> Option<Expr> {
+    match wanted {
+        Type::Bool => Some(Expr::bool(false)),
+        Type::Int => Some(Expr::int(0)),
+        Type::Set(_) => Some(Op::Enumerate.of([])),
+        Type::Seq(_) => Some(Op::Tuple.of([])),
+        _ => None,
+    }
 }
 
 /// The plainest term of a type, for a context that fixes the type. It binds no name but `binder` and ones that extend it.

@@ -205,7 +205,7 @@ operators! {
     CopiesIn       named(&["CopiesIn"]),                        Bags,       "(a, a -> Int) => Int",                 Bags,        2;
     Variant        named(&["Variant"]),                         Variants,   "(Str, a) => b",                        Variants,    8;
     VariantTag     named(&["VariantTag"]),                      Variants,   "(a) => Str",                           Variants,    3;
-    VariantFilter  named(&["VariantFilter"]),                   Variants,   "(Str, Set(a)) => Set(b)",              Variants,    4;
+    VariantFilter  named(&["VariantFilter"]),                   Variants,   "(Str, Set(a)) => Set(b)",              Variants,    8;
     VariantGet     named(&["VariantGetUnsafe"]),                Variants,   "(Str, a) => b",                        Variants,    1;
     VariantGetOr   named(&["VariantGetOrElse"]),                Variants,   "(Str, a, b) => b",                     Variants,    2;
     Unit           named(&["UNIT"]),                            Variants,   "() => UNIT",                           Variants,    1;
