@@ -243,7 +243,7 @@ impl<'a> Machine<'a> {
         env: &Env<'a>,
         step: Step<'_>,
     ) -> Outcome<bool> {
-        // Instantiation does not commute with ENABLED, unless variables are merely renamed.
+        // Instantiation does not commute with ENABLED, unless variables are merely renamed or the action names nothing.
         for (value, site) in env.substitutions().filter(|_| view.is_some() || !action.is_literal()) {
             let reads = self.reads.get();
             if self.variable(value, site, false)?.is_none()

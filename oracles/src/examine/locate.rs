@@ -69,6 +69,9 @@ impl Examiner {
         let (mut seen, error) = (HashSet::new(), wrong.way.message.is_some().then(|| wrong.way.clone()));
         let until = self.waited + MAX_WAIT;
         for state in suspects(case, expected, &wrong, report) {
+            if self.waited > until {
+                break;
+            }
             let mut probes = Probe::all_at(case, state.as_ref());
             probes.retain(|probe| seen.len() < MAX_PROBES && seen.insert(probe.to_string()));
             probes.extend(probes.iter().filter_map(Probe::opened).collect::<Vec<_>>());

@@ -11,6 +11,7 @@ use tlafuzz_testkit::{faults, root, sample, start_tlc, tlc_class_path};
 
 use crate::lab::{Lab, files, is_wanted};
 use crate::percent;
+use crate::reach::class_of_each_edge;
 
 const PACKAGES: [&str; 4] = ["tlc2.tool.impl.", "tlc2.value.impl.", "tlc2.module.", "tlc2.tool.liveness."];
 const SAMPLE: usize = 200;
@@ -63,10 +64,11 @@ impl Subject {
         settings.timeout = Duration::from_secs(6);
         settings.jvm_args.push(format!("-Dplanted.switch={}", switch.display()));
         let tlc = start_tlc(ClassPath::parse(jar, root()).expect("the jar was just made"), &settings);
-        let (mut gates, mut edge) = (BTreeMap::new(), 0);
-        for (count, class) in tlc.classes().lines().filter_map(|line| line.split_once(' ')) {
-            gates.extend(class.strip_prefix("tlc2.planted.Fault").map(|own| (own.parse().expect("a number"), edge)));
-            edge += count.parse::<usize>().expect("a number");
+        let mut gates = BTreeMap::new();
+        for (edge, class) in class_of_each_edge(tlc.classes()).enumerate() {
+            if let Some(fault) = class.strip_prefix("tlc2.planted.Fault") {
+                gates.entry(fault.parse().expect("a number")).or_insert(edge);
+            }
         }
         Subject { tlc, switch, gates }
     }

@@ -59,6 +59,12 @@ pub(crate) fn coverage() {
     }
 }
 
+/// From a checker's list of classes, in which each line starts with a count of edges.
+pub(crate) fn class_of_each_edge(list: &str) -> impl Iterator<Item = &str> {
+    let lines = list.lines().filter_map(|line| line.split_once(' '));
+    lines.flat_map(|(count, class)| repeat_n(class, count.parse().expect("a number")))
+}
+
 /// The class of each edge, and the edges that a campaign on one build has taken.
 fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
     let (mut classes, mut covered) = (Vec::new(), HashSet::new());
@@ -68,11 +74,7 @@ fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
             let hits = record["builds"][0]["first_hits"].as_array().expect("a list");
             covered.extend(hits.iter().map(|hit| number(&hit[0]) as usize));
         } else {
-            for (count, class) in
-                fs::read_to_string(file).expect("a file").lines().filter_map(|own| own.split_once(' '))
-            {
-                classes.extend(repeat_n(class.to_owned(), count.parse().expect("a number")));
-            }
+            classes.extend(class_of_each_edge(&fs::read_to_string(file).expect("a file")).map(String::from));
         }
     }
     (classes, covered)

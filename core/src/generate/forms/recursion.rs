@@ -28,8 +28,10 @@ impl Terms<'_> {
             sets.push(Op::Boolean.of([]));
         }
         let (body, start) = self.recursion(&params, want, |terms, level| {
-            let flag = has_pair.then(|| terms.leaf(want.part(&Type::Bool, true)));
-            let argument = flag.into_iter().fold(level, |level, flag| Op::Tuple.of([level, flag]));
+            let argument = match has_pair {
+                true => Op::Tuple.of([level, terms.leaf(want.part(&Type::Bool, true))]),
+                false => level,
+            };
             Op::Apply.of([Expr::name(name.clone()), argument])
         });
         let names = params.into_iter().map(|(name, _)| name);
