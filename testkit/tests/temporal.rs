@@ -74,3 +74,38 @@ fn a_wide_integer_outside_the_bounds_does_not_excuse_the_refusal_of_a_property()
     let prediction = case.predict().unwrap();
     assert!(case.needs(Need::WideIntegers, Some(&prediction)) && !case.needs(Need::TemporalForms, Some(&prediction)));
 }
+
+#[test]
+fn an_action_needs_a_subscript_even_if_no_prime_is_evaluated() {
+    let remarks = |property| ring("", property).remarks().concat();
+    for property in [r"<>(<<<<FALSE>>_v>>[1])", r"<>(FALSE /\ Turn)", r"LET P(a) == <>(TRUE \/ a) IN P(y')"] {
+        assert!(remarks(property).contains("an action without a subscript"), "{property}");
+    }
+    assert_eq!(remarks("LET Can(a) == ENABLED a IN <>Can(Turn)"), "");
+}
+
+#[test]
+fn fairness_in_an_instance_is_predicted_only_if_its_variables_are_merely_renamed() {
+    let mapped = |formula: &str, mapping: &str| {
+        read(&format!(
+            "---- MODULE M ----\nVARIABLES x, y\nInit == x = 0 /\\ y = 0\nNext == x' \\in {{0, 1}} /\\ y' = 0\n\
+             ---- MODULE N ----\nVARIABLES a, b\nClaim == {formula}\n====\nI == INSTANCE N WITH {mapping}\n\
+             Prop == I!Claim\n====\n---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n===="
+        ))
+    };
+    for (formula, mapping) in [
+        ("WF_a(a' = 1)", "a <- 0, b <- y"),
+        (r"WF_a(a' = 1 /\ b' = 0)", "a <- x, b <- x"),
+        ("WF_a(Next)", "a <- x, b <- y"),
+    ] {
+        let why = mapped(formula, mapping).predict().map(|own| own.verdict()).unwrap_err().to_string();
+        assert!(why.contains("ENABLED in an instance"), "{formula} with {mapping}: {why}");
+    }
+    for (formula, mapping) in [(r"WF_a(a' = 1 /\ y' = 0)", "a <- x, b <- 0"), ("WF_x(Next)", "a <- x, b <- x")] {
+        let case = mapped(formula, mapping);
+        let prediction = case.predict().unwrap();
+        let judgement = judge(&case, Ok(&prediction), &tlc().run(&case).unwrap());
+        assert_eq!(prediction.verdict(), Verdict::Temporal);
+        assert!(matches!(judgement, Judgement::Agree), "{formula} with {mapping}: {judgement:?}");
+    }
+}

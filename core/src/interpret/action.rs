@@ -243,16 +243,9 @@ impl<'a> Machine<'a> {
         env: &Env<'a>,
         step: Step<'_>,
     ) -> Outcome<bool> {
-        // Instantiation does not commute with ENABLED, unless variables are merely renamed or the action names nothing.
-        for (value, site) in env.substitutions().filter(|_| view.is_some() || !action.is_literal()) {
-            let reads = self.reads.get();
-            if self.variable(value, site, false)?.is_none()
-                && self.eval(value, site, step).is_ok()
-                && reads != self.reads.get()
-            {
-                return Err(Cause::Unsupported("ENABLED in an instance that maps a variable to an expression".into())
-                    .at(action));
-            }
+        if env.depth() > 0 && !self.only_renames([action].into_iter().chain(view), env) {
+            let what = "ENABLED in an instance that maps a variable to an expression, or two to the same";
+            return Err(Cause::Unsupported(what.into()).at(action));
         }
         let (mut is_enabled, unassigned) = (false, vec![None; self.names.variables().len()]);
         let earlier = self.postponed.borrow().len();

@@ -101,10 +101,9 @@ impl<'a> Env<'a> {
         })
     }
 
-    /// The substitutions of each `INSTANCE` through which this scope was reached.
-    pub(super) fn substitutions(&self) -> impl Iterator<Item = (&'a Expr, &Env<'a>)> {
-        std::iter::successors(self.instantiation.as_deref(), |inner| inner.site.instantiation.as_deref())
-            .flat_map(|at| at.instance.with.iter().map(move |(_, value)| (value, &at.site)))
+    /// Through how many instances this scope was reached.
+    pub(super) fn depth(&self) -> usize {
+        self.instantiation.as_ref().map_or(0, |at| at.site.depth() + 1)
     }
 
     fn with(&self, names: Bound<'a>) -> Env<'a> {
@@ -154,6 +153,15 @@ impl<'a> Machine<'a> {
                 self.names.variables().iter().position(|own| is_same(&own.param.name, name))
             }
             _ => None,
+        }
+    }
+
+    /// Whether the module of a scope, or one around it, declares a variable of this name.
+    pub(super) fn is_declared_variable(&self, name: &Name, env: &Env<'a>) -> bool {
+        match (self.names.get(env.module, name), &env.instantiation) {
+            (Some(Entry::Parameter { is_variable, .. }), _) => *is_variable,
+            (None, Some(at)) => env.local(name).is_none() && self.is_declared_variable(name, &at.site),
+            _ => false,
         }
     }
 

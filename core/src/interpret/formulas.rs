@@ -137,6 +137,9 @@ impl<'a> Reading<'_, 'a> {
                 }
                 self.atom(Atom::Action(term))
             }
+            _ if machine.is_action(expr, env) => {
+                return Err(Cause::Unsupported("an action without a subscript in a temporal formula".into()).at(expr));
+            }
             _ => {
                 if self.is_constant(expr, env) {
                     self.need(if place == Place::Top { Need::ConstantFormula } else { Need::ConstantOperand });

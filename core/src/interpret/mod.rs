@@ -23,6 +23,7 @@ mod properties;
 mod search;
 mod shortest;
 mod symmetry;
+mod unfolded;
 
 pub(crate) use budget::Budget;
 pub(crate) use fault::{Cause, Fault};

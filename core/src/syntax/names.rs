@@ -12,6 +12,7 @@ pub(crate) enum Entry<'a> {
     /// A constant or a variable. `slot` is its place in a state, if it is a variable of the root.
     Parameter {
         declared: &'a Declaration,
+        is_variable: bool,
         slot: Option<usize>,
     },
     /// `number` counts the top-level definitions of all modules.
@@ -124,7 +125,7 @@ impl<'a> Names<'a> {
             let entry = match unit {
                 Unit::Variable(declared) | Unit::Constant(declared) => {
                     let slot = self.variables.iter().position(|variable| std::ptr::eq(*variable, declared));
-                    Entry::Parameter { declared, slot }
+                    Entry::Parameter { declared, is_variable: matches!(unit, Unit::Variable(_)), slot }
                 }
                 Unit::Def(def) => {
                     self.definitions += 1;

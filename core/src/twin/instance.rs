@@ -15,7 +15,7 @@ pub(super) fn rewrite(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) 
     let parameters = |def: &Def| -> Option<Vec<(Declaration, bool)>> {
         let free = def.body.free_names().into_iter().filter(|name| def.params.iter().all(|own| own.name != **name));
         let declared = free.unique().map(|name| match names.get(0, name)? {
-            Entry::Parameter { declared, slot } if declared.param.arity == 0 => {
+            Entry::Parameter { declared, slot, .. } if declared.param.arity == 0 => {
                 Some(((*declared).clone(), slot.is_some()))
             }
             _ => None,
