@@ -47,10 +47,13 @@ impl<'s> Survey<'s> {
                 }
                 Kind::Call(_, args) if args.is_empty() => {}
                 Kind::Call(name, _) | Kind::Member(name, ..) => drop(operators.insert(name)),
+                // One that is only passed on is never seen with arguments, and in an ill-typed term it has no type.
+                Kind::Let(units, _) => operators.extend(units.iter().filter_map(with_parameters)),
                 Kind::Int(_) | Kind::Str(_) if !literals.contains(&expr) => literals.push(expr),
                 _ => {}
             });
         }
+        operators.extend(spec.units().into_iter().filter_map(with_parameters));
         let modules = Standard::ALL.into_iter().filter(|module| spec.uses_module(module.name())).collect();
         Survey { spec, typing, names: Names::new(spec), modules, uses, operators, literals }
     }
@@ -146,6 +149,10 @@ fn is_visible(name: &Name, node: &Expr, child: &Expr) -> bool {
         Some(Unit::Def(def)) => body.id() == child.id() && def.params.is_empty() && !def.body.any(&Expr::is_primed),
         other => other.is_none(),
     }
+}
+
+fn with_parameters(unit: &Unit) -> Option<&Name> {
+    unit.name().filter(|_| matches!(unit, Unit::Def(def) if !def.params.is_empty()))
 }
 
 fn is_fairness(expr: &Expr) -> bool {

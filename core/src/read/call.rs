@@ -8,6 +8,7 @@ use super::tree::parts;
 use super::units::Reader;
 use super::{Read, ReadError};
 use crate::syntax::{Expr, Kind, Name, Op, Precedence, Syntax};
+use crate::types::Type;
 
 impl Reader<'_, '_> {
     /// An identifier, or the one ASCII spelling that stands for all of a symbol's.
@@ -85,7 +86,7 @@ impl Reader<'_, '_> {
                         let body = Expr { origin: self.origin(node), ..op.of(params.iter().cloned().map(Expr::name)) };
                         Kind::Lambda(params, Box::new(body))
                     }
-                    Symbol::Declared { .. } | Symbol::Defined { .. } => Kind::Call(self.name(node), Vec::new()),
+                    Symbol::Declared { .. } | Symbol::Defined(_) => Kind::Call(self.name(node), Vec::new()),
                     _ => return self.expr(node),
                 }
             }
@@ -106,12 +107,34 @@ impl Reader<'_, '_> {
         }
         match self.symbol(&name, at)? {
             Symbol::Standard(op) => {
-                self.check_arity(&name, op.signature().operands.len(), args.len(), at).map(|()| Kind::Op(op, args))
+                let arity = |own: &Type| if let Type::Operator(operands, _) = own { operands.len() } else { 0 };
+                let params: Vec<usize> = op.signature().operands.iter().map(arity).collect();
+                self.check_arguments(&name, &params, &args, at).map(|()| Kind::Op(op, args))
             }
-            Symbol::Declared { arity, .. } | Symbol::Defined { arity } => {
+            Symbol::Declared { arity, .. } => {
                 self.check_arity(&name, arity, args.len(), at).map(|()| Kind::Call(name, args))
             }
+            Symbol::Defined(params) => self.check_arguments(&name, &params, &args, at).map(|()| Kind::Call(name, args)),
             _ => Err(self.invalid(at, format!("the instance {name} is used as a value"))),
+        }
+    }
+
+    fn check_arguments(&self, name: &str, params: &[usize], args: &[Expr], at: Node<'_>) -> Read<()> {
+        self.check_arity(name, params.len(), args.len(), at)?;
+        let has_arity = |arg: &Expr, wanted: usize| match &arg.kind {
+            Kind::Lambda(own, _) => own.len() == wanted,
+            Kind::Call(own, args) if args.is_empty() => match self.find(own) {
+                Some(Symbol::Declared { arity, .. }) => arity == wanted,
+                Some(Symbol::Defined(own)) => own.len() == wanted,
+                _ => true,
+            },
+            other => matches!(other, Kind::Member(..)),
+        };
+        match params.iter().zip(args).find(|(wanted, arg)| **wanted > 0 && !has_arity(arg, **wanted)) {
+            Some((wanted, _)) => {
+                Err(self.invalid(at, format!("{name} needs an operator that takes {wanted} arguments")))
+            }
+            None => Ok(()),
         }
     }
 
@@ -142,7 +165,7 @@ impl Reader<'_, '_> {
             scope = Some(inside);
         }
         let ((name, args), inside) = (self.head(last), scope.unwrap_or_default());
-        if !matches!(self.usable(inside.symbols.get(&name).cloned(), &inside, &name, node)?, Symbol::Defined { .. })
+        if !matches!(self.usable(inside.symbols.get(&name).cloned(), &inside, &name, node)?, Symbol::Defined(_))
             || !name.starts_with(super::text::is_word)
         {
             return Err(self.unsupported(node, &format!("{name} reached through an instance's name")));

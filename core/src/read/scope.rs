@@ -16,10 +16,8 @@ pub(super) enum Symbol {
         arity: usize,
         is_variable: bool,
     },
-    /// A definition, a parameter or a bound name.
-    Defined {
-        arity: usize,
-    },
+    /// A definition, a parameter or a bound name, with the arity of each of its own parameters.
+    Defined(Vec<usize>),
     Standard(Op),
     Instance {
         arity: usize,

@@ -82,7 +82,7 @@ impl<'r> Reader<'r, '_> {
     }
 
     pub(super) fn bind(&mut self, name: &Name, arity: usize) {
-        self.locals.push((name.clone(), Symbol::Defined { arity }));
+        self.locals.push((name.clone(), Symbol::Defined(vec![0; arity])));
     }
 
     fn module(&mut self, node: Node<'_>) -> Read<(Module, Rc<Exports>)> {
@@ -140,7 +140,7 @@ impl<'r> Reader<'r, '_> {
                 let parts = parts(node);
                 let mut assumption = self.expr(parts[parts.len() - 1])?;
                 if let Some(name) = node.child_by_field_name("name").map(|name| Name::from(self.text(name))) {
-                    given.symbols.insert(name.clone(), Symbol::Defined { arity: 0 });
+                    given.symbols.insert(name.clone(), Symbol::Defined(Vec::new()));
                     let reference = Expr { origin: assumption.origin, ..Expr::name(name.clone()) };
                     units.push(Unit::Def(Def::new(name, std::mem::replace(&mut assumption, reference))));
                 }
@@ -177,7 +177,7 @@ impl<'r> Reader<'r, '_> {
         if node.kind() == "recursive_declaration" {
             let declared = parts(node).into_iter().map(|part| self.param(part)).collect_vec();
             units.extend(declared.iter().cloned().map(Unit::Recursive));
-            return Ok(declared.into_iter().map(|own| (own.name, Symbol::Defined { arity: own.arity })).collect());
+            return Ok(declared.into_iter().map(|own| (own.name, Symbol::Defined(vec![0; own.arity]))).collect());
         }
         let (name, is_local, parts) = (self.defined_name(node), whole.id() != node.id(), parts(node));
         let (body, is_function) = (parts[parts.len() - 1], node.kind() == "function_definition");
@@ -193,6 +193,7 @@ impl<'r> Reader<'r, '_> {
                 units.push(Unit::Instance(Instance { name: Some(name.clone()), params, is_local, ..instance }));
                 return Ok(vec![(name, Symbol::Instance { arity, inside })]);
             }
+            let symbol = Symbol::Defined(params.iter().map(|param| param.arity).collect());
             let body = match is_function {
                 true => {
                     reader.bind(&name, 0);
@@ -210,7 +211,7 @@ impl<'r> Reader<'r, '_> {
                 annotation,
                 is_cast: false,
             }));
-            Ok(vec![(name, Symbol::Defined { arity })])
+            Ok(vec![(name, symbol)])
         })
     }
 
