@@ -66,7 +66,8 @@ impl Job {
         is_replaying: bool,
         (number, sender): (usize, Sender<Message>),
     ) -> Result<Job> {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut process = started.with_context(|| format!("cannot start {}", command.get_program().display()))?;
         let (events, log) = process.stdout.take().zip(process.stderr.take()).context("the job has no output")?;
         let on_news = sender.clone();
         let last_words = thread::spawn(move || {
