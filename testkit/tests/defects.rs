@@ -46,13 +46,18 @@ fn the_signature_for_operators_under_unchanged_does_not_hide_the_defect_with_ins
 }
 
 #[test]
-fn a_known_error_is_excused_though_one_of_tlcs_limits_lies_behind_it() {
-    let case = read(&with_value("Naturals", r"<<{a : <<a, b>> \in {[k \in 1..2 |-> k]}}, 65536 * 65536>>"));
-    let outcome = |signatures: &[Signature]| {
+fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_it() {
+    let mut signatures = Signature::shipped();
+    signatures.retain(|own| own.id() == "tlc-function-on-negative-interval");
+    let outcome = |behind: &str, signatures: &[Signature]| {
+        let case =
+            read(&with_value("Integers, Sequences", &format!(r"<<Append([k \in 1..-1 |-> 0], 0)[1], {behind}>>")));
         examiner(tlc_class_path(), signatures).hold(&case, case.predict().as_ref()).unwrap().outcome
     };
-    assert!(matches!(outcome(&[]), Outcome::Disagree(_)));
-    assert!(matches!(outcome(&Signature::shipped()), Outcome::Known(_)));
+    assert!(matches!(outcome("65536 * 65536", &[]), Outcome::Disagree(_)));
+    for behind in ["65536 * 65536", r"LET f[n \in 0..60] == IF n < 2 THEN 0 ELSE f[n - 1] + f[n - 2] IN f[60]"] {
+        assert!(matches!(outcome(behind, &signatures), Outcome::Known(_)), "{behind}");
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub(super) enum Rewritten {
 /// Of a disagreement, in a rewritten case.
 enum Remains {
     Nothing,
-    /// The checker now gets as far as one of its limits, which the case had all along.
+    /// The checker now gets as far as one of its limits, which the case had all along, or runs out of time or memory.
     Limit,
     Wrong(Box<Case>, Box<Disagreement>, Box<Report>),
     Unknown,
@@ -214,6 +214,7 @@ impl Examiner {
             judgement if is_cured(&judgement, expected, &report) => Remains::Nothing,
             _ => match report.ending {
                 Ending::Failed(Failure::Limit(need), _) if case.needs(need, expected.ok()) => Remains::Limit,
+                Ending::Inconclusive(_) => Remains::Limit,
                 _ => Remains::Unknown,
             },
         })
