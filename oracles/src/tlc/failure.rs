@@ -20,7 +20,7 @@ const OUT_OF_RESOURCES: [(&str, &str); 6] = [
 ];
 
 /// A `RuntimeException` is not among these: that is how TLC reports an ordinary evaluation error.
-pub(super) const INTERNAL: [&str; 16] = [
+pub(super) const INTERNAL: [&str; 20] = [
     "NullPointerException",
     "ClassCastException",
     "IndexOutOfBoundsException",
@@ -28,6 +28,10 @@ pub(super) const INTERNAL: [&str; 16] = [
     "ArrayStoreException",
     "AssertionError",
     "ArithmeticException",
+    "UnknownFormatConversionException",
+    "MissingFormatArgumentException",
+    "NoSuchElementException",
+    "ConcurrentModificationException",
     "cannot be cast to",
     "out of bounds for length",
     "Cannot invoke \"",

@@ -178,6 +178,15 @@ mod tests {
     }
 
     #[test]
+    fn an_exception_in_the_middle_of_a_refusal_is_a_crash() {
+        let failed = "Parsing or semantic analysis failed.";
+        let ending = |text: &str| read(150, block(2171, 1, text), "", &["x"]).ending;
+        let thrown = format!("{failed}java.util.UnknownFormatConversionException: Conversion = ':'");
+        assert!(matches!(ending(failed), Ending::Failed(Failure::FrontEnd, _)));
+        assert!(matches!(ending(&thrown), Ending::Failed(Failure::Crash, _)));
+    }
+
+    #[test]
     fn a_simulation_passes_if_it_finishes_without_an_error() {
         let (start, end) = (block(SIMULATING, 0, ""), block(FINISHED, 0, ""));
         assert_eq!(read(0, start.clone() + &end, "", &["x"]).ending, Ending::Verdict(Verdict::Pass));
