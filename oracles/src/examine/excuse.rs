@@ -133,7 +133,7 @@ impl Examiner {
         Ok(Review::New(wrong, rest))
     }
 
-    fn known_by_message(
+    pub(super) fn known_by_message(
         &mut self,
         case: &Case,
         expected: Expected<'_>,

@@ -139,7 +139,9 @@ impl Examiner {
                 }
             };
             let probe = probes.remove(0);
-            if let Rewritten::Stays(_) = self.rewrite_away(&batch, expected.as_ref(), &wrong)? {
+            if self.known_by_message(&batch, expected.as_ref(), &wrong)?.is_none()
+                && let Rewritten::Stays(_) = self.rewrite_away(&batch, expected.as_ref(), &wrong)?
+            {
                 let passed = report.ending == Ending::Verdict(Verdict::Pass);
                 let reported = report
                     .states

@@ -10,11 +10,12 @@ use crate::lab::{Lab, is_wanted};
 const LIMIT: &str = "-max_total_time=600";
 
 const MODULES: &str = "generator.kind = 'module'";
-const ARRAYS: &str = "workflow.apalache.encodings = ['arrays']";
+const BATCHES: &str = "generator.kind = 'expr'";
+const ARRAYS: &str = "generator.kind = 'expr'\nworkflow.apalache.encodings = ['arrays']";
 
 /// The signatures of the defects that were known before tlafuzz, the target, and any configuration that it gets.
 const DEFECTS: [(&str, Technique, &str); 17] = [
-    ("tlc-function-sets-on-empty-domain", Technique::PBT, ""),
+    ("tlc-function-sets-on-empty-domain", Technique::PBT, BATCHES),
     ("tlc-lazy-function-as-sequence", Technique::PBT, ""),
     ("tlc-function-on-negative-interval", Technique::PBT, ""),
     ("tlc-stale-argument", Technique::PBT, MODULES),
