@@ -61,6 +61,17 @@ fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_
 }
 
 #[test]
+fn the_sequences_over_no_element_are_no_new_finding() {
+    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut outcome = |value: &str| {
+        let case = read(&with_value("Sequences, FiniteSets", value));
+        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
+    };
+    assert!(matches!(outcome("Seq({})"), Outcome::Inconclusive(_) | Outcome::Agree));
+    assert!(matches!(outcome(r"IsFiniteSet(Seq({}) \cup {<<1>>})"), Outcome::Known(_) | Outcome::Agree));
+}
+
+#[test]
 fn a_constant_temporal_operand_is_known_under_a_refinement_mapping_too() {
     let case = read(
         "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == UNCHANGED x\n\

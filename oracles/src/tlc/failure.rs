@@ -43,7 +43,7 @@ pub(super) const INTERNAL: [&str; 20] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 23] = [
+const LIMITS: [(&str, Need); 24] = [
     ("cannot handle the temporal formula", Need::TemporalForms),
     ("Temporal formulas containing actions must be", Need::TemporalForms),
     ("encountered actions when computing closure", Need::TemporalForms),
@@ -60,6 +60,7 @@ const LIMITS: [(&str, Need); 23] = [
     ("nonenumerable", Need::InfiniteSets),
     ("not enumerable", Need::InfiniteSets),
     ("Attempted to enumerate", Need::InfiniteSets),
+    ("in which the value of a variable contains", Need::InfiniteSets),
     ("is either undefined or not an operator", Need::SubsetAssignment),
     ("is equal to FALSE", Need::ConstantFormula),
     ("is equal to TRUE", Need::ConstantFormula),

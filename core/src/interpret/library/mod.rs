@@ -9,8 +9,8 @@ mod variants;
 
 use super::fault::{Cause, undefined};
 use super::machine::Machine;
-use crate::Value;
 use crate::syntax::{Category, Op};
+use crate::{Need, Value};
 
 type Answer<T = Value> = Result<T, Cause>;
 
@@ -40,7 +40,11 @@ impl Machine<'_> {
             (Op::TlcGet | Op::TlcSet | Op::JavaTime | Op::RandomElement | Op::Any, _) => {
                 return Err(Cause::Unsupported(format!("{}, whose value only TLC knows", op.spelling())));
             }
-            (Op::Seq, [Value::Set(items)]) if items.is_empty() => Value::set([Value::tuple([])]),
+            (Op::Seq, [Value::Set(items)]) if items.is_empty() => {
+                // A checker keeps it in the form of the infinite ones.
+                self.need(Need::InfiniteSets);
+                Value::set([Value::tuple([])])
+            }
             (Op::Permutations, _) => self.sets(op, operands)?,
             _ => match op.category() {
                 Category::Infinite => return Err(Cause::Infinite),
