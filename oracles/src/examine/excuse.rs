@@ -167,7 +167,14 @@ impl Examiner {
             _ => None,
         };
         for cause in causes.iter().filter(|_| causes.len() + others.len() > 1) {
-            if self.try_rewrites(std::slice::from_ref(cause), case, expected)?.is_rid_of(wrong) {
+            let is_gone = match self.try_rewrites(std::slice::from_ref(cause), case, expected)? {
+                // The error has given way to an answer, which another known defect spoils.
+                Remains::Wrong(rest, left, _) if left.way.symptom.is_wrong_answer() => {
+                    !wrong.way.symptom.is_wrong_answer() && self.known_by_message(&rest, expected, &left)?.is_some()
+                }
+                remains => remains.is_rid_of(wrong),
+            };
+            if is_gone {
                 return Ok(Rewritten::Gone(cause.id.clone()));
             }
         }
