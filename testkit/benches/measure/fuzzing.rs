@@ -1,9 +1,9 @@
 //! One `cargo fuzz run` on an empty corpus, and what its log says.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use tlafuzz_core::Technique;
 use tlafuzz_testkit::{cargo_fuzz, fuzz_target};
@@ -42,7 +42,7 @@ impl Fuzzed {
         fs::create_dir(run.corpus()).expect("a folder");
         let mut command = run.command(&run.corpus());
         command
-            .args(["-seed=1", "-verbosity=0"])
+            .args([&format!("-seed={}", env::var("TLAFUZZ_SEED").unwrap_or("1".into())), "-verbosity=0"])
             .arg(format!("-exact_artifact_path={}", run.lab.path("crasher").display()));
         let output = command.args(flags).envs(variables.iter().copied()).output().expect("cargo fuzz runs");
         run.log = String::from_utf8_lossy(&output.stderr).into_owned();
