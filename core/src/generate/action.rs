@@ -189,7 +189,14 @@ impl Terms<'_> {
                 Op::Enumerate.of((0..count).map(|index| self.term(want.part(element, is_anchored || index > 0))))
             }
             Type::Int if self.swarm.weight(Op::Range) > 0 && self.choices.chance(1, 2) => {
-                Op::Range.of([Expr::int(self.choices.below(2) as i64), self.leaf(want.part(element, true))])
+                let end = self.leaf(want.part(element, true));
+                // One that moves with the state keeps its length, so it may be empty in every state.
+                let start = match *self.choices.pick(&[(None, 0), (None, 1), (Some(Op::Minus), 1), (Some(Op::Plus), 1)])
+                {
+                    (Some(op), shift) => op.of([end.clone(), Expr::int(shift)]),
+                    (None, low) => Expr::int(low),
+                };
+                Op::Range.of([start, end])
             }
             Type::Function(..) if self.swarm.weight(Op::FunctionSet) > 0 && self.choices.chance(1, 2) => {
                 self.by_signature(Op::FunctionSet, want)

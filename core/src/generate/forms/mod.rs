@@ -77,8 +77,13 @@ impl Terms<'_> {
         let Some(known) = self.scope.pop() else { return self.literal(&Type::Bool, true) };
         let ops: &[Op] =
             if known.own == Type::Int { &[Op::Less, Op::Neq, Op::Eq, Op::GreaterEq] } else { &[Op::Neq, Op::Eq] };
-        let op = *self.choices.pick(ops);
-        let test = op.of([known.term.clone(), self.leaf(Want { of: &known.own, depth: 0, is_anchored: true })]);
+        let (op, want) = (*self.choices.pick(ops), Want { of: &known.own, depth: 0, is_anchored: true });
+        // A test of a new value's membership looks like an assignment, which checkers treat apart.
+        let is_new = known.term.row() == Some(Op::Prime) && self.choices.chance(1, 3);
+        let test = match is_new.then(|| self.pick_row(&[Op::In, Op::NotIn])).flatten() {
+            Some(op) => op.of([known.term.clone(), self.described(&known.own, want)]),
+            None => op.of([known.term.clone(), self.leaf(want)]),
+        };
         self.scope.push(known);
         test
     }
