@@ -130,7 +130,9 @@ impl Terms<'_> {
     }
 
     fn quantified(&mut self, binder: Binder, targets: &[Known], of_set: Manner, inner: Manner) -> Expr {
-        let (element, mut names) = (self.parameter(&targets[0].own).1, Vec::new());
+        // An interval up to a variable is the plainest set that is empty in some states only.
+        let is_count = of_set.may_block && self.choices.chance(1, 2);
+        let (element, mut names) = (if is_count { Type::Int } else { self.parameter(&targets[0].own).1 }, Vec::new());
         let set = self.options(&element, false, of_set);
         let bound = self.bound(set, &element, &mut names);
         Kind::Bind(binder, vec![bound], self.within(&names, |terms| terms.action(targets, inner)).into()).into()
@@ -188,15 +190,8 @@ impl Terms<'_> {
             _ if !manner.may_block || self.choices.chance(1, 4) => {
                 Op::Enumerate.of((0..count).map(|index| self.term(want.part(element, is_anchored || index > 0))))
             }
-            Type::Int if self.swarm.weight(Op::Range) > 0 && self.choices.chance(1, 2) => {
-                let end = self.leaf(want.part(element, true));
-                // One that moves with the state keeps its length, so it may be empty in every state.
-                let start = match *self.choices.pick(&[(None, 0), (None, 1), (Some(Op::Minus), 1), (Some(Op::Plus), 1)])
-                {
-                    (Some(op), shift) => op.of([end.clone(), Expr::int(shift)]),
-                    (None, low) => Expr::int(low),
-                };
-                Op::Range.of([start, end])
+            Type::Int if self.swarm.weight(Op::Range) > 0 && self.choices.chance(3, 4) => {
+                Op::Range.of([Expr::int(self.choices.below(2) as i64), self.leaf(want.part(element, true))])
             }
             Type::Function(..) if self.swarm.weight(Op::FunctionSet) > 0 && self.choices.chance(1, 2) => {
                 self.by_signature(Op::FunctionSet, want)
