@@ -18,11 +18,17 @@ impl Terms<'_> {
         };
         let (mut bounds, mut names) = (Vec::new(), Vec::new());
         for element in elements {
-            let set = self.term(want.part(&Type::set(element.clone()), is_set_anchored));
+            let set = self.range_of(&element, Want { is_anchored: is_set_anchored, ..want });
             bounds.push(self.bound(set, &element, &mut names));
         }
         let body = self.within(&names, |terms| terms.body(want.part(&types[1], want.is_anchored)));
         Kind::Bind(binder, bounds, Box::new(body)).into()
+    }
+
+    /// The set of a bound name. A `LET` in the body is typed before the context is, so a name that can be taken apart
+    /// must get its type from the set alone.
+    fn range_of(&mut self, element: &Type, want: Want<'_>) -> Expr {
+        self.term(want.part(&Type::set(element.clone()), want.is_anchored && element.parts().is_empty()))
     }
 
     /// `x \in set` or `<<x, y>> \in set`. It adds the names to a list.
@@ -37,7 +43,7 @@ impl Terms<'_> {
 
     /// Mostly with one witness by construction: the least or greatest element, or a given one.
     pub(super) fn choose(&mut self, want: Want<'_>) -> Expr {
-        let set = self.term(want.part(&Type::set(want.of.clone()), want.is_anchored));
+        let set = self.range_of(want.of, want);
         let name = self.fresh("x");
         let (set, test) = match self.choices.below(4) {
             0 | 1 if *want.of == Type::Int => {
