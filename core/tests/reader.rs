@@ -77,6 +77,10 @@ fn a_mistake_is_named_with_its_line() {
         ("A == Len(<<>>, 1)", "line 3 of module M: Len takes 1 arguments, not 2"),
         ("A == SelectSeq(<<>>, 1)", "line 3 of module M: SelectSeq needs an operator that takes 1 arguments"),
         ("F(G(_, _)) == 1\nA == F(Len)", "line 4 of module M: F needs an operator that takes 2 arguments"),
+        (
+            "I == INSTANCE N\nA == I!F(1)\n====\n---- MODULE N ----\nF(G(_)) == 1",
+            "line 4 of module M: F needs an operator that takes 1 arguments",
+        ),
         ("A == \"a\nB == 1", "line 3 of module M: a string does not end"),
         ("(* (* *)", "line 3 of module M: a comment does not end"),
         ("INSTANCE Gone", "line 3 of module M: there is no Gone.tla beside the module"),

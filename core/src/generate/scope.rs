@@ -68,6 +68,12 @@ impl Terms<'_> {
         made
     }
 
+    /// Last in scope is what a leaf prefers.
+    pub(super) fn preferring<T>(&mut self, preferred: &Known, make: impl FnOnce(&mut Self) -> T) -> T {
+        let (last, others): (Vec<_>, _) = self.scope.iter().cloned().partition(|known| known == preferred);
+        self.only_knowing([others, last].concat(), make)
+    }
+
     pub(super) fn known_that(&self, test: impl Fn(&Known) -> bool) -> Vec<Known> {
         self.scope.iter().filter(|known| test(known)).cloned().collect()
     }

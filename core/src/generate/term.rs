@@ -60,9 +60,7 @@ impl<'g> Terms<'g> {
 
     /// A new value for a variable. Its outermost operator usually takes the old value.
     pub(super) fn update(&mut self, variable: &Known) -> Expr {
-        // Last in scope is what a leaf prefers.
-        let (old, others): (Vec<_>, _) = self.scope.iter().cloned().partition(|known| known == variable);
-        self.only_knowing([others, old].concat(), |terms| terms.expression(&variable.own, terms.swarm.depth))
+        self.preferring(variable, |terms| terms.expression(&variable.own, terms.swarm.depth))
     }
 
     pub(super) fn term(&mut self, want: Want<'_>) -> Expr {
@@ -83,7 +81,7 @@ impl<'g> Terms<'g> {
         }
     }
 
-    fn weight(&self, op: Op, wanted: &Type) -> usize {
+    pub(super) fn weight(&self, op: Op, wanted: &Type) -> usize {
         let weight = self.swarm.weight(op);
         let fits = weight > 0
             && match op {

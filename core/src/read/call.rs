@@ -165,12 +165,16 @@ impl Reader<'_, '_> {
             scope = Some(inside);
         }
         let ((name, args), inside) = (self.head(last), scope.unwrap_or_default());
-        if !matches!(self.usable(inside.symbols.get(&name).cloned(), &inside, &name, node)?, Symbol::Defined(_))
-            || !name.starts_with(super::text::is_word)
-        {
-            return Err(self.unsupported(node, &format!("{name} reached through an instance's name")));
+        let params = match self.usable(inside.symbols.get(&name).cloned(), &inside, &name, node)? {
+            Symbol::Defined(params) if name.starts_with(super::text::is_word) => params,
+            _ => return Err(self.unsupported(node, &format!("{name} reached through an instance's name"))),
+        };
+        let args = self.arguments(&args)?;
+        // Without arguments, it may itself be passed as an operator.
+        if !args.is_empty() {
+            self.check_arguments(&name, &params, &args, node)?;
         }
-        let (origin, member) = (self.origin(node), Kind::Call(name, self.arguments(&args)?));
+        let (origin, member) = (self.origin(node), Kind::Call(name, args));
         Ok(path
             .into_iter()
             .rfold(member, |kind, (name, args)| Kind::Member(name, args, Box::new(Expr { kind, origin }))))

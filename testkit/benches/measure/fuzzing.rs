@@ -72,12 +72,11 @@ impl Fuzzed {
         })
     }
 
-    pub(crate) fn counts_at(&self, inputs: u64) -> Counts {
-        let last = self.counts().next_back().filter(|own| own.inputs.abs_diff(inputs) < 5);
-        self.counts()
-            .find(|own| own.inputs == inputs)
-            .or(last)
-            .unwrap_or_else(|| panic!("it ended early:\n{}", self.log))
+    /// After the warm-up, and at the end. libFuzzer's count of runs is higher, by the inputs that no checker is given.
+    pub(crate) fn counts_from(&self, warm_up: u64) -> [Counts; 2] {
+        let ends = self.counts().find(|own| own.inputs == warm_up).zip(self.counts().next_back());
+        let ends = ends.filter(|_| !self.lab.path("crasher").exists());
+        ends.unwrap_or_else(|| panic!("it ended early, in {}:\n{}", self.lab.keep().display(), self.log)).into()
     }
 
     /// How soon it ended with a crasher that is no finding on the usual build with the shipped signatures.

@@ -26,10 +26,10 @@ pub(crate) fn on_tlc() {
         // An input of `mt` is two runs.
         let [warm_up, runs] = if technique == Technique::MT { [1_000, 2_000] } else { [WARM_UP, 4_000] };
         let run = Fuzzed::run(technique, "tlc", &[&format!("-runs={runs}")], &[]);
-        let [start, end] = [warm_up, runs].map(|inputs| run.counts_at(inputs));
+        let [start, end] = run.counts_from(warm_up);
         let cases: Vec<_> = files(&run.corpus()).iter().take(25).map(|own| sample::stored(technique, own)).collect();
         let seconds = end.seconds - start.seconds;
-        let (rate, fresh) = ((runs - warm_up) as f64 / seconds, fresh_rate(&mut tlc(), &cases));
+        let (rate, fresh) = ((end.inputs - start.inputs) as f64 / seconds, fresh_rate(&mut tlc(), &cases));
         println!(
             "  {technique}: {rate:.1} inputs/s, {:.0} expressions/s; fresh: {fresh:.2} inputs/s; ratio {:.1}; outside the checker: {:.0}%; median case: {} states, {} bytes",
             (end.expressions - start.expressions) / seconds,

@@ -40,6 +40,7 @@ impl Terms<'_> {
                 terms.term(want.part(&Type::set(part.clone()), want.is_anchored))
             }),
             Op::In | Op::NotIn | Op::SubsetEq | Op::Intersect | Op::SetMinus => return self.membership(op, want),
+            Op::Eq | Op::Neq if want.depth > 0 && self.choices.chance(1, 3) => return self.before_and_after(op, want),
             Op::IsFiniteSet => return self.finiteness(want),
             // A symbolic checker cannot list an interval of unknown size, and its solver gives up on unknown powers.
             // It also refuses a zero divisor in a branch that is never taken.
@@ -86,6 +87,19 @@ impl Terms<'_> {
         };
         self.scope.push(known);
         test
+    }
+
+    /// Compares a collection with what an operator makes of it. A checker may keep that as the old value and a change,
+    /// which it has to see through where the change is none.
+    fn before_and_after(&mut self, op: Op, want: Want<'_>) -> Option<Expr> {
+        let collections = self.known_that(|known| !known.own.parts().is_empty());
+        let old = (!collections.is_empty()).then(|| self.choices.pick(&collections))?;
+        let (want, has_places) = (want.part(&old.own, true), self.weight(Op::Except, &old.own) > 0);
+        let new = match has_places && self.choices.chance(1, 2) {
+            true => self.except_of(old.term.clone(), want),
+            false => self.preferring(old, |terms| terms.operation(want)),
+        };
+        Some(op.of([new, old.term.clone()]))
     }
 
     fn case(&mut self, want: Want<'_>) -> Expr {

@@ -1,5 +1,6 @@
 //! Cases with no shape of their own: a free-form module, or a batch of expressions.
 
+mod aim;
 mod batch;
 mod frame;
 mod module;

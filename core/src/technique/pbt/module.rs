@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::FIRST_OWN;
 use super::frame::Frame;
+use super::{FIRST_OWN, aim};
 use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
 use crate::interpret::{Budget, Cause, Model};
 use crate::safe::make_safe;
@@ -53,7 +53,19 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
             Ok(prediction) if prediction.states().len() == 0 && init.may_block && *actions > 1 => {
                 init.may_block = false
             }
-            Ok(prediction) => {
+            Ok(mut prediction) => {
+                // A checker that tells all its states needs no aim, and a model value cannot be named.
+                if swarm.is_portable
+                    && !frame.has_model_values
+                    && choices.chance(1, 2)
+                    && let Some(elsewhere) = aim::avoiding_a_state(&spec, &prediction, &mut choices, &swarm, budget)
+                {
+                    let mut aimed = spec.clone();
+                    edit(&mut aimed, &"Inv".into(), |body| Op::And.of([body, elsewhere]));
+                    if let Ok(own) = Prediction::of(&aimed, budget) {
+                        (spec, prediction) = (aimed, own);
+                    }
+                }
                 return Decoded::new(with_parent(spec, frame), Some(prediction), swarm);
             }
             Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && frame.bound != Some(1) => {

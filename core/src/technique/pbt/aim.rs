@@ -1,0 +1,61 @@
+//! An invariant that only one state violates. A bounded search shows one behaviour and no set of states, so a step that
+//! it loses shows only if the violation lies behind that step.
+
+use itertools::Itertools;
+
+use crate::generate::{Choices, Swarm};
+use crate::interpret::{Budget, Model};
+use crate::syntax::{Expr, Names, Op, Spec};
+use crate::{Prediction, State, Verdict};
+
+/// Few searches of a symbolic checker go deeper.
+const DEPTHS: [usize; 4] = [1, 1, 2, 3];
+
+/// Says that the variables do not have the values of a state that few steps lead to, and that comes before any violation.
+pub(super) fn avoiding_a_state(
+    spec: &Spec,
+    prediction: &Prediction,
+    choices: &mut Choices<'_>,
+    swarm: &Swarm,
+    budget: Budget,
+) -> Option<Expr> {
+    let end = prediction.steps_to(Verdict::Counterexample).unwrap_or(prediction.states().last()?.1 + 1);
+    let depth = end.checked_sub(1).filter(|last| *last > 0)?.min(*choices.pick(&DEPTHS));
+    let rarest = rarest_at(depth, &Model::new(spec, budget).ok()?, prediction)?;
+    let state = *choices.pick(&rarest);
+    let mut equations = Expr::equations(Names::new(spec).variables(), state, false);
+    equations.retain(|own| !own.any(&|node| node.row().is_some_and(|op| op != Op::Eq && swarm.weight(op) == 0)));
+    (!equations.is_empty()).then(|| Op::Not.of([Expr::junction(Op::And, equations)]))
+}
+
+/// The states at a depth that have the fewest predecessors one step earlier. There is at least one.
+fn rarest_at<'p>(depth: usize, model: &Model<'_>, prediction: &'p Prediction) -> Option<Vec<&'p State>> {
+    let level = |wanted| prediction.states().filter(move |(_, own)| *own == wanted).map(|(state, _)| state);
+    let steps: Vec<_> = level(depth - 1).map(|from| model.reached(Some(from))).try_collect().ok()?;
+    let ways = steps.iter().flat_map(|own| own.iter().map(|(state, _)| state).unique()).counts();
+    Some(level(depth).min_set_by_key(|state| ways.get(state))).filter(|rarest| !rarest.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Case, Settings};
+
+    fn aim(invariant: &str, depth_choice: u8) -> Option<Expr> {
+        let text = format!(
+            "---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\nInit == x \\in {{1, 2}}\nInv == {invariant}\n\
+             Next == x < 20 /\\ (x' = 10 \\/ (x = 2 /\\ x' = 11) \\/ (x = 10 /\\ x' = 20))\n===="
+        );
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let (swarm, choices) =
+            (Swarm::draw(&[], &Settings::default()), &mut Choices::new(std::slice::from_ref(&depth_choice)));
+        avoiding_a_state(&case.spec, &case.predict().unwrap(), choices, &swarm, Budget::generated(100))
+    }
+
+    #[test]
+    fn it_is_the_state_with_the_fewest_ways_in_that_comes_before_any_violation() {
+        let avoiding = |value: i64| Some(Op::Not.of([Op::Eq.of([Expr::name("x"), Expr::int(value)])]));
+        assert_eq!([aim("x > 0", 0), aim("x > 0", 3), aim("x < 20", 3)], [11, 20, 11].map(avoiding));
+        assert_eq!([aim("x < 10", 0), aim("x < 2", 0)], [None, None]);
+    }
+}
