@@ -30,7 +30,7 @@ const DEFECTS: [(&str, Technique, &str); 17] = [
     ("apalache-variant-filter-default-payload", Technique::PBT, ""),
     ("apalache-arrays-except-outside-domain", Technique::PBT, ARRAYS),
     ("apalache-empty-interval-stops-all-actions", Technique::PBT, MODULES),
-    ("apalache-primed-membership-as-test", Technique::PBT, ""),
+    ("apalache-primed-membership-as-test", Technique::PBT, MODULES),
     ("apalache-eventually-in-conjunction", Technique::TEMPORAL, ""),
 ];
 

@@ -11,15 +11,20 @@ impl Terms<'_> {
         self.choices.chance(1, 2).then_some(())?;
         let types = self.operand_types(op, want.of);
         let (left, element) = (self.term(want.part(&types[0], false)), types[1].parts()[0]);
-        let is_test = matches!(op, Op::In | Op::NotIn);
-        let right = match element {
-            Type::Int if is_test && self.swarm.weight(Op::Range) > 0 && self.choices.chance(1, 3) => {
-                Op::Range.of([0, 1].map(|_| self.term(want.part(&Type::Int, true))))
-            }
-            _ if is_test || !self.swarm.is_portable => self.described(element, want),
-            _ => self.endless_or_listed(element, want),
+        let right = match op {
+            Op::In | Op::NotIn => self.tested(element, want),
+            _ if self.swarm.is_portable => self.endless_or_listed(element, want),
+            _ => self.described(element, want),
         };
         Some(op.of([left, right]))
+    }
+
+    /// The right operand of `\in`, where even a symbolic checker takes an interval between any two terms.
+    pub(super) fn tested(&mut self, element: &Type, want: Want<'_>) -> Expr {
+        match *element == Type::Int && self.swarm.weight(Op::Range) > 0 && self.choices.chance(1, 3) {
+            true => Op::Range.of([0, 1].map(|_| self.term(want.part(&Type::Int, true)))),
+            false => self.described(element, want),
+        }
     }
 
     /// Now and then, `IsFiniteSet` of such a set.

@@ -80,9 +80,9 @@ impl Terms<'_> {
             if known.own == Type::Int { &[Op::Less, Op::Neq, Op::Eq, Op::GreaterEq] } else { &[Op::Neq, Op::Eq] };
         let (op, want) = (*self.choices.pick(ops), Want { of: &known.own, depth: 0, is_anchored: true });
         // A test of a new value's membership looks like an assignment, which checkers treat apart.
-        let is_new = known.term.row() == Some(Op::Prime) && self.choices.chance(1, 3);
+        let is_new = known.term.row() == Some(Op::Prime) && self.choices.chance(1, 2);
         let test = match is_new.then(|| self.pick_row(&[Op::In, Op::NotIn])).flatten() {
-            Some(op) => op.of([known.term.clone(), self.described(&known.own, want)]),
+            Some(op) => op.of([known.term.clone(), self.tested(&known.own, want)]),
             None => op.of([known.term.clone(), self.leaf(want)]),
         };
         self.scope.push(known);
