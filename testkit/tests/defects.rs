@@ -82,3 +82,32 @@ fn a_constant_temporal_operand_is_known_under_a_refinement_mapping_too() {
         examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap().outcome;
     assert!(!matches!(outcome, Outcome::Disagree(_)), "{outcome}");
 }
+
+#[test]
+fn an_assignment_through_an_instance_is_known_behind_a_further_name_too() {
+    let case = read(
+        "---- MODULE M ----\nVARIABLE x\nI == INSTANCE N WITH y <- x\nInit == x = 0\nnew == I!next\nNext == new = 0\n====\n\
+         ---- MODULE N ----\nVARIABLE y\nnext == y'\n====",
+    );
+    let outcome =
+        examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap().outcome;
+    assert!(matches!(outcome, Outcome::Known(_) | Outcome::Agree), "{outcome}");
+}
+
+#[test]
+fn the_signatures_for_taking_a_property_apart_serve_other_forms_and_hide_no_other_defect() {
+    let mut others = Signature::shipped();
+    others.retain(|own| own.id() != "tlc-negated-temporal-formula");
+    let mut tlc = examiner(tlc_class_path(), &others);
+    let mut outcome = |property: &str| {
+        let case = read(&format!(
+            "---- MODULE M ----\nVARIABLE x\nInit == x = FALSE\nNext == x' = TRUE\nProp == {property}\n====\n\
+             ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n===="
+        ));
+        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
+    };
+    for property in [r"(x /\ <<TRUE>>[2]) \/ <>x", r"(x /\ ~x => <<TRUE>>[2]) ~> x", r"<>[][x']_x /\ <>(x ~> ~x)"] {
+        assert!(matches!(outcome(property), Outcome::Known(_)), "{property}: {}", outcome(property));
+    }
+    assert!(matches!(outcome(r"[]((x /\ x) => ~ ~ []x)"), Outcome::Disagree(_)));
+}

@@ -64,6 +64,18 @@ fn modules_branch_and_end_in_every_way() {
 }
 
 #[test]
+fn many_modules_are_violated_in_just_one_of_several_states_of_a_depth() {
+    let is_aimed = |(case, prediction): &(Case, Prediction)| {
+        let (model, steps) = (case.model().unwrap(), prediction.steps_to(Verdict::Counterexample));
+        let level = prediction.states().filter(|(_, depth)| Some(*depth) == steps && *depth > 0);
+        let violated: Vec<bool> = level.map(|(state, _)| !model.violated_by(state).unwrap().is_empty()).collect();
+        violated.len() > 2 && violated.iter().filter(|own| **own).count() == 1
+    };
+    let aimed = sample::cases(Technique::PBT, &of_kind(CaseKind::Module)).take(300).filter(is_aimed).count();
+    assert!(aimed >= 25, "{aimed}");
+}
+
+#[test]
 fn the_kind_decides_what_pbt_makes() {
     let expressions = |settings: &Settings| -> Vec<usize> {
         sample::cases(Technique::PBT, settings).take(20).map(|(case, _)| case.expressions()).collect()

@@ -177,6 +177,12 @@ impl Rule {
                 Inlining::Connectives => {
                     names.in_positive_form(spec, old, home, &mut fresh).map(|own| spec.levelled(own).0)
                 }
+                Inlining::Atoms => Some(spec.with_opaque_atoms(old)),
+                Inlining::Recurrences => {
+                    let variables = spec.units().into_iter().filter(|unit| matches!(unit, Unit::Variable(_)));
+                    let visible = variables.filter_map(Unit::name).find(|name| names.get(home, name).is_some());
+                    visible.map(|variable| spec.with_opaque_recurrences(old, variable))
+                }
                 _ => names.inlined(old, home, which, &mut fresh),
             }) {
                 Some(inlined) => inlined.into_iter().for_each(|new| *edited.at_mut(path) = new),

@@ -23,6 +23,10 @@ pub enum Inlining {
     Negations,
     /// The same, and then the operands of each connective are padded to one depth.
     Connectives,
+    /// None, but the predicates of a temporal formula are made opaque.
+    Atoms,
+    /// None, but a `[]<>` or `<>[]` of a temporal formula is made opaque.
+    Recurrences,
 }
 
 /// Inside an instance nothing may be left, since its names mean nothing outside.
@@ -39,9 +43,24 @@ struct Place<'p> {
 impl Names<'_> {
     /// A term of the module `home`, with those definitions written out. `None` if that has no end.
     pub(crate) fn inlined(&self, expr: &Expr, home: ModuleId, which: Inlining, fresh: &mut Fresh) -> Option<Expr> {
-        // Any definition may stand between `UNCHANGED` and its variables. All go, if one is of the wanted kind.
-        let (only, is_met) = ((expr.row() != Some(Op::Unchanged)).then_some(which), &Cell::new(false));
-        let expanded = self.expand(expr, Place { home, only, depth: 0, wanted: which, is_met }, fresh)?;
+        if which == Inlining::Instances && matches!(expr.row(), Some(Op::Eq | Op::In)) {
+            let (mut copy, left) = (expr.clone(), expr.children()[0]);
+            *copy.children_mut()[0] = self.written_out(left, home, (which, None), fresh).unwrap_or(left.clone());
+            return self.written_out(&copy, home, (which, Some(which)), fresh);
+        }
+        self.written_out(expr, home, (which, (expr.row() != Some(Op::Unchanged)).then_some(which)), fresh)
+    }
+
+    /// Any definition may stand between an assignment and its variables. So without `only` all go, if one is of the wanted kind.
+    fn written_out(
+        &self,
+        expr: &Expr,
+        home: ModuleId,
+        (wanted, only): (Inlining, Option<Inlining>),
+        fresh: &mut Fresh,
+    ) -> Option<Expr> {
+        let is_met = &Cell::new(false);
+        let expanded = self.expand(expr, Place { home, only, depth: 0, wanted, is_met }, fresh)?;
         Some(if is_met.get() { expanded } else { expr.clone() })
     }
 

@@ -11,6 +11,7 @@ mod literal;
 mod module;
 mod names;
 mod negations;
+mod opaque;
 mod operator;
 mod sites;
 mod walk;

@@ -60,7 +60,19 @@ enum Inline {
     Instances,
     Negations,
     Connectives,
+    Atoms,
+    Recurrences,
 }
+
+/// In the order of both enums.
+const INLININGS: [(Inline, Inlining); 6] = [
+    (Inline::Operators, Inlining::Operators),
+    (Inline::Instances, Inlining::Instances),
+    (Inline::Negations, Inlining::Negations),
+    (Inline::Connectives, Inlining::Connectives),
+    (Inline::Atoms, Inlining::Atoms),
+    (Inline::Recurrences, Inlining::Recurrences),
+];
 
 pub(super) fn parse(text: &str) -> Result<Vec<Signature>, String> {
     #[derive(Deserialize)]
@@ -110,9 +122,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
     } else if inline.is_some() && rewrite.is_some() {
         return Err("`inline` stands in the place of a rewrite".into());
     }
-    let inlining = inline.map(|which| {
-        [Inlining::Operators, Inlining::Instances, Inlining::Negations, Inlining::Connectives][which as usize]
-    });
+    let inlining = inline.map(|which| INLININGS[which as usize].1);
     let pairs = [Pair { pattern, rewrite }].into_iter().chain(also);
     let rules = pairs
         .map(|pair| Rule::parse(&pair.pattern, pair.rewrite.as_deref()).map(|rule| rule.with_inlining(inlining)))
@@ -150,9 +160,7 @@ pub(super) fn write(signature: &Signature) -> Result<String, toml::ser::Error> {
         pattern,
         needs: need.map(|need| need.to_string()),
         rewrite,
-        inline: rules[0].inlining().map(|which| {
-            [Inline::Operators, Inline::Instances, Inline::Negations, Inline::Connectives][which as usize]
-        }),
+        inline: rules[0].inlining().map(|which| INLININGS[which as usize].0),
         reproducer: reproducer.to_string(),
         also: rules[1..].iter().map(Rule::texts).map(|(pattern, rewrite)| Pair { pattern, rewrite }).collect(),
     };
