@@ -111,3 +111,25 @@ fn the_signatures_for_taking_a_property_apart_serve_other_forms_and_hide_no_othe
     }
     assert!(matches!(outcome(r"[]((x /\ x) => ~ ~ []x)"), Outcome::Disagree(_)));
 }
+
+#[test]
+fn a_signature_for_the_same_verdict_excuses_no_case_with_another() {
+    let module = |invariant: &str| {
+        format!(
+            "---- MODULE M ----\nEXTENDS Sequences, Integers\nVARIABLE x\nInv == {invariant}\nNext == UNCHANGED x\n\
+             Init == x = Append([k \\in 1..-1 |-> 0], 0)[1]\n===="
+        )
+    };
+    let signature = format!(
+        "[[signature]]\nid = 'a'\nchecker = 'tlc'\ndescription = 'd'\nsymptom = 'crash'\nmessage = ''\n\
+         pattern = 'anything'\nsame_verdict = true\nreproducer = '''{}'''",
+        module("x = 0")
+    );
+    let written = Signature::parse(&signature).unwrap()[0].to_string();
+    let mut tlc = examiner(tlc_class_path(), &Signature::parse(&written).unwrap());
+    let outcomes = ["x < 1", "x > 1"].map(|invariant| {
+        let case = read(&module(invariant));
+        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
+    });
+    assert!(matches!(outcomes, [Outcome::Known(_), Outcome::Disagree(_)]), "{}\n{}", outcomes[0], outcomes[1]);
+}

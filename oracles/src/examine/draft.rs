@@ -33,6 +33,7 @@ impl Examiner {
             symptom: Some(defect.wrong.way.symptom),
             message: defect.wrong.way.opening(),
             need: None,
+            verdict: None,
             rules: vec![rule],
             reproducer: defect.case.clone(),
         })

@@ -32,6 +32,8 @@ struct Entry {
     action: Option<Action>,
     pattern: String,
     needs: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    same_verdict: bool,
     rewrite: Option<String>,
     inline: Option<Inline>,
     reproducer: String,
@@ -104,6 +106,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         action,
         pattern,
         needs,
+        same_verdict,
         rewrite,
         inline,
         reproducer,
@@ -129,6 +132,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         .collect::<Result<_, _>>()?;
     let reproducer =
         Case::read(reproducer.as_bytes(), None, &|_| None).map_err(|cause| format!("the reproducer: {cause}"))?;
+    let predicted = || reproducer.predict().map_err(|cause| format!("`same_verdict` needs a prediction: {cause}"));
     let signature = Signature {
         id,
         checker,
@@ -137,6 +141,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         symptom,
         message,
         need: needs.map(|name| name.parse()).transpose()?,
+        verdict: same_verdict.then(predicted).transpose()?.map(|own| own.verdict()),
         rules,
         reproducer,
     };
@@ -147,7 +152,8 @@ fn check(entry: Entry) -> Result<Signature, String> {
 }
 
 pub(super) fn write(signature: &Signature) -> Result<String, toml::ser::Error> {
-    let Signature { id, checker, description, link, symptom, message, need, rules, reproducer } = signature.clone();
+    let Signature { id, checker, description, link, symptom, message, need, verdict, rules, reproducer } =
+        signature.clone();
     let (pattern, rewrite) = rules[0].texts();
     let entry = Entry {
         id,
@@ -159,6 +165,7 @@ pub(super) fn write(signature: &Signature) -> Result<String, toml::ser::Error> {
         action: symptom.is_none().then_some(Action::Skip),
         pattern,
         needs: need.map(|need| need.to_string()),
+        same_verdict: verdict.is_some(),
         rewrite,
         inline: rules[0].inlining().map(|which| INLININGS[which as usize].0),
         reproducer: reproducer.to_string(),
