@@ -155,6 +155,13 @@ impl Examiner {
             self.active(|own| own.symptom.is_some() && own.has_rewrite() && own.occurs_in(case, expected))?;
         let (causes, others): (Vec<Signature>, Vec<Signature>) =
             matching.into_iter().map(|index| self.known[index].signature.clone()).partition(|own| own.may_cause(wrong));
+        // An error mostly has a signature of its own kind, which takes far less rewriting and fewer runs to show.
+        let is_alike =
+            |own: &&Signature| own.symptom == Some(wrong.way.symptom) && !wrong.way.symptom.is_wrong_answer();
+        let alike: Vec<Signature> = causes.iter().filter(is_alike).cloned().collect();
+        if (1..causes.len()).contains(&alike.len()) && self.try_rewrites(&alike, case, expected)?.is_rid_of(wrong) {
+            return self.blame(&alike, &[], case, expected, wrong).map(Rewritten::Gone);
+        }
         let rest = match self.try_rewrites(&[&causes[..], &others].concat(), case, expected)? {
             remains if remains.is_rid_of(wrong) && !causes.is_empty() => {
                 return self.blame(&causes, &others, case, expected, wrong).map(Rewritten::Gone);
