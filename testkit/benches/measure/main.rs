@@ -29,6 +29,7 @@ fn main() {
         ("warm", warm),
         ("steady", steady),
         ("speed", speed::on_tlc),
+        ("batches", speed::of_batches),
         ("start", speed::start),
         ("faults", defects::planted),
         ("detection", detection::sampled_faults),

@@ -41,6 +41,13 @@ pub(crate) fn on_tlc() {
     }
 }
 
+/// The same for `pbt` when it makes batches alone.
+pub(crate) fn of_batches() {
+    let run = Fuzzed::configured("generator.kind = 'expr'", Technique::PBT, "tlc", &["-runs=2000"], &[]);
+    let [start, end] = run.counts_from(1_000);
+    println!("  {:.0} expressions/s", (end.expressions - start.expressions) / (end.seconds - start.seconds));
+}
+
 /// A minute of each technique from a cold JVM, and then random cases that it would be given.
 pub(crate) fn on_apalache() {
     let Some(class_path) = apalache_class_path("its speed") else { return };
