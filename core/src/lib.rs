@@ -56,7 +56,7 @@ pub mod internal {
     pub use crate::mend::{Changed, Draft, Effect, Fate, Mutant, Repair, RepairSearch, mutants};
     pub use crate::pin::{confined, pinned};
     pub use crate::probe::Probe;
-    pub use crate::reduce::{Reduced, Reductions, shape};
+    pub use crate::reduce::{Reduced, Reductions, shape, slice};
     pub use crate::remedy::Remedy;
     pub use crate::rewrite::Rule;
     pub use crate::syntax::Inlining;

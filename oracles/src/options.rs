@@ -59,7 +59,9 @@ impl Dice {
         // The stock queue's threads never end, so it takes a new process.
         let modes = [(SIMULATE, 32), (COVERAGE, 32), (STOCK, 512)].into_iter().enumerate();
         // A simulation with nowhere to start is an error, and one cannot be sure to meet a lasso or a broken rule.
+        // On a batch it would only compute the same state hundreds of times.
         let may_simulate = !expected.is_ok_and(|own| own.states().len() == 0)
+            && case.expressions() == 0
             && !case.needs(Need::Properties, None)
             && case.breach().is_none();
         let mode = modes

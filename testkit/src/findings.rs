@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Checker, ClassPath, Defect, Examiner, Judgement, judge};
+use tlafuzz_oracles::{Checker, ClassPath, Defect, Examiner, Judgement, Outcome, judge};
 
 use crate::{java, sample, tlc};
 
@@ -43,6 +43,12 @@ pub fn run_witness(folder: &Path, build: &ClassPath) -> (i32, String) {
 /// A module in which `x` keeps the value of a term.
 pub fn with_value(extends: &str, term: &str) -> String {
     format!("---- MODULE M ----\nEXTENDS {extends}\nVARIABLE x\nInit == x = ({term})\nNext == UNCHANGED x\n====\n")
+}
+
+/// What a checker makes of a case file.
+pub fn outcome_of(checker: &mut Examiner, text: &str) -> Outcome {
+    let case = read(text);
+    checker.hold(&case, case.predict().as_ref()).expect("the checker runs").outcome
 }
 
 /// A case that is known to read.

@@ -1,7 +1,7 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
 use tlafuzz_oracles::{Outcome, Signature};
-use tlafuzz_testkit::findings::{read, with_value};
+use tlafuzz_testkit::findings::{outcome_of, with_value};
 use tlafuzz_testkit::{examiner, say_skipped, tlc_class_path};
 
 /// The id and the second cell of each row that starts with one.
@@ -35,11 +35,13 @@ fn the_signature_for_operators_under_unchanged_does_not_hide_the_defect_with_ins
     others.retain(|own| own.id() != "tlc-unchanged-through-instance");
     let mut tlc = examiner(tlc_class_path(), &others);
     let mut outcome = |kept: &str| {
-        let case = read(&format!(
-            "---- MODULE M ----\nVARIABLE x\nI == INSTANCE N WITH y <- x\nSame(p) == p\nall == {kept}\n\
+        outcome_of(
+            &mut tlc,
+            &format!(
+                "---- MODULE M ----\nVARIABLE x\nI == INSTANCE N WITH y <- x\nSame(p) == p\nall == {kept}\n\
              Init == x = 0\nNext == UNCHANGED all\n====\n---- MODULE N ----\nVARIABLE y\nall == <<y>>\n===="
-        ));
-        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
+            ),
+        )
     };
     assert!(matches!(outcome("I!all"), Outcome::Disagree(_)));
     assert!(matches!(outcome("Same(x)"), Outcome::Known(_)));
@@ -50,9 +52,10 @@ fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_
     let mut signatures = Signature::shipped();
     signatures.retain(|own| own.id() == "tlc-function-on-negative-interval");
     let outcome = |behind: &str, signatures: &[Signature]| {
-        let case =
-            read(&with_value("Integers, Sequences", &format!(r"<<Append([k \in 1..-1 |-> 0], 0)[1], {behind}>>")));
-        examiner(tlc_class_path(), signatures).hold(&case, case.predict().as_ref()).unwrap().outcome
+        outcome_of(
+            &mut examiner(tlc_class_path(), signatures),
+            &with_value("Integers, Sequences", &format!(r"<<Append([k \in 1..-1 |-> 0], 0)[1], {behind}>>")),
+        )
     };
     assert!(matches!(outcome("65536 * 65536", &[]), Outcome::Disagree(_)));
     for behind in ["65536 * 65536", r"LET f[n \in 0..60] == IF n < 2 THEN 0 ELSE f[n - 1] + f[n - 2] IN f[60]"] {
@@ -63,34 +66,29 @@ fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_
 #[test]
 fn the_sequences_over_no_element_are_no_new_finding() {
     let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
-    let mut outcome = |value: &str| {
-        let case = read(&with_value("Sequences, FiniteSets", value));
-        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
-    };
+    let mut outcome = |value: &str| outcome_of(&mut tlc, &with_value("Sequences, FiniteSets", value));
     assert!(matches!(outcome("Seq({})"), Outcome::Inconclusive(_) | Outcome::Agree));
     assert!(matches!(outcome(r"IsFiniteSet(Seq({}) \cup {<<1>>})"), Outcome::Known(_) | Outcome::Agree));
 }
 
 #[test]
 fn a_constant_temporal_operand_is_known_under_a_refinement_mapping_too() {
-    let case = read(
+    let outcome = outcome_of(
+        &mut examiner(tlc_class_path(), &Signature::shipped()),
         "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == UNCHANGED x\n\
          ---- MODULE N ----\nVARIABLE y\nClaim == []([]TRUE)\n====\nI == INSTANCE N WITH y <- 1 - x\nProp == I!Claim\n====\n\
          ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====",
     );
-    let outcome =
-        examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap().outcome;
     assert!(!matches!(outcome, Outcome::Disagree(_)), "{outcome}");
 }
 
 #[test]
 fn an_assignment_through_an_instance_is_known_behind_a_further_name_too() {
-    let case = read(
+    let outcome = outcome_of(
+        &mut examiner(tlc_class_path(), &Signature::shipped()),
         "---- MODULE M ----\nVARIABLE x\nI == INSTANCE N WITH y <- x\nInit == x = 0\nnew == I!next\nNext == new = 0\n====\n\
          ---- MODULE N ----\nVARIABLE y\nnext == y'\n====",
     );
-    let outcome =
-        examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap().outcome;
     assert!(matches!(outcome, Outcome::Known(_) | Outcome::Agree), "{outcome}");
 }
 
@@ -100,11 +98,13 @@ fn the_signatures_for_taking_a_property_apart_serve_other_forms_and_hide_no_othe
     others.retain(|own| own.id() != "tlc-negated-temporal-formula");
     let mut tlc = examiner(tlc_class_path(), &others);
     let mut outcome = |property: &str| {
-        let case = read(&format!(
-            "---- MODULE M ----\nVARIABLE x\nInit == x = FALSE\nNext == x' = TRUE\nProp == {property}\n====\n\
+        outcome_of(
+            &mut tlc,
+            &format!(
+                "---- MODULE M ----\nVARIABLE x\nInit == x = FALSE\nNext == x' = TRUE\nProp == {property}\n====\n\
              ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n===="
-        ));
-        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
+            ),
+        )
     };
     for property in [r"(x /\ <<TRUE>>[2]) \/ <>x", r"(x /\ ~x => <<TRUE>>[2]) ~> x", r"<>[][x']_x /\ <>(x ~> ~x)"] {
         assert!(matches!(outcome(property), Outcome::Known(_)), "{property}: {}", outcome(property));
@@ -127,9 +127,6 @@ fn a_signature_for_the_same_verdict_excuses_no_case_with_another() {
     );
     let written = Signature::parse(&signature).unwrap()[0].to_string();
     let mut tlc = examiner(tlc_class_path(), &Signature::parse(&written).unwrap());
-    let outcomes = ["x < 1", "x > 1"].map(|invariant| {
-        let case = read(&module(invariant));
-        tlc.hold(&case, case.predict().as_ref()).unwrap().outcome
-    });
+    let outcomes = ["x < 1", "x > 1"].map(|invariant| outcome_of(&mut tlc, &module(invariant)));
     assert!(matches!(outcomes, [Outcome::Known(_), Outcome::Disagree(_)]), "{}\n{}", outcomes[0], outcomes[1]);
 }

@@ -39,7 +39,8 @@ impl Source {
 
 /// Whether an input is text to read rather than bytes to decode.
 pub(crate) fn is_module(input: &[u8]) -> bool {
-    input.contains(&b'M') && opening(&characters(input), "MODULE").is_some()
+    // Decoding random bytes is slow, and few have such a run of dashes in any encoding.
+    input.windows(3).any(|own| own == b"---" || own == b"-\0-") && opening(&characters(input), "MODULE").is_some()
 }
 
 pub(super) fn characters(input: &[u8]) -> Cow<'_, str> {

@@ -8,7 +8,7 @@ use crate::syntax::{Behaviour, Config, Kind, Module, Name, Replacement, Spec, Un
 
 pub(super) fn edits(spec: &Spec) -> Vec<Edit<'static>> {
     let mut edits: Vec<Edit<'static>> = vec![
-        Box::new(|own| Some(unused(own)).map(|names| remove(own, &names))),
+        Box::new(|own| Some(own).map(drop_unused)),
         Box::new(|own| own.config.symmetry.take().map(drop)),
         Box::new(|own| own.config.view.take().map(drop)),
         Box::new(|own| std::mem::take(&mut own.config.check_deadlock).then_some(())),
@@ -56,6 +56,10 @@ fn absorb(spec: &mut Spec, home: usize, index: usize) -> Option<()> {
     Some(())
 }
 
+pub(super) fn drop_unused(spec: &mut Spec) {
+    remove(spec, &unused(spec));
+}
+
 /// What was unused before may be the point of the case, so that takes an edit of its own.
 pub(super) fn drop_newly_unused(before: &Spec, spec: &mut Spec) {
     remove(spec, &unused(spec).difference(&unused(before)).cloned().collect());
@@ -92,9 +96,10 @@ fn unused(spec: &Spec) -> FxHashSet<Name> {
             .filter(|own| matches!(own, Unit::Assume(_) | Unit::Instance(_)) && own.name().is_none())
             .flat_map(|own| mentioned(own)),
     );
+    let by_name = units.iter().into_group_map_by(|unit| unit.name());
     while let Some(name) = pending.pop() {
         if unused.remove(name) {
-            pending.extend(units.iter().filter(|unit| unit.name() == Some(name)).flat_map(|unit| mentioned(unit)));
+            pending.extend(by_name[&Some(name)].iter().flat_map(|unit| mentioned(unit)));
             pending.extend(replacing(&|replaced| replaced == name));
         }
     }

@@ -132,9 +132,8 @@ impl Rule {
     /// The same, but not where the case would come to have one of these needs.
     pub fn apply_avoiding(&self, needs: &[Need], case: &Case, prediction: Option<&Prediction>) -> Option<Case> {
         self.has_rewrite().then_some(())?;
-        let mut spec = case.spec.clone();
         // Innermost first, so that the paths of the others still hold.
-        let sites = case.spec.nodes().into_iter().filter(|(_, expr)| self.matches(expr)).map(|(path, _)| path);
+        let sites = case.spec.paths_where(&|expr| self.matches(expr)).into_iter();
         // Inlining goes all the way down by itself.
         let mut sites =
             sites
@@ -150,6 +149,7 @@ impl Rule {
         };
         let is_kept =
             |edited: &Spec, old| Prediction::of(edited, Budget::rewritten(old)).is_ok_and(|new| new.is_like(old));
+        let mut spec = sites.first().map(|_| case.spec.clone())?;
         self.apply_at(&mut spec, &sites, &|edited| {
             !needs.iter().any(|need| has(edited, *need)) && prediction.is_none_or(|old| is_kept(edited, old))
         });

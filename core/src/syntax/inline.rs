@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{Def, Entry, Expr, Fresh, Instance, Kind, ModuleId, Name, Names, Op, Unit};
 
@@ -12,8 +13,9 @@ const MAX_DEPTH: usize = 30;
 /// Of a result.
 const MAX_NODES: usize = 20_000;
 
-/// Which definitions.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Which definitions. Signature files have these names.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Inlining {
     /// Those that have parameters.
     Operators,

@@ -192,6 +192,21 @@ impl Spec {
         find_among(self.roots(), node, &mut path).then_some(path)
     }
 
+    /// The places of some nodes, each before those below it.
+    pub(crate) fn paths_where(&self, test: &dyn Fn(&Expr) -> bool) -> Vec<Path> {
+        fn gather(terms: Vec<&Expr>, test: &dyn Fn(&Expr) -> bool, path: &mut Path, found: &mut Vec<Path>) {
+            for (index, term) in terms.into_iter().enumerate() {
+                path.push(index);
+                found.extend(test(term).then(|| path.clone()));
+                gather(term.children(), test, path, found);
+                path.pop();
+            }
+        }
+        let mut found = Vec::new();
+        gather(self.roots(), test, &mut Path::new(), &mut found);
+        found
+    }
+
     /// Every node with its place, each before those below it.
     pub(crate) fn nodes(&self) -> Vec<(Path, &Expr)> {
         let mut pending: Vec<(Path, &Expr)> =

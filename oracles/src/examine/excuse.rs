@@ -1,10 +1,11 @@
 //! Decides whether a known defect is the cause of a disagreement.
 
 use anyhow::Result;
-use tlafuzz_core::{Case, Need};
+use tlafuzz_core::Case;
 
+use super::rewriting::Rewritten;
 use super::{Blame, Examiner, Review};
-use crate::{Disagreement, Ending, Expected, Failure, Judgement, Report, Signature, Symptom, judge};
+use crate::{Disagreement, Ending, Expected, Judgement, Report, Signature, Symptom, judge};
 
 pub(super) struct Known {
     signature: Signature,
@@ -18,32 +19,9 @@ enum Activity {
     Inactive,
 }
 
-/// What rewriting does to a disagreement.
-pub(super) enum Rewritten {
-    Gone(String),
-    /// With the case from which all known defects were taken out, if it is wrong in another place.
-    Stays(Option<(Box<Case>, Box<Disagreement>, Box<Report>)>),
-}
-
-/// Of a disagreement, in a rewritten case.
-enum Remains {
-    Nothing,
-    /// The checker now gets as far as one of its limits, which the case had all along, or runs out of time or memory.
-    Limit,
-    Wrong(Box<Case>, Box<Disagreement>, Box<Report>),
-    Unknown,
-}
-
-impl Remains {
-    /// A limit shows that an error is gone, but not that an answer would be right.
-    fn is_rid_of(&self, wrong: &Disagreement) -> bool {
-        matches!(self, Remains::Nothing) || (matches!(self, Remains::Limit) && !wrong.way.symptom.is_wrong_answer())
-    }
-}
-
 impl Signature {
     /// A wrong value can lead to any symptom but a parser's refusal. An error has to be the same one.
-    fn may_cause(&self, wrong: &Disagreement) -> bool {
+    pub(super) fn may_cause(&self, wrong: &Disagreement) -> bool {
         let is_known_by_words = self.is_by_message() && !self.has_rewrite();
         let may_follow = !is_known_by_words && !wrong.is_unparsed;
         // A refusal may come before the one that a broken module is owed.
@@ -53,12 +31,6 @@ impl Signature {
         let is_hidden = self.has_rewrite() && wrong.way.symptom == Symptom::WrongTrace;
         self.symptom.is_some_and(|own| (own.is_wrong_answer() && may_follow) || is_same(own) || is_hidden)
             && (is_hidden || self.message.iter().all(|part| wrong.says(part)))
-    }
-
-    fn rewrite(&self, case: &Case, expected: Expected<'_>, avoided: &[Need]) -> Option<Case> {
-        self.rules.iter().fold(None, |done, rule| {
-            rule.apply_avoiding(avoided, done.as_ref().unwrap_or(case), expected.ok()).or(done)
-        })
     }
 }
 
@@ -101,7 +73,7 @@ impl Examiner {
         if let Some(id) = self.known_by_message(case, expected, &wrong)? {
             return Ok(Review::Known(id));
         }
-        let (wrong, rest) = match self.rewrite_away(case, expected, &wrong)? {
+        let (wrong, rest) = match self.rewrite_away(case, expected, &wrong, report)? {
             Rewritten::Gone(id) => return Ok(Review::Known(id)),
             Rewritten::Stays(Some((rest, wrong, _)))
                 if let Some(id) = self.known_by_message(&rest, expected, &wrong)? =>
@@ -144,94 +116,11 @@ impl Examiner {
         Ok(known.first().map(|index| self.known[*index].signature.id.clone()))
     }
 
-    /// Tries all the rewrites that match at once. If they do not mend it, one may yet, where another brings out a further defect.
-    pub(super) fn rewrite_away(
-        &mut self,
-        case: &Case,
-        expected: Expected<'_>,
-        wrong: &Disagreement,
-    ) -> Result<Rewritten> {
+    /// The active signatures that have a rewrite for some term of the case.
+    pub(super) fn rewrites_for(&mut self, case: &Case, expected: Expected<'_>) -> Result<Vec<Signature>> {
         let matching =
             self.active(|own| own.symptom.is_some() && own.has_rewrite() && own.occurs_in(case, expected))?;
-        let (causes, others): (Vec<Signature>, Vec<Signature>) =
-            matching.into_iter().map(|index| self.known[index].signature.clone()).partition(|own| own.may_cause(wrong));
-        // An error mostly has a signature of its own kind, which takes far less rewriting and fewer runs to show.
-        let is_alike =
-            |own: &&Signature| own.symptom == Some(wrong.way.symptom) && !wrong.way.symptom.is_wrong_answer();
-        let alike: Vec<Signature> = causes.iter().filter(is_alike).cloned().collect();
-        if (1..causes.len()).contains(&alike.len()) && self.try_rewrites(&alike, case, expected)?.is_rid_of(wrong) {
-            return self.blame(&alike, &[], case, expected, wrong).map(Rewritten::Gone);
-        }
-        let rest = match self.try_rewrites(&[&causes[..], &others].concat(), case, expected)? {
-            remains if remains.is_rid_of(wrong) && !causes.is_empty() => {
-                return self.blame(&causes, &others, case, expected, wrong).map(Rewritten::Gone);
-            }
-            Remains::Wrong(rewritten, left, report) if left.to_string() != wrong.to_string() => {
-                Some((rewritten, left, report))
-            }
-            // Where all the rewrites change nothing, neither does one.
-            Remains::Wrong(..) => return Ok(Rewritten::Stays(None)),
-            _ => None,
-        };
-        for cause in causes.iter().filter(|_| causes.len() + others.len() > 1) {
-            let is_gone = match self.try_rewrites(std::slice::from_ref(cause), case, expected)? {
-                // The error has given way to an answer, which another known defect spoils.
-                Remains::Wrong(rest, left, _) if left.way.symptom.is_wrong_answer() => {
-                    !wrong.way.symptom.is_wrong_answer() && self.known_by_message(&rest, expected, &left)?.is_some()
-                }
-                remains => remains.is_rid_of(wrong),
-            };
-            if is_gone {
-                return Ok(Rewritten::Gone(cause.id.clone()));
-            }
-        }
-        Ok(Rewritten::Stays(rest))
-    }
-
-    /// Of causes whose rewrites together mend a case, one that the mending needs.
-    fn blame(
-        &mut self,
-        causes: &[Signature],
-        others: &[Signature],
-        case: &Case,
-        expected: Expected<'_>,
-        wrong: &Disagreement,
-    ) -> Result<String> {
-        let (mut too_few, mut enough) = (0, causes.len());
-        while enough - too_few > 1 {
-            let count = too_few.midpoint(enough);
-            match self.try_rewrites(&[&causes[..count], others].concat(), case, expected)?.is_rid_of(wrong) {
-                true => enough = count,
-                false => too_few = count,
-            }
-        }
-        Ok(causes[enough - 1].id.clone())
-    }
-
-    fn try_rewrites(&mut self, group: &[Signature], case: &Case, expected: Expected<'_>) -> Result<Remains> {
-        let mut avoided = Vec::new();
-        let (rewritten, report) = loop {
-            let apply = |done: Option<Case>, own: &Signature| {
-                own.rewrite(done.as_ref().unwrap_or(case), expected, &avoided).or(done)
-            };
-            let Some(rewritten) = group.iter().fold(None, apply) else { return Ok(Remains::Unknown) };
-            let report = self.run(&rewritten)?;
-            // A rewrite may keep the prediction and yet go past a limit, as one of an assignment in a dead branch does.
-            let is_new = |need| !avoided.contains(&need) && rewritten.needs(need, None) && !case.needs(need, None);
-            match report.ending {
-                Ending::Failed(Failure::Limit(need), _) if is_new(need) => avoided.push(need),
-                _ => break (rewritten, report),
-            }
-        };
-        Ok(match judge(&rewritten, expected, &report) {
-            Judgement::Disagree(left) => Remains::Wrong(rewritten.into(), left, report.into()),
-            judgement if is_cured(&judgement, expected, &report) => Remains::Nothing,
-            _ => match report.ending {
-                Ending::Failed(Failure::Limit(need), _) if case.needs(need, expected.ok()) => Remains::Limit,
-                Ending::Inconclusive(_) => Remains::Limit,
-                _ => Remains::Unknown,
-            },
-        })
+        Ok(matching.into_iter().map(|index| self.known[index].signature.clone()).collect())
     }
 
     fn active(&mut self, test: impl Fn(&Signature) -> bool) -> Result<Vec<usize>> {
@@ -271,18 +160,5 @@ impl Examiner {
             _ => (false, None),
         };
         Ok(if is_active { Activity::Active(operator) } else { Activity::Inactive })
-    }
-
-    pub(super) fn is_right_about(&mut self, case: &Case, expected: Expected<'_>) -> Result<bool> {
-        let report = self.run(case)?;
-        Ok(is_cured(&judge(case, expected, &report), expected, &report))
-    }
-}
-
-/// Without a prediction, any answer that is not wrong will do.
-fn is_cured(judgement: &Judgement, expected: Expected<'_>, report: &Report) -> bool {
-    match judgement {
-        Judgement::Inconclusive(_) => expected.is_err() && !matches!(report.ending, Ending::Inconclusive(_)),
-        other => matches!(other, Judgement::Agree),
     }
 }

@@ -8,7 +8,7 @@ use tlafuzz_core::internal::Probe;
 use tlafuzz_core::{Case, State, Verdict};
 
 use super::Examiner;
-use super::excuse::Rewritten;
+use super::rewriting::Rewritten;
 use crate::judge::{Culprit, Way};
 use crate::{Disagreement, Ending, Expected, Failure, Judgement, Report, Symptom, judge};
 use tlafuzz_core::internal::{ending_in, path_to};
@@ -140,7 +140,7 @@ impl Examiner {
             };
             let probe = probes.remove(0);
             if self.known_by_message(&batch, expected.as_ref(), &wrong)?.is_none()
-                && let Rewritten::Stays(_) = self.rewrite_away(&batch, expected.as_ref(), &wrong)?
+                && let Rewritten::Stays(_) = self.rewrite_away(&batch, expected.as_ref(), &wrong, &report)?
             {
                 let passed = report.ending == Ending::Verdict(Verdict::Pass);
                 let reported = report

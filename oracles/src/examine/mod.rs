@@ -5,6 +5,8 @@ mod draft;
 mod excuse;
 mod explain;
 mod locate;
+mod narrow;
+mod rewriting;
 mod shrink;
 mod trial;
 mod twins;

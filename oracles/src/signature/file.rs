@@ -35,7 +35,7 @@ struct Entry {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     same_verdict: bool,
     rewrite: Option<String>,
-    inline: Option<Inline>,
+    inline: Option<Inlining>,
     reproducer: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     also: Vec<Pair>,
@@ -54,27 +54,6 @@ enum Action {
     Excuse,
     Skip,
 }
-
-#[derive(Clone, Copy, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Inline {
-    Operators,
-    Instances,
-    Negations,
-    Connectives,
-    Atoms,
-    Recurrences,
-}
-
-/// In the order of both enums.
-const INLININGS: [(Inline, Inlining); 6] = [
-    (Inline::Operators, Inlining::Operators),
-    (Inline::Instances, Inlining::Instances),
-    (Inline::Negations, Inlining::Negations),
-    (Inline::Connectives, Inlining::Connectives),
-    (Inline::Atoms, Inlining::Atoms),
-    (Inline::Recurrences, Inlining::Recurrences),
-];
 
 pub(super) fn parse(text: &str) -> Result<Vec<Signature>, String> {
     #[derive(Deserialize)]
@@ -125,14 +104,14 @@ fn check(entry: Entry) -> Result<Signature, String> {
     } else if inline.is_some() && rewrite.is_some() {
         return Err("`inline` stands in the place of a rewrite".into());
     }
-    let inlining = inline.map(|which| INLININGS[which as usize].1);
     let pairs = [Pair { pattern, rewrite }].into_iter().chain(also);
     let rules = pairs
-        .map(|pair| Rule::parse(&pair.pattern, pair.rewrite.as_deref()).map(|rule| rule.with_inlining(inlining)))
+        .map(|pair| Rule::parse(&pair.pattern, pair.rewrite.as_deref()).map(|rule| rule.with_inlining(inline)))
         .collect::<Result<_, _>>()?;
     let reproducer =
         Case::read(reproducer.as_bytes(), None, &|_| None).map_err(|cause| format!("the reproducer: {cause}"))?;
-    let predicted = || reproducer.predict().map_err(|cause| format!("`same_verdict` needs a prediction: {cause}"));
+    let expected = reproducer.predict();
+    let predicted = || expected.as_ref().map_err(|cause| format!("`same_verdict` needs a prediction: {cause}"));
     let signature = Signature {
         id,
         checker,
@@ -145,7 +124,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         rules,
         reproducer,
     };
-    match signature.occurs_in(&signature.reproducer, signature.reproducer.predict().as_ref()) {
+    match signature.occurs_in(&signature.reproducer, expected.as_ref()) {
         true => Ok(signature),
         false => Err("the pattern is nowhere in the reproducer".into()),
     }
@@ -167,7 +146,7 @@ pub(super) fn write(signature: &Signature) -> Result<String, toml::ser::Error> {
         needs: need.map(|need| need.to_string()),
         same_verdict: verdict.is_some(),
         rewrite,
-        inline: rules[0].inlining().map(|which| INLININGS[which as usize].0),
+        inline: rules[0].inlining(),
         reproducer: reproducer.to_string(),
         also: rules[1..].iter().map(Rule::texts).map(|(pattern, rewrite)| Pair { pattern, rewrite }).collect(),
     };

@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 
+use super::module::edit;
 use crate::generate::{Choices, Swarm};
 use crate::interpret::{Budget, Model};
 use crate::syntax::{Expr, Names, Op, Spec};
@@ -11,8 +12,21 @@ use crate::{Prediction, State, Verdict};
 /// Few searches of a symbolic checker go deeper.
 const DEPTHS: [usize; 4] = [1, 1, 2, 3];
 
+/// The module with such a conjunct in its invariant, and what is then expected of it.
+pub(super) fn aimed(
+    spec: &Spec,
+    prediction: &Prediction,
+    choices: &mut Choices<'_>,
+    swarm: &Swarm,
+    budget: Budget,
+) -> Option<(Spec, Prediction)> {
+    let (elsewhere, mut aimed) = (avoiding_a_state(spec, prediction, choices, swarm, budget)?, spec.clone());
+    edit(&mut aimed, &"Inv".into(), |body| Op::And.of([body, elsewhere]));
+    Prediction::of(&aimed, budget).ok().map(|prediction| (aimed, prediction))
+}
+
 /// Says that the variables do not have the values of a state that few steps lead to, and that comes before any violation.
-pub(super) fn avoiding_a_state(
+fn avoiding_a_state(
     spec: &Spec,
     prediction: &Prediction,
     choices: &mut Choices<'_>,

@@ -53,19 +53,11 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
             Ok(prediction) if prediction.states().len() == 0 && init.may_block && *actions > 1 => {
                 init.may_block = false
             }
-            Ok(mut prediction) => {
+            Ok(prediction) => {
                 // A checker that tells all its states needs no aim, and a model value cannot be named.
-                if swarm.is_portable
-                    && !frame.has_model_values
-                    && choices.chance(1, 2)
-                    && let Some(elsewhere) = aim::avoiding_a_state(&spec, &prediction, &mut choices, &swarm, budget)
-                {
-                    let mut aimed = spec.clone();
-                    edit(&mut aimed, &"Inv".into(), |body| Op::And.of([body, elsewhere]));
-                    if let Ok(own) = Prediction::of(&aimed, budget) {
-                        (spec, prediction) = (aimed, own);
-                    }
-                }
+                let may_aim = swarm.is_portable && !frame.has_model_values && choices.chance(1, 2);
+                let aimed = may_aim.then(|| aim::aimed(&spec, &prediction, &mut choices, &swarm, budget)).flatten();
+                let (spec, prediction) = aimed.unwrap_or((spec, prediction));
                 return Decoded::new(with_parent(spec, frame), Some(prediction), swarm);
             }
             Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && frame.bound != Some(1) => {
@@ -154,7 +146,7 @@ fn turned_round(
     Ok(prediction)
 }
 
-fn edit(spec: &mut Spec, name: &Name, change: impl FnOnce(Expr) -> Expr) {
+pub(super) fn edit(spec: &mut Spec, name: &Name, change: impl FnOnce(Expr) -> Expr) {
     if let Some(Unit::Def(def)) = spec.modules[0].units.iter_mut().find(|unit| unit.name() == Some(name)) {
         def.body = change(def.body.clone());
     }

@@ -1,0 +1,74 @@
+//! Known defects among the many expressions of a batch, on the real TLC.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{Build, Checker, Examiner, Outcome, Report, Signature, Tlc};
+use tlafuzz_testkit::findings::outcome_of;
+use tlafuzz_testkit::{examiner, faults, say_skipped, tlc};
+
+const WRONG_VALUE: &str = r"[{} -> {1}] = [{} -> {2}]";
+const CRASH: &str = r"Append([k \in 1..-1 |-> 0], 0)[1]";
+
+/// TLC, with a record of how many variables each of its cases had.
+struct Watched(Tlc, Rc<RefCell<Vec<usize>>>);
+
+impl Checker for Watched {
+    fn build(&self) -> &Build {
+        self.0.build()
+    }
+
+    fn run(&mut self, case: &Case) -> anyhow::Result<Report> {
+        self.1.borrow_mut().push(case.variables().len());
+        self.0.run(case)
+    }
+}
+
+fn batch([first, second, third]: [&str; 3]) -> String {
+    format!(
+        "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE a, b, c\nA == {first}\nB == {second}\nC == {third}\n\
+         Init == a = A /\\ b = B /\\ c = C\nNext == a' = A /\\ b' = B /\\ c' = C\n===="
+    )
+}
+
+fn has_the_defects(tlc: &mut Examiner) -> bool {
+    let active = tlc.signatures().unwrap().into_iter().filter(|(_, is_active)| *is_active);
+    let needed = ["tlc-function-sets-on-empty-domain", "tlc-function-on-negative-interval"];
+    let has_both = active.filter(|(id, _)| needed.contains(&&**id)).count() == needed.len();
+    if !has_both {
+        say_skipped("this TLC lacks a defect", "batches with known defects");
+    }
+    has_both
+}
+
+#[test]
+fn a_batch_is_run_whole_once_and_once_more_for_an_error() {
+    let runs = Rc::new(RefCell::new(Vec::new()));
+    let mut tlc = Examiner::new(Box::new(Watched(tlc(), runs.clone())), &Signature::shipped());
+    if !has_the_defects(&mut tlc) {
+        return;
+    }
+    for (terms, id, whole_runs) in [
+        (["1", WRONG_VALUE, r"7 \div 2"], "tlc-function-sets-on-empty-domain", 1),
+        ([CRASH, WRONG_VALUE, r"7 \div 2"], "tlc-function-on-negative-interval", 2),
+    ] {
+        runs.take();
+        let outcome = outcome_of(&mut tlc, &batch(terms));
+        assert!(matches!(&outcome, Outcome::Known(own) if own == id), "{outcome}");
+        assert_eq!(runs.take().into_iter().filter(|variables| *variables == 3).count(), whole_runs, "{id}");
+    }
+}
+
+#[test]
+fn a_known_defect_hides_no_fault_in_another_expression_or_the_same() {
+    let mut faulty = examiner(faults::TAIL.class_path(), &Signature::shipped());
+    if !has_the_defects(&mut faulty) {
+        return;
+    }
+    let (tail, both) = ("Tail(<<1, 2, 3>>)", format!("<<{WRONG_VALUE}, Tail(<<1, 2, 3>>)>>"));
+    for terms in [["1", WRONG_VALUE, tail], ["1", &both, "2"], [CRASH, WRONG_VALUE, tail], [CRASH, "1", tail]] {
+        let outcome = outcome_of(&mut faulty, &batch(terms));
+        assert!(matches!(&outcome, Outcome::Disagree(wrong) if wrong.headline().starts_with("Tail")), "{outcome}");
+    }
+}
