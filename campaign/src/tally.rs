@@ -21,7 +21,7 @@ pub struct Tally {
     pub compared: u64,
     /// The rest.
     pub inconclusive: u64,
-    /// In the batches that were compared.
+    /// In the batches whose values were compared.
     pub expressions: u64,
     /// Disagreements that a signature excuses.
     pub known: u64,
@@ -77,7 +77,7 @@ impl Tally {
         } else {
             self.inputs += any(|_| true);
             self.compared += any(Outcome::is_compared);
-            self.expressions += any(Outcome::is_compared) * expressions as u64;
+            self.expressions += expressions as u64;
             self.inconclusive = self.inputs - self.compared;
         }
         self.known += any(|own| matches!(own, Outcome::Known(_) | Outcome::Skipped(_)));

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use tlafuzz_core::Case;
 use tlafuzz_oracles::{Build, Checker, Examiner, Outcome, Report, Signature, Tlc};
-use tlafuzz_testkit::findings::outcome_of;
-use tlafuzz_testkit::{examiner, faults, say_skipped, tlc};
+use tlafuzz_testkit::findings::{outcome_of, read, with_value};
+use tlafuzz_testkit::{examiner, faults, say_skipped, tlc, tlc_class_path};
 
 const WRONG_VALUE: &str = r"[{} -> {1}] = [{} -> {2}]";
 const CRASH: &str = r"Append([k \in 1..-1 |-> 0], 0)[1]";
@@ -71,4 +71,33 @@ fn a_known_defect_hides_no_fault_in_another_expression_or_the_same() {
         let outcome = outcome_of(&mut faulty, &batch(terms));
         assert!(matches!(&outcome, Outcome::Disagree(wrong) if wrong.headline().starts_with("Tail")), "{outcome}");
     }
+}
+
+#[test]
+fn a_known_defect_in_a_deep_term_is_excused_under_coverage_too() {
+    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let term = (0..30).fold("TLCEval(<<0, 0>>)".to_owned(), |inner, _| format!("[{inner} EXCEPT ![1] = 1]"));
+    let mut case = read(&with_value("TLC", &term));
+    case.options_mut().insert("tlc.coverage".into(), "on".into());
+    let outcome = tlc.hold(&case, case.predict().as_ref()).unwrap().outcome;
+    assert!(matches!(outcome, Outcome::Known(_) | Outcome::Agree), "{outcome}");
+}
+
+#[test]
+fn values_count_as_compared_after_an_error_only_if_a_rewrite_brought_them_out() {
+    let by_message = format!(
+        "[[signature]]\nid = 'a'\nchecker = 'tlc'\ndescription = 'd'\nsymptom = 'crash'\nmessage = ''\n\
+         pattern = 'anything'\nreproducer = '''{}'''",
+        with_value("Integers, Sequences", CRASH)
+    );
+    let counts = [Signature::shipped(), Signature::parse(&by_message).unwrap()].map(|signatures| {
+        let mut tlc = examiner(tlc_class_path(), &signatures);
+        ["1", CRASH].map(|term| {
+            let case = read(&batch([term, "2", "3"]));
+            let trial = tlc.hold(&case, case.predict().as_ref()).unwrap();
+            assert!(trial.outcome.is_compared(), "{}", trial.outcome);
+            tlc.has_compared_values(&trial)
+        })
+    });
+    assert_eq!(counts, [[true, true], [true, false]]);
 }

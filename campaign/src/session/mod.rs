@@ -117,7 +117,12 @@ impl Session {
         let adds_coverage = !source.is_replayed() && self.count(input, &trials);
         let finding = self.keep(bytes, input, source, &trials, adds_coverage)?;
         let outcomes = trials.iter().flatten().map(|trial| &trial.outcome);
-        self.tally.add(outcomes, finding.as_ref(), input.case.expressions(), source.is_replayed());
+        let has_values = trials
+            .iter()
+            .zip(&self.examiners)
+            .any(|(trial, own)| trial.as_ref().is_some_and(|trial| own.has_compared_values(trial)));
+        let expressions = if has_values { input.case.expressions() } else { 0 };
+        self.tally.add(outcomes, finding.as_ref(), expressions, source.is_replayed());
         self.tally.generated +=
             u64::from(matches!(source, Source::Mutator { .. }) && trials.iter().any(Option::is_some));
         self.tally.seconds = self.started.elapsed().as_secs_f64();

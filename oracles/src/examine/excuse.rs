@@ -4,7 +4,7 @@ use anyhow::Result;
 use tlafuzz_core::Case;
 
 use super::rewriting::Rewritten;
-use super::{Blame, Examiner, Review};
+use super::{Blame, Examiner, Outcome, Review, Trial};
 use crate::{Disagreement, Ending, Expected, Judgement, Report, Signature, Symptom, judge};
 
 pub(super) struct Known {
@@ -47,6 +47,18 @@ impl Examiner {
         (0..self.known.len())
             .map(|index| Ok((self.known[index].signature.id.clone(), self.is_active(index)?)))
             .collect()
+    }
+
+    /// Whether the checker's values were compared: in its answer, or after an error in the rewritten case.
+    #[doc(hidden)]
+    pub fn has_compared_values(&self, trial: &Trial) -> bool {
+        match (&trial.report.ending, &trial.outcome) {
+            (Ending::Verdict(_), outcome) => outcome.is_compared(),
+            (_, Outcome::Known(id)) => {
+                self.known.iter().any(|own| own.signature.id == *id && own.signature.has_rewrite())
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn reason_to_skip(&mut self, case: &Case, expected: Expected<'_>) -> Result<Option<String>> {

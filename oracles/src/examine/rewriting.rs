@@ -4,6 +4,7 @@ use anyhow::Result;
 use tlafuzz_core::{Case, Need};
 
 use super::Examiner;
+use crate::options::COVERAGE;
 use crate::{Disagreement, Ending, Expected, Failure, Judgement, Report, Signature, judge};
 
 /// A batch may have several known defects, of which an error shows only the first.
@@ -54,6 +55,16 @@ impl Examiner {
         wrong: &Disagreement,
         report: &Report,
     ) -> Result<Rewritten> {
+        // TLC's cost model unfolds a `LET` at every use, so nested rewrites would take it minutes.
+        if case.options().contains_key(COVERAGE) {
+            let mut plain = case.clone();
+            plain.options_mut().remove(COVERAGE);
+            if let Some((same, report)) = self.try_case(&plain, expected)?
+                && same.to_string() == wrong.to_string()
+            {
+                return self.rewrite_away(&plain, expected, &same, &report);
+            }
+        }
         match self.quick_cause(case, expected, wrong, report, MAX_BEHIND)? {
             Some(id) => Ok(Rewritten::Gone(id)),
             None => self.rewrite_all(case, expected, wrong),
@@ -103,7 +114,7 @@ impl Examiner {
             _ => None,
         };
         for cause in causes.iter().filter(|own| causes.len() + others.len() > 1 && !own.is_likely(wrong)) {
-            if self.mends_alone(cause, case, expected, wrong, 0)? {
+            if self.mends_alone(cause, case, expected, wrong, MAX_BEHIND)? {
                 return Ok(Rewritten::Gone(cause.id.clone()));
             }
         }
