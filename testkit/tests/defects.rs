@@ -1,7 +1,7 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
 use tlafuzz_oracles::{Outcome, Signature};
-use tlafuzz_testkit::findings::{outcome_of, with_value};
+use tlafuzz_testkit::findings::{outcome_of, read, with_value};
 use tlafuzz_testkit::{examiner, say_skipped, tlc_class_path};
 
 /// The id and the second cell of each row that starts with one.
@@ -129,4 +129,15 @@ fn a_signature_for_the_same_verdict_excuses_no_case_with_another() {
     let mut tlc = examiner(tlc_class_path(), &Signature::parse(&written).unwrap());
     let outcomes = ["x < 1", "x > 1"].map(|invariant| outcome_of(&mut tlc, &module(invariant)));
     assert!(matches!(outcomes, [Outcome::Known(_), Outcome::Disagree(_)]), "{}\n{}", outcomes[0], outcomes[1]);
+}
+
+#[test]
+fn an_undefined_term_under_simulation_is_neither_a_pass_nor_a_finding() {
+    let case = read(
+        "\\* tlafuzz case, format 1\n\\* tlc.simulate: on\n---- MODULE M ----\nVARIABLE x\nInit == x = 0\n\
+         Next == x' = CHOOSE none \\in {} : TRUE\n====",
+    );
+    let trial = examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap();
+    assert!(matches!(trial.outcome, Outcome::Known(_) | Outcome::Inconclusive(_)), "{}", trial.outcome);
+    assert!(!trial.report.ending.to_string().contains("pass"), "{}", trial.report.ending);
 }

@@ -24,6 +24,9 @@ const DEADLOCK: u32 = 2114;
 const TRACE_FOLLOWS: u32 = 2121;
 const TRACE_STATE: u32 = 2217;
 
+/// What 2.15 prints in the place of an error that has no code.
+const LOST_ERROR: &str = "@!@!@STARTMSG -1:";
+
 const ERROR: u32 = 1;
 const TLC_BUG: u32 = 2;
 
@@ -76,7 +79,9 @@ fn ending(status: i32, output: &str, messages: &[Message<'_>]) -> Ending {
     let says = |code| messages.iter().any(|message| message.code == code);
     let (verdict, expected_status) = match errors.iter().map(|error| error.code).collect::<Vec<_>>()[..] {
         // A simulation may end before the thread that reports on it has started.
-        [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED)) => (Verdict::Pass, 0),
+        [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED) && !output.contains(LOST_ERROR)) => {
+            (Verdict::Pass, 0)
+        }
         [VIOLATION | INITIAL_VIOLATION] => (Verdict::Counterexample, 12),
         // Recent builds exit as for an invariant if the start of a behaviour shows it.
         [TEMPORAL_PROPERTY] if !says(BACK_TO_STATE) && !says(STUTTERING) && status == 12 => (Verdict::Temporal, 12),
