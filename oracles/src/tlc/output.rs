@@ -61,6 +61,11 @@ pub(super) fn read(status: i32, output: String, dump: &str, variables: &[&str]) 
     {
         report.ending = Ending::Inconclusive(format!("tlafuzz cannot read a state that TLC printed: {unreadable}"));
     }
+    if let Ending::Failed(Failure::Crash, message) = &mut report.ending
+        && output.contains(LOST_ERROR)
+    {
+        message.push_str(", and its error printer has failed");
+    }
     if let Ending::Failed(..) = report.ending {
         // The state in which the error came may be incomplete.
         let blocks = messages.iter().filter(|message| message.code == TRACE_STATE);
