@@ -93,6 +93,7 @@ fn a_mistake_is_named_with_its_line() {
     assert_eq!(invalid(read(CLEAN, "INITIAL Init")), "line 1 of the configuration: `INITIAL` is not a keyword");
     assert!(invalid(read(CLEAN.replace("====", ""), CONFIG)).ends_with("does not end with `====`"));
     assert!(invalid(read(format!("\\* tlafuzz case, format 99\n{CLEAN}"), CONFIG)).ends_with("upgrade tlafuzz"));
+    assert!(invalid(read(format!("\\* tlafuzz case, format 1x\n{CLEAN}"), CONFIG)).ends_with("no format's number"));
 }
 
 #[test]

@@ -141,3 +141,29 @@ fn an_undefined_term_under_simulation_is_neither_a_pass_nor_a_finding() {
     assert!(matches!(trial.outcome, Outcome::Known(_) | Outcome::Inconclusive(_)), "{}", trial.outcome);
     assert!(!trial.report.ending.to_string().contains("pass"), "{}", trial.report.ending);
 }
+
+#[test]
+fn unchanged_is_known_to_fail_behind_any_let_or_label() {
+    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    for kept in ["LET k == x  j == <<k>> IN j", "LET k == 1 IN <<x>>", "LET k(p) == <<p>>  j == x IN k(j)", "a:: <<x>>"]
+    {
+        let outcome = outcome_of(
+            &mut tlc,
+            &format!("---- MODULE M ----\nVARIABLE x\nInit == x = 0\nNext == UNCHANGED ({kept})\n===="),
+        );
+        assert!(matches!(outcome, Outcome::Known(_)), "{kept}: {outcome}");
+    }
+}
+
+#[test]
+fn a_constant_view_or_action_is_a_limit_and_no_defect() {
+    let mut tlc = examiner(tlc_class_path(), &[]);
+    for (next, view) in [("UNCHANGED x", "<<1>>"), ("FALSE", "x")] {
+        let text = format!(
+            "---- MODULE M ----\nVARIABLE x\nInit == x = 0\nNext == {next}\nView == {view}\n====\n\
+             ---- CONFIG M ----\nINIT Init NEXT Next VIEW View\n===="
+        );
+        let outcome = outcome_of(&mut tlc, &text).to_string();
+        assert!(outcome.contains("lacks the capability constant-formula"), "{outcome}");
+    }
+}

@@ -144,11 +144,11 @@ impl<'a> Model<'a> {
         self.machine.needs.take()
     }
 
-    /// Whether the initial predicate, the action, an invariant or a constraint mentions no variable.
+    /// Whether the initial predicate, the action, an invariant, a constraint or the view mentions no variable.
     pub(crate) fn has_constant_formula(&self) -> bool {
         let config = &self.spec.config;
         let invariants = [&config.invariants, &config.constraints, &config.action_constraints].into_iter().flatten();
-        let invariants = invariants.filter_map(|name| self.formula(name).ok()).collect::<Vec<_>>();
+        let invariants = invariants.chain(&config.view).filter_map(|name| self.formula(name).ok()).collect::<Vec<_>>();
         let is_constant = |term: &Term<'_>| !self.spec.mentions_variable(term.expr);
         (self.next.is_some() && self.init.iter().all(is_constant))
             || self.next.iter().chain(&invariants).any(is_constant)

@@ -21,9 +21,11 @@ impl<'t> Header<'t> {
     /// Empty for a plain module.
     pub(super) fn read(preamble: &'t str, body: &str) -> Read<Header<'t>> {
         let Some((_, rest)) = preamble.split_once(HEADER) else { return Ok(Header::default()) };
-        match rest.split_whitespace().next().and_then(|format| format.parse::<u32>().ok()) {
-            Some(1..=FORMAT) => {}
-            _ => return Err(invalid(format!("this release reads formats up to {FORMAT}: upgrade tlafuzz"))),
+        let format = rest.split_whitespace().next().unwrap_or_default();
+        match format.parse::<u32>() {
+            Ok(1..=FORMAT) => {}
+            Ok(0) | Err(_) => return Err(invalid(format!("{format:?} is no format's number"))),
+            Ok(_) => return Err(invalid(format!("this release reads formats up to {FORMAT}: upgrade tlafuzz"))),
         }
         let fields = rest.lines().skip(1).filter_map(|line| line.trim().strip_prefix("\\*")?.split_once(':'));
         let header =

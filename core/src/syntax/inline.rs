@@ -21,6 +21,8 @@ pub enum Inlining {
     Operators,
     /// Those that an `INSTANCE` brings in.
     Instances,
+    /// Those of a `LET` that have no parameters. Labels go too.
+    Lets,
     /// Those within a temporal formula, whose negations then move inwards.
     Negations,
     /// The same, and then the operands of each connective are padded to one depth.
@@ -73,17 +75,25 @@ impl Names<'_> {
         }
         let meets = |kind| {
             place.is_met.update(|is_met| is_met || kind == place.wanted);
-            place.only.is_none_or(|only| only == kind)
+            // The others would otherwise step round more defects than their own.
+            place.only.is_none_or(|only| only == kind) && (kind != Inlining::Lets || place.wanted == kind)
         };
         let expanded = match &copy.kind {
-            Kind::Let(units, body) if let [Unit::Def(def)] = &units[..] => {
-                let mut body = (**body).clone();
-                let is_operator = !def.params.is_empty() && meets(Inlining::Operators);
-                body.substitute(&mut |name, args| {
-                    (is_operator && *name == def.name).then(|| applied(def, args, fresh))
+            Kind::Let(units, body) => {
+                let kind = |def: &Def| if def.params.is_empty() { Inlining::Lets } else { Inlining::Operators };
+                let chosen = units.iter().map(|unit| match unit {
+                    Unit::Def(def) if !def.is_function && meets(kind(def)) => Some(def),
+                    _ => None,
                 });
-                is_operator.then_some(body)
+                chosen.collect::<Option<Vec<_>>>().map(|defs| {
+                    let mut body = (**body).clone();
+                    for def in defs.into_iter().rev() {
+                        body.substitute(&mut |name, args| (*name == def.name).then(|| applied(def, args, fresh)));
+                    }
+                    body
+                })
             }
+            Kind::Label(_, _, inner) if meets(Inlining::Lets) => Some((**inner).clone()),
             Kind::Call(name, _) | Kind::Member(name, ..) => match self.get(place.home, name) {
                 Some(Entry::Def { def, .. }) if place.only.is_some() && def.params.is_empty() => None,
                 Some(Entry::Def { def, .. }) if def.params.is_empty() || meets(Inlining::Operators) => {

@@ -43,7 +43,7 @@ pub(super) const INTERNAL: [&str; 20] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 24] = [
+const LIMITS: [(&str, Need); 25] = [
     ("cannot handle the temporal formula", Need::TemporalForms),
     ("Temporal formulas containing actions must be", Need::TemporalForms),
     ("encountered actions when computing closure", Need::TemporalForms),
@@ -66,6 +66,7 @@ const LIMITS: [(&str, Need); 24] = [
     ("is equal to TRUE", Need::ConstantFormula),
     ("is not a state predicate", Need::ConstantFormula),
     ("to be a constant", Need::ConstantFormula),
+    ("cannot be a constant", Need::ConstantFormula),
     ("is a constant", Need::ConstantFormula),
     ("is not defined in the specification", Need::ConstantFormula),
 ];
