@@ -167,3 +167,22 @@ fn a_constant_view_or_action_is_a_limit_and_no_defect() {
         assert!(outcome.contains("lacks the capability constant-formula"), "{outcome}");
     }
 }
+
+#[test]
+fn a_lost_error_is_excused_as_owed_only_where_there_is_no_prediction() {
+    let mut signatures = Signature::shipped();
+    signatures.retain(|own| own.id() == "tlc-error-in-undefined-term-is-not-printed");
+    let mut tlc = examiner(tlc_class_path(), &signatures);
+    if !tlc.signatures().unwrap()[0].1 {
+        return say_skipped("this TLC prints its errors", "lost errors");
+    }
+    let outcomes = ["x", "~x"].map(|guard| {
+        let text = format!(
+            "---- MODULE M ----\nVARIABLE x\nInit == x = TRUE\nNext == UNCHANGED x\n\
+             Prop == ({guard} /\\ CHOOSE none \\in {{}} : TRUE) \\/ <>x\n====\n\
+             ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n===="
+        );
+        outcome_of(&mut tlc, &text)
+    });
+    assert!(matches!(outcomes, [Outcome::Known(_), Outcome::Disagree(_)]), "{}\n{}", outcomes[0], outcomes[1]);
+}

@@ -1,8 +1,8 @@
 //! The TOML form of signatures.
 
 use serde::{Deserialize, Serialize};
-use tlafuzz_core::Case;
 use tlafuzz_core::internal::{Inlining, Rule};
+use tlafuzz_core::{Case, Prediction};
 use toml::Spanned;
 
 use super::Signature;
@@ -111,7 +111,6 @@ fn check(entry: Entry) -> Result<Signature, String> {
     let reproducer =
         Case::read(reproducer.as_bytes(), None, &|_| None).map_err(|cause| format!("the reproducer: {cause}"))?;
     let expected = reproducer.predict();
-    let predicted = || expected.as_ref().map_err(|cause| format!("`same_verdict` needs a prediction: {cause}"));
     let signature = Signature {
         id,
         checker,
@@ -120,7 +119,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         symptom,
         message,
         need: needs.map(|name| name.parse()).transpose()?,
-        verdict: same_verdict.then(predicted).transpose()?.map(|own| own.verdict()),
+        verdict: same_verdict.then(|| expected.as_ref().ok().map(Prediction::verdict)),
         rules,
         reproducer,
     };

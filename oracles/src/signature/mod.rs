@@ -5,7 +5,7 @@ mod file;
 use std::fmt;
 
 use tlafuzz_core::internal::{BROKEN_RULE, Rule};
-use tlafuzz_core::{Case, Need, Verdict};
+use tlafuzz_core::{Case, Need, Prediction, Verdict};
 
 use crate::options::is_mode;
 use crate::{Expected, Symptom};
@@ -26,7 +26,8 @@ pub struct Signature {
     /// What a case must need as well, which tells values apart where a pattern cannot.
     pub(crate) need: Option<Need>,
     /// What must be predicted for a case, which tells a bad trace from a false one where the checker shows neither.
-    pub(crate) verdict: Option<Verdict>,
+    /// The inner `None` is for a case without a prediction, of which an error may be the right answer.
+    pub(crate) verdict: Option<Option<Verdict>>,
     /// At least one. All have a rewrite, or none has.
     pub(crate) rules: Vec<Rule>,
     pub(crate) reproducer: Case,
@@ -66,7 +67,7 @@ impl Signature {
         let is_like = |own: &str, value: &str| own == value || (own, value) == ("arrays", "funArrays");
         modes.all(|(key, value)| case.options().get(key).is_some_and(|own| is_like(own, value) || is_any(key)))
             && self.need.is_none_or(|need| case.needs(need, expected.ok()))
-            && self.verdict.is_none_or(|verdict| expected.is_ok_and(|own| own.verdict() == verdict))
+            && self.verdict.is_none_or(|verdict| expected.ok().map(Prediction::verdict) == verdict)
             && self.rules.iter().any(|rule| rule.occurs_in(case))
     }
 }
