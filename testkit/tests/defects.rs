@@ -156,6 +156,24 @@ fn unchanged_is_known_to_fail_behind_any_let_or_label() {
 }
 
 #[test]
+fn an_old_value_under_enabled_is_known_wherever_it_is_a_formula() {
+    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    for update in [
+        r"![1].a = ENABLED (@ /\ x' = x)",
+        "![1].a = LET old == @ IN ENABLED old",
+        "![1].a = LET Can(p) == ENABLED p IN Can(@), ![2] = @",
+        "![2] = [@ EXCEPT !.a = ENABLED @]",
+    ] {
+        let text = format!(
+            "---- MODULE M ----\nVARIABLE x\nInit == x = <<[a |-> TRUE], [a |-> FALSE]>>\n\
+             Next == x' = [x EXCEPT {update}]\n===="
+        );
+        let outcome = outcome_of(&mut tlc, &text);
+        assert!(matches!(outcome, Outcome::Known(_)), "{update}: {outcome}");
+    }
+}
+
+#[test]
 fn a_constant_view_or_action_is_a_limit_and_no_defect() {
     let mut tlc = examiner(tlc_class_path(), &[]);
     for (next, view) in [("UNCHANGED x", "<<1>>"), ("FALSE", "x")] {

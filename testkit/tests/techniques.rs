@@ -64,6 +64,14 @@ fn modules_branch_and_end_in_every_way() {
 }
 
 #[test]
+fn the_actions_of_some_modules_take_an_argument_and_most_of_those_have_steps() {
+    let cases: Vec<_> = sample::cases(Technique::PBT, &of_kind(CaseKind::Module)).take(300).collect();
+    let taking = cases.iter().filter(|(case, _)| case.to_string().contains("Action0(id)"));
+    let depths: Vec<_> = taking.map(|(_, own)| own.states().last().expect("an initial state").1).collect();
+    assert!(depths.len() >= 20 && 2 * depths.iter().filter(|own| **own > 0).count() > depths.len(), "{depths:?}");
+}
+
+#[test]
 fn many_modules_are_violated_in_just_one_of_several_states_of_a_depth() {
     let is_aimed = |(case, prediction): &(Case, Prediction)| {
         let (model, steps) = (case.model().unwrap(), prediction.steps_to(Verdict::Counterexample));

@@ -183,7 +183,7 @@ impl Terms<'_> {
     }
 
     /// A set to pick from.
-    fn options(&mut self, element: &Type, is_anchored: bool, manner: Manner) -> Expr {
+    pub(crate) fn options(&mut self, element: &Type, is_anchored: bool, manner: Manner) -> Expr {
         let want = Want { of: &Type::set(element.clone()), depth: self.swarm.depth.min(2), is_anchored };
         let count = if manner.may_branch { self.choices.within(1..=3) } else { 1 };
         match element {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::generate::{Choices, Known, Swarm};
+use crate::generate::{Choices, Known, Manner, Swarm};
 use crate::syntax::{
     Behaviour, Binder, Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Replacement, Unit,
 };
@@ -29,6 +29,8 @@ pub(super) struct Frame {
     pub(super) has_action_constraint: bool,
     /// Whether the declarations stand in a module that the root extends.
     pub(super) has_parent: bool,
+    /// How `Next` picks the argument of every action, if they take one.
+    pub(super) argument: Option<Manner>,
     checks_deadlock: bool,
     stutters: bool,
     number: i64,
@@ -51,12 +53,19 @@ impl Frame {
             has_assumption: option(4, true),
             has_action_constraint: option(6, false),
             has_parent: option(6, true),
+            argument: Frame::draw_argument(choices, swarm),
             has_symmetry,
             bound,
             checks_deadlock,
             stutters,
             number,
         }
+    }
+
+    /// An empty set leaves no step at all, so most are certain to have an element.
+    fn draw_argument(choices: &mut Choices<'_>, swarm: &Swarm) -> Option<Manner> {
+        let is_on = choices.chance(1, 4) && swarm.has(Category::Quantifiers) && swarm.has(Category::Operators);
+        is_on.then_some(Manner { may_block: choices.chance(1, 2), ..Manner::FREE })
     }
 
     /// The variables besides the data.

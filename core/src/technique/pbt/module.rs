@@ -24,6 +24,7 @@ pub(crate) const SECTIONS: usize = FIRST_ACTION + MAX_ACTIONS;
 const MAX_ACTIONS: usize = 5;
 
 const ASSUMED: Name = Name::new_inline("Assumed");
+const ARGUMENT: Name = Name::new_inline("id");
 const PARENT: &str = "Parent";
 
 /// What is given up, bit by bit, until the module is safe and small.
@@ -49,8 +50,8 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
         let outcome = make_safe(&mut spec, budget).and_then(|own| turned_round(&mut spec, own, &variables, budget));
         let Attempt { frame, actions, init } = &mut attempt;
         match outcome {
-            // Now and then a module with no initial state stays.
-            Ok(prediction) if prediction.states().len() == 0 && init.may_block && *actions > 1 => {
+            // Now and then a module with no initial state stays. TLC would list the arguments, which we have not.
+            Ok(own) if own.states().len() == 0 && init.may_block && (*actions > 1 || frame.argument.is_some()) => {
                 init.may_block = false
             }
             Ok(prediction) => {
@@ -63,6 +64,7 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
             Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && frame.bound != Some(1) => {
                 frame.bound = Some(frame.bound.map_or(4, |bound| bound.div_ceil(2)));
             }
+            Err(_) if frame.argument.is_some() => frame.argument = None,
             Err(_) if *actions > 1 => *actions /= 2,
             Err(_) if init.may_branch => *init = Manner { is_initial: true, depth: 0, ..Manner::TOTAL },
             Err(fault) => {
@@ -86,18 +88,21 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
     };
     let init = formula(INIT, Binder::Exists, &constants, &|terms| terms.action(variables, attempt.init));
     let mut defs = vec![Def::new("Init", frame.init(init))];
+    let params = frame.argument.iter().map(|_| (ARGUMENT, Type::Int)).collect_vec();
     for index in 0..attempt.actions {
-        let action =
-            formula(FIRST_ACTION + index, Binder::Exists, &readable, &|terms| terms.action(variables, Manner::FREE));
-        let mut body = frame.action(index, action);
+        let action = |terms: &mut Terms<'_>| terms.within(&params, |terms| terms.action(variables, Manner::FREE));
+        let mut body = frame.action(index, formula(FIRST_ACTION + index, Binder::Exists, &readable, &action));
         if swarm.has(Category::Operators) && index == 1 {
             body = Kind::Label("second".into(), Vec::new(), Box::new(body)).into();
         }
-        defs.push(Def::new(format!("Action{index}"), body));
+        defs.push(match frame.argument {
+            Some(_) => Def::typed(format!("Action{index}"), &params, &Type::Bool, body),
+            None => Def::new(format!("Action{index}"), body),
+        });
     }
     let holds = formula(INVARIANT, Binder::Forall, &readable, &|terms| terms.test());
-    let (closing, mut config) =
-        frame.close(defs[1..].iter().map(|def| Expr::name(def.name.clone())).collect(), variables);
+    let picked = |manner| Terms::new(sections.get(CONDITIONS), swarm, &constants).options(&Type::Int, false, manner);
+    let (closing, mut config) = frame.close(steps(&defs[1..], frame.argument.map(picked)), variables);
     defs.extend(
         closing.into_iter().chain([Def::new("Holds", holds), Def::new("Inv", frame.invariant(Expr::name("Holds")))]),
     );
@@ -116,6 +121,16 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
     });
     let own = assumption.into_iter().flatten().chain(defs.into_iter().map(Unit::Def));
     assemble(&[variables, &frame.counters()].concat(), definitions, own, config)
+}
+
+/// The disjuncts of `Next`. TLC splits a quantifier over a constant set into an action for each element.
+fn steps(actions: &[Def], arguments: Option<Expr>) -> Vec<Expr> {
+    let call = |def: &Def| Expr::call(def.name.clone(), def.params.iter().map(|own| Expr::name(own.name.clone())));
+    let calls = actions.iter().map(call).collect();
+    match arguments {
+        Some(set) => vec![Expr::bind(Binder::Exists, ARGUMENT, set, Expr::junction(Op::Or, calls))],
+        None => calls,
+    }
 }
 
 /// A false assumption, or an invariant that fails at once, would end the run before it shows anything.
