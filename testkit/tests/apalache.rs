@@ -68,6 +68,27 @@ fn a_planted_fault_is_blamed_on_apalache_alone_and_has_a_witness() {
 }
 
 #[test]
+fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
+    let Some(class_path) = apalache_class_path("the array encodings") else { return };
+    let (id, mut others) = ("apalache-arrays-except-outside-domain", Signature::shipped());
+    let mut apalache = started(class_path.clone(), false);
+    if !apalache.signatures().unwrap().contains(&(id.into(), true)) {
+        return say_skipped("this Apalache updates functions well", "the array encodings");
+    }
+    let cases = ["[f EXCEPT ![9] = 3] = f", "<<{1}, f /= [f EXCEPT ![9] = 3]>>"].map(|term| {
+        let module = with_value("Integers", &format!(r"LET f == [k \in {{3, 4}} |-> k] IN {term}"));
+        read(&format!("\\* tlafuzz case, format 1\n\\* apalache.encoding: arrays\n{module}"))
+    });
+    let outcomes =
+        |own: &mut Examiner| cases.each_ref().map(|case| own.hold(case, case.predict().as_ref()).unwrap().outcome);
+    assert!(outcomes(&mut apalache).iter().all(|own| matches!(own, Outcome::Known(known) if known == id)));
+    others.retain(|own| own.id() != id);
+    let without =
+        outcomes(&mut Examiner::new(Box::new(start_apalache(class_path, &ApalacheSettings::default())), &others));
+    assert!(without.iter().all(|own| matches!(own, Outcome::Disagree(_))), "{without:?}");
+}
+
+#[test]
 fn each_of_its_signatures_is_active_on_the_release_that_the_manual_names() {
     let Some(class_path) = apalache_class_path("which signatures are active") else { return };
     let mut apalache = started(class_path, false);

@@ -34,6 +34,7 @@ impl Examiner {
             message: defect.wrong.way.opening(),
             need: None,
             verdict: None,
+            in_sets: false,
             rules: vec![rule],
             reproducer: defect.case.clone(),
         })

@@ -31,6 +31,7 @@ impl Signature {
         let is_hidden = self.has_rewrite() && wrong.way.symptom == Symptom::WrongTrace;
         self.symptom.is_some_and(|own| (own.is_wrong_answer() && may_follow) || is_same(own) || is_hidden)
             && (is_hidden || self.message.iter().all(|part| wrong.says(part)))
+            && (!self.in_sets || wrong.place.is_in_sets())
     }
 }
 

@@ -27,6 +27,25 @@ pub(crate) struct Place {
     pub(crate) stray: Option<State>,
 }
 
+impl Place {
+    /// Whether the first variable in which the two states differ would be right if all sets were alike.
+    pub(crate) fn is_in_sets(&self) -> bool {
+        let mut pairs = self.stray.iter().zip(&self.right).flat_map(|(stray, right)| stray.iter().zip(right.iter()));
+        pairs.find(|(stray, right)| stray != right).is_some_and(|(stray, right)| outline(stray) == outline(right))
+    }
+}
+
+/// A value without what its sets hold. Arguments may then coincide, so a function becomes the set of its pairs.
+fn outline(value: &Value) -> Value {
+    match value {
+        Value::Set(_) => Value::set([]),
+        Value::Function(pairs) => {
+            Value::set(pairs.iter().map(|(argument, result)| Value::function([(outline(argument), outline(result))])))
+        }
+        _ => value.clone(),
+    }
+}
+
 /// A term that the checker gets wrong on its own, and the value that it gives.
 #[derive(Clone, Debug)]
 pub(crate) struct Culprit {
@@ -172,5 +191,24 @@ impl fmt::Display for Disagreement {
             ("shown in", self.frequency.clone()),
         ];
         lines.into_iter().try_for_each(|(key, text)| text.map_or(Ok(()), |text| write!(out, "\n  {key}: {text}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_is_in_sets_only_if_all_around_them_is_right() {
+        let set = |element| Value::set([Value::Int(element)]);
+        let pair = |first, second| Value::function([(Value::Int(1), first), (Value::Int(2), Value::Int(second))]);
+        let is_in_sets = |stray: Value, right: Value| {
+            let [stray, right] = [stray, right].map(|own| Some([Value::Int(0), own].into()));
+            Place { after: None, right, stray }.is_in_sets()
+        };
+        let keyed = |element| Value::function([(set(element), Value::Int(0))]);
+        assert!(is_in_sets(pair(set(1), 0), pair(set(2), 0)) && is_in_sets(keyed(1), keyed(2)));
+        assert!(!is_in_sets(pair(set(1), 0), pair(set(1), 1)) && !is_in_sets(pair(set(1), 0), pair(set(2), 1)));
+        assert!(!Place::default().is_in_sets());
     }
 }

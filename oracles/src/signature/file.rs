@@ -34,6 +34,8 @@ struct Entry {
     needs: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     same_verdict: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    in_sets: bool,
     rewrite: Option<String>,
     inline: Option<Inlining>,
     reproducer: String,
@@ -86,6 +88,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         pattern,
         needs,
         same_verdict,
+        in_sets,
         rewrite,
         inline,
         reproducer,
@@ -120,6 +123,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
         message,
         need: needs.map(|name| name.parse()).transpose()?,
         verdict: same_verdict.then(|| expected.as_ref().ok().map(Prediction::verdict)),
+        in_sets,
         rules,
         reproducer,
     };
@@ -130,7 +134,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
 }
 
 pub(super) fn write(signature: &Signature) -> Result<String, toml::ser::Error> {
-    let Signature { id, checker, description, link, symptom, message, need, verdict, rules, reproducer } =
+    let Signature { id, checker, description, link, symptom, message, need, verdict, in_sets, rules, reproducer } =
         signature.clone();
     let (pattern, rewrite) = rules[0].texts();
     let entry = Entry {
@@ -144,6 +148,7 @@ pub(super) fn write(signature: &Signature) -> Result<String, toml::ser::Error> {
         pattern,
         needs: need.map(|need| need.to_string()),
         same_verdict: verdict.is_some(),
+        in_sets,
         rewrite,
         inline: rules[0].inlining(),
         reproducer: reproducer.to_string(),

@@ -28,6 +28,8 @@ pub struct Signature {
     /// What must be predicted for a case, which tells a bad trace from a false one where the checker shows neither.
     /// The inner `None` is for a case without a prediction, of which an error may be the right answer.
     pub(crate) verdict: Option<Option<Verdict>>,
+    /// Whether the first difference must lie in sets alone.
+    pub(crate) in_sets: bool,
     /// At least one. All have a rewrite, or none has.
     pub(crate) rules: Vec<Rule>,
     pub(crate) reproducer: Case,
