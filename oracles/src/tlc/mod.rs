@@ -40,6 +40,9 @@ const SAMPLE: &str = "sample";
 
 const JVM_FLAGS: [&str; 2] = ["-Xmx512m", "-ea"];
 
+/// A worker goes round its whole young generation every few runs. Only Linux has this flag.
+const HUGE_PAGES: Option<&str> = if cfg!(target_os = "linux") { Some("-XX:+UseTransparentHugePages") } else { None };
+
 /// Added to the deadline of a new process.
 const START_UP: Duration = Duration::from_secs(10);
 
@@ -73,7 +76,7 @@ impl Default for TlcSettings {
 
 impl TlcSettings {
     fn jvm_flags(&self, is_long_lived: bool) -> Vec<String> {
-        let flags = JVM_FLAGS.into_iter().chain((!is_long_lived).then_some(QUICK_COMPILER));
+        let flags = JVM_FLAGS.into_iter().chain(if is_long_lived { HUGE_PAGES } else { Some(QUICK_COMPILER) });
         flags.map(String::from).chain(self.jvm_args.iter().cloned()).collect()
     }
 }

@@ -17,7 +17,11 @@ impl Terms<'_> {
         let is_uniform = parts.windows(2).all(|pair| pair[0] == pair[1]);
         let term = match want.of {
             Type::Seq(item) => {
-                let length = self.leaf(want.part(&Type::Int, true));
+                // Most integers would give no items, or too many.
+                let length = match self.choices.chance(1, 6) {
+                    true => self.leaf(want.part(&Type::Int, true)),
+                    false => Expr::int(self.choices.within(0..=3) as i64),
+                };
                 self.function_on_interval(length, item, want)
             }
             Type::Tuple(items) if is_uniform => {

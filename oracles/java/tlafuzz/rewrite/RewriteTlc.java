@@ -29,6 +29,9 @@ public final class RewriteTlc {
             "tlc2/tool/queue/StateQueue.needsWaiting",
             "tlc2/util/BufferedRandomAccessFile.");
 
+    /** JavaCC's lookahead. It runs many times for each token, and the productions have the same choices. */
+    private static final String LOOKAHEAD = "tla2sany/parser/TLAplusParser.jj_";
+
     private RewriteTlc() {}
 
     /** The arguments are TLC's class path and the jar to write, whose folder goes before it on the class path. */
@@ -64,7 +67,9 @@ public final class RewriteTlc {
 
     private static boolean isProbed(ClassModel owner, MethodModel method) {
         String name = owner.thisClass().asInternalName() + "." + method.methodName();
-        return !isSetUp(owner, method.methodName().stringValue()) && UNSTEADY.stream().noneMatch(name::startsWith);
+        return !isSetUp(owner, method.methodName().stringValue())
+                && !name.startsWith(LOOKAHEAD)
+                && UNSTEADY.stream().noneMatch(name::startsWith);
     }
 
     /** An enum is set up once in a JVM, so its edges would go to whichever run a new worker gets first. */
