@@ -21,7 +21,7 @@ const FIRST_OPERAND: usize = SIZE + 1;
 pub(super) const FIRST_EXPRESSION: usize = FIRST_OPERAND + OPERANDS;
 
 const OPERANDS: usize = 6;
-pub(super) const MAX_EXPRESSIONS: usize = 320;
+pub(super) const MAX_EXPRESSIONS: usize = 480;
 
 /// A symbolic checker takes a hundredth of a second for each, and has a known defect in one of thirty.
 const MAX_PORTABLE: usize = 40;
