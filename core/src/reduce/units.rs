@@ -8,7 +8,10 @@ use crate::syntax::{Behaviour, Config, Kind, Module, Name, Replacement, Spec, Un
 
 pub(super) fn edits(spec: &Spec) -> Vec<Edit<'static>> {
     let mut edits: Vec<Edit<'static>> = vec![
-        Box::new(|own| Some(own).map(drop_unused)),
+        Box::new(|own| {
+            drop_unused(own);
+            Some(())
+        }),
         Box::new(|own| own.config.symmetry.take().map(drop)),
         Box::new(|own| own.config.view.take().map(drop)),
         Box::new(|own| std::mem::take(&mut own.config.check_deadlock).then_some(())),
