@@ -92,7 +92,14 @@ impl<'a> Machine<'a> {
                     Description::Integers { low, high }
                 }
                 (Op::Strings, _) => Description::Strings,
-                (Op::Seq, [set]) => Description::Sequences(describe(set)?.into()),
+                (Op::Seq, [set]) => {
+                    let items = describe(set)?;
+                    // A strict budget lists this set, and both must come to the same needs.
+                    if items.extent() == Some(Extent::Empty) {
+                        self.need(Need::InfiniteSets);
+                    }
+                    Description::Sequences(items.into())
+                }
                 (Op::Powerset, [set]) => Description::Subsets(describe(set)?.into()),
                 (Op::FunctionSet, [domain, range]) => {
                     Description::Functions(self.eval(domain, env, step)?, describe(range)?.into())

@@ -72,8 +72,9 @@ impl Need {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Verdict;
+    use crate::interpret::Budget;
     use crate::syntax::{Category, Op};
+    use crate::{Prediction, Verdict};
 
     #[test]
     fn each_operator_that_has_a_value_has_a_sample_and_each_sample_has_its_need() {
@@ -89,5 +90,16 @@ mod tests {
             .filter(|op| !is_sampled(op) && !matches!(op.category(), Category::Actions | Category::Temporal));
         assert!(rest.eq(&[Op::TlcGet, Op::TlcSet, Op::JavaTime, Op::RandomElement, Op::Any]));
         assert!(!samples[0].1.needs(Need::LooseAssignments, None) && samples[0].1.needs(Need::ImplicitTypes, None));
+    }
+
+    #[test]
+    fn a_test_against_the_sequences_over_no_items_needs_the_same_under_any_budget() {
+        for (set, is_needed) in [("Seq({})", true), ("Seq(1..0)", true), ("Seq({1})", false)] {
+            let case = model(&format!(r"Init == x = (<<>> \in {set})"), "");
+            for budget in [Budget::near(None), Budget::generated(10)] {
+                let prediction = Prediction::of(&case.spec, budget).unwrap();
+                assert_eq!(case.needs(Need::InfiniteSets, Some(&prediction)), is_needed, "{set}");
+            }
+        }
     }
 }
