@@ -7,7 +7,7 @@ use tlafuzz_testkit::{apalache_class_path, faults};
 use crate::fuzzing::Fuzzed;
 use crate::lab::{Lab, is_wanted};
 
-const LIMIT: &str = "-max_total_time=600";
+const LIMIT: &str = "-max_total_time=1200";
 
 const MODULES: &str = "generator.kind = 'module'";
 const BATCHES: &str = "generator.kind = 'expr'";

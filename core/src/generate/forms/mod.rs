@@ -41,6 +41,10 @@ impl Terms<'_> {
             }),
             Op::In | Op::NotIn | Op::SubsetEq | Op::Intersect | Op::SetMinus => return self.membership(op, want),
             Op::Eq | Op::Neq if want.depth > 0 && self.choices.chance(1, 3) => return self.before_and_after(op, want),
+            // A symbolic checker is given too few expressions to meet such a pair by chance.
+            Op::Eq | Op::Neq if self.swarm.is_portable && self.choices.chance(1, 6) => {
+                return self.of_unlisted(op, want);
+            }
             Op::IsFiniteSet => return self.finiteness(want),
             // A symbolic checker cannot list an interval of unknown size, and its solver gives up on unknown powers.
             // It also refuses a zero divisor in a branch that is never taken.
@@ -100,6 +104,16 @@ impl Terms<'_> {
             false => self.preferring(old, |terms| terms.operation(want)),
         };
         Some(op.of([new, old.term.clone()]))
+    }
+
+    /// Compares a set that a checker may keep unlisted with any set of its type.
+    fn of_unlisted(&mut self, op: Op, want: Want<'_>) -> Option<Expr> {
+        let own = self.swarm.draw_lazy_set(&mut self.choices);
+        let rows = [Op::Powerset, Op::FunctionSet, Op::Product, Op::RecordSet];
+        let row = rows.into_iter().find(|row| self.weight(*row, &own) > 0)?;
+        let first = want.part(&own, false);
+        let unlisted = self.form(row, first).unwrap_or_else(|| self.by_signature(row, first));
+        Some(op.of([unlisted, self.term(want.part(&own, true))]))
     }
 
     fn case(&mut self, want: Want<'_>) -> Expr {
