@@ -160,6 +160,20 @@ fn vast_or_deep_input_is_refused() {
 }
 
 #[test]
+fn a_constant_that_is_replaced_by_a_term_of_itself_leaves_no_prediction() {
+    let predicted = |body: &str| {
+        let text = format!(
+            "---- MODULE M ---- EXTENDS Naturals CONSTANTS C, K VARIABLE x\n\
+            D == {body} Init == x = 0 Next == UNCHANGED x ===="
+        );
+        read(&text, "CONSTANTS C <- D K = 1 INIT Init NEXT Next").unwrap().predict()
+    };
+    assert!(predicted("C + 1").unwrap_err().to_string().contains("too deep"));
+    assert!(predicted("C").unwrap_err().to_string().contains("too deep"));
+    assert!(predicted("K + 1").is_ok() && predicted("Nat").is_ok());
+}
+
+#[test]
 fn states_that_grow_without_end_meet_the_budget() {
     let growing = "---- MODULE M ---- EXTENDS Naturals, Sequences VARIABLE x\n\
         Init == x = <<>> Next == x' = Append(x, 1) Inv == Len(x) < 2 ====";

@@ -10,7 +10,7 @@ use super::library::boolean;
 use super::machine::{Machine, Step};
 use super::observe::{Observation, Observer};
 use super::symmetry::Permutation;
-use crate::syntax::{Behaviour, Expr, Fresh, Kind, Name, Op, Spec, Unit};
+use crate::syntax::{Behaviour, Expr, Fresh, Kind, Name, Op, Replacement, Spec, Unit};
 use crate::{Need, NoPrediction, State, Value};
 
 /// Answers questions about single states and steps of a case, whether or not a search has met them.
@@ -42,6 +42,7 @@ impl<'a> Model<'a> {
             branches: Vec::new(),
             group: Vec::new(),
         };
+        model.refuse_circular_constants()?;
         match &spec.config.behaviour {
             Behaviour::None => {}
             Behaviour::InitNext(init, next) => {
@@ -260,6 +261,22 @@ impl<'a> Model<'a> {
                 Err(Cause::Unsupported(format!("the configuration names {name}, which is not a definition")).overall())
             }
         }
+    }
+
+    /// `C <- D` gives `C` no value if `D` is defined by `C`, and a checker trips on that even where nothing reads `C`.
+    fn refuse_circular_constants(&self) -> Outcome<()> {
+        for entry in &self.spec.config.overrides {
+            if let Replacement::Definition(name) = &entry.by
+                && let Ok(term) = self.formula(name)
+                && !term.expr.is_literal()
+            {
+                // What this trial needs or spends is no part of the prediction.
+                let trial = Machine::new(self.spec, self.machine.budget);
+                let value = trial.eval(term.expr, &term.env, trial.step(&[], &[]));
+                value.err().filter(|fault| fault.cause == Cause::TooDeep).map_or(Ok(()), Err)?;
+            }
+        }
+        Ok(())
     }
 
     /// Sorts the conjuncts of a specification.
