@@ -45,7 +45,12 @@ pub(super) fn replay(
             (violated, _) if violated.is_empty() && model.reached(Some(last)).is_err() => {
                 wrong(format!("the trace stops short, at a state in which some step has no value: {text}"))
             }
-            (violated, _) if violated.is_empty() => wrong(format!("the last state violates no invariant: {text}")),
+            (violated, _) if violated.is_empty() => {
+                let violates = |(next, _): &(State, bool)| model.violated_by(next).is_ok_and(|own| !own.is_empty());
+                let is_near = model.reached(Some(last))?.iter().any(violates);
+                let remark = if is_near { ", though a successor does" } else { "" };
+                wrong(format!("the last state violates no invariant: {text}{remark}"))
+            }
             (violated, Some(named)) if !violated.contains(&named) => {
                 wrong(format!("the last state does not violate {named}: {text}"))
             }
