@@ -11,7 +11,7 @@ const LIMIT: &str = "-max_total_time=1200";
 
 const MODULES: &str = "generator.kind = 'module'";
 const BATCHES: &str = "generator.kind = 'expr'";
-const ARRAYS: &str = "generator.kind = 'expr'\nworkflow.apalache.encodings = ['arrays']";
+const ARRAYS: &str = "generator.kind = 'expr'\nworkflow.apalache.encodings = ['funArrays']";
 
 /// The signatures of the defects that were known before tlafuzz, the target, and any configuration that it gets.
 const DEFECTS: [(&str, Technique, &str); 17] = [
