@@ -45,6 +45,8 @@ pub struct Case {
     pub(crate) is_typed: bool,
     pub(crate) twin: Option<Box<Twin>>,
     pub(crate) remarks: Vec<String>,
+    /// The entries of the configuration that the reader left out.
+    pub(crate) left_out: Vec<String>,
     pub(crate) options: BTreeMap<String, String>,
 }
 
@@ -58,6 +60,7 @@ impl Case {
             is_typed: false,
             twin: None,
             remarks: Vec::new(),
+            left_out: Vec::new(),
             options: BTreeMap::new(),
         }
     }

@@ -12,6 +12,8 @@ pub(crate) struct Budget {
     pub(crate) width: usize,
     /// Values inside one variable's value.
     pub(crate) size: usize,
+    /// Nested calls of definitions.
+    pub(crate) call_depth: u32,
     /// How many more states to visit once the verdict is settled, in the hope of counting them all.
     pub(crate) states_after_verdict: usize,
     /// Whether to give up on anything that may be hard or illegal for a checker, rather than work round it:
@@ -20,9 +22,6 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    /// Nested calls of definitions.
-    pub(crate) const CALL_DEPTH: u32 = 3_000;
-
     /// Levels of one variable's value.
     pub(crate) const VALUE_DEPTH: usize = 64;
 
@@ -36,9 +35,14 @@ impl Budget {
         steps: 2_000_000_000,
         width: 1_000_000,
         size: 1_000_000,
+        call_depth: 3_000,
         states_after_verdict: 20_000,
         is_strict: false,
     };
+
+    /// For a case that no way of evaluating it could make slow or deep, even one that remembers nothing.
+    pub(crate) const SMALL: Budget =
+        Budget { steps_per_state: 2_000, steps: 20_000, width: 32, call_depth: 16, ..Budget::generated(64) };
 
     /// For an edit of a case, which may have taken away what kept it finite or quick.
     pub(crate) fn near(original: Option<&Prediction>) -> Budget {

@@ -137,7 +137,7 @@ impl<'a> Machine<'a> {
     pub(super) fn nested<T>(&self, call: &Expr, body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         const RED_ZONE: usize = 1 << 20;
         const SEGMENT: usize = 8 << 20;
-        if self.depth.get() >= Budget::CALL_DEPTH {
+        if self.depth.get() >= self.budget.call_depth {
             return Err(Cause::TooDeep.at(call));
         }
         self.depth.set(self.depth.get() + 1);

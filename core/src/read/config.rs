@@ -6,7 +6,7 @@ use std::vec;
 use super::nesting::MAX_NESTING;
 use super::scope::{Exports, Symbol, unsupported};
 use super::text::{comment_length, is_word, string_length};
-use super::{Read, ReadError};
+use super::{Notes, Read, ReadError};
 use crate::print::unquote;
 use crate::syntax::{Behaviour, Config, Constant, Name, Override, Replacement};
 
@@ -23,10 +23,8 @@ enum Section {
     Symmetry,
     View,
     Deadlock,
-    /// Left out of what the checkers get, and named as not judged.
+    /// Left out of the case, and named as not judged.
     Unjudged,
-    /// Changes only what TLC prints.
-    Ignored,
 }
 
 fn section(keyword: &str) -> Option<Section> {
@@ -42,8 +40,7 @@ fn section(keyword: &str) -> Option<Section> {
         "VIEW" => Section::View,
         "CHECK_DEADLOCK" => Section::Deadlock,
         "PROPERTY" | "PROPERTIES" => Section::Properties,
-        "POSTCONDITION" | "POSTCONDITIONS" | "_POSSIBLE" => Section::Unjudged,
-        "ALIAS" | "_PERIODIC" | "_RL_REWARD" => Section::Ignored,
+        "POSTCONDITION" | "POSTCONDITIONS" | "_POSSIBLE" | "ALIAS" | "_PERIODIC" | "_RL_REWARD" => Section::Unjudged,
         _ => return None,
     })
 }
@@ -56,7 +53,7 @@ struct Tokens<'t> {
 }
 
 /// For a module that comes with no configuration.
-pub(super) fn by_convention(file: &str, root: &Exports, remarks: &mut Vec<String>) -> Read<Config> {
+pub(super) fn by_convention(file: &str, root: &Exports, notes: &mut Notes) -> Read<Config> {
     let has = |name: &str| root.symbols.contains_key(name);
     let has_variables = root.symbols.values().any(|own| matches!(own, Symbol::Declared { is_variable: true, .. }));
     let behaviour = match () {
@@ -66,11 +63,11 @@ pub(super) fn by_convention(file: &str, root: &Exports, remarks: &mut Vec<String
         () => "",
     };
     let text = format!("{behaviour}{}", if has_variables && has("Inv") { " INVARIANT Inv" } else { "" });
-    remarks.push(format!("there is no {file}, so the configuration is `{text}`"));
-    read(&text, 1, root, remarks)
+    notes.remarks.push(format!("there is no {file}, so the configuration is `{text}`"));
+    read(&text, 1, root, notes)
 }
 
-pub(super) fn read(text: &str, first_line: usize, root: &Exports, remarks: &mut Vec<String>) -> Read<Config> {
+pub(super) fn read(text: &str, first_line: usize, root: &Exports, notes: &mut Notes) -> Read<Config> {
     let mut tokens = Tokens { rest: split(text, first_line)?.into_iter().peekable(), line: first_line, root };
     let (mut config, mut init, mut next) = (Config { check_deadlock: true, ..Config::default() }, None, None);
     while let Some(keyword) = tokens.take() {
@@ -89,7 +86,7 @@ pub(super) fn read(text: &str, first_line: usize, root: &Exports, remarks: &mut 
                 Section::Invariants => config.invariants.push(tokens.formula()?),
                 Section::Properties => match tokens.rest.peek().map(|own| own.0).zip(Some(tokens.formula())) {
                     Some((name, Err(ReadError::Unsupported(cause)))) => {
-                        remarks.push(format!("PROPERTY {name} is not judged: {cause}"));
+                        notes.leave_out(format!("PROPERTY {name}"), Some(&cause));
                     }
                     named => config.properties.extend(named.map(|own| own.1).transpose()?),
                 },
@@ -101,8 +98,7 @@ pub(super) fn read(text: &str, first_line: usize, root: &Exports, remarks: &mut 
                     Constant::Bool(is_checked) => config.check_deadlock = is_checked,
                     _ => return Err(tokens.invalid("CHECK_DEADLOCK takes TRUE or FALSE")),
                 },
-                Section::Unjudged => remarks.push(format!("{keyword} {} is not judged", tokens.name()?)),
-                Section::Ignored => drop(tokens.name()?),
+                Section::Unjudged => notes.leave_out(format!("{keyword} {}", tokens.name()?), None),
             }
         }
     }

@@ -46,6 +46,21 @@ pub enum ReadError {
 
 type Read<T> = Result<T, ReadError>;
 
+/// What the reader assumed or left out.
+struct Notes {
+    remarks: Vec<String>,
+    left_out: Vec<String>,
+}
+
+impl Notes {
+    /// Records an entry of the configuration, such as `ALIAS A`, that the case goes without.
+    fn leave_out(&mut self, entry: String, cause: Option<&str>) {
+        let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+        self.remarks.push(format!("{entry} is not judged{cause}"));
+        self.left_out.push(entry);
+    }
+}
+
 /// Reads the modules that a root needs, each once.
 struct Loader<'f> {
     beside: Beside<'f>,
@@ -81,18 +96,19 @@ fn specification(mut file: text::File<'_>, config: Option<&[u8]>, beside: Beside
     let root = file.modules.remove(0);
     let mut loader = Loader::new(beside, file.modules);
     let exports = loader.load(&root)?;
-    let Loader { modules, mut remarks, .. } = loader;
+    let Loader { modules, remarks, .. } = loader;
+    let mut notes = Notes { remarks, left_out: Vec::new() };
 
     let config_file = format!("{}.cfg", root.name);
     let given = config.map(<[u8]>::to_vec).or_else(|| file.config.is_none().then(|| beside(&config_file))?);
     let config = match (given, file.config) {
-        (Some(bytes), _) => config::read(&text::decode(&bytes)?, 1, &exports, &mut remarks)?,
-        (None, Some((text, line))) => config::read(text, line, &exports, &mut remarks)?,
-        (None, None) => config::by_convention(&config_file, &exports, &mut remarks)?,
+        (Some(bytes), _) => config::read(&text::decode(&bytes)?, 1, &exports, &mut notes)?,
+        (None, Some((text, line))) => config::read(text, line, &exports, &mut notes)?,
+        (None, None) => config::by_convention(&config_file, &exports, &mut notes)?,
     };
     let mut spec = Spec { modules: modules.into_iter().flatten().collect(), config };
-    properties::keep_those_judged(&mut spec, &mut remarks);
-    Ok(Case { remarks, ..Case::plain(spec) })
+    properties::keep_those_judged(&mut spec, &mut notes);
+    Ok(Case { remarks: notes.remarks, left_out: notes.left_out, ..Case::plain(spec) })
 }
 
 /// Reads one term, in which all standard operators are known and any other free name is a hole.

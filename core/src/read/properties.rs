@@ -1,15 +1,16 @@
 //! Leaves out each `PROPERTY` that cannot be judged, so that the rest of the model still is.
 
+use super::Notes;
 use crate::NoPrediction;
 use crate::interpret::{Budget, Cause, Model};
 use crate::syntax::{Behaviour, Spec};
 
-pub(super) fn keep_those_judged(spec: &mut Spec, remarks: &mut Vec<String>) {
+pub(super) fn keep_those_judged(spec: &mut Spec, notes: &mut Notes) {
     let mut kept = Vec::new();
     for name in std::mem::take(&mut spec.config.properties) {
         spec.config.properties = vec![name.clone()];
         match obstacle(spec) {
-            Some(cause) => remarks.push(format!("PROPERTY {name} is not judged: {cause}")),
+            Some(cause) => notes.leave_out(format!("PROPERTY {name}"), Some(&cause)),
             None => kept.push(name),
         }
     }
