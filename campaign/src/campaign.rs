@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use tlafuzz_core::{Case, Settings, Technique};
 use tlafuzz_oracles::{Checker, Pace, Signature, load_toml};
 
@@ -104,7 +104,8 @@ impl Campaign {
     }
 
     /// Those of `TLAFUZZ_SIGNATURES`, else of the configuration, else the shipped ones. Then the campaign's own.
-    pub(crate) fn signatures(&self) -> Result<Vec<Signature>> {
+    /// One for none of these checkers would silently never match, so that is an error.
+    pub(crate) fn signatures(&self, checkers: &[String]) -> Result<Vec<Signature>> {
         let configured = self.config.workflow.inputs.known_defects.as_ref();
         let named: Option<Vec<PathBuf>> = match env::var_os("TLAFUZZ_SIGNATURES").filter(|named| !named.is_empty()) {
             Some(named) if named == "none" => return Ok(Vec::new()),
@@ -116,6 +117,10 @@ impl Campaign {
         let own = Some(self.own_signatures()).filter(|file| self.has_directory() && file.exists());
         for file in named.into_iter().flatten().chain(own) {
             let newer = load_toml(&file, Signature::parse)?;
+            if let Some(stray) = newer.iter().find(|signature| !checkers.iter().any(|name| name == signature.checker())) {
+                let (id, checker, checkers) = (stray.id(), stray.checker(), checkers.join(", "));
+                bail!("{}: signature `{id}`: there is no checker `{checker}`: choose from {checkers}", file.display());
+            }
             signatures.retain(|old| newer.iter().all(|new| new.id() != old.id()));
             signatures.extend(newer);
         }

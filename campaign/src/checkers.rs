@@ -47,9 +47,12 @@ impl Campaign {
 
     /// Starts each checker, with its signatures.
     pub fn start_checkers(&self) -> Result<Vec<Examiner>> {
-        let (cache, signatures) = (Cache::from_env()?, self.signatures()?);
-        if let Some(make) = self.in_process {
-            return Ok(vec![Examiner::new(make(), &signatures)]);
+        let (cache, in_process) = (Cache::from_env()?, self.in_process.map(|make| make()));
+        let mut names = self.known_checkers();
+        names.extend(in_process.as_ref().map(|checker| checker.build().name.clone()));
+        let signatures = self.signatures(&names)?;
+        if let Some(checker) = in_process {
+            return Ok(vec![Examiner::new(checker, &signatures)]);
         }
         let start = |name: &String| Ok(Examiner::new(self.start_checker(name, None, &cache)?, &signatures));
         self.checker_names(&cache)?.iter().map(start).collect()
@@ -92,16 +95,17 @@ impl Campaign {
                 Box::new(CommandChecker::start(name, settings, &self.base)?)
             }
             _ => {
-                let mut known: Vec<&str> = BUILT_IN.into_iter().chain(CommandSettings::shipped_names()).collect();
-                known.extend(
-                    workflow.commands.keys().map(String::as_str).filter(|own| !known.contains(own)).collect::<Vec<_>>(),
-                );
-                bail!(
-                    "there is no checker `{name}`: choose from {}, or describe it in [workflow.commands.{name}]",
-                    known.join(", ")
-                )
+                let known = self.known_checkers().join(", ");
+                bail!("there is no checker `{name}`: choose from {known}, or describe it in [workflow.commands.{name}]")
             }
         })
+    }
+
+    /// The names of the built-in checkers and the configured commands.
+    fn known_checkers(&self) -> Vec<String> {
+        let mut known: Vec<String> = BUILT_IN.into_iter().chain(CommandSettings::shipped_names()).map(String::from).collect();
+        known.extend(self.config.workflow.commands.keys().filter(|name| !known.contains(name)).cloned().collect::<Vec<_>>());
+        known
     }
 
     /// The longest that one run of any checker may take.

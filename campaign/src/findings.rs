@@ -5,16 +5,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use tlafuzz_core::Case;
+use tlafuzz_core::{Case, Technique};
 use tlafuzz_oracles::{Defect, Examiner, Signature, Symptom, load_toml};
 
 use crate::store::files::{cannot_write, files_in, write};
 use crate::store::layout::FINDINGS;
-use crate::{Campaign, or_skip, versioned};
+use crate::{Campaign, Input, or_skip, versioned};
 
 const CASE: &str = "case.tla";
 const SUMMARY: &str = "finding.json";
 const DRAFT: &str = "signature.toml";
+
+/// Ends the name of a folder that holds a finding as it was found, until that has been shrunk.
+const UNSHRUNK: &str = "-unshrunk";
+
+/// In such a folder, the case file at which shrinking goes on.
+const SMALLEST: &str = "smallest-so-far.tla";
 
 /// What a finding's folder says of itself.
 #[derive(Debug, Deserialize, Serialize)]
@@ -26,6 +32,17 @@ pub struct Filed {
     pub symptom: String,
     /// The mistake in one line.
     pub headline: String,
+    /// The id of its hits, which needs no shrinking.
+    pub(crate) hit_id: Option<String>,
+    /// Of the build on which it was found.
+    pub(crate) sha256: Option<String>,
+}
+
+impl Filed {
+    /// Whether it holds a finding as it was found, and waits for a shrunk one to take its place.
+    pub fn is_unshrunk(&self) -> bool {
+        self.hit_id.as_ref().is_some_and(|hit_id| self.id.strip_prefix(hit_id) == Some(UNSHRUNK))
+    }
 }
 
 /// The first checker that is wrong about a case, with the case shrunk. Otherwise, what each checker made of it.
@@ -64,14 +81,49 @@ pub fn write_finding(examiner: &mut Examiner, defect: &Defect, folder: &Path) ->
 impl Campaign {
     /// Gives a defect its folder, unless it has one, and returns that.
     pub fn file(&self, examiner: &mut Examiner, defect: &Defect) -> Result<PathBuf> {
-        let (id, parent) = (defect.id(), self.directory.join(FINDINGS));
+        self.add_folder(defect.id(), defect, |folder| write_finding(examiner, defect, folder))
+    }
+
+    /// Gives a defect a folder at once, in case it is never shrunk. `None` if hits with its id have one.
+    pub(crate) fn file_unshrunk(&self, examiner: &mut Examiner, defect: &Defect) -> Result<Option<PathBuf>> {
+        let hit_id = defect.wrong.id(&defect.build);
+        let is_filed = self.findings().iter().any(|filed| filed.hit_id.as_ref() == Some(&hit_id));
+        let write = |folder: &Path| examiner.write_untried_witness(defect, folder);
+        (!is_filed).then(|| self.add_folder(format!("{hit_id}{UNSHRUNK}"), defect, write)).transpose()
+    }
+
+    /// Shrinks the finding in an unshrunk folder, and gives the folder that has taken its place. If no checker repeats
+    /// the finding, the folder stays.
+    pub fn finish_filing(&self, examiners: &mut [Examiner], unshrunk: &Path) -> Result<Option<PathBuf>> {
+        let smallest = unshrunk.join(SMALLEST);
+        for file in [smallest.clone(), unshrunk.join(CASE)].into_iter().filter(|file| file.exists()) {
+            // A case file is text, which no technique decodes.
+            let Some(input) = or_skip(Input::open(&file, None, Technique::GBT, self)) else { continue };
+            let mut keep = |case: &Case| write(&smallest, case.to_string().as_bytes());
+            if let Ok((examiner, defect)) = shrink(examiners, &input.case, &mut keep)? {
+                let folder = self.file(examiner, &defect)?;
+                fs::remove_dir_all(unshrunk).map_err(|error| cannot_write(unshrunk, error))?;
+                return Ok(Some(folder));
+            }
+        }
+        Ok(None)
+    }
+
+    fn add_folder(&self, id: String, defect: &Defect, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let parent = self.directory.join(FINDINGS);
         let folder = parent.join(&id);
         if !folder.exists() {
             fs::create_dir_all(&parent).map_err(|error| cannot_write(&parent, error))?;
             let staged = self.staging_folder()?;
             let inner = staged.path().join(&id);
-            write_finding(examiner, defect, &inner)?;
-            let filed = Filed { id, symptom: defect.wrong.symptom().to_string(), headline: defect.wrong.headline() };
+            fill(&inner)?;
+            let filed = Filed {
+                id,
+                symptom: defect.wrong.symptom().to_string(),
+                headline: defect.wrong.headline(),
+                hit_id: Some(defect.wrong.id(&defect.build)),
+                sha256: Some(defect.build.sha256.clone()),
+            };
             write(&inner.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
             // Another process may have been first.
             fs::rename(inner, &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
@@ -94,7 +146,12 @@ impl Campaign {
 
     /// The shrunk case file of a finding.
     pub fn case_of(&self, finding: &Filed) -> PathBuf {
-        self.directory.join(FINDINGS).join(&finding.id).join(CASE)
+        self.folder_of(finding).join(CASE)
+    }
+
+    /// Where a finding is filed.
+    pub fn folder_of(&self, finding: &Filed) -> PathBuf {
+        self.directory.join(FINDINGS).join(&finding.id)
     }
 
     fn finding_folders(&self) -> impl Iterator<Item = PathBuf> {
@@ -106,8 +163,8 @@ impl Campaign {
         let (file, mut adopted) = (self.own_signatures(), Vec::new());
         let read = |file: &Path| load_toml(file, |text| Ok((text.to_owned(), Signature::parse(text)?)));
         let (mut text, present) = if file.exists() { read(&file)? } else { ("format = 1\n".into(), Vec::new()) };
-        for finding in self.findings() {
-            let (draft, signatures) = read(&self.directory().join(FINDINGS).join(&finding.id).join(DRAFT))?;
+        for finding in self.findings().into_iter().filter(|finding| !finding.is_unshrunk()) {
+            let (draft, signatures) = read(&self.folder_of(&finding).join(DRAFT))?;
             if !signatures.iter().any(|new| present.iter().chain(&adopted).any(|old: &Signature| old.id() == new.id()))
             {
                 // As text, which keeps what the user has written in either file.

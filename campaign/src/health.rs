@@ -14,8 +14,8 @@ const PANEL: u64 = 12;
 pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, campaign: &Campaign) -> Result<()> {
     let (settings, mut answers) = (campaign.settings(), 0);
     for seed in 0..PANEL {
-        // Some are plain, for a checker that takes little of the language.
-        let input = if seed % 4 == 3 { vec![0, 1, seed as u8] } else { technique.random_input(seed, settings) };
+        // The first are plain, for a checker that takes little of the language, or hangs on some of it.
+        let input = if seed < 3 { vec![0, 1, seed as u8] } else { technique.random_input(seed, settings) };
         let (mut case, _) = technique.decode(&input, settings);
         case.options_mut().remove(BROKEN_RULE);
         case = case.without_properties().unwrap_or(case);
@@ -24,7 +24,7 @@ pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, ca
             Ending::Verdict(_) if answers == 1 => break,
             Ending::Verdict(_) => answers += 1,
             // One that hangs on everything would take minutes over the whole panel.
-            ending if seed + 1 == PANEL || (matches!(ending, Ending::Inconclusive(_)) && answers == 0 && seed >= 3) => {
+            ending if seed + 1 == PANEL || (!ending.is_answer() && answers == 0 && seed >= 3) => {
                 let build = checker.build();
                 bail!(
                     "{build} in {} refuses nearly every input, with {ending}. Check it with `tlafuzz doctor`",

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use tlafuzz_core::internal::Draft;
 use tlafuzz_core::{Case, NoPrediction, Prediction, ReadError, Technique};
-use tlafuzz_oracles::{Dice, Trace, check_options};
+use tlafuzz_oracles::{Dice, Expected, Trace, check_options};
 
 use crate::{Campaign, Entry};
 
@@ -56,12 +56,20 @@ impl Input {
         how: Technique,
         campaign: &Campaign,
     ) -> Result<Input, ReadError> {
-        let mut case = Case::read(text, config, &|name| beside(path?, name))?;
+        let mut case = match path {
+            Some(path) => Case::read_written(text, config, &|name| beside(path, name))?,
+            None => Case::read(text, config, &|_| None)?,
+        };
         if case.is_plain() {
             how.adopt(&mut case, text.len() as u64, campaign.settings());
         }
         check_options(&case).map_err(ReadError::Invalid)?;
         Ok(Input { expected: case.predict(), case })
+    }
+
+    /// The case, and what is expected of it.
+    pub fn parts(&self) -> (&Case, Expected<'_>) {
+        (&self.case, self.expected.as_ref())
     }
 
     /// Fails if a rule that was to guard the case is unsound.

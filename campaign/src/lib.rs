@@ -32,5 +32,5 @@ pub use {
     session::{Finding, examine},
     store::files::{or_skip, write as write_whole},
     survey::{BuildSurvey, ClassCoverage, Survey},
-    tally::{CheckerTally, Tally},
+    tally::{CheckerTally, Outcomes, Tally},
 };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tlafuzz_oracles::Outcome;
+use tlafuzz_oracles::{Outcome, OutcomeKind, Trial};
 
 use crate::Finding;
 
@@ -52,6 +52,10 @@ pub struct CheckerTally {
     pub runs: u64,
     /// Those on which its answer was compared.
     pub compared: u64,
+    /// How its runs ended. They add up to `runs`, except in a record from before these were counted.
+    pub outcomes: Outcomes,
+    /// Those that were not judged, by the reason.
+    pub not_judged: BTreeMap<String, u64>,
     /// How often it gave each verdict.
     pub verdicts: BTreeMap<String, u64>,
     /// The largest bound of those, if it searches to a bound.
@@ -62,21 +66,58 @@ pub struct CheckerTally {
     pub seconds: f64,
 }
 
+/// A count for each kind of outcome.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Outcomes(BTreeMap<OutcomeKind, u64>);
+
+impl Default for Outcomes {
+    fn default() -> Outcomes {
+        Outcomes(OutcomeKind::ALL.map(|kind| (kind, 0)).into())
+    }
+}
+
+impl Outcomes {
+    /// The count of one kind.
+    pub fn get(&self, kind: OutcomeKind) -> u64 {
+        self.0.get(&kind).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn add(&mut self, kind: OutcomeKind, count: u64) {
+        *self.0.entry(kind).or_default() += count;
+    }
+}
+
+impl fmt::Display for Outcomes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&OutcomeKind::ALL.map(|kind| format!("{kind} {}", self.get(kind))).join(", "))
+    }
+}
+
 impl Tally {
+    /// Counts a run of a checker that was stopped while it was being looked into.
+    pub fn add_cut_short(&mut self, checker: &str, verdict: &str) {
+        for tally in self.checkers.iter_mut().filter(|tally| tally.name == checker) {
+            tally.runs += 1;
+            tally.outcomes.add(OutcomeKind::Unverified, 1);
+            *tally.verdicts.entry(verdict.into()).or_default() += 1;
+            (self.inputs, self.inconclusive) = (self.inputs + 1, self.inconclusive + 1);
+        }
+    }
+
     /// Counts one input, unless no checker was asked.
     pub(crate) fn add<'o>(
         &mut self,
-        outcomes: impl Iterator<Item = &'o Outcome> + Clone,
+        trials: impl Iterator<Item = &'o Trial> + Clone,
         finding: Option<&Finding>,
         expressions: usize,
         is_replayed: bool,
     ) {
-        let any = |test: fn(&Outcome) -> bool| u64::from(outcomes.clone().any(test));
+        let any = |test: fn(&Outcome) -> bool| u64::from(trials.clone().any(|trial| test(&trial.outcome)));
         if is_replayed {
             self.replayed += 1;
         } else {
             self.inputs += any(|_| true);
-            self.compared += any(Outcome::is_compared);
+            self.compared += u64::from(trials.clone().any(Trial::is_compared));
             self.expressions += expressions as u64;
             self.inconclusive = self.inputs - self.compared;
         }
@@ -128,6 +169,8 @@ impl CheckerTally {
         self.runs += other.runs;
         self.compared += other.compared;
         other.verdicts.iter().for_each(|(verdict, count)| *self.verdicts.entry(verdict.clone()).or_default() += count);
+        OutcomeKind::ALL.into_iter().for_each(|kind| self.outcomes.add(kind, other.outcomes.get(kind)));
+        other.not_judged.iter().for_each(|(reason, count)| *self.not_judged.entry(reason.clone()).or_default() += count);
         self.deepest = self.deepest.max(other.deepest);
         self.edges = self.edges.max(other.edges);
         self.seconds += other.seconds;
@@ -156,9 +199,9 @@ impl fmt::Display for Tally {
             write!(out, ", {count} {what}")?;
         }
         for checker in &self.checkers {
-            let CheckerTally { name, runs, compared, edges, seconds, deepest, .. } = checker;
+            let CheckerTally { name, runs, compared, outcomes, edges, seconds, deepest, .. } = checker;
             let depth = deepest.map(|depth| format!(" to depth {depth}")).unwrap_or_default();
-            write!(out, "; {name}: {edges} edges, {compared} of {runs} compared{depth}, {seconds:.1} s")?;
+            write!(out, "; {name}: {edges} edges, {compared} of {runs} compared{depth}, {seconds:.1} s ({outcomes})")?;
         }
         Ok(())
     }

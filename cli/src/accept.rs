@@ -3,6 +3,7 @@
 use std::io::{Write, stdout};
 
 use anyhow::Result;
+use tlafuzz_campaign::findings::Filed;
 use tlafuzz_campaign::{Campaign, Input, Technique, findings, or_skip};
 use tlafuzz_oracles::{Examiner, Signature};
 
@@ -10,9 +11,16 @@ use crate::{Corpus, Status};
 
 pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.existing()?;
-    let mut adopted = adopt(&campaign)?;
     let entries: Vec<_> = campaign.disagreements().map(|(file, _)| file).collect();
-    let mut examiners: Vec<Examiner> = if entries.is_empty() { Vec::new() } else { campaign.start_checkers()? };
+    let unshrunk: Vec<_> = campaign.findings().into_iter().filter(Filed::is_unshrunk).collect();
+    let mut adopted = adopt(&campaign)?;
+    let mut examiners: Vec<Examiner> = if entries.is_empty() && unshrunk.is_empty() { Vec::new() } else { campaign.start_checkers()? };
+    for filed in unshrunk {
+        campaign.finish_filing(&mut examiners, &campaign.folder_of(&filed))?;
+        let new = adopt(&campaign)?;
+        examiners.iter_mut().for_each(|examiner| new.iter().for_each(|signature| examiner.learn(signature.clone())));
+        adopted.extend(new);
+    }
     // Each new signature excuses the later hits of its defect, so few entries need shrinking.
     for entry in entries {
         let Some(input) = or_skip(Input::open(&entry, None, Technique::GBT, &campaign)) else { continue };

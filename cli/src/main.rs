@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod init;
 mod install;
+mod interrupt;
 mod mutate;
 mod options;
 mod print;

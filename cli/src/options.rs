@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tlafuzz_campaign::{Campaign, Input, Technique, load_draft};
-use tlafuzz_core::ReadError;
+use tlafuzz_core::{Case, ReadError};
 use tlafuzz_core::internal::Draft;
 
 #[derive(clap::Args)]
@@ -61,6 +61,12 @@ impl Reading {
     pub(crate) fn open(&self, file: &Path, campaign: &Campaign) -> Result<Input> {
         let how = self.how.or_else(|| campaign.technique_of(file)).unwrap_or(Technique::GBT);
         Input::open(file, self.config.as_deref(), how, campaign)
+    }
+
+    /// The files that a case may have been read from: the one that was named, its configuration, and its other modules.
+    pub(crate) fn files_of(&self, file: &Path, case: &Case) -> Vec<PathBuf> {
+        let beside = case.file_bytes().into_iter().map(|(name, _)| file.with_file_name(name));
+        [file.to_owned(), file.with_extension("cfg")].into_iter().chain(self.config.clone()).chain(beside).collect()
     }
 }
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::Mutex;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use tlafuzz_campaign::{findings, write_whole};
 
+use crate::interrupt::on_interrupt;
 use crate::options::{Reading, ensure_empty};
 use crate::{Corpus, Status};
 
@@ -55,9 +56,12 @@ fn print_best() -> std::io::Result<()> {
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.settings_for(Some(&args.input))?;
     let case = args.reading.open(&args.input, &campaign)?.case;
-    let output = args.output.as_ref().and_then(|file| file.canonicalize().ok());
-    ensure!(output != Some(args.input.canonicalize()?), "the output would replace the input: name another file");
-    ctrlc::set_handler(|| process::exit(print_best().map_or(Status::Broken as i32, |()| INTERRUPTED)))?;
+    if let Some(output) = args.output.as_ref().and_then(|file| file.canonicalize().ok()) {
+        let is_output = |file: &PathBuf| file.canonicalize().is_ok_and(|file| file == output);
+        let replaced = args.reading.files_of(&args.input, &case).into_iter().find(is_output);
+        replaced.map_or(Ok(()), |file| bail!("the output would replace the input {}: name another file", file.display()))?;
+    }
+    on_interrupt(|| process::exit(print_best().map_or(Status::Broken as i32, |()| INTERRUPTED)))?;
 
     let campaign = campaign.suited_to(&case);
     let (mut examiners, mut size) = (campaign.start_checkers()?, 0);

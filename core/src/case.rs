@@ -12,6 +12,7 @@ use crate::print::Style;
 use crate::syntax::{Expr, Names, Spec};
 use crate::technique::Claim;
 use crate::twin::Twin;
+use crate::written::Written;
 use crate::{Beside, NoPrediction, Prediction, ReadError, Technique, print, read, types};
 
 pub(crate) const ROOT_MODULE: &str = "FuzzInput";
@@ -47,6 +48,7 @@ pub struct Case {
     pub(crate) remarks: Vec<String>,
     /// The entries of the configuration that the reader left out.
     pub(crate) left_out: Vec<String>,
+    pub(crate) written: Option<Written>,
     pub(crate) options: BTreeMap<String, String>,
 }
 
@@ -61,6 +63,7 @@ impl Case {
             twin: None,
             remarks: Vec::new(),
             left_out: Vec::new(),
+            written: None,
             options: BTreeMap::new(),
         }
     }
@@ -169,6 +172,7 @@ impl Case {
         (!self.spec.config.properties.is_empty()).then(|| {
             let mut case = self.clone();
             case.spec.config.properties.clear();
+            case.written.iter_mut().for_each(|written| written.config = None);
             case.twin.iter_mut().for_each(|twin| twin.spec.config.properties.clear());
             case
         })

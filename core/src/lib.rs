@@ -36,6 +36,7 @@ mod temporal;
 mod twin;
 mod types;
 mod value;
+mod written;
 
 pub use case::Case;
 pub use interpret::Model;
@@ -56,7 +57,8 @@ pub mod internal {
     pub use crate::mend::{Changed, Draft, Effect, Fate, Mutant, Repair, RepairSearch, mutants};
     pub use crate::pin::{confined, pinned};
     pub use crate::probe::Probe;
-    pub use crate::reduce::{Reduced, Reductions, shape, slice};
+    pub use crate::read::is_term;
+    pub use crate::reduce::{Reduced, Reductions, checked_parts, shape, slice};
     pub use crate::remedy::Remedy;
     pub use crate::rewrite::Rule;
     pub use crate::syntax::Inlining;

@@ -95,6 +95,12 @@ impl Probe {
         needs.iter().any(|need| alone.needs(*need, None))
     }
 
+    /// The same for one need, which may show only as the term is evaluated.
+    pub fn goes_past(&self, need: Need, origin: &Case) -> bool {
+        let alone = Probe::batch(std::slice::from_ref(self), origin);
+        Prediction::of(&alone.spec, BUDGET).ok().is_none_or(|prediction| alone.needs(need, Some(&prediction)))
+    }
+
     /// Whether another's term is a part of this one's.
     pub fn holds(&self, other: &Probe) -> bool {
         self.term.any(&|part| *part == other.term)

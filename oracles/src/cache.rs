@@ -42,6 +42,11 @@ impl Cache {
         self.0.join(name)
     }
 
+    /// Whether a path lies in the cache.
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        path.starts_with(&self.0)
+    }
+
     /// The folder of an entry. If it is missing, `make` fills a new one, which appears whole or not at all.
     pub fn entry(&self, name: &str, make: impl FnOnce(&Scratch, &Path) -> Result<()>) -> Result<PathBuf> {
         let entry = self.path(name);

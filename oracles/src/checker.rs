@@ -29,6 +29,10 @@ pub trait Checker {
         self.run(case)
     }
 
+    /// Sets how long the runs from now on may take.
+    #[doc(hidden)]
+    fn set_patience(&mut self, _patience: Patience) {}
+
     /// The length of [`Report::coverage`].
     fn edges(&self) -> usize {
         0
@@ -43,7 +47,30 @@ pub trait Checker {
     /// Adds the files that show a defect on the stock checker, and returns what their `run.sh` prints.
     #[doc(hidden)]
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        write_files(folder, evidence.defect.case.files()).map(|()| None)
+        write_files(folder, evidence.defect.case.file_bytes()).map(|()| None)
+    }
+}
+
+/// How long a run may take, against the checker's configured timeout.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Patience {
+    /// As configured.
+    #[default]
+    Usual,
+    /// No longer than this, nor than configured.
+    AtMost(Duration),
+    /// This many times as long.
+    Times(u32),
+}
+
+impl Patience {
+    /// The timeout of a run, given the configured one and the time that its process needs to start.
+    pub(crate) fn timeout(self, configured: Duration, start_up: Duration) -> Duration {
+        match self {
+            Patience::Usual => configured + start_up,
+            Patience::AtMost(limit) => configured.min(limit) + start_up,
+            Patience::Times(factor) => (configured + start_up) * factor,
+        }
     }
 }
 
@@ -109,6 +136,15 @@ pub struct Report {
     /// Why it says that it refuses the files, if it is a checker that says.
     #[doc(hidden)]
     pub diagnosis: Option<Diagnosis>,
+    /// Why a trace or state that it gave, or promised, is not in this report.
+    #[doc(hidden)]
+    pub unreadable: Option<Unreadable>,
+    /// The further violations that it reported in the same run.
+    #[doc(hidden)]
+    pub further: Vec<Report>,
+    /// If it [stopped](Ending::Stopped), the part of its method that is known to be costly for such a case.
+    #[doc(hidden)]
+    pub cost: Option<&'static str>,
     /// How much it looked at.
     pub search: Search,
     /// Other behaviours that it says the model has.
@@ -137,8 +173,49 @@ pub enum Ending {
     Verdict(Verdict),
     /// With an error message.
     Failed(Failure, String),
-    /// With nothing to judge: a timeout, a stack overflow, a lack of memory, or output that tlafuzz cannot read.
+    /// For want of time, stack or memory. That is wrong only if the case is small.
+    Stopped(Stop),
+    /// With nothing to judge, for a reason that is not the checker's fault, such as a solver that gives up.
     Inconclusive(String),
+}
+
+/// What a checker ran out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// Time.
+    Timeout,
+    /// Stack.
+    StackOverflow,
+    /// Memory.
+    OutOfMemory,
+}
+
+/// Why a part of an answer cannot be compared.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unreadable {
+    /// It is missing or makes no sense, which is the checker's fault.
+    Garbled(String),
+    /// It is legal, but tlafuzz does not read it, as with a set that is not listed.
+    Legal(String),
+}
+
+impl Ending {
+    /// Whether the checker gave a verdict or an error.
+    #[doc(hidden)]
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Ending::Verdict(_) | Ending::Failed(..))
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Stop::Timeout => "it timed out",
+            Stop::StackOverflow => "its stack overflowed",
+            Stop::OutOfMemory => "it ran out of memory",
+        })
+    }
 }
 
 /// The kind of a checker's error.
@@ -188,6 +265,9 @@ impl Report {
             trace: None,
             back: None,
             diagnosis: None,
+            unreadable: None,
+            further: Vec::new(),
+            cost: None,
             search: Search::Exhaustive,
             samples: Vec::new(),
             states: None,
@@ -213,6 +293,7 @@ impl fmt::Display for Ending {
             Ending::Verdict(verdict) => verdict.fmt(out),
             Ending::Failed(Failure::Crash, message) => write!(out, "a crash: {message}"),
             Ending::Failed(_, message) => write!(out, "an error: {message}"),
+            Ending::Stopped(stop) => write!(out, "no answer: {stop}"),
             Ending::Inconclusive(reason) => write!(out, "no answer: {reason}"),
         }
     }

@@ -11,6 +11,7 @@ mod jvm;
 mod modules;
 mod options;
 mod process;
+mod quoted;
 mod scratch;
 mod signature;
 mod tlc;
@@ -18,15 +19,16 @@ mod toml_file;
 mod trace;
 mod witness;
 
-pub use checker::{Build, Capabilities, Checker, Ending, Failure, Report, Search};
+pub use checker::{Build, Capabilities, Checker, Ending, Failure, Report, Search, Stop};
 pub use judge::{Disagreement, Expected, Judgement, Symptom, judge};
 #[doc(hidden)]
 pub use {
     apalache::{Apalache, ApalacheSettings},
     cache::{Cache, sha256},
+    checker::{Patience, Unreadable},
     command::{CommandChecker, CommandSettings},
     diagnosis::Diagnosis,
-    examine::{Defect, Examiner, Explanation, Outcome, Trial, conform},
+    examine::{Defect, Examiner, Explanation, Outcome, OutcomeKind, Stored, Trial, conform},
     jvm::{ClassPath, Java},
     options::{Dice, ENCODING, LENGTH, Pace, check_options},
     scratch::Scratch,

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{StatVfs, statvfs};
 use wait_timeout::ChildExt;
 
-use crate::{Ending, Java, Report, Scratch};
+use crate::{Ending, Failure, Java, Report, Scratch, Stop};
 
 /// How a run ended.
 pub(crate) enum Exit {
@@ -19,21 +19,27 @@ pub(crate) enum Exit {
         coverage: Vec<u8>,
         waited: Duration,
     },
-    TimedOut,
-    /// With the process's last words.
-    Died(String),
+    TimedOut {
+        /// A line for each method that it was in, if it was a worker.
+        stuck_in: String,
+        waited: Duration,
+    },
+    /// By a signal, or in the middle of a worker's run.
+    Died {
+        status: String,
+        output: String,
+    },
 }
 
 impl Exit {
     /// `read` is given the exit status and the output, if there are any.
-    pub(crate) fn into_report(self, timeout: Duration, read: impl FnOnce(i32, String) -> Report) -> Report {
-        let inconclusive = |reason| Report::new(Ending::Inconclusive(reason), String::new());
+    pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
         match self {
             Exit::Finished { status, output, coverage, waited } => Report { coverage, waited, ..read(status, output) },
-            Exit::TimedOut => {
-                Report { waited: timeout, ..inconclusive(format!("timed out after {} s", timeout.as_secs())) }
-            }
-            Exit::Died(last_words) => inconclusive(format!("its process died ({last_words})")),
+            Exit::TimedOut { stuck_in, waited } => Report { waited, ..Report::new(Ending::Stopped(Stop::Timeout), stuck_in) },
+            // The kernel kills a process that takes too much memory.
+            Exit::Died { status, output } if status.contains("SIGKILL") => Report::new(Ending::Stopped(Stop::OutOfMemory), output),
+            Exit::Died { status, output } => Report::new(Ending::Failed(Failure::Crash, format!("its process died ({status})")), output),
         }
     }
 }
@@ -44,13 +50,13 @@ pub(crate) fn finish(mut command: Command, log: &Path, timeout: Duration) -> Res
     let mut child = child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let Some(status) = child.wait_timeout(timeout)? else {
         child.kill().and_then(|()| child.wait())?;
-        return Ok(Exit::TimedOut);
+        return Ok(Exit::TimedOut { stuck_in: String::new(), waited: timeout });
     };
     ensure_room(log)?;
     let output = read_text(log);
     Ok(match status.code() {
         Some(status) => Exit::Finished { status, output, coverage: Vec::new(), waited: started.elapsed() },
-        None => Exit::Died(format!("{status}: {}", output.trim().lines().take(2).collect::<Vec<_>>().join(" "))),
+        None => Exit::Died { status: status.to_string(), output },
     })
 }
 
@@ -69,7 +75,9 @@ fn ensure_room(file: &Path) -> Result<()> {
 }
 
 /// Runs a witness's script, and returns what it prints and its exit status.
-pub(crate) fn run_script(scratch: &Scratch, script: &Path, java: Option<&Java>, timeout: Duration) -> Result<String> {
+pub(crate) fn run_script(script: &Path, java: Option<&Java>, timeout: Duration) -> Result<String> {
+    // Whatever the script leaves running ends with this.
+    let scratch = Scratch::new()?;
     let mut command = scratch.command("/bin/sh");
     command.arg(script).env("TMPDIR", scratch.folder("tmp")?).envs(java.map(|java| ("JAVA_HOME", java.home())));
     let java = java.map(|java| format!(", Java {}", java.version())).unwrap_or_default();

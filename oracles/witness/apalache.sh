@@ -1,17 +1,16 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034,SC2154
 [ ! -f "$build/lib/apalache.jar" ] || build=$build/lib/apalache.jar
 
 run() {
   rm -rf out
   jvm @JAVA_ARGS@ "$@"
-  status=$?
-  case $(sed -n 's/^The outcome is: \([A-Za-z]*\).*/\1/p' output) in
+  case $(sed -n 's/^The outcome is: \([A-Za-z]*\).*/\1/p' words) in
     NoError) actual=pass ;;
     ExecutionsTooShort | Deadlock) actual="all behaviours end early" ;;
     Error) actual="counterexample after $(($(cat out/*/*/violation.tla | grep -c '^State[0-9]* ==') - 1)) steps" ;;
     *) actual="an error (exit status $status)" ;;
   esac
-  ! grep -q 'Please report an issue' output || actual="a crash (exit status $status)"
+  ! grep -q 'Please report an issue' words || actual="a crash (exit status $status)"
 }
 
 errors() {

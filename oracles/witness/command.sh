@@ -15,8 +15,8 @@ count() {
 }
 
 run() {
-  HOME=$work "$build" "$@" >output 2>&1 </dev/null
-  status=$? actual=
+  launch env HOME="$work" "$build" "$@"
+  actual=
   @RULES@
   case $actual in
     pass) actual=pass$(@COUNT@) ;;

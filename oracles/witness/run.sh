@@ -6,6 +6,8 @@
 set -u
 
 build=@BUILD@
+# If the defect is a hang, the seconds after which a run counts as one.
+limit=@LIMIT@
 debug=
 for arg; do
   case $arg in
@@ -20,15 +22,36 @@ done)
 build=${build%:}
 
 work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
+child=
+trap '[ -z "$child" ] || kill -KILL "$child"; rm -rf "$work"' EXIT
 trap 'exit 130' HUP INT TERM
 cp -R "$(dirname "$0")/." "$work" && cd "$work" && mkdir .tlaplus || exit 125
 echo NO_STATISTICS >.tlaplus/esc.txt
 
+# launch COMMAND...: runs it into the file `output`, and sets $status. The file `words` is the same without the
+# contents of strings, so that nothing that a state holds passes for the checker's own words.
+launch() {
+  is_late=
+  if [ -z "$limit" ] || [ -n "$debug" ]; then
+    "$@" >output 2>&1 </dev/null
+  else
+    "$@" >output 2>&1 </dev/null &
+    child=$! waited=0
+    while kill -0 "$child" 2>/dev/null && [ -z "$is_late" ]; do
+      sleep 1
+      waited=$((waited + 1))
+      [ "$waited" -lt "$limit" ] || { kill -KILL "$child" 2>/dev/null && is_late=true; }
+    done
+    wait "$child" 2>/dev/null
+  fi
+  status=$? child=
+  LC_ALL=C sed -E 's/"([^"\\]|\\.)*"/""/g' output >words
+}
+
 jvm() {
   [ -z "$debug" ] || echo "The JVM waits for a debugger on 127.0.0.1:5005" >&2
-  "${JAVA_HOME:+$JAVA_HOME/bin/}java" ${debug:+"$debug"} -Xss8m -XX:TieredStopAtLevel=1 -Duser.language=en \
-    -Duser.country=US -Duser.home="$work" -Djava.io.tmpdir="$work" "$@" >output 2>&1
+  launch "${JAVA_HOME:+$JAVA_HOME/bin/}java" ${debug:+"$debug"} -Xss8m -XX:TieredStopAtLevel=1 -Duser.language=en \
+    -Duser.country=US -Duser.home="$work" -Djava.io.tmpdir="$work" "$@"
 }
 
 # `run` runs the checker and sets $actual to what it says, `errors` shows why it gave no verdict, and
@@ -48,7 +71,7 @@ fail() {
     'Next == UNCHANGED x' 'Inv == x = 0' '====' >Simplest.tla
   printf 'INIT Init\nNEXT Next\nINVARIANT Inv\n' >Simplest.cfg
   run_simplest
-  case $actual in pass*) ;; *) unusable "it does not pass a module with one state." ;; esac
+  case $is_late$actual in pass*) ;; *) unusable "it does not pass a module with one state." ;; esac
   echo "The defect is there."
   exit 1
 }
@@ -59,6 +82,7 @@ check() {
   shift 3
   run "$@"
   debug=
+  [ -z "$is_late" ] || actual="no answer within $limit s"
   printf '%s\n  expected: %s\n  actual:   %s\n' "$purpose" "$expected" "$actual"
   case $actual in "a crash"* | "an error"*)
     [ "$error_means" = defect ] || unusable "it gives no verdict."

@@ -1,11 +1,10 @@
-# shellcheck shell=sh disable=SC2034
+# shellcheck shell=sh disable=SC2034,SC2154
 run() {
   rm -rf meta states.dump
   jvm @JAVA_ARGS@ "$@"
-  status=$?
-  steps=$(grep -c -e 'STARTMSG 2217:' -e 'STARTMSG 2107:' output)
-  count=$(sed -n 's/.* generated, \([0-9,]*\) distinct states found.*/\1/p' output | tail -n 1 | tr -d ,)
-  if grep -q -F @INTERNAL@ output || { [ "$status" = 0 ] && grep -q 'STARTMSG [0-9]*:1 ' output; }; then
+  steps=$(grep -c -e 'STARTMSG 2217:' -e 'STARTMSG 2107:' words)
+  count=$(sed -n 's/.* generated, \([0-9,]*\) distinct states found.*/\1/p' words | tail -n 1 | tr -d ,)
+  if grep -q -F @INTERNAL@ words || { [ "$status" = 0 ] && grep -q 'STARTMSG [0-9]*:1 ' words; }; then
     actual="a crash (exit status $status)"
   else
     case $status in

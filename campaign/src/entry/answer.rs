@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::internal::data_measures;
 use tlafuzz_core::{Case, Verdict};
-use tlafuzz_oracles::{Build, Ending, Failure, Outcome, Trial};
-
-use crate::Input;
+use tlafuzz_oracles::{Build, Ending, Expected, Failure, Outcome, Stop, Trial};
 
 /// A prediction.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -66,6 +64,7 @@ pub struct Metrics {
 }
 
 pub(super) const DISAGREE: &str = "disagree";
+pub(super) const UNVERIFIED: &str = "unverified";
 
 /// A false assumption is a counterexample without a trace.
 fn name_of(verdict: Verdict) -> &'static str {
@@ -85,9 +84,9 @@ impl Expectation {
     }
 
     /// Of any input.
-    pub fn new(input: &Input) -> Expectation {
-        match &input.expected {
-            _ if let Some(breach) = input.case.breach() => {
+    pub fn new(case: &Case, expected: Expected<'_>) -> Expectation {
+        match expected {
+            _ if let Some(breach) = case.breach() => {
                 Expectation { account: breach.to_string(), ..Expectation::none("") }
             }
             Ok(prediction) => Expectation {
@@ -104,7 +103,7 @@ impl Expectation {
 pub(crate) fn verdict_of(ending: &Ending) -> &'static str {
     match ending {
         Ending::Verdict(verdict) => name_of(*verdict),
-        Ending::Failed(Failure::Crash, _) | Ending::Inconclusive(_) => "crash",
+        Ending::Failed(Failure::Crash, _) | Ending::Stopped(_) | Ending::Inconclusive(_) => "crash",
         _ => "fail",
     }
 }
@@ -116,12 +115,28 @@ fn failure_of(ending: &Ending) -> Option<String> {
         Ending::Failed(Failure::Limit(need), _) => format!("limit:{need}"),
         Ending::Failed(Failure::Crash, _) => "exception".into(),
         Ending::Failed(..) => "evaluation".into(),
+        Ending::Stopped(Stop::Timeout) => "timeout".into(),
         Ending::Inconclusive(reason) if reason.starts_with("timed out") => "timeout".into(),
         _ => "no-answer".into(),
     })
 }
 
 impl Answer {
+    /// Whether the checker looked wrong, and that was neither confirmed nor cleared.
+    pub fn is_unverified(&self) -> bool {
+        self.outcome == UNVERIFIED
+    }
+
+    /// Whether the checker was wrong, or looked wrong.
+    pub(crate) fn is_suspect(&self) -> bool {
+        self.outcome == DISAGREE || self.is_unverified()
+    }
+
+    /// Whether the checker gave a verdict or an error.
+    pub(crate) fn is_given(&self) -> bool {
+        !matches!(self.failure.as_deref(), Some("timeout" | "no-answer"))
+    }
+
     /// Without the trace.
     pub fn new(case: &Case, build: &Build, trial: &Trial) -> Answer {
         let report = &trial.report;
@@ -129,6 +144,8 @@ impl Answer {
             Outcome::Disagree(wrong) => (DISAGREE, Some(wrong.id(build))),
             Outcome::Flaky(wrong) => ("flaky", Some(wrong.id(build))),
             Outcome::Known(id) | Outcome::Skipped(id) => ("known", Some(id.clone())),
+            Outcome::Unverified(_, wrong) => (UNVERIFIED, wrong.as_ref().map(|wrong| wrong.id(build))),
+            Outcome::Limit(_) => ("limit", None),
             Outcome::Agree => ("agree", None),
             Outcome::Conforms(_) => ("conforms", None),
             _ => ("inconclusive", None),

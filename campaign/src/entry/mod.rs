@@ -10,9 +10,10 @@ use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
-use tlafuzz_oracles::{Build, Trace, Trial, sha256};
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{Build, Expected, Trace, Trial, sha256};
 
-use crate::{Input, versioned};
+use crate::versioned;
 pub(crate) use answer::verdict_of;
 pub use answer::{Answer, Expectation};
 
@@ -71,14 +72,14 @@ fn checksum(input: &[u8], case: &str) -> String {
 
 impl Entry {
     /// Only an entry that is more than a plain agreement needs its traces.
-    pub(crate) fn new(bytes: &[u8], input: &Input, made: Made, trials: &[(&Build, &Trial)], has_traces: bool) -> Entry {
+    pub(crate) fn new(bytes: &[u8], (case, expected): (&Case, Expected<'_>), made: Made, trials: &[(&Build, &Trial)], has_traces: bool) -> Entry {
         let answer = |(build, trial): &(&Build, &Trial)| {
-            let mut answer = Answer::new(&input.case, build, trial);
+            let mut answer = Answer::new(case, build, trial);
             let states = trial.report.trace.as_ref().filter(|_| has_traces);
-            answer.trace = states.map(|states| Trace::new(&input.case, states).to_itf());
+            answer.trace = states.map(|states| Trace::new(case, states).to_itf());
             answer
         };
-        let case = input.case.to_string();
+        let (expected, case) = (Expectation::new(case, expected), case.to_string());
         Entry {
             format: FORMAT,
             input: bytes.to_vec(),
@@ -86,7 +87,7 @@ impl Entry {
             case,
             made,
             time: versioned::now() as u64,
-            expected: Expectation::new(input),
+            expected,
             checkers: trials.iter().map(answer).collect(),
             coverage: None,
         }

@@ -69,6 +69,7 @@ pub fn drive(campaign: Campaign, technique: Technique, replays: bool, flags: Vec
     let (_, campaign) = DECODING.get_or_init(|| (technique, campaign));
     let mut session = start(campaign, technique)?;
     session.trust_stored_coverage();
+    session.file_at_once();
     let mut tell = |tally: &Tally, finding, is_filed| {
         Event { tally: tally.clone(), new_edges: Vec::new(), finding: Some(finding), is_filed, is_waiting: false }
             .send();

@@ -16,6 +16,8 @@ pub enum Finding {
         account: String,
         /// Where it is stored.
         entry: PathBuf,
+        /// Its folder, if that waits for it to be shrunk.
+        unshrunk: Option<PathBuf>,
         /// Whether the baseline is right, if there is one for this checker.
         is_regression: Option<bool>,
     },

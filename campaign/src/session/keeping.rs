@@ -1,25 +1,38 @@
 //! Decides what is stored of a judged input.
 
 use anyhow::{Result, bail};
-use tlafuzz_oracles::{Build, Ending, Failure, Outcome, Trial};
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{Build, Defect, Ending, Failure, Outcome, Trial};
 
 use super::{Finding, Session, Source};
 use crate::config::Keep;
 use crate::health::ensure_answers;
+use crate::store::unverified::settle;
 use crate::{Entry, Input};
 
 /// Whether a person may want to look at it. A refusal that is the checker's right, or an answer to an open question, is not.
 fn is_notable(trial: &Trial) -> bool {
     match trial.outcome {
-        Outcome::Agree | Outcome::Conforms(_) | Outcome::DiffersLegally(_) => false,
+        Outcome::Agree | Outcome::Partial(_) | Outcome::Limit(_) | Outcome::Conforms(_) | Outcome::DiffersLegally(_) => false,
         Outcome::Inconclusive(_) => {
-            matches!(trial.report.ending, Ending::Inconclusive(_) | Ending::Failed(Failure::Crash, _))
+            !trial.report.ending.is_answer() || matches!(trial.report.ending, Ending::Failed(Failure::Crash, _))
         }
         _ => true,
     }
 }
 
 impl Session {
+    /// From now on a run that looks wrong is stored as unverified for as long as it is being looked into.
+    pub(super) fn keep_pending(&mut self) {
+        for examiner in &mut self.examiners {
+            let (campaign, pending, made) = (self.campaign, self.pending.clone(), Source::Named.made(self.technique));
+            examiner.watch(Box::new(move |build, case, expected, trial| {
+                let entry = Entry::new(case.to_string().as_bytes(), (case, expected), made.clone(), &[(build, trial)], false);
+                campaign.note_unverified(&entry).map(|file| pending.borrow_mut().extend(file))
+            }));
+        }
+    }
+
     /// Stores what is worth it, and returns the first finding, or the first that is a regression.
     pub(super) fn keep(
         &mut self,
@@ -40,13 +53,13 @@ impl Session {
             // Whatever is in the corpus added coverage when it was put there.
             let adds_coverage = adds_coverage || (*source == Source::Corpus && self.setup.is_some());
             let is_kept = match self.campaign.config.keep {
-                _ if held.is_empty() || matches!(source, Source::Stored | Source::Named) => false,
+                _ if held.is_empty() || matches!(source, Source::Stored(_) | Source::Named) => false,
                 Keep::Findings => false,
                 Keep::Coverage => adds_coverage,
                 Keep::All => true,
             };
             if is_kept {
-                let mut entry = Entry::new(bytes, input, made.clone(), &held, false);
+                let mut entry = Entry::new(bytes, input.parts(), made.clone(), &held, false);
                 if let Some(setup) = self.setup.as_ref().filter(|_| adds_coverage) {
                     entry.set_coverage(setup, self.coverage())?;
                 }
@@ -58,28 +71,44 @@ impl Session {
                 |(build, trial): &(&Build, &Trial)| format!("{build} {}", trial.outcome).lines().take(1).collect();
             self.last_accounts = held.iter().map(first_line).collect::<Vec<String>>().join("; ");
         }
+        self.pending.take().iter().try_for_each(|file| settle(file))?;
+        self.last_unverified.clear();
         let mut findings = Vec::new();
         for (index, trial) in notable.into_iter().filter_map(|index| Some((index, trials[index].as_ref()?))) {
-            let entry = Entry::new(bytes, input, made.clone(), &held, true);
-            findings.extend(self.keep_notable(index, input, &entry, trial)?);
+            let entry = match &trial.part {
+                Some(part) => {
+                    let (text, expected) = (part.to_string(), part.predict());
+                    Entry::new(text.as_bytes(), (part, expected.as_ref()), made.clone(), &[(&builds[index], trial)], true)
+                }
+                None => Entry::new(bytes, input.parts(), made.clone(), &held, true),
+            };
+            findings.extend(self.keep_notable(index, trial.part.as_deref().unwrap_or(&input.case), source, &entry, trial)?);
         }
         Ok(findings.into_iter().min_by_key(Finding::is_already_there))
     }
 
-    fn keep_notable(&mut self, index: usize, input: &Input, entry: &Entry, trial: &Trial) -> Result<Option<Finding>> {
-        let (checker, seat) = (self.examiners[index].checker_mut(), &mut self.seats[index]);
-        let build = checker.build().clone();
+    fn keep_notable(&mut self, index: usize, case: &Case, source: &Source, entry: &Entry, trial: &Trial) -> Result<Option<Finding>> {
+        let (examiner, seat) = (&mut self.examiners[index], &mut self.seats[index]);
+        let build = examiner.checker().build().clone();
         let entry = self.campaign.keep(entry, &build, trial)?;
         if seat.is_useless() {
             let folder = entry.parent().unwrap_or(&entry).display();
             bail!("{build} gives nearly no answer that can be compared: see {folder}");
+        } else if let Outcome::Unverified(..) = trial.outcome {
+            self.last_unverified.push(entry.clone());
         }
         let Outcome::Disagree(wrong) = &trial.outcome else { return Ok(None) };
         if matches!(trial.report.ending, Ending::Failed(..)) {
-            ensure_answers(checker, self.technique, self.campaign)?;
+            ensure_answers(examiner.checker_mut(), self.technique, self.campaign)?;
         }
-        let is_old = seat.baseline.as_mut().map(|baseline| baseline.shares(&input.case, wrong)).transpose()?;
+        let (id, is_filed) = (wrong.id(&build), matches!(source, Source::Stored(suspect) if suspect.is_filed));
+        let mut unshrunk = None;
+        if self.files_at_once && seat.ids.insert(id.clone()) && !is_filed {
+            let defect = Defect::new(&build, case.clone(), wrong.clone(), trial.report.clone());
+            unshrunk = self.campaign.file_unshrunk(examiner, &defect)?;
+        }
+        let is_old = seat.baseline.as_mut().map(|baseline| baseline.shares(case, wrong)).transpose()?;
         let account = format!("{build} {}", trial.outcome);
-        Ok(Some(Finding::Checker { id: wrong.id(&build), account, entry, is_regression: is_old.map(|old| !old) }))
+        Ok(Some(Finding::Checker { id, account, entry, unshrunk, is_regression: is_old.map(|old| !old) }))
     }
 }

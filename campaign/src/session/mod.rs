@@ -6,6 +6,9 @@ mod replay;
 mod seat;
 mod source;
 
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -33,19 +36,28 @@ pub(crate) struct Session {
     journal: Option<Journal>,
     /// What each checker made of the last replayed input.
     last_accounts: String,
+    /// The entries that it left unverified.
+    last_unverified: Vec<PathBuf>,
+    /// The entries of the runs that are being looked into.
+    pending: Rc<RefCell<Vec<PathBuf>>>,
+    /// Whether a finding gets a folder before it is shrunk, as it does where the run goes on.
+    files_at_once: bool,
     tally: Tally,
     started: Instant,
 }
 
-/// Runs a case on the checkers that `asks` picks, and without a prediction compares them with each other.
-pub fn examine(
+/// Runs a case on every checker, and without a prediction compares them with each other.
+pub fn examine(examiners: &mut [Examiner], input: &Input) -> Result<Vec<Option<Trial>>> {
+    examine_by(examiners, input, |_, examiner| Some(examiner.hold(&input.case, input.expected.as_ref())))
+}
+
+/// `hold` is given each checker with its place, and gives `None` for one that is not asked.
+fn examine_by(
     examiners: &mut [Examiner],
     input: &Input,
-    asks: impl Fn(&dyn Checker) -> bool,
+    hold: impl Fn(usize, &mut Examiner) -> Option<Result<Trial>>,
 ) -> Result<Vec<Option<Trial>>> {
-    let hold =
-        |own: &mut Examiner| asks(own.checker()).then(|| own.hold(&input.case, input.expected.as_ref())).transpose();
-    let mut trials = examiners.iter_mut().map(hold).collect::<Result<Vec<_>>>()?;
+    let mut trials = examiners.iter_mut().enumerate().map(|(index, examiner)| hold(index, examiner).transpose()).collect::<Result<Vec<_>>>()?;
     if let Err(cause) = &input.expected {
         conform(examiners, &mut trials, &input.case, cause)?;
     }
@@ -73,14 +85,23 @@ impl Session {
             setup: None,
             journal: None,
             last_accounts: String::new(),
+            last_unverified: Vec::new(),
+            pending: Rc::default(),
+            files_at_once: false,
             tally,
             started: Instant::now(),
         })
     }
 
+    /// From now on each finding gets a folder before it is shrunk.
+    pub(crate) fn file_at_once(&mut self) {
+        self.files_at_once = true;
+    }
+
     /// From now on it keeps a record of the run.
     pub(crate) fn start_journal(&mut self) -> Result<()> {
         self.started = Instant::now();
+        self.keep_pending();
         self.journal = Some(Journal::start(self.campaign, self.technique, self.checkers(), &self.tally)?);
         Ok(())
     }
@@ -110,19 +131,23 @@ impl Session {
         }
         let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
         let least = self.checkers().map(|own| own.capabilities().slowness.max(1)).min();
-        let trials = examine(&mut self.examiners, input, |checker| {
-            let own = checker.capabilities();
-            asks_all || dice.asks(&own, Some(own.slowness) > least, &input.case, input.expected.as_ref())
+        let (case, expected) = input.parts();
+        let trials = examine_by(&mut self.examiners, input, |index, examiner| match source {
+            Source::Stored(suspect) if suspect.checker == Some(index) => Some(examiner.hold_stored(case, expected, suspect.stored)),
+            _ => {
+                let capabilities = examiner.checker().capabilities();
+                let is_asked = asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > least, case, expected);
+                is_asked.then(|| examiner.hold(case, expected))
+            }
         })?;
         let adds_coverage = !source.is_replayed() && self.count(input, &trials);
         let finding = self.keep(bytes, input, source, &trials, adds_coverage)?;
-        let outcomes = trials.iter().flatten().map(|trial| &trial.outcome);
         let has_values = trials
             .iter()
             .zip(&self.examiners)
             .any(|(trial, own)| trial.as_ref().is_some_and(|trial| own.has_compared_values(trial)));
         let expressions = if has_values { input.case.expressions() } else { 0 };
-        self.tally.add(outcomes, finding.as_ref(), expressions, source.is_replayed());
+        self.tally.add(trials.iter().flatten(), finding.as_ref(), expressions, source.is_replayed());
         self.tally.generated +=
             u64::from(matches!(source, Source::Mutator { .. }) && trials.iter().any(Option::is_some));
         self.tally.seconds = self.started.elapsed().as_secs_f64();
@@ -152,7 +177,7 @@ impl Session {
         let mut is_new = !self.features.last.is_empty() && self.features.take(&operator_pairs(&input.case));
         for (index, trial) in trials.iter().enumerate() {
             is_new |= self.cover(index, trial.as_ref().map_or(&[], |own| &own.report.coverage));
-            trial.iter().for_each(|trial| self.seats[index].count(trial, &mut self.tally.checkers[index]));
+            trial.iter().for_each(|trial| self.seats[index].count(trial, input.expected.is_ok(), &mut self.tally.checkers[index]));
         }
         if let Some(journal) = self.journal.as_mut().filter(|_| trials.iter().any(Option::is_some)) {
             journal.add_case(&input.case);

@@ -1,49 +1,102 @@
 //! What a run judges before it fuzzes: stored findings, and the files in `00-inputs`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tlafuzz_core::Case;
+use tlafuzz_oracles::{Checker, Stored};
 use walkdir::WalkDir;
 
+use super::source::Suspect;
 use super::{Finding, Session, Source};
 use crate::input::{is_entry, load};
 use crate::store::layout::DROPPED;
-use crate::{Input, Tally, or_skip};
+use crate::findings::Filed;
+use crate::store::unverified::settle;
+use crate::{Entry, Input, Tally, or_skip};
 
 /// Of the entries that share an id, how many may turn out to be the baseline's too before the rest are taken to be.
 const MAX_OLD: usize = 20;
+
+/// The new processes that must be right about a stored finding. On the very build that had it, it can only be hiding:
+/// one that shows one time in three gets through twelve less than once in a hundred times.
+fn tries(is_same_build: bool) -> usize {
+    if is_same_build { 12 } else { 3 }
+}
 
 /// Is told each finding, and whether it has its folder already.
 pub(crate) type Listener<'l> = &'l mut dyn FnMut(&Tally, Finding, bool);
 
 impl Session {
-    /// Each filed finding, then one reproducing entry for each id that none of those shows.
+    /// Each filed finding, then one reproducing entry for each id that none of those shows, then what is unverified.
     pub(crate) fn replay_stored(&mut self, listener: Listener<'_>) -> Result<()> {
         let (campaign, mut counts) = (self.campaign, HashMap::<String, usize>::new());
         let weight = |finding: &Finding| if finding.is_already_there() { 1 } else { MAX_OLD };
+        let unverified: Vec<_> = campaign.unverified().collect();
         for filed in campaign.findings() {
             let Some(input) = self.open_or_name(&campaign.case_of(&filed)) else { continue };
-            match self.test(input.case.to_string().as_bytes(), &input, &Source::Stored)? {
-                Some(finding) => {
+            let source = Source::Stored(self.suspect_of_folder(&filed));
+            match self.test(input.case.to_string().as_bytes(), &input, &source)? {
+                Some(mut finding) => {
                     *counts.entry(finding.id().unwrap_or_default().to_owned()).or_default() += weight(&finding);
+                    if let Finding::Checker { unshrunk, .. } = &mut finding {
+                        *unshrunk = filed.is_unshrunk().then(|| campaign.folder_of(&filed));
+                    }
                     listener(&self.tally, finding, true);
                 }
-                None => eprintln!("tlafuzz: findings/{} is no finding now: {}", filed.id, self.last_accounts),
+                None if self.last_unverified.is_empty() => {
+                    eprintln!("tlafuzz: findings/{} is no finding now: {}", filed.id, self.last_accounts);
+                }
+                None => eprintln!("tlafuzz: findings/{} may still be a finding: {}", filed.id, self.last_accounts),
             }
         }
+        let mut tried = HashSet::new();
         for (file, entry) in campaign.disagreements() {
-            let count = counts.entry(entry.finding().unwrap_or_default().to_owned()).or_default();
+            let id = entry.finding().unwrap_or_default().to_owned();
+            // New processes are slow, and hits that share an id are mostly one defect.
+            let source = Source::Stored(self.suspect_of_entry(&entry, tried.insert(id.clone())));
+            let count = counts.entry(id).or_default();
             if *count < MAX_OLD
                 && let Some(input) = self.open_or_name(&file)
-                && let Some(finding) = self.test(&entry.input, &input, &Source::Stored)?
+                && let Some(finding) = self.test(&entry.input, &input, &source)?
             {
                 *count += weight(&finding);
                 listener(&self.tally, finding, false);
             }
         }
+        for (file, entry) in unverified {
+            let suspect = self.suspect_of_entry(&entry, true);
+            let Some(input) = suspect.checker.and_then(|_| self.open_or_name(&file)) else { continue };
+            let finding = self.test(&entry.input, &input, &Source::Stored(suspect))?;
+            if !self.last_unverified.contains(&file) {
+                settle(&file)?;
+            }
+            finding.into_iter().for_each(|finding| listener(&self.tally, finding, false));
+        }
         Ok(())
+    }
+
+    fn suspect_of_folder(&self, filed: &Filed) -> Suspect {
+        let id = filed.hit_id.as_ref().unwrap_or(&filed.id);
+        let starts_id = |checker: &&dyn Checker| id.starts_with(&format!("{}-", checker.build().name.replace('_', "-")));
+        let found = self.checkers().enumerate().filter(|(_, checker)| starts_id(checker));
+        let found = found.max_by_key(|(_, checker)| checker.build().name.len());
+        let is_same_build = found.is_some_and(|(_, checker)| filed.sha256.as_ref() == Some(&checker.build().sha256));
+        let stored = Stored { tries: tries(is_same_build), had_answer: true };
+        Suspect { checker: found.map(|(index, _)| index), stored, is_filed: true }
+    }
+
+    fn suspect_of_entry(&self, entry: &Entry, has_tries: bool) -> Suspect {
+        let mut suspects = entry.checkers.iter().filter(|answer| answer.is_suspect());
+        let found = suspects.find_map(|answer| {
+            let (index, checker) = self.checkers().enumerate().find(|(_, checker)| checker.build().name == answer.name)?;
+            // One that was never confirmed has no claim to show only now and then.
+            let tries = tries(checker.build().sha256 == answer.sha256 && !answer.is_unverified());
+            Some((index, Stored { tries: if has_tries { tries } else { 0 }, had_answer: answer.is_given() }))
+        });
+        let stored = found.map_or(Stored { tries: 0, had_answer: false }, |(_, stored)| stored);
+        Suspect { checker: found.map(|(index, _)| index), stored, is_filed: false }
     }
 
     /// The files stay where they are.

@@ -1,11 +1,13 @@
 //! What a session knows of one checker: its coverage, and whether it still answers.
 
-use tlafuzz_oracles::{Examiner, Search, Trial};
+use std::collections::HashSet;
+
+use tlafuzz_oracles::{Ending, Examiner, Outcome, OutcomeKind, Search, Trial};
 
 use crate::CheckerTally;
 use crate::entry::verdict_of;
 
-/// A run stops if a checker's answer could be compared for under a tenth of this many inputs in a row.
+/// A run stops if a checker's answer shows something for under a tenth of this many inputs in a row.
 const WINDOW: u64 = 40;
 
 /// The bit of an edge's count, in the eight classes by which libFuzzer tells counts apart.
@@ -55,35 +57,54 @@ impl Coverage {
     }
 }
 
+/// As a summary words it.
+fn reason_not_judged(trial: &Trial, has_prediction: bool) -> &'static str {
+    match trial.outcome {
+        Outcome::Flaky(_) => "wrong only when warm",
+        Outcome::Partial(_) => "compared in part",
+        _ if !has_prediction => "no prediction",
+        _ if !trial.report.ending.is_answer() => "no answer",
+        Outcome::Inconclusive(_) if matches!(trial.report.ending, Ending::Failed(..)) => "a refusal that may be right",
+        _ => "a legal difference",
+    }
+}
+
 pub(super) struct Seat {
     pub(super) baseline: Option<Examiner>,
     pub(super) coverage: Coverage,
+    /// Of its findings so far.
+    pub(super) ids: HashSet<String>,
     runs_in_window: u64,
-    compared_in_window: u64,
+    telling_in_window: u64,
 }
 
 impl Seat {
     pub(super) fn new(baseline: Option<Examiner>, edges: usize) -> Seat {
-        Seat { baseline, coverage: Coverage::new(edges), runs_in_window: 0, compared_in_window: 0 }
+        Seat { baseline, coverage: Coverage::new(edges), ids: HashSet::new(), runs_in_window: 0, telling_in_window: 0 }
     }
 
-    pub(super) fn count(&mut self, trial: &Trial, counts: &mut CheckerTally) {
+    pub(super) fn count(&mut self, trial: &Trial, has_prediction: bool, counts: &mut CheckerTally) {
         if self.runs_in_window == WINDOW {
-            (self.runs_in_window, self.compared_in_window) = (0, 0);
+            (self.runs_in_window, self.telling_in_window) = (0, 0);
         }
         self.runs_in_window += 1;
-        self.compared_in_window += u64::from(trial.outcome.is_compared());
+        let kind = trial.outcome.kind();
+        self.telling_in_window += u64::from(trial.is_compared() || matches!(kind, OutcomeKind::Finding | OutcomeKind::Known));
+        counts.outcomes.add(kind, 1);
+        if kind == OutcomeKind::NotJudged {
+            *counts.not_judged.entry(reason_not_judged(trial, has_prediction).into()).or_default() += 1;
+        }
         counts.runs += 1;
-        counts.compared += u64::from(trial.outcome.is_compared());
+        counts.compared += u64::from(trial.is_compared());
         *counts.verdicts.entry(verdict_of(&trial.report.ending).into()).or_default() += 1;
         counts.seconds += trial.report.waited.as_secs_f64();
-        if let (Search::Bounded { depth, .. }, true) = (trial.report.search, trial.outcome.is_compared()) {
+        if let (Search::Bounded { depth, .. }, true) = (trial.report.search, trial.is_compared()) {
             counts.deepest = counts.deepest.max(Some(depth));
         }
     }
 
     pub(super) fn is_useless(&self) -> bool {
-        self.runs_in_window == WINDOW && self.compared_in_window * 10 < WINDOW
+        self.runs_in_window == WINDOW && self.telling_in_window * 10 < WINDOW
     }
 }
 

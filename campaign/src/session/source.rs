@@ -1,6 +1,7 @@
 //! Where an input came from.
 
 use tlafuzz_core::Technique;
+use tlafuzz_oracles::Stored;
 
 use crate::entry::Made;
 
@@ -14,19 +15,29 @@ pub(crate) enum Source {
     Named,
     /// A file in `00-inputs`.
     Dropped,
-    /// An earlier finding.
-    Stored,
+    /// An earlier finding, or a disagreement that is unverified.
+    Stored(Suspect),
+}
+
+/// Who was wrong about a stored case.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Suspect {
+    /// The checker's place among those that run, if it is among them.
+    pub(super) checker: Option<usize>,
+    pub(super) stored: Stored,
+    /// Whether the case is that of a finding's folder.
+    pub(super) is_filed: bool,
 }
 
 impl Source {
     /// Whether every checker is asked, whatever the pace.
     pub(super) fn is_for_all(&self) -> bool {
-        matches!(self, Source::Named | Source::Dropped | Source::Stored)
+        matches!(self, Source::Named | Source::Dropped | Source::Stored(_))
     }
 
     /// Whether it is judged before libFuzzer starts.
     pub(super) fn is_replayed(&self) -> bool {
-        matches!(self, Source::Dropped | Source::Stored)
+        matches!(self, Source::Dropped | Source::Stored(_))
     }
 
     pub(super) fn made(&self, technique: Technique) -> Made {
@@ -34,7 +45,7 @@ impl Source {
             Source::Mutator { parent: None, operators } if operators.len() == 1 => ("fresh", None, &[][..]),
             Source::Mutator { parent, operators } => ("mutant", parent.clone(), &operators[..]),
             Source::Corpus => ("corpus", None, &[][..]),
-            Source::Named | Source::Dropped | Source::Stored => ("file", None, &[][..]),
+            Source::Named | Source::Dropped | Source::Stored(_) => ("file", None, &[][..]),
         };
         let operators = operators.iter().map(ToString::to_string).collect();
         Made { technique: technique.to_string(), source: source.into(), parent, operators }

@@ -31,6 +31,7 @@ pub(crate) const PARSER_FAIL: &str = "01parser-fail";
 pub(crate) const PARSER_CRASH: &str = "01parser-crash";
 pub(crate) const AGGREGATOR_FAIL: &str = "03aggregator-fail";
 pub(crate) const FLAKY: &str = "03aggregator-flaky";
+pub(crate) const UNVERIFIED: &str = "03aggregator-unverified";
 pub(crate) const QUALITY_PASS: &str = "04quality-pass";
 pub(crate) const QUALITY_FAIL: &str = "04quality-fail";
 
@@ -100,7 +101,7 @@ impl Campaign {
     /// Those at the top that hold entries which tlafuzz wrote.
     pub(crate) fn entry_folders(&self) -> Vec<PathBuf> {
         let holds_entries = |name: &str| {
-            [KNOWN, PARSER_FAIL, PARSER_CRASH, AGGREGATOR_FAIL, FLAKY, QUALITY_PASS, QUALITY_FAIL].contains(&name)
+            [KNOWN, PARSER_FAIL, PARSER_CRASH, AGGREGATOR_FAIL, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL].contains(&name)
                 || (name.starts_with("02") && name.ends_with("-crash"))
         };
         let is_one = |folder: &Path| folder.file_name().and_then(|name| name.to_str()).is_some_and(holds_entries);

@@ -2,6 +2,7 @@
 
 pub(crate) mod files;
 pub(crate) mod layout;
+pub(crate) mod unverified;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use crate::input::is_entry;
 use crate::{Campaign, Entry, or_skip};
 use files::{Care, cannot_write, files_in, write_through};
 use layout::{
-    AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, WORK, crash_folder,
+    AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, UNVERIFIED, WORK, crash_folder,
 };
 
 /// For each known defect.
@@ -25,11 +26,12 @@ fn place_of(build: &Build, trial: &Trial) -> (String, &'static str) {
     match (&trial.outcome, &trial.report.ending) {
         (Outcome::Known(id) | Outcome::Skipped(id), _) => (format!("{KNOWN}/{id}"), "txt"),
         (Outcome::Flaky(_), _) => (FLAKY.into(), "txt"),
+        (Outcome::Unverified(..), _) => (UNVERIFIED.into(), "txt"),
         _ if trial.report.has_parser_crashed() => (PARSER_CRASH.into(), "stacktrace"),
         (Outcome::Disagree(wrong), Ending::Failed(Failure::FrontEnd, _)) if wrong.symptom() == Symptom::Refusal => {
             (PARSER_FAIL.into(), "txt")
         }
-        (_, Ending::Failed(Failure::Crash, _)) | (Outcome::Inconclusive(_), _) => {
+        (_, Ending::Failed(Failure::Crash, _) | Ending::Stopped(_)) | (Outcome::Inconclusive(_) | Outcome::Limit(_), _) => {
             (crash_folder(&build.name), "stacktrace")
         }
         _ => (AGGREGATOR_FAIL.into(), "txt"),
@@ -101,7 +103,7 @@ impl Campaign {
     /// The entries that were findings when they were stored.
     pub fn disagreements(&self) -> impl Iterator<Item = (PathBuf, Entry)> + use<> {
         let mut folders = self.entry_folders();
-        folders.retain(|folder| [KNOWN, FLAKY, QUALITY_PASS, QUALITY_FAIL].iter().all(|name| !folder.ends_with(name)));
+        folders.retain(|folder| [KNOWN, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL].iter().all(|name| !folder.ends_with(name)));
         load_all(folders).filter(|(_, entry)| entry.finding().is_some())
     }
 

@@ -73,7 +73,7 @@ fn judge(file: &Path, input: &Input, examiners: &mut [Examiner]) -> Result<Summa
     input.check_rules()?;
     input.check_claim().map_err(|ours| anyhow!("{}: {ours}", file.display()))?;
     let mut summary = Summary::new(file, input);
-    for (trial, examiner) in examine(examiners, input, |_| true)?.iter().flatten().zip(examiners) {
+    for (trial, examiner) in examine(examiners, input)?.iter().flatten().zip(examiners) {
         summary.add(input, examiner.checker().build(), trial);
     }
     Ok(summary)

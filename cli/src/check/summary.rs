@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use tlafuzz_campaign::{Answer, Expectation, Input};
-use tlafuzz_oracles::{Build, Outcome, Trial};
+use tlafuzz_oracles::{Build, OutcomeKind, Trial};
 
 use crate::Status;
 
@@ -13,9 +13,12 @@ use crate::Status;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Overall {
-    Inconclusive,
     Agree,
     Known,
+    Limit,
+    /// Not judged.
+    Inconclusive,
+    Unverified,
     Disagree,
 }
 
@@ -40,24 +43,27 @@ impl Summary {
     }
 
     pub(super) fn new(file: &Path, input: &Input) -> Summary {
-        let (expected, remarks) = (Expectation::new(input), input.case.remarks().to_vec());
+        let (expected, remarks) = (Expectation::new(&input.case, input.expected.as_ref()), input.case.remarks().to_vec());
         Summary { expected, remarks, ..Summary::unread(file, "") }
     }
 
     pub(super) fn add(&mut self, input: &Input, build: &Build, trial: &Trial) {
-        let outcome = match trial.outcome {
-            Outcome::Agree => Overall::Agree,
-            Outcome::Known(_) | Outcome::Skipped(_) => Overall::Known,
-            Outcome::Disagree(_) => Overall::Disagree,
-            _ => Overall::Inconclusive,
+        let outcome = match trial.outcome.kind() {
+            OutcomeKind::Agree => Overall::Agree,
+            OutcomeKind::Finding => Overall::Disagree,
+            OutcomeKind::Known => Overall::Known,
+            OutcomeKind::Limit => Overall::Limit,
+            OutcomeKind::Unverified => Overall::Unverified,
+            OutcomeKind::NotJudged => Overall::Inconclusive,
         };
-        self.outcome = self.outcome.max(outcome);
+        // One checker's agreement says nothing of another.
+        self.outcome = if self.checkers.is_empty() { outcome } else { self.outcome.max(outcome) };
         self.checkers.push(Answer::new(&input.case, build, trial));
     }
 
     pub(super) fn status(&self) -> Status {
         match self.outcome {
-            Overall::Inconclusive => Status::Inconclusive,
+            Overall::Limit | Overall::Inconclusive | Overall::Unverified => Status::Inconclusive,
             Overall::Agree | Overall::Known => Status::Clean,
             Overall::Disagree => Status::Finding,
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
 use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey};
+use tlafuzz_oracles::OutcomeKind;
 
 use super::document::{Block, Chart, duration};
 
@@ -29,7 +30,9 @@ pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>) -> Vec<B
     let survey = campaign.survey();
     let mut blocks = vec![heading(1, "tlafuzz report"), Block::Paragraph(summary(&survey))];
     blocks.extend(findings(campaign));
+    blocks.extend(unverified(campaign));
     if !survey.builds.is_empty() {
+        blocks.extend(outcomes(&survey));
         blocks.extend(checkers(&survey));
         blocks.extend(survey.builds.iter().filter(|own| !own.curve.is_empty()).flat_map(|own| coverage(own, &survey)));
         blocks.extend(operators(&survey));
@@ -75,6 +78,36 @@ fn findings(campaign: &Campaign) -> Vec<Block> {
             let lines: Vec<&str> = output.lines().filter(|line| !line.starts_with("@!@!@")).collect();
             blocks.push(Block::Paragraph("The end of the checker's output:".into()));
             blocks.push(Block::Code(lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n")));
+        }
+    }
+    blocks
+}
+
+fn unverified(campaign: &Campaign) -> Vec<Block> {
+    let mut rows = Vec::new();
+    for (file, entry) in campaign.unverified() {
+        let name = file.strip_prefix(campaign.directory()).unwrap_or(&file).display().to_string();
+        let answers = entry.checkers.iter().filter(|answer| answer.is_unverified());
+        rows.extend(answers.map(|answer| [name.clone(), answer.account.lines().next().unwrap_or_default().to_owned()]));
+    }
+    if rows.is_empty() { Vec::new() } else { vec![heading(2, "Unverified"), Block::table(["Entry", "Why"], rows)] }
+}
+
+fn outcomes(survey: &Survey) -> Vec<Block> {
+    let counts = |build: &BuildSurvey| {
+        let [agree, finding, known, limit, unverified, not_judged] = OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind).to_string());
+        [name_of(build), build.tally.runs.to_string(), agree, finding, known, limit, unverified, not_judged]
+    };
+    let head = ["Checker", "Runs", "Agree", "Finding", "Known", "Limit", "Unverified", "Not judged"];
+    let mut blocks = vec![heading(2, "Outcomes by checker"), Block::table(head, survey.builds.iter().map(counts))];
+    for build in &survey.builds {
+        let reasons: Vec<_> = build.tally.not_judged.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
+        if !reasons.is_empty() {
+            blocks.push(Block::Paragraph(format!("Not judged of {}: {}.", name_of(build), reasons.join(", "))));
+        }
+        let counted: u64 = OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind)).iter().sum();
+        if let older @ 1.. = build.tally.runs.saturating_sub(counted) {
+            blocks.push(Block::Paragraph(format!("{older} runs of {} were recorded without their outcomes.", name_of(build))));
         }
     }
     blocks

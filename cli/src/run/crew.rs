@@ -93,8 +93,9 @@ impl<'r> Crew<'r> {
         self.jobs.iter().any(|job| job.is_replaying && job.state != State::Ended)
     }
 
-    pub(super) fn is_gone(&self) -> bool {
-        self.count(State::Ended) == self.jobs.len()
+    /// Whether some job has an input in hand or its record to save. One that is still starting has neither.
+    pub(super) fn is_busy(&self) -> bool {
+        self.is_replaying() || self.count(State::Waiting) + self.count(State::Working) > 0
     }
 
     /// Lets waiting jobs go on, those of the technique that has had least first.

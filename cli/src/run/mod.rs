@@ -9,12 +9,14 @@ use std::io::{Write, stdout};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
 use tlafuzz_campaign::harness::Event;
-use tlafuzz_campaign::{Campaign, Finding, How, Technique};
+use tlafuzz_campaign::{Campaign, Finding, How, Tally, Technique};
+use tlafuzz_oracles::Examiner;
 
+use crate::interrupt::on_interrupt;
 use crate::{Corpus, Status};
 use crew::Crew;
 use filer::Filer;
@@ -22,8 +24,11 @@ use progress::Progress;
 
 const TICK: Duration = Duration::from_millis(250);
 
-/// For the inputs in hand, once the run is over.
-const GRACE: Duration = Duration::from_secs(3);
+/// For the inputs in hand, the stored findings and the shrinking that are left when `--time` is over.
+const GRACE: Duration = Duration::from_secs(22);
+
+/// For the inputs in hand after Ctrl-C.
+const HASTE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -89,21 +94,32 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     campaign.claim(how)?;
 
     let (sender, messages) = mpsc::channel();
-    let on_interrupt = sender.clone();
-    ctrlc::set_handler(move || _ = on_interrupt.send(Message::Interrupted))?;
+    let interrupts = sender.clone();
+    on_interrupt(move || _ = interrupts.send(Message::Interrupted))?;
+    let (started, start_time) = (Instant::now(), UNIX_EPOCH.elapsed()?.as_secs());
     let mut run = Run {
         filer: Some(Filer::start(open()?, sender.clone())),
         crew: Crew::start(args, &directory, &techniques, sender)?,
         progress: Progress::start(),
         messages,
         is_over: false,
-        is_interrupted: false,
+        interrupted: None,
         is_all_filed: false,
     };
-    let (result, ended) = (run.fuzz(args), run.finish());
-    let (result, total, is_interrupted) = (result.and(ended), run.crew.total(), run.is_interrupted);
+    let end = args.time.and_then(|time| started.checked_add(time));
+    let result = run.fuzz(args, end);
+    if result.is_err() {
+        run.interrupted.get_or_insert_with(Instant::now);
+    }
+    let result = result.and(run.finish(end));
+    let (mut total, is_interrupted) = (run.crew.total(), run.interrupted.is_some());
+    let is_replay_cut_short = run.crew.is_replaying() && (!campaign.findings().is_empty() || campaign.disagreements().next().is_some());
     drop(run);
 
+    let unverified = list_unverified(&campaign, &mut total, start_time);
+    if is_replay_cut_short {
+        eprintln!("tlafuzz: not all stored findings were tried again, so they are unverified: give it more time");
+    }
     for finding in campaign.findings() {
         eprintln!("tlafuzz: findings/{}: {}", finding.id, finding.headline);
     }
@@ -117,10 +133,29 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     }
     match total.findings > total.already_there {
         true => Ok(Status::Finding),
+        false if unverified > 0 || is_replay_cut_short => Ok(Status::Inconclusive),
         false if total.compared > 0 => Ok(Status::Clean),
         false if is_interrupted => bail!("it was interrupted before any input was compared"),
         false => bail!("no input was compared, so the run shows nothing: give it more time"),
     }
+}
+
+/// Names the unverified entries of the run's checkers, and says how many there are. Adds to the total those that its
+/// processes were stopped in the middle of.
+fn list_unverified(campaign: &Campaign, total: &mut Tally, start_time: u64) -> usize {
+    let mut count = 0;
+    for (file, entry) in campaign.unverified() {
+        for answer in entry.checkers.iter().filter(|answer| answer.is_unverified()) {
+            if total.checkers.is_empty() || total.checkers.iter().any(|checker| checker.name == answer.name) {
+                eprintln!("tlafuzz: {}: {}", file.display(), answer.account.lines().next().unwrap_or_default());
+                count += 1;
+            }
+            if entry.time >= start_time && answer.account.contains(Examiner::CUT_SHORT) {
+                total.add_cut_short(&answer.name, &answer.verdict);
+            }
+        }
+    }
+    count
 }
 
 struct Run<'r> {
@@ -129,19 +164,18 @@ struct Run<'r> {
     progress: Progress,
     messages: Receiver<Message>,
     is_over: bool,
-    is_interrupted: bool,
+    /// When Ctrl-C first came.
+    interrupted: Option<Instant>,
     is_all_filed: bool,
 }
 
 impl Run<'_> {
-    /// The stored findings are replayed in full whatever the limits, since the exit status hangs on them.
-    fn fuzz(&mut self, args: &Args) -> Result<()> {
-        let started = Instant::now();
+    /// The stored findings are replayed whatever `--runs` is, since the exit status hangs on them.
+    fn fuzz(&mut self, args: &Args, end: Option<Instant>) -> Result<()> {
         loop {
             let total = self.crew.total();
-            let is_enough = args.runs.is_some_and(|runs| total.inputs >= runs.get())
-                || args.time.is_some_and(|time| started.elapsed() >= time);
-            if self.is_interrupted || (is_enough && !self.crew.is_replaying()) {
+            let is_enough = args.runs.is_some_and(|runs| total.inputs >= runs.get()) && !self.crew.is_replaying();
+            if is_enough || self.interrupted.is_some() || end.is_some_and(|end| Instant::now() >= end) {
                 return Ok(());
             }
             self.progress.show(&total);
@@ -150,16 +184,18 @@ impl Run<'_> {
         }
     }
 
-    /// An id that has no folder by then, as after Ctrl-C, gets one in the next run.
-    fn finish(&mut self) -> Result<()> {
+    /// What is not done in time is stored already, and the next run takes it up.
+    fn finish(&mut self, end: Option<Instant>) -> Result<()> {
         self.is_over = true;
         self.crew.dismiss();
-        let dismissed = Instant::now();
-        while !self.crew.is_gone() && dismissed.elapsed() < GRACE {
+        let has_time = |run: &Run<'_>, haste| {
+            end.is_none_or(|end| end.elapsed() < GRACE) && run.interrupted.is_none_or(|time| time.elapsed() < haste)
+        };
+        while self.crew.is_busy() && has_time(self, HASTE) {
             self.take_message()?;
         }
         self.filer = None;
-        while !self.is_all_filed && !self.is_interrupted {
+        while !self.is_all_filed && has_time(self, Duration::ZERO) {
             self.take_message()?;
         }
         Ok(())
@@ -169,9 +205,9 @@ impl Run<'_> {
         match self.messages.recv_timeout(TICK) {
             Ok(Message::Event(number, event)) => {
                 match &event.finding {
-                    Some(finding @ Finding::Checker { id, entry, is_regression, .. }) => {
+                    Some(finding @ Finding::Checker { id, entry, unshrunk, is_regression, .. }) => {
                         let id = format!("{id} {is_regression:?}");
-                        if self.filer.as_mut().is_none_or(|filer| filer.add(&id, entry, event.is_filed)) {
+                        if self.filer.as_mut().is_none_or(|filer| filer.add(&id, entry, unshrunk.as_deref(), event.is_filed)) {
                             self.progress.say(&finding.to_string());
                         }
                     }
@@ -188,7 +224,7 @@ impl Run<'_> {
                 self.is_all_filed = true;
                 result?;
             }
-            Ok(Message::Interrupted) => self.is_interrupted = true,
+            Ok(Message::Interrupted) => _ = self.interrupted.get_or_insert_with(Instant::now),
             Err(_) => {}
         }
         Ok(())

@@ -72,7 +72,16 @@ impl<'a> Formulas<'a> {
             let term = model.formula(name)?;
             formulas.claimed.extend(reading.formula(term.expr, &term.env, Place::Top)?.conjuncts());
         }
+        if disjuncts(&formulas.negation(), true) > i32::MAX as u64 {
+            model.machine.need(Need::LargeNormalForm);
+        }
         Ok(Formulas { atoms: reading.atoms, ..formulas })
+    }
+
+    /// What a checker looks for: a behaviour of the specification that violates some property.
+    fn negation(&self) -> Formula {
+        let assumed = self.fairness.iter().map(|fairness| fairness.formula()).chain(self.assumed.iter().cloned());
+        Formula::And(assumed.chain([Formula::And(self.claimed.clone()).negated()]).collect())
     }
 
     /// `earlier` is the letter of another step from the same state.
@@ -90,6 +99,37 @@ impl<'a> Formulas<'a> {
             (Atom::Enabled(operands, env), _) => machine.is_enabled(&operands[1], Some(&operands[0]), env, step),
         };
         self.atoms.iter().enumerate().map(truth).collect()
+    }
+}
+
+impl Model<'_> {
+    /// How many `[]` and `<>` the properties and the fairness have, once all is written out.
+    pub(crate) fn temporal_operators(&self) -> Outcome<usize> {
+        Formulas::of(self).map(|formulas| temporal_operators(&formulas.negation()))
+    }
+}
+
+fn temporal_operators(formula: &Formula) -> usize {
+    match formula {
+        Formula::Atom(_) => 0,
+        Formula::Not(inner) => temporal_operators(inner),
+        Formula::And(parts) | Formula::Or(parts) => parts.iter().map(temporal_operators).sum(),
+        Formula::Always(inner) | Formula::Eventually(inner) => 1 + temporal_operators(inner),
+    }
+}
+
+/// The size of the disjunctive normal form of a formula, or of its negation.
+fn disjuncts(formula: &Formula, is_positive: bool) -> u64 {
+    match formula {
+        Formula::Not(inner) => disjuncts(inner, !is_positive),
+        Formula::And(parts) | Formula::Or(parts) => {
+            let sizes = parts.iter().map(|part| disjuncts(part, is_positive));
+            match matches!(formula, Formula::And(_)) == is_positive {
+                true => sizes.fold(1, u64::saturating_mul),
+                false => sizes.fold(0, u64::saturating_add),
+            }
+        }
+        _ => 1,
     }
 }
 
@@ -179,17 +219,7 @@ impl<'a> Reading<'_, 'a> {
                 if *binder == Binder::Forall { Formula::And(parts) } else { Formula::Or(parts) }
             }
             _ => match machine.unfold(expr, env)? {
-                Some(Meaning::Term(term)) => {
-                    let is_given_state = |arg: &'a Expr| !self.is_constant(arg, env);
-                    match &expr.kind {
-                        Kind::Label(..) => self.need(Need::TemporalForms),
-                        Kind::Call(..) | Kind::Member(..) if expr.children().into_iter().any(is_given_state) => {
-                            self.need(Need::TemporalForms);
-                        }
-                        _ => {}
-                    }
-                    self.formula(term.expr, &term.env, place)?
-                }
+                Some(Meaning::Term(term)) => self.formula(term.expr, &term.env, place)?,
                 Some(Meaning::Value(Value::Bool(_))) => self.plain(expr, env, place)?,
                 _ => return Err(unsupported(expr)),
             },

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Need, Operator};
+use super::{Need, Operator, kinds};
 use crate::syntax::{Behaviour, Entry, Expr, Kind, Names, NodeId, Op, Spec, Unit};
 use crate::{Case, Model, Prediction, types};
 
@@ -21,6 +21,12 @@ impl Case {
                     has(&|expr| matches!(expr.kind, Kind::Int(value) if i32::try_from(value).is_err()))
                 }
                 Need::MixedKinds => !self.is_typed && types::infer(spec).is_err(),
+                Need::ComparedKinds => {
+                    let may_meet = |prediction: &Prediction| {
+                        prediction.needs.contains(&Need::MixedKinds) || kinds::may_meet(spec, prediction)
+                    };
+                    self.needs(Need::MixedKinds, prediction) && prediction.is_none_or(may_meet)
+                }
                 Need::ConstantFormula => self.model().is_ok_and(|model| model.has_constant_formula()),
                 Need::EmptyInit => {
                     config.behaviour != Behaviour::None
@@ -41,7 +47,7 @@ impl Case {
                 Need::Constraints => !config.constraints.is_empty() || !config.action_constraints.is_empty(),
                 Need::Reductions => self.is_reduced(),
                 Need::Properties => !config.properties.is_empty(),
-                Need::Fairness | Need::TemporalBinders | Need::TemporalForms | Need::ConstantOperand => {
+                Need::Fairness | Need::TemporalBinders | Need::TemporalForms | Need::LargeNormalForm | Need::ConstantOperand => {
                     let read = |model: Model<'_>| {
                         model.read_properties().map_or(true, |()| model.take_needs().contains(&need))
                     };

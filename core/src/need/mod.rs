@@ -1,6 +1,8 @@
 //! What a case asks of a checker beyond the core of the language.
 
 mod analysis;
+mod cost;
+mod kinds;
 mod samples;
 
 use std::fmt;
@@ -16,8 +18,10 @@ pub enum Need {
     WideIntegers,
     /// The elements of an interval that ends at the last integer of 32 bits.
     LastInterval,
-    /// Values of different kinds that may meet in a comparison.
+    /// Terms that have no types, so that values of different kinds may meet.
     MixedKinds,
+    /// Values of different kinds that do meet, in a comparison or a set, as the case is evaluated.
+    ComparedKinds,
     /// An infinite set used for more than a plain membership test.
     InfiniteSets,
     /// `x' \subseteq S` as an assignment.
@@ -54,9 +58,10 @@ pub enum Need {
     Fairness,
     /// A temporal formula under `\A` or `\E`.
     TemporalBinders,
-    /// A temporal formula under `<=>`, a label or an operator with an argument that is not constant, or an action
-    /// elsewhere than in `[]<>`, `<>[]` or a `[]` at the top.
+    /// A temporal formula under `<=>`, or an action elsewhere than in `[]<>`, `<>[]` or a `[]` at the top.
     TemporalForms,
+    /// Fairness and properties whose disjunctive normal form has more disjuncts than 32 bits can count.
+    LargeNormalForm,
     /// An operand of a temporal formula that mentions no variable, or a quantifier over no element around one.
     ConstantOperand,
     /// A conjunct of a property that holds, which a checker may see from its form.
@@ -69,10 +74,11 @@ pub enum Need {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Operator(Op);
 
-const NAMED: [(Need, &str); 24] = [
+const NAMED: [(Need, &str); 26] = [
     (Need::WideIntegers, "wide-integers"),
     (Need::LastInterval, "last-interval"),
     (Need::MixedKinds, "mixed-kinds"),
+    (Need::ComparedKinds, "compared-kinds"),
     (Need::InfiniteSets, "infinite-sets"),
     (Need::SubsetAssignment, "subset-assignment"),
     (Need::ConstantFormula, "constant-formula"),
@@ -92,6 +98,7 @@ const NAMED: [(Need, &str); 24] = [
     (Need::Fairness, "fairness"),
     (Need::TemporalBinders, "temporal-binders"),
     (Need::TemporalForms, "temporal-forms"),
+    (Need::LargeNormalForm, "large-normal-form"),
     (Need::ConstantOperand, "constant-operand"),
     (Need::Tautology, "tautology"),
 ];

@@ -25,7 +25,7 @@ use crate::twin::Twin;
 pub(crate) use layout::Layout;
 use scope::{Exports, Symbol};
 use text::Source;
-pub(crate) use text::is_module;
+pub(crate) use text::{characters, is_module};
 
 /// Gives the contents of a file beside the one being read, such as `M.cfg`, or `None` if there is none.
 pub type Beside<'f> = &'f dyn Fn(&str) -> Option<Vec<u8>>;
@@ -128,6 +128,11 @@ pub(crate) fn term(text: &str) -> Result<Expr, String> {
         (_, Some([Unit::Def(def)])) => Ok(def.body.clone()),
         _ => Err("it is more than one term".into()),
     }
+}
+
+/// Whether a text is one TLA+ term, whatever its names mean.
+pub fn is_term(text: &str) -> bool {
+    term(text).is_ok()
 }
 
 impl<'f> Loader<'f> {

@@ -43,7 +43,7 @@ pub(crate) fn is_module(input: &[u8]) -> bool {
     input.windows(3).any(|own| own == b"---" || own == b"-\0-") && opening(&characters(input), "MODULE").is_some()
 }
 
-pub(super) fn characters(input: &[u8]) -> Cow<'_, str> {
+pub(crate) fn characters(input: &[u8]) -> Cow<'_, str> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
     };

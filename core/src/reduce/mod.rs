@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod cost;
+mod parts;
 mod slice;
 mod terms;
 mod units;
@@ -12,6 +13,7 @@ use crate::{Case, Need, NoPrediction, Prediction, State, types};
 pub(crate) use behaviour::{standing_still, with_init_and_next};
 use cost::Cost;
 pub use cost::shape;
+pub use parts::checked_parts;
 pub use slice::slice;
 
 /// Changes a copy of the specification that it was made for, or finds that it does not apply.

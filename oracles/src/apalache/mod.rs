@@ -7,15 +7,16 @@ mod witness;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
+use std::env;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tlafuzz_core::Case;
 use walkdir::WalkDir;
 
-use crate::jvm::{Exit, GREETING_TIMEOUT, Launcher, Pool, QUICK_COMPILER, Tools};
+use crate::jvm::{Exit, Installation, Job, Pool, QUICK_COMPILER};
 use crate::options::{ENCODING, LENGTH, sufficient_length};
-use crate::{Build, Cache, Capabilities, Checker, ClassPath, Ending, Evidence, Java, Report};
+use crate::process::read_text;
+use crate::{Build, Cache, Capabilities, Checker, ClassPath, Ending, Evidence, Java, Patience, Report, Stop};
 
 const MAIN_CLASS: &str = "at.forsyte.apalache.tla.Tool";
 const WARM_MAIN_CLASS: &str = "tlafuzz.worker.ApalacheMain";
@@ -28,6 +29,9 @@ const JVM_FLAGS: [&str; 4] =
 
 /// Added to the deadline of a new process.
 const START_UP: Duration = Duration::from_secs(20);
+
+/// The classes through which it calls the solver.
+const SOLVER: &str = "com.microsoft.z3.";
 
 /// For a case that has no prediction. It is Apalache's own default.
 const DEFAULT_LENGTH: usize = 10;
@@ -60,20 +64,36 @@ impl Default for ApalacheSettings {
 pub struct Apalache {
     build: Build,
     capabilities: Capabilities,
-    class_path: ClassPath,
     settings: ApalacheSettings,
+    patience: Patience,
     edges: usize,
     classes: String,
-    // Declared before the launcher, so that the worker is gone before its folder.
     pool: Pool,
-    launcher: Launcher,
 }
 
-/// What one run is given.
-struct Job {
-    files: Vec<(String, String)>,
-    args: Vec<String>,
-    length: usize,
+impl ApalacheSettings {
+    fn jvm_flags(&self) -> Vec<String> {
+        JVM_FLAGS.map(String::from).into_iter().chain(self.jvm_args.iter().cloned()).collect()
+    }
+
+    /// What a run on a case is given, and the steps that it searches.
+    fn job(&self, case: &Case) -> (Job, usize) {
+        let given = case.options().get(LENGTH).and_then(|length| length.parse().ok());
+        let sufficient = case.predict().ok().map(|prediction| sufficient_length(case, &prediction));
+        let length = given.into_iter().chain(sufficient).min().unwrap_or(DEFAULT_LENGTH);
+        let mut files = if case.is_written() { case.file_bytes() } else { case.annotated().file_bytes() };
+        let mut input = format!("{}.tla", case.name());
+        if let Some(ir) = self.takes_ir.then(|| case.typed_ir().ok()).flatten() {
+            input = format!("{}.json", case.name());
+            files.push((input.clone(), ir.into()));
+        }
+        let mut args = vec!["check".into(), format!("--config={}.cfg", case.name()), format!("--length={length}")];
+        args.extend(["--output-traces".into(), format!("--out-dir={OUT}")]);
+        args.extend((!case.checks_deadlock()).then(|| "--no-deadlock".into()));
+        args.extend(case.options().get(ENCODING).map(|encoding| format!("--smt-encoding={encoding}")));
+        args.extend(self.args.iter().cloned().chain([input]));
+        (Job { files, args }, length)
+    }
 }
 
 impl Apalache {
@@ -120,31 +140,28 @@ impl Apalache {
 
     /// Instruments the build unless the cache has that done, and starts its worker.
     pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &ApalacheSettings) -> Result<Apalache> {
-        let sha256 = class_path.sha256()?;
-        let (mut worker_class_path, classes) =
-            Tools::compile(java, cache)?.rewritten(REWRITER, &class_path, &sha256)?;
-        worker_class_path.extend([OsStr::new(":"), &class_path.joined()]);
+        let location = class_path.to_string();
+        let installation = Installation::new(java, cache, class_path, REWRITER)?;
+        let (greeting, _) = settings.job(&Case::read(GREETING.as_bytes(), None, &|_| None)?);
         // The optimising compiler takes a core for thousands of Apalache's runs, which a small machine cannot spare.
         let is_small = std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
         let compiler = Vec::from_iter(is_small.then(|| QUICK_COMPILER.to_owned()));
         let mut apalache = Apalache {
-            build: Build { sha256, location: class_path.to_string(), ..Build::new("apalache", "") },
+            build: Build { sha256: installation.sha256.clone(), location, ..Build::new("apalache", "") },
             capabilities: limits::capabilities(),
-            class_path,
             settings: settings.clone(),
+            patience: Patience::Usual,
             edges: 0,
-            classes,
-            pool: Pool::new(worker_class_path, WARM_MAIN_CLASS, &[compiler, jvm_flags(settings)].concat(), START_UP),
-            launcher: Launcher::new(java.clone())?,
+            classes: installation.classes(),
+            pool: Pool::new(installation, WARM_MAIN_CLASS, &[compiler, settings.jvm_flags()].concat(), greeting)?,
         };
-        apalache.greet().with_context(|| format!("the Apalache in {} does not start", apalache.class_path))?;
+        apalache.greet().with_context(|| format!("the Apalache in {} does not start", apalache.build.location))?;
         Ok(apalache)
     }
 
     /// Learns the version and the number of edges.
     fn greet(&mut self) -> Result<()> {
-        let job = self.job(&Case::read(GREETING.as_bytes(), None, &|_| None)?);
-        match self.pool.run(&self.launcher, &job.files, &job.args, GREETING_TIMEOUT)? {
+        match self.pool.greet()? {
             Exit::Finished { output, coverage, .. } => {
                 let complaint =
                     || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();
@@ -152,47 +169,26 @@ impl Apalache {
                     (output::version(&output).with_context(complaint)?.into(), coverage.len());
                 Ok(())
             }
-            Exit::TimedOut => bail!("it does not answer"),
-            Exit::Died(last_words) => bail!("it exits, as it does on an unknown option in `args` ({last_words})"),
+            Exit::TimedOut { .. } => bail!("it does not answer"),
+            Exit::Died { status, output } => {
+                bail!("it exits, as it does on an unknown option in `args` ({})", output.lines().next().unwrap_or(&status))
+            }
         }
     }
 
-    fn job(&self, case: &Case) -> Job {
-        let given = case.options().get(LENGTH).and_then(|length| length.parse().ok());
-        let sufficient = case.predict().ok().map(|prediction| sufficient_length(case, &prediction));
-        let length = given.into_iter().chain(sufficient).min().unwrap_or(DEFAULT_LENGTH);
-        let (mut files, mut input) = (case.annotated().files(), format!("{}.tla", case.name()));
-        if let Some(ir) = self.settings.takes_ir.then(|| case.typed_ir().ok()).flatten() {
-            input = format!("{}.json", case.name());
-            files.push((input.clone(), ir));
-        }
-        let mut args = vec!["check".into(), format!("--config={}.cfg", case.name()), format!("--length={length}")];
-        args.extend(["--output-traces".into(), format!("--out-dir={OUT}")]);
-        args.extend((!case.checks_deadlock()).then(|| "--no-deadlock".into()));
-        args.extend(case.options().get(ENCODING).map(|encoding| format!("--smt-encoding={encoding}")));
-        args.extend(self.settings.args.iter().cloned().chain([input]));
-        Job { files, args, length }
-    }
-
-    fn report(&self, case: &Case, job: &Job, exit: Exit) -> Report {
-        exit.into_report(self.settings.timeout, |status, output| {
+    fn report(&self, case: &Case, length: usize, exit: Exit) -> Report {
+        let mut report = exit.into_report(|status, output| {
             let find = |name: &str| {
-                WalkDir::new(self.launcher.file(OUT)).into_iter().flatten().find(|own| own.file_name() == name)
+                WalkDir::new(self.pool.launcher.file(OUT)).into_iter().flatten().find(|file| file.file_name() == name)
             };
             let trace = find("violation.itf.json").or_else(|| find("example.itf.json"));
-            output::read(
-                case,
-                job.length,
-                status,
-                output,
-                trace.and_then(|file| fs::read_to_string(file.path()).ok()).as_deref(),
-            )
-        })
+            output::read(case, length, status, output, trace.map(|file| read_text(file.path())).as_deref())
+        });
+        if report.ending == Ending::Stopped(Stop::Timeout) && report.output.contains(SOLVER) {
+            report.ending = Ending::Inconclusive("timed out in the solver".into());
+        }
+        Report { cost: Some("translating the whole model for the solver"), ..report }
     }
-}
-
-fn jvm_flags(settings: &ApalacheSettings) -> Vec<String> {
-    JVM_FLAGS.map(String::from).into_iter().chain(settings.jvm_args.iter().cloned()).collect()
 }
 
 impl Checker for Apalache {
@@ -205,26 +201,26 @@ impl Checker for Apalache {
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {
-        let job = self.job(case);
-        let exit = self.pool.run(&self.launcher, &job.files, &job.args, self.settings.timeout)?;
-        let report = self.report(case, &job, exit);
-        if matches!(&report.ending, Ending::Inconclusive(reason) if reason.starts_with(output::OUT_OF_RESOURCES)) {
+        let (job, length) = self.settings.job(case);
+        let exit = self.pool.run(&job, self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
+        // Running out of time, memory or stack can leave any class half initialised.
+        let is_interrupted = matches!(exit, Exit::TimedOut { .. });
+        let report = self.report(case, length, exit);
+        if is_interrupted || matches!(report.ending, Ending::Stopped(_)) {
             self.pool.retire();
         }
         Ok(report)
     }
 
     fn run_fresh(&mut self, case: &Case) -> Result<Report> {
-        let (job, flags) = (self.job(case), [vec![QUICK_COMPILER.into()], jvm_flags(&self.settings)].concat());
-        self.launcher.prepare(&job.files)?;
-        let exit = self.launcher.run(
-            &flags,
-            &self.class_path.joined(),
-            MAIN_CLASS,
-            &job.args,
-            self.settings.timeout + START_UP,
-        )?;
-        Ok(self.report(case, &job, exit))
+        let ((job, length), timeout) = (self.settings.job(case), self.patience.timeout(self.settings.timeout, START_UP));
+        let flags = [vec![QUICK_COMPILER.into()], self.settings.jvm_flags()].concat();
+        let exit = self.pool.run_fresh(MAIN_CLASS, &flags, &job, timeout)?;
+        Ok(self.report(case, length, exit))
+    }
+
+    fn set_patience(&mut self, patience: Patience) {
+        self.patience = patience;
     }
 
     fn edges(&self) -> usize {
@@ -236,6 +232,6 @@ impl Checker for Apalache {
     }
 
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        self.witness(evidence, folder).map(Some)
+        self.witness(evidence, folder)
     }
 }

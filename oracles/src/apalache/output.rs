@@ -3,16 +3,19 @@
 use tlafuzz_core::{Case, Need, Value, Verdict};
 
 use super::limits;
-use crate::{Diagnosis, Ending, Failure, Report, Search, Trace};
+use crate::quoted::blank_strings;
+use crate::{Diagnosis, Ending, Failure, Report, Search, Stop, Trace, Unreadable};
 
-pub(super) const OUT_OF_RESOURCES: &str = "it ran out of";
 pub(super) const OUTCOME: &str = "The outcome is: ";
 pub(super) const INTERNAL: &str = "Please report an issue";
 
-const UNDECIDED: [(&str, &str); 6] = [
-    ("StackOverflowError", "it ran out of stack"),
-    ("OutOfMemoryError", "it ran out of memory"),
-    ("Ran out of heap", "it ran out of memory"),
+const STOPS: [(&str, Stop); 3] = [
+    ("java.lang.StackOverflowError", Stop::StackOverflow),
+    ("java.lang.OutOfMemoryError", Stop::OutOfMemory),
+    ("Ran out of heap", Stop::OutOfMemory),
+];
+
+const UNDECIDED: [(&str, &str); 3] = [
     ("No space left on device", "it ran out of disk"),
     ("z3 reports UNKNOWN", "the solver gave up"),
     ("The outcome is: SmtTimeout", "the solver timed out"),
@@ -23,9 +26,13 @@ pub(super) fn version(output: &str) -> Option<&str> {
 }
 
 pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: Option<&str>) -> Report {
-    let outcome = output.split_once(OUTCOME).and_then(|(_, rest)| rest.split_whitespace().next());
+    let words = blank_strings(&output);
+    let outcome = words.split_once(OUTCOME).and_then(|(_, rest)| rest.split_whitespace().next());
     let (verdict, expected_status) = match outcome {
-        _ if let Some((_, reason)) = UNDECIDED.iter().find(|(sign, _)| output.contains(sign)) => {
+        _ if let Some((_, stop)) = STOPS.iter().find(|(sign, _)| words.contains(sign)) => {
+            return Report::new(Ending::Stopped(*stop), output);
+        }
+        _ if let Some((_, reason)) = UNDECIDED.iter().find(|(sign, _)| words.contains(sign)) => {
             return Report::new(Ending::Inconclusive((*reason).into()), output);
         }
         Some("NoError" | "ExecutionsTooShort") => (Verdict::Pass, 0),
@@ -34,23 +41,20 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
         Some(other) => return Report::new(Ending::Inconclusive(format!("its outcome is {other}")), output),
         None => {
             let diagnosis = Some(Diagnosis::read(&output, case.name(), &limits::SIGNS));
-            return Report { diagnosis, ..Report::new(failure(case, status, &output), output) };
+            return Report { diagnosis, ..Report::new(failure(case, status, (&output, &words)), output) };
         }
     };
     let search = Search::Bounded { depth, ends_early: matches!(outcome, Some("ExecutionsTooShort" | "Deadlock")) };
-    let trace = itf.map(|text| Trace::read(text).and_then(|trace| trace.states_of(case)));
-    let ending = match &trace {
-        _ if status != expected_status => {
-            Ending::Failed(Failure::Crash, format!("it reports a {verdict} but exits with {status}"))
-        }
-        None if verdict == Verdict::Counterexample => {
-            Ending::Failed(Failure::Crash, "it writes no counterexample".into())
-        }
-        _ => Ending::Verdict(verdict),
+    let ending = match status == expected_status {
+        true => Ending::Verdict(verdict),
+        false => Ending::Failed(Failure::Crash, format!("it reports a {verdict} but exits with {status}")),
     };
-    // A set such as `SUBSET S` is not written out, and then only the verdict is judged.
+    // Where every behaviour ends early, there may be none to show.
+    let missing = matches!(outcome, Some("Error" | "NoError")).then(|| Err(Unreadable::Garbled("it writes none".into())));
+    let trace = itf.map(|text| Trace::states_in(text, case)).or(missing).transpose();
     let report = Report {
-        trace: trace.and_then(Result::ok),
+        unreadable: trace.as_ref().err().cloned(),
+        trace: trace.ok().flatten(),
         search,
         is_breadth_first: verdict == Verdict::Counterexample,
         ..Report::new(ending, output)
@@ -73,14 +77,14 @@ fn with_lasso(case: &Case, mut report: Report, itf: Option<&str>) -> Report {
     report
 }
 
-fn failure(case: &Case, status: i32, output: &str) -> Ending {
-    let is_internal = output.contains(INTERNAL) || output.contains("Exception in thread") || status == 0;
+fn failure(case: &Case, status: i32, (output, words): (&str, &str)) -> Ending {
+    let is_internal = words.contains(INTERNAL) || words.contains("Exception in thread") || status == 0;
     let plain = match () {
         () if is_internal => Failure::Crash,
-        () if output.contains("Parsing error") || output.contains("Error by TLA+ parser") => Failure::FrontEnd,
+        () if words.contains("Parsing error") || words.contains("Error by TLA+ parser") => Failure::FrontEnd,
         () => Failure::Evaluation,
     };
-    let kind = if plain == Failure::FrontEnd { None } else { limits::kind_of(case, output, is_internal) };
+    let kind = if plain == Failure::FrontEnd { None } else { limits::kind_of(case, words, is_internal) };
     Ending::Failed(
         kind.unwrap_or(plain),
         complaint(output).unwrap_or_else(|| format!("it exits with {status} and no outcome")),
@@ -129,6 +133,9 @@ mod tests {
         let itf = include_str!("recorded/violation.itf.json");
         assert_eq!(judged(recorded!("violation"), 12, Some(itf)), "Agree");
         assert!(judged(recorded!("violation"), 12, Some(&itf.replace("\"b\"", "\"c\""))).contains("at step 1, x is"));
+        for garbled in [None, Some("garbage"), Some(&itf[..itf.len() / 2]), Some(&itf.replace("\"x\"", "\"y\""))] {
+            assert!(judged(recorded!("violation"), 12, garbled).starts_with("wrong trace"), "{garbled:?}");
+        }
         assert!(judged(recorded!("violation"), 0, Some(itf)).starts_with("crash"));
     }
 

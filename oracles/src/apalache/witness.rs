@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use tlafuzz_core::{Case, Prediction, Verdict};
 
-use super::{Apalache, MAIN_CLASS, START_UP, jvm_flags};
+use super::{Apalache, MAIN_CLASS, START_UP};
 use crate::Ending;
 use crate::options::LASSO_SLACK;
 use crate::witness::{Evidence, Script, words, write_files};
@@ -13,26 +13,26 @@ use crate::witness::{Evidence, Script, words, write_files};
 const RUN: &str = include_str!("../../witness/apalache.sh");
 
 impl Apalache {
-    /// Returns what the script prints on this build.
-    pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<String> {
+    /// Returns what the script prints on this build, if the evidence is to show that.
+    pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
         let is_error = !matches!(evidence.defect.report.ending, Ending::Verdict(_));
-        let mut script = Script::default();
+        let mut script = Script::for_defect(evidence.defect);
         // The model comes last, so that its files are those that stay.
         for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
-            let job = self.job(case);
+            let (job, length) = self.settings.job(case);
             script.check_first(
                 purpose,
                 case,
-                &right_answer(case, prediction, job.length),
+                &right_answer(case, prediction, length),
                 is_error || index > 0,
                 &job.args,
             );
             write_files(folder, job.files)?;
         }
-        script.finish(evidence, |twin| self.job(twin).args);
-        let java = format!("{} -cp \"$build\" {MAIN_CLASS}", words(&jvm_flags(&self.settings)));
+        script.finish(evidence, |twin| self.settings.job(twin).0.args);
+        let java = format!("{} -cp \"$build\" {MAIN_CLASS}", words(&self.settings.jvm_flags()));
         let file = script.write(&RUN.replace("@JAVA_ARGS@", &java), &self.build.location, folder)?;
-        self.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP))
+        evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
 }
 

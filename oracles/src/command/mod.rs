@@ -5,27 +5,30 @@ mod witness;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use tlafuzz_core::{Case, Verdict};
 
-use crate::modules::files_with_library;
-use crate::process::{Exit, finish};
+use crate::modules::{Files, files_with_library};
+use crate::process::{Exit, finish, read_text};
+use crate::quoted::blank_strings;
 use crate::witness::write_files;
-use crate::{Build, Capabilities, Checker, Ending, Evidence, Failure, Report, Scratch, Trace, sha256};
+use crate::{Build, Capabilities, Checker, Ending, Evidence, Failure, Patience, Report, Scratch, Stop, Trace, Unreadable, sha256};
 pub use settings::CommandSettings;
 use settings::{Meaning, Named};
 
 const COUNT: &str = "{n}";
 
-/// The kernel kills a process that takes too much memory, and Rust aborts when a stack cannot grow.
-const OUT_OF_RESOURCES: [&str; 3] = ["SIGKILL", "overflowed its stack", "failed to allocate stack"];
+/// What a program in Rust says as it aborts for want of stack.
+const STACK_OVERFLOW: [&str; 2] = ["overflowed its stack", "failed to allocate stack"];
 
 /// A configured program, which gets a new process for each case.
 pub struct CommandChecker {
     build: Build,
     program: PathBuf,
     settings: CommandSettings,
+    patience: Patience,
     scratch: Scratch,
 }
 
@@ -48,10 +51,9 @@ impl CommandChecker {
             location: program.display().to_string(),
             ..Build::new(name, "")
         };
-        let mut checker =
-            CommandChecker { build, program: std::path::absolute(program)?, settings, scratch: Scratch::new()? };
-        fs::write(checker.scratch.folder("home/.tlaplus")?.join("esc.txt"), "NO_STATISTICS\n")?;
-        let said = checker.settings.version_args.as_ref().map(|args| checker.execute(Vec::new(), args)).transpose()?;
+        let (program, scratch) = (std::path::absolute(program)?, new_scratch()?);
+        let mut checker = CommandChecker { build, program, settings, patience: Patience::Usual, scratch };
+        let said = checker.settings.version_args.clone().map(|args| checker.execute(Vec::new(), &args)).transpose()?;
         let is_version = |word: &&str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
         checker.build.version = match &said {
             Some(Exit::Finished { status: 0, output, .. })
@@ -69,20 +71,34 @@ impl CommandChecker {
         self.settings.args.iter().chain(optional).flatten().map(|arg| filled(arg, name)).collect()
     }
 
-    fn execute(&self, files: Vec<(String, String)>, args: &[String]) -> Result<Exit> {
+    fn execute(&mut self, files: Files, args: &[String]) -> Result<Exit> {
         let folder = self.scratch.folder("run")?;
         write_files(&folder, files)?;
         let mut command = self.scratch.command(&self.program);
         command.args(args).current_dir(folder).env("HOME", self.scratch.path().join("home"));
         command.env("TMPDIR", self.scratch.folder("tmp")?).env("NO_COLOR", "1").env("RUST_BACKTRACE", "0");
-        finish(command, &self.scratch.path().join("log"), self.settings.timeout())
+        let timeout = self.patience.timeout(self.settings.timeout(), Duration::ZERO);
+        let exit = finish(command, &self.scratch.path().join("log"), timeout)?;
+        if !matches!(exit, Exit::Finished { .. }) {
+            // The processes that the command started end with the old folder.
+            self.scratch = new_scratch()?;
+        }
+        Ok(exit)
     }
 
     fn read(&self, case: &Case, status: i32, output: String) -> Report {
-        let fits = |rule: &&settings::Rule| {
-            rule.exit.is_none_or(|exit| exit == status) && rule.output.iter().all(|text| output.contains(text))
+        let first_rule = |output: &str| {
+            self.settings.verdicts.iter().flatten().find(|rule| {
+                rule.exit.is_none_or(|exit| exit == status) && rule.output.iter().all(|text| output.contains(text))
+            })
         };
-        let rule = self.settings.verdicts.iter().flatten().find(fits);
+        // A state that holds a rule's text as a string decides nothing, unless the command's own words are all in quotes.
+        let words = blank_strings(&output);
+        let is_in_case = |text: &String| case.file_bytes().iter().any(|(_, file)| String::from_utf8_lossy(file).contains(text));
+        let rule = match first_rule(&output) {
+            Some(rule) if rule.output.as_ref().is_some_and(is_in_case) => first_rule(&words).or(Some(rule)),
+            rule => rule,
+        };
         let start = rule.and_then(|rule| output.find(rule.output.as_ref()?)).unwrap_or_default();
         let message =
             output[start..].lines().take(2).flat_map(str::split_whitespace).filter(|word| !word.contains(".tla:"));
@@ -102,16 +118,37 @@ impl CommandChecker {
             }
             ending => ending,
         };
-        let distinct_states = self.settings.states.as_ref().and_then(|template| count(template, &output));
-        let itf =
-            self.settings.trace.as_ref().and_then(|file| {
-                fs::read_to_string(self.scratch.path().join("run").join(filled(file, case.name()))).ok()
-            });
-        let trace = itf.and_then(|text| Trace::read(&text).and_then(|trace| trace.states_of(case)).ok());
-        // ITF does not say where a loop starts.
-        let trace = trace.filter(|_| ending != Ending::Verdict(Verdict::Temporal));
-        Report { distinct_states, trace, ..Report::new(ending, output) }
+        let distinct_states = self.settings.states.as_ref().and_then(|template| count(template, &words).or_else(|| count(template, &output)));
+        let mut report = Report { distinct_states, ..Report::new(ending, output) };
+        self.read_trace(case, &mut report);
+        if report.ending == Ending::Verdict(Verdict::Pass) && self.settings.states.is_some() && distinct_states.is_none() {
+            report.unreadable.get_or_insert(Unreadable::Legal("its output has no count that `states` fits".into()));
+        }
+        report
     }
+
+    /// A command that has a `trace` owes one for each violation and deadlock.
+    fn read_trace(&self, case: &Case, report: &mut Report) {
+        let Some(name) = self.settings.trace.as_ref().map(|template| filled(template, case.name())) else { return };
+        let file = self.scratch.path().join("run").join(&name);
+        let is_owed = matches!(report.ending, Ending::Verdict(Verdict::Counterexample | Verdict::Deadlock | Verdict::Temporal));
+        match file.is_file().then(|| Trace::states_in(&read_text(&file), case)) {
+            Some(Ok(_)) if report.ending == Ending::Verdict(Verdict::Temporal) => {
+                report.unreadable = Some(Unreadable::Legal("ITF does not say where a loop starts".into()));
+            }
+            Some(Ok(trace)) => report.trace = Some(trace),
+            Some(Err(unreadable)) if is_owed => report.unreadable = Some(unreadable),
+            None if is_owed => report.unreadable = Some(Unreadable::Garbled(format!("it writes no {name}"))),
+            _ => {}
+        }
+    }
+}
+
+/// With a home in which usage statistics are turned off.
+fn new_scratch() -> Result<Scratch> {
+    let scratch = Scratch::new()?;
+    fs::write(scratch.folder("home/.tlaplus")?.join("esc.txt"), "NO_STATISTICS\n")?;
+    Ok(scratch)
 }
 
 fn filled(template: &str, name: &str) -> String {
@@ -121,16 +158,17 @@ fn filled(template: &str, name: &str) -> String {
 /// The last number in the output that stands in the place of `{n}`.
 fn count(template: &str, output: &str) -> Option<usize> {
     let (before, after) = template.split_once(COUNT)?;
-    let numbers = output.split(|c: char| !c.is_ascii_digit() && c != ',').map(|number| number.trim_matches(','));
-    let mut fitting = numbers.filter(|number| {
-        let is_whole = |(at, own): (usize, &str)| {
-            let (left, right) = (&output[..at + before.len()], &output[at + own.len() - after.len()..]);
-            let is_digit = |c: char| c.is_ascii_digit();
-            !left.trim_end_matches(',').ends_with(is_digit) && !right.trim_start_matches(',').starts_with(is_digit)
-        };
-        !number.is_empty() && output.match_indices(&format!("{before}{number}{after}")).any(is_whole)
-    });
-    fitting.next_back()?.replace(',', "").parse().ok()
+    let is_in_number = |c: char| c.is_ascii_digit() || c == ',';
+    let mut rest = output;
+    while let Some(last) = rest.rfind(|c: char| c.is_ascii_digit()) {
+        let run = &rest[rest[..last].trim_end_matches(is_in_number).len()..=last];
+        let number = run.trim_start_matches(',');
+        rest = &rest[..last + 1 - number.len()];
+        if rest.ends_with(before) && output[last + 1..].starts_with(after) {
+            return number.replace(',', "").parse().ok();
+        }
+    }
+    None
 }
 
 impl Checker for CommandChecker {
@@ -152,15 +190,23 @@ impl Checker for CommandChecker {
 
     fn run(&mut self, case: &Case) -> Result<Report> {
         Ok(match self.execute(files_with_library(case), &self.args(case.name(), case.checks_deadlock()))? {
-            Exit::Died(words) if !OUT_OF_RESOURCES.iter().any(|sign| words.contains(sign)) => {
-                Report::new(Ending::Failed(Failure::Crash, words), String::new())
+            Exit::Died { output, .. } if STACK_OVERFLOW.iter().any(|sign| output.contains(sign)) => {
+                Report::new(Ending::Stopped(Stop::StackOverflow), output)
             }
-            exit => exit.into_report(self.settings.timeout(), |status, output| self.read(case, status, output)),
+            Exit::Died { status, output } if !status.contains("SIGKILL") => {
+                let last_words = output.trim().lines().take(2).collect::<Vec<_>>().join(" ");
+                Report::new(Ending::Failed(Failure::Crash, format!("{status}: {last_words}")), output)
+            }
+            exit => exit.into_report(|status, output| self.read(case, status, output)),
         })
     }
 
+    fn set_patience(&mut self, patience: Patience) {
+        self.patience = patience;
+    }
+
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        self.witness(evidence, folder).map(Some)
+        self.witness(evidence, folder)
     }
 }
 
@@ -171,5 +217,8 @@ mod tests {
         assert_eq!(super::count("{n} distinct", "1,234 distinct states, 4 initial, depth 234"), Some(1234));
         assert_eq!(super::count("states: {n}", "states: 12, depth 1"), Some(12));
         assert_eq!(super::count("states: {n}", "no count"), None);
+        // A search that is quadratic in the output would not get through this.
+        let log = format!("7 distinct\n{}", "depth 12, 345\n".repeat(300_000));
+        assert_eq!(super::count("{n} distinct", &log), Some(7));
     }
 }

@@ -14,10 +14,10 @@ use crate::{Ending, Failure};
 const RUN: &str = include_str!("../../witness/command.sh");
 
 impl CommandChecker {
-    /// Returns what the script prints on this build.
-    pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<String> {
+    /// Returns what the script prints on this build, if the evidence is to show that.
+    pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
         let is_error = !matches!(evidence.defect.report.ending, Ending::Verdict(_));
-        let mut script = Script::default();
+        let mut script = Script::for_defect(evidence.defect);
         for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
             let answers = prediction.map_or("no crash".into(), |own| self.right_answers(own));
             script.check_first(
@@ -44,7 +44,8 @@ impl CommandChecker {
             .replacen("@SIMPLEST@", &words(&self.args("Simplest", true)), 1)
             .replacen("@COUNT@", &count.map_or(":".into(), |(before, after)| words(&["count", before, after])), 1)
             .replacen("@RULES@", &rules.collect::<Vec<_>>().join("\n  "), 1);
-        run_script(&self.scratch, &script.write(&run, &self.build.location, folder)?, None, 4 * self.settings.timeout())
+        let file = script.write(&run, &self.build.location, folder)?;
+        evidence.transcript(|| run_script(&file, None, 4 * self.settings.timeout()))
     }
 
     fn right_answers(&self, prediction: &Prediction) -> String {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use tlafuzz_core::{Case, Need, NoPrediction, Verdict};
 
 use super::{Examiner, Outcome, Trial};
-use crate::{Disagreement, Ending, Report, Search, Symptom};
+use crate::{Disagreement, Ending, Patience, Report, Search, Symptom};
 
 /// Operators whose result a checker may choose.
 const OPEN: [&str; 5] = ["choose", "case", "fold-set", "sort-seq", "to-string"];
@@ -40,7 +40,7 @@ pub fn conform(
         return Ok(());
     }
     let has_answer = |own: &Trial| {
-        matches!(own.outcome, Outcome::Inconclusive(_)) && !matches!(own.report.ending, Ending::Inconclusive(_))
+        matches!(own.outcome, Outcome::Inconclusive(_)) && own.report.ending.is_answer()
     };
     let answered: Vec<usize> =
         (0..trials.len()).filter(|index| trials[*index].as_ref().is_some_and(has_answer)).collect();
@@ -54,11 +54,15 @@ pub fn conform(
             Difference::Wrong(_) if let Some(id) = examiners[second].any_match(case, Err(cause))? => Outcome::Known(id),
             Difference::Wrong(_) if let Some(id) = examiners[first].any_match(case, Err(cause))? => Outcome::Known(id),
             Difference::Wrong(_) => {
-                let fresh = (examiners[first].checker.run_fresh(case)?, examiners[second].checker.run_fresh(case)?);
+                let fresh = (examiners[first].run_fresh(case, Patience::Usual)?, examiners[second].run_fresh(case, Patience::Usual)?);
                 let wrong = |symptom, reports: (&Report, &Report)| {
                     Disagreement::between(symptom, (&builds[0], reports.0), reports.1).into()
                 };
                 match (pair.compare(&fresh.0, &fresh.1), pair.compare(&witness.report, &accused.report)) {
+                    (_, Difference::Wrong(symptom)) if !fresh.0.ending.is_answer() || !fresh.1.ending.is_answer() => {
+                        let suspicion = wrong(symptom, (&witness.report, &accused.report));
+                        Outcome::Unverified("a new process gives no answer".into(), Some(suspicion))
+                    }
                     (Difference::Wrong(symptom), _) => Outcome::Disagree(wrong(symptom, (&fresh.0, &fresh.1))),
                     (_, Difference::Wrong(symptom)) => {
                         Outcome::Flaky(wrong(symptom, (&witness.report, &accused.report)))
@@ -79,7 +83,8 @@ fn gravity(outcome: &Outcome) -> u8 {
         Outcome::Inconclusive(_) => 0,
         Outcome::DiffersLegally(_) => 1,
         Outcome::Conforms(_) => 2,
-        Outcome::Disagree(_) => 4,
+        Outcome::Unverified(..) => 4,
+        Outcome::Disagree(_) => 5,
         _ => 3,
     }
 }

@@ -9,13 +9,18 @@ use crate::Signature;
 impl Examiner {
     /// A signature for a defect, with the rewrite of its explanation, or one from the library, if that makes the checker right.
     pub fn draft(&mut self, defect: &Defect) -> Result<Signature> {
+        self.briefly(defect, |examiner| examiner.find_draft(defect))
+    }
+
+    fn find_draft(&mut self, defect: &Defect) -> Result<Signature> {
         let (culprit, expected) = (defect.wrong.culprit.as_ref().map(|own| &own.probe), defect.expected.as_ref());
         let mut library = Rule::library();
         library.sort_by_key(|rule| !culprit.is_some_and(|probe| rule.fits(probe)));
         let mut mending = None;
         let explained = defect.explanation.as_ref().and_then(|own| own.remedy.as_ref()?.rule.clone());
         for rule in explained.into_iter().chain(library) {
-            if let Some(rewritten) = rule.apply(&defect.case, expected.ok())
+            if !self.is_out_of_time()
+                && let Some(rewritten) = rule.apply(&defect.case, expected.ok())
                 && self.is_right_about(&rewritten, expected)?
             {
                 mending = Some(rule);
@@ -36,7 +41,7 @@ impl Examiner {
             verdict: None,
             in_sets: false,
             rules: vec![rule],
-            reproducer: defect.case.clone(),
+            reproducer: defect.case.reprinted(),
         })
     }
 }

@@ -5,7 +5,8 @@ use tlafuzz_core::Case;
 
 use super::rewriting::Rewritten;
 use super::{Blame, Examiner, Outcome, Review, Trial};
-use crate::{Disagreement, Ending, Expected, Judgement, Report, Signature, Symptom, judge};
+use crate::{Disagreement, Ending, Expected, Patience, Report, Signature, Symptom};
+use crate::judge::{Judged, assess};
 
 pub(super) struct Known {
     signature: Signature,
@@ -20,6 +21,11 @@ enum Activity {
 }
 
 impl Signature {
+    /// Whether its reproducer is meant to run out of time.
+    fn is_of_hang(&self) -> bool {
+        self.symptom.is_none_or(|symptom| symptom == Symptom::Hang)
+    }
+
     /// A wrong value can lead to any symptom but a parser's refusal. An error has to be the same one.
     pub(super) fn may_cause(&self, wrong: &Disagreement) -> bool {
         let is_known_by_words = self.is_by_message() && !self.has_rewrite();
@@ -54,7 +60,7 @@ impl Examiner {
     #[doc(hidden)]
     pub fn has_compared_values(&self, trial: &Trial) -> bool {
         match (&trial.report.ending, &trial.outcome) {
-            (Ending::Verdict(_), outcome) => outcome.is_compared(),
+            (Ending::Verdict(_), _) => trial.is_compared(),
             (_, Outcome::Known(id)) => {
                 self.known.iter().any(|own| own.signature.id == *id && own.signature.has_rewrite())
             }
@@ -155,20 +161,23 @@ impl Examiner {
 
     /// The reproducer has to fail, and to be mended by the signature's own rewrite.
     fn try_reproducer(&mut self, signature: &Signature) -> Result<Activity> {
+        let patience = if signature.is_of_hang() { self.short_patience()? } else { Patience::Usual };
+        self.with_patience(patience, |examiner| examiner.run_reproducer(signature))
+    }
+
+    fn run_reproducer(&mut self, signature: &Signature) -> Result<Activity> {
         let (case, expected) = (&signature.reproducer, signature.reproducer.predict());
         let (report, expected) = (self.run(case)?, expected.as_ref());
-        let (is_active, operator) = match judge(case, expected, &report) {
-            _ if signature.symptom.is_none() => (matches!(report.ending, Ending::Inconclusive(_)), None),
-            Judgement::Disagree(wrong) if !signature.has_rewrite() && signature.is_by_message() => {
-                (signature.may_cause(&wrong), None)
-            }
-            Judgement::Disagree(wrong) if !signature.has_rewrite() => {
-                let wrong = self.locate(case, expected, wrong, &report)?;
-                (signature.may_cause(&wrong), wrong.operator())
-            }
-            Judgement::Disagree(wrong) if signature.may_cause(&wrong) => match signature.rewrite(case, expected, &[]) {
-                Some(rewritten) => (self.is_right_about(&rewritten, expected)?, None),
-                None => (false, None),
+        let (is_active, operator) = match assess(case, expected, &report) {
+            _ if signature.symptom.is_none() => (!report.ending.is_answer(), None),
+            Judged::Wrong(wrong) | Judged::Stopped(wrong) => match signature.rewrite(case, expected, &[]) {
+                _ if !signature.has_rewrite() && signature.is_by_message() => (signature.may_cause(&wrong), None),
+                _ if !signature.has_rewrite() => {
+                    let wrong = self.locate(case, expected, wrong, &report)?;
+                    (signature.may_cause(&wrong), wrong.operator())
+                }
+                Some(rewritten) if signature.may_cause(&wrong) => (self.is_right_about(&rewritten, expected)?, None),
+                _ => (false, None),
             },
             _ => (false, None),
         };

@@ -25,6 +25,10 @@ pub struct Explanation {
 impl Examiner {
     /// `None` if no term is wrong on its own, and no change that was tried helps.
     pub fn explain(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
+        self.briefly(defect, |examiner| examiner.find_explanation(defect))
+    }
+
+    fn find_explanation(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
         if let Some(culprit) = &defect.wrong.culprit {
             let (probe, case) = (&culprit.probe, &defect.case);
             let alone = Probe::asserting(std::slice::from_ref(probe), case);
@@ -49,7 +53,9 @@ impl Examiner {
         for remedy in remedies.take(MAX_RUNS) {
             let (case, expected) = (&remedy.case, Ok(&remedy.prediction));
             let may_run = self.ignored_in(case, expected).is_none() && self.reason_to_skip(case, expected)?.is_none();
-            if may_run && self.is_right_about(case, expected)? {
+            if self.is_out_of_time() {
+                break;
+            } else if may_run && self.is_right_about(case, expected)? {
                 return Ok(Some(remedy));
             }
         }

@@ -9,12 +9,12 @@ use tlafuzz_core::{Case, State, Verdict};
 
 use super::Examiner;
 use super::rewriting::Rewritten;
-use crate::judge::{Culprit, Way};
-use crate::{Disagreement, Ending, Expected, Failure, Judgement, Report, Symptom, judge};
+use crate::judge::{Culprit, Way, assess};
+use crate::{Disagreement, Ending, Expected, Failure, Report, Symptom};
 use tlafuzz_core::internal::{ending_in, path_to};
 
 /// In one run.
-const BATCH: usize = 100;
+pub(super) const BATCH: usize = 100;
 
 /// For the probes of one state.
 const MAX_RUNS: usize = 50;
@@ -126,11 +126,13 @@ impl Examiner {
                 // Out of its place, a term may lack a type annotation that it needs.
                 None => !matches!(report.ending, Ending::Failed(Failure::FrontEnd | Failure::Limit(_), _)),
             };
-            let wrong = match judge(&batch, expected.as_ref(), &report) {
-                Judgement::Disagree(wrong) if size == 1 && is_wanted(&wrong) => wrong,
-                judgement if size == 1 || matches!(judgement, Judgement::Agree) => {
+            let judged = assess(&batch, expected.as_ref(), &report);
+            let is_right = judged.is_right();
+            let wrong = match judged.wrong_like(way) {
+                Some(wrong) if size == 1 && is_wanted(&wrong) => wrong,
+                _ if size == 1 || is_right => {
                     probes.drain(..size);
-                    size = if matches!(judgement, Judgement::Agree) { size.max(2) } else { BATCH };
+                    size = if is_right { size.max(2) } else { BATCH };
                     continue;
                 }
                 _ => {

@@ -1,38 +1,49 @@
 //! Takes a checker through a case: the fast run, and if that disagrees, the signatures and the slow proof.
 
+mod confirm;
 mod conform;
 mod draft;
 mod excuse;
 mod explain;
+mod limits;
 mod locate;
 mod narrow;
 mod rewriting;
 mod shrink;
+mod stops;
 mod trial;
 mod twins;
+mod written;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tlafuzz_core::internal::Probe;
 use tlafuzz_core::{Case, Need, Prediction};
 
-use crate::{Checker, Disagreement, Ending, Expected, Judgement, Report, Signature, judge};
+use crate::judge::{Judged, assess};
+use crate::{Build, Checker, Disagreement, Ending, Expected, Patience, Report, Signature};
+pub use confirm::Stored;
 pub use conform::conform;
 use excuse::Known;
 pub use explain::Explanation;
 pub use shrink::Defect;
-pub use trial::{Outcome, Trial};
+pub use trial::{Outcome, OutcomeKind, Trial};
 
-/// Runs of each kind that a disagreement gets if the first new process does not repeat it.
-const REPEATS: usize = 3;
+/// Is told of a run that looks wrong before that is looked into, which the process may not live to finish.
+type Watcher = Box<dyn FnMut(&Build, &Case, Expected<'_>, &Trial) -> Result<()>>;
 
 /// A checker, and what is known of its defects.
 pub struct Examiner {
     checker: Box<dyn Checker>,
     known: Vec<Known>,
+    watcher: Option<Watcher>,
     /// For the further runs that a disagreement has taken.
     waited: Duration,
+    /// For warm runs.
+    patience: Patience,
+    /// When the search in hand for a smaller case, or for a workaround, gives up.
+    deadline: Option<Instant>,
 }
 
 /// What a disagreement of the fast path comes to.
@@ -52,9 +63,17 @@ enum Blame {
 impl Examiner {
     /// Of the signatures, it keeps those for this checker.
     pub fn new(checker: Box<dyn Checker>, signatures: &[Signature]) -> Examiner {
-        let mut examiner = Examiner { checker, known: Vec::new(), waited: Duration::ZERO };
+        let mut examiner = Examiner { checker, known: Vec::new(), watcher: None, waited: Duration::ZERO, patience: Patience::Usual, deadline: None };
         signatures.iter().for_each(|signature| examiner.learn(signature.clone()));
         examiner
+    }
+
+    /// The reason in the unverified trial that a watcher is given.
+    pub const CUT_SHORT: &str = "the run ended while it was being looked into";
+
+    /// From now on each run that looks wrong goes to the watcher first, as an unverified trial.
+    pub fn watch(&mut self, watcher: Watcher) {
+        self.watcher = Some(watcher);
     }
 
     /// The checker.
@@ -70,7 +89,8 @@ impl Examiner {
     /// Runs and judges a case, and then its twin if it has one.
     pub fn hold(&mut self, case: &Case, expected: Expected<'_>) -> Result<Trial> {
         if let Some(plainer) = self.without_unchecked_properties(case, expected) {
-            return self.hold(&plainer, plainer.predict().as_ref());
+            let trial = self.hold(&plainer, plainer.predict().as_ref())?;
+            return Ok(trial.leaving_out(|| "it was not given the properties, which it does not check".into()));
         }
         let (trial, is_whole) = (self.hold_alone(case, expected)?, |own: &Prediction| own.distinct_states().is_some());
         match case.twin() {
@@ -91,10 +111,7 @@ impl Examiner {
     }
 
     fn hold_alone(&mut self, case: &Case, expected: Expected<'_>) -> Result<Trial> {
-        let not_run = |outcome| Trial {
-            outcome,
-            report: Report::new(Ending::Inconclusive("it was not run".into()), String::new()),
-        };
+        let not_run = |outcome| Trial::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()));
         if let Some(need) = self.ignored_in(case, expected) {
             return Ok(not_run(Outcome::Inconclusive(format!("it ignores {need}, and so was not run"))));
         } else if !self.checker.capabilities().can_refuse(case) {
@@ -102,18 +119,42 @@ impl Examiner {
         } else if let Some(id) = self.reason_to_skip(case, expected)? {
             return Ok(not_run(Outcome::Skipped(id)));
         }
-        let mut report = self.checker.run(case)?;
         self.waited = Duration::ZERO;
-        let outcome = match judge(case, expected, &report) {
-            Judgement::Agree => Outcome::Agree,
-            Judgement::Inconclusive(reason) => Outcome::Inconclusive(reason),
-            Judgement::Disagree(wrong) => match self.review(case, expected, wrong, &report, Blame::Term)? {
+        let (mut trial, coverage) = if case.is_written() {
+            (self.hold_written(case, expected)?, Vec::new())
+        } else {
+            let mut report = self.run(case)?;
+            let (coverage, left_out) = (std::mem::take(&mut report.coverage), case.left_out());
+            let trial = self.triage(case, expected, report)?;
+            let gap = || format!("it was not given {}", left_out.join(", "));
+            (if left_out.is_empty() { trial } else { trial.leaving_out(gap) }, coverage)
+        };
+        (trial.report.coverage, trial.report.waited) = (coverage, self.waited);
+        Ok(trial)
+    }
+
+    /// Takes the report of a warm run to its outcome.
+    fn triage(&mut self, case: &Case, expected: Expected<'_>, report: Report) -> Result<Trial> {
+        let judged = assess(case, expected, &report);
+        if let (Judged::Wrong(wrong) | Judged::Stopped(wrong), Some(watcher)) = (&judged, &mut self.watcher) {
+            let outcome = Outcome::Unverified(Examiner::CUT_SHORT.into(), Some(wrong.clone()));
+            watcher(self.checker.build(), case, expected, &Trial::new(outcome, report.clone()))?;
+        }
+        let outcome = match judged {
+            Judged::Agree => Outcome::Agree,
+            Judged::Partial(gap) => Outcome::Partial(gap),
+            Judged::Inconclusive(reason) => Outcome::Inconclusive(reason),
+            Judged::Stopped(stop) => return self.triage_stop(case, expected, stop, report),
+            Judged::Limit(need) => match self.part_within_limit(case, need, &report)? {
+                Some((part, report)) => return Ok(self.triage(&part, part.predict().as_ref(), report)?.of_part(&part)),
+                None => Outcome::Limit(need),
+            },
+            Judged::Wrong(wrong) => match self.review(case, expected, wrong, &report, Blame::Term)? {
                 Review::Known(id) => Outcome::Known(id),
-                Review::New(suspicion, _) => return self.confirm(case, suspicion, report),
+                Review::New(wrong, rest) => return self.confirm(rest.as_deref().unwrap_or(case), wrong, report),
             },
         };
-        report.waited += self.waited;
-        Ok(Trial { outcome, report })
+        Ok(Trial::new(outcome, report))
     }
 
     /// Whether this build has the mistake that another build made on a case.
@@ -121,46 +162,47 @@ impl Examiner {
         // The case may hold an old defect beside the new one.
         let alone = wrong.culprit.as_ref().map(|culprit| Probe::asserting(std::slice::from_ref(&culprit.probe), case));
         let case = alone.as_ref().unwrap_or(case);
-        Ok(self.try_case(case, case.predict().as_ref())?.is_some())
+        let report = self.run(case)?;
+        Ok(assess(case, case.predict().as_ref(), &report).wrong_like(Some(&wrong.way)).is_some())
     }
 
     fn ignored_in(&self, case: &Case, expected: Expected<'_>) -> Option<Need> {
         self.checker.capabilities().ignores.into_iter().find(|need| case.needs(*need, expected.ok()))
     }
 
-    /// Nothing of the fast path is trusted here, not even a prediction that was made while generating.
-    fn confirm(&mut self, case: &Case, mut suspicion: Box<Disagreement>, fast: Report) -> Result<Trial> {
-        let expected = case.predict();
-        for run in 1..=REPEATS {
-            let fresh = self.checker.run_fresh(case)?;
-            match judge(case, expected.as_ref(), &fresh) {
-                Judgement::Disagree(mut proof) => {
-                    (proof.way, proof.culprit) = (suspicion.way, suspicion.culprit);
-                    proof.frequency = (run > 1).then(|| format!("1 of {run} new processes"));
-                    let report = Report { coverage: fast.coverage, waited: fast.waited, ..fresh };
-                    return Ok(Trial { outcome: Outcome::Disagree(proof), report });
-                }
-                Judgement::Inconclusive(reason) if run == 1 => {
-                    return Ok(Trial { outcome: Outcome::Inconclusive(reason), report: fast });
-                }
-                _ => {}
-            }
-        }
-        let mut shown = 1;
-        for _ in 0..REPEATS {
-            shown += usize::from(self.try_case(case, expected.as_ref())?.is_some());
-        }
-        suspicion.frequency = Some(format!("{shown} of {} warm runs and 0 of {REPEATS} new processes", REPEATS + 1));
-        Ok(Trial { outcome: Outcome::Flaky(suspicion), report: fast })
-    }
-
     fn run(&mut self, case: &Case) -> Result<Report> {
         self.checker.run(case).inspect(|report| self.waited += report.waited)
     }
 
-    /// One fast run, and what is wrong with it.
+    fn run_fresh(&mut self, case: &Case, patience: Patience) -> Result<Report> {
+        let report = self.with_patience(patience, |examiner| examiner.checker.run_fresh(case));
+        report.inspect(|report| self.waited += report.waited)
+    }
+
+    /// One fast run, and what is wrong with its answer.
     fn try_case(&mut self, case: &Case, expected: Expected<'_>) -> Result<Option<(Box<Disagreement>, Report)>> {
         let report = self.run(case)?;
-        Ok(if let Judgement::Disagree(wrong) = judge(case, expected, &report) { Some((wrong, report)) } else { None })
+        Ok(assess(case, expected, &report).wrong_like(None).map(|wrong| (wrong, report)))
+    }
+
+    fn with_patience<T>(&mut self, patience: Patience, work: impl FnOnce(&mut Examiner) -> T) -> T {
+        let earlier = std::mem::replace(&mut self.patience, patience);
+        self.checker.set_patience(patience);
+        let result = work(self);
+        self.patience = earlier;
+        self.checker.set_patience(earlier);
+        result
+    }
+
+    /// Does work that stops early, with the best that it has, once it [is out of time](Examiner::is_out_of_time).
+    fn with_budget<T>(&mut self, budget: Duration, work: impl FnOnce(&mut Examiner) -> T) -> T {
+        let earlier = self.deadline.replace(Instant::now() + budget);
+        let result = work(self);
+        self.deadline = earlier;
+        result
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }

@@ -5,7 +5,8 @@ use tlafuzz_core::internal::slice;
 use tlafuzz_core::{Case, Prediction, State, Value, Verdict};
 
 use super::Examiner;
-use crate::{Disagreement, Ending, Expected, Judgement, Report, judge};
+use crate::{Disagreement, Ending, Expected, Report};
+use crate::judge::{Judged, assess};
 
 /// A smaller case that shows every wrong value of a larger one.
 pub(super) struct Part {
@@ -23,8 +24,8 @@ impl Examiner {
         let (again, names) = (self.run(&part)?, part.variables());
         let is_same = (&again.ending, again.distinct_states) == (&report.ending, report.distinct_states)
             && values_of(&names, &part, &again) == values_of(&names, case, report);
-        Ok(match judge(&part, Ok(&prediction), &again) {
-            Judgement::Disagree(wrong) if is_same => Some(Part { case: part, prediction, wrong }),
+        Ok(match assess(&part, Ok(&prediction), &again) {
+            Judged::Wrong(wrong) if is_same => Some(Part { case: part, prediction, wrong }),
             _ => None,
         })
     }

@@ -5,7 +5,8 @@ use tlafuzz_core::{Case, Need};
 
 use super::Examiner;
 use crate::options::COVERAGE;
-use crate::{Disagreement, Ending, Expected, Failure, Judgement, Report, Signature, judge};
+use crate::{Disagreement, Ending, Expected, Failure, Report, Signature};
+use crate::judge::{Judged, assess};
 
 /// A batch may have several known defects, of which an error shows only the first.
 const MAX_BEHIND: usize = 2;
@@ -20,8 +21,10 @@ pub(super) enum Rewritten {
 /// Of a disagreement, in a rewritten case.
 enum Remains {
     Nothing,
-    /// The checker now gets as far as one of its limits, which the case had all along, or runs out of time or memory.
+    /// The checker now gets as far as one of its limits, which the case had all along.
     Limit,
+    /// It runs out of time, stack or memory.
+    Stop,
     Wrong(Box<Case>, Box<Disagreement>, Box<Report>),
     Unknown,
 }
@@ -29,7 +32,12 @@ enum Remains {
 impl Remains {
     /// A limit shows that an error is gone, but not that an answer would be right.
     fn is_rid_of(&self, wrong: &Disagreement) -> bool {
-        matches!(self, Remains::Nothing) || (matches!(self, Remains::Limit) && !wrong.way.symptom.is_wrong_answer())
+        match self {
+            Remains::Nothing => true,
+            Remains::Limit => !wrong.way.symptom.is_wrong_answer(),
+            Remains::Stop => !wrong.way.symptom.is_wrong_answer() && !wrong.way.is_stop(),
+            Remains::Wrong(..) | Remains::Unknown => false,
+        }
     }
 }
 
@@ -111,6 +119,7 @@ impl Examiner {
             }
             // Where all the rewrites change nothing, neither does one.
             Remains::Wrong(..) => return Ok(Rewritten::Stays(None)),
+            Remains::Stop if wrong.way.is_stop() => return Ok(Rewritten::Stays(None)),
             _ => None,
         };
         for cause in causes.iter().filter(|own| causes.len() + others.len() > 1 && !own.is_likely(wrong)) {
@@ -180,12 +189,12 @@ impl Examiner {
                 _ => break (rewritten, report),
             }
         };
-        Ok(match judge(&rewritten, expected, &report) {
-            Judgement::Disagree(left) => Remains::Wrong(rewritten.into(), left, report.into()),
-            judgement if is_cured(&judgement, expected, &report) => Remains::Nothing,
+        Ok(match assess(&rewritten, expected, &report) {
+            Judged::Wrong(left) => Remains::Wrong(rewritten.into(), left, report.into()),
+            judged if is_cured(&judged, expected, &report) => Remains::Nothing,
             _ => match report.ending {
                 Ending::Failed(Failure::Limit(need), _) if case.needs(need, expected.ok()) => Remains::Limit,
-                Ending::Inconclusive(_) => Remains::Limit,
+                Ending::Stopped(_) | Ending::Inconclusive(_) => Remains::Stop,
                 _ => Remains::Unknown,
             },
         })
@@ -193,14 +202,14 @@ impl Examiner {
 
     pub(super) fn is_right_about(&mut self, case: &Case, expected: Expected<'_>) -> Result<bool> {
         let report = self.run(case)?;
-        Ok(is_cured(&judge(case, expected, &report), expected, &report))
+        Ok(is_cured(&assess(case, expected, &report), expected, &report))
     }
 }
 
 /// Without a prediction, any answer that is not wrong will do.
-fn is_cured(judgement: &Judgement, expected: Expected<'_>, report: &Report) -> bool {
-    match judgement {
-        Judgement::Inconclusive(_) => expected.is_err() && !matches!(report.ending, Ending::Inconclusive(_)),
-        other => matches!(other, Judgement::Agree),
+fn is_cured(judged: &Judged, expected: Expected<'_>, report: &Report) -> bool {
+    match judged {
+        Judged::Inconclusive(_) => expected.is_err() && report.ending.is_answer(),
+        other => other.is_right(),
     }
 }

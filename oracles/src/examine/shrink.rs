@@ -1,6 +1,7 @@
 //! Reduces a case for as long as the checker stays wrong in the same way, and names what is left.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::internal::{Probe, Reduced, Reductions, shape};
@@ -8,11 +9,18 @@ use tlafuzz_core::{Case, Need, NoPrediction, Prediction, State, Verdict};
 
 use super::locate::suspects;
 use super::{Blame, Examiner, Explanation, Review};
-use crate::options::sufficient_length;
-use crate::{Build, Disagreement, LENGTH, Outcome, Report, Search, Symptom, sha256};
+use crate::judge::{Way, assess};
+use crate::options::{STOCK, sufficient_length};
+use crate::{Build, Disagreement, LENGTH, Outcome, Patience, Report, Search, Symptom, sha256};
 
 /// Of the operators in an id. A hash stands for the rest.
 const MAX_WORDS: usize = 4;
+
+/// For shrinking one finding. The smallest case by then is the result.
+const SHRINKING: Duration = Duration::from_secs(180);
+
+/// For explaining it, and again for drafting its signature.
+const EXPLAINING: Duration = Duration::from_secs(45);
 
 /// A confirmed mistake of one build, on one case.
 #[derive(Debug)]
@@ -31,6 +39,11 @@ pub struct Defect {
 }
 
 impl Defect {
+    /// Of a case as it stands, with the report that shows what is wrong.
+    pub fn new(build: &Build, case: Case, wrong: Box<Disagreement>, report: Report) -> Defect {
+        Defect { build: build.clone(), expected: case.predict(), case, wrong, explanation: None, report }
+    }
+
     /// From the checker, the symptom and the operators of the case, which should be a shrunk one.
     pub fn id(&self) -> String {
         let mut words = self.case.breach().map_or_else(|| shape(&self.case), |breach| vec![breach.law.to_string()]);
@@ -61,7 +74,7 @@ impl Defect {
     }
 
     /// The term at fault on its own, in a case that shows the same symptom.
-    fn lifted(&self) -> Option<Case> {
+    pub(super) fn lifted(&self) -> Option<Case> {
         let probe = &self.wrong.culprit.as_ref()?.probe;
         Some(match self.wrong.way.symptom {
             Symptom::MissedViolation => probe.deciding(Verdict::Counterexample, &self.case),
@@ -86,23 +99,46 @@ impl Examiner {
     }
 
     pub(super) fn defect_as_it_stands(&mut self, case: &Case) -> Result<Result<Defect, Outcome>> {
-        let expected = case.predict();
-        let trial = self.hold(case, expected.as_ref())?;
+        let trial = self.hold(case, case.predict().as_ref())?;
         let Outcome::Disagree(wrong) = trial.outcome else { return Ok(Err(trial.outcome)) };
-        Ok(Ok(Defect {
-            build: self.checker.build().clone(),
-            case: case.clone(),
-            wrong,
-            explanation: None,
-            expected,
-            report: trial.report,
-        }))
+        Ok(Ok(Defect::new(self.checker.build(), trial.part.map_or_else(|| case.clone(), |part| *part), wrong, trial.report)))
     }
 
-    /// The smallest case that it finds for the same defect. `keep` is given each improvement, and last the result.
+    /// The smallest case that it finds in time for the same defect. `keep` is given each improvement, and last the result.
     pub fn shrink(&mut self, original: Defect, keep: &mut dyn FnMut(&Case) -> Result<()>) -> Result<Defect> {
-        let smallest = self.smallest(original, keep)?;
+        let patience = self.patience_near(&original)?;
+        let smallest = self.with_patience(patience, |examiner| {
+            examiner.with_budget(SHRINKING, |examiner| examiner.smallest(original, keep))
+        })?;
         Ok(Defect { explanation: self.explain(&smallest)?, ..smallest })
+    }
+
+    /// Does work that tries cases near that of a defect, and that is worth only so much time.
+    pub(super) fn briefly<T>(&mut self, defect: &Defect, work: impl FnOnce(&mut Examiner) -> Result<T>) -> Result<T> {
+        let patience = self.patience_near(defect)?;
+        self.with_patience(patience, |examiner| examiner.with_budget(EXPLAINING, work))
+    }
+
+    /// Many of the cases near one that stops do so too.
+    fn patience_near(&mut self, defect: &Defect) -> Result<Patience> {
+        if defect.wrong.shown.is_stop() { self.short_patience() } else { Ok(self.patience) }
+    }
+
+    /// The defect as warm runs show it, or else as runs with the checker's own queue and fingerprint set do.
+    fn as_shrinkable(&mut self, original: &Defect) -> Result<Option<Defect>> {
+        let (mut case, sought) = (original.case.reprinted(), Some(&original.wrong.shown));
+        for _ in 0..2 {
+            let (expected, report) = (case.predict(), self.run(&case)?);
+            if let Some(wrong) = assess(&case, expected.as_ref(), &report).wrong_like(sought) {
+                return Ok(match self.review(&case, expected.as_ref(), wrong, &report, Blame::Term)? {
+                    Review::Known(_) => None,
+                    Review::New(_, Some(rest)) => self.diagnose((*rest, expected), sought, Blame::Term)?,
+                    Review::New(wrong, None) => Some(Defect::new(self.checker.build(), case, wrong, report)),
+                });
+            }
+            case.options_mut().insert(STOCK.into(), "on".into());
+        }
+        Ok(None)
     }
 
     fn smallest(&mut self, original: Defect, keep: &mut dyn FnMut(&Case) -> Result<()>) -> Result<Defect> {
@@ -110,18 +146,19 @@ impl Examiner {
         if original.case.twin().is_some() {
             return self.shrink_pair(original, keep);
         }
-        let Some(first) = self.diagnose((original.case.clone(), original.case.predict()), true, Blame::Term)? else {
-            return Ok(original);
-        };
+        let Some(first) = self.as_shrinkable(&original)? else { return Ok(original) };
         // The search for a term at fault is slow where there is none, so at first only the result gets one.
         if first.wrong.culprit.is_none()
             && let Some(last) = self.steps_from(&first, Blame::Case, keep)?.pop()
             && let Ok(confirmed) = self.defect(&last.case)?
-            && confirmed.is_like(&first)
+            && (confirmed.is_like(&first) || self.is_out_of_time())
         {
             return Ok(confirmed);
         }
         let mut steps = self.steps_from(&first, Blame::Term, keep)?;
+        if steps.is_empty() && first.case.to_string() == original.case.to_string() {
+            return Ok(original);
+        }
         steps.insert(0, first);
         // The steps were only tried warm. Go back ever further until a new process agrees.
         let backwards = std::iter::successors(Some(1_usize), |back| Some(back * 2));
@@ -149,7 +186,7 @@ impl Examiner {
     }
 
     /// Goes once round the edits, from the place of the last success.
-    fn improve(
+    pub(super) fn improve(
         &mut self,
         best: &Defect,
         blame: Blame,
@@ -169,10 +206,14 @@ impl Examiner {
         let start = if *next < reductions.count() { *next } else { 0 };
         let edited = (start..reductions.count()).chain(0..start).filter_map(|at| Some((at, reductions.get(at)?)));
         for (at, reduced) in lifted.into_iter().chain(plainer).chain(edited) {
-            if !tried.insert(sha256(reduced.0.to_string())) {
+            // A stop is a finding only on a small case.
+            let loses_proof = best.wrong.shown.is_stop() && best.case.is_small() && !reduced.0.is_small();
+            if self.is_out_of_time() {
+                break;
+            } else if loses_proof || !tried.insert(sha256(reduced.0.to_string())) {
                 continue;
             }
-            if let Some(smaller) = self.diagnose(reduced, false, blame)?.filter(|new| new.is_like(best)) {
+            if let Some(smaller) = self.diagnose(reduced, Some(&best.wrong.shown), blame)?.filter(|new| new.is_like(best)) {
                 *next = at;
                 return Ok(Some(smaller));
             }
@@ -180,17 +221,17 @@ impl Examiner {
         Ok(None)
     }
 
-    /// By fast runs alone. With `may_rewrite`, known defects that hide the new one are taken out of the case.
-    fn diagnose(&mut self, (case, expected): Reduced, may_rewrite: bool, blame: Blame) -> Result<Option<Defect>> {
+    /// By fast runs alone. A stop counts only if that is what is `sought`.
+    pub(super) fn diagnose(&mut self, (case, expected): Reduced, sought: Option<&Way>, blame: Blame) -> Result<Option<Defect>> {
         if self.ignored_in(&case, expected.as_ref()).is_some()
             || self.reason_to_skip(&case, expected.as_ref())?.is_some()
         {
             return Ok(None);
         }
-        let Some((wrong, report)) = self.try_case(&case, expected.as_ref())? else { return Ok(None) };
+        let report = self.run(&case)?;
+        let Some(wrong) = assess(&case, expected.as_ref(), &report).wrong_like(sought) else { return Ok(None) };
         Ok(match self.review(&case, expected.as_ref(), wrong, &report, blame)? {
             Review::Known(_) => None,
-            Review::New(_, Some(rest)) if may_rewrite => self.diagnose((*rest, expected), false, blame)?,
             Review::New(wrong, _) => {
                 Some(Defect { build: self.checker.build().clone(), case, wrong, explanation: None, expected, report })
             }

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+use tlafuzz_core::{Case, Need};
+
 use crate::{Disagreement, Ending, Report};
 
-/// What a case showed about a checker.
+/// What a case showed about a checker. Each is of one [`OutcomeKind`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// The checker is right.
+    /// All that the checker said was compared, and is right.
     Agree,
     /// The checker is wrong, unmodified and in a new process too.
     Disagree(Box<Disagreement>),
@@ -16,6 +19,12 @@ pub enum Outcome {
     Known(String),
     /// The case was not run, because the known defect with this id would hang the checker.
     Skipped(String),
+    /// The checker stopped at one of its limits, and the case does go past it there.
+    Limit(Need),
+    /// The checker looked wrong, and for this reason that could be neither confirmed nor cleared.
+    Unverified(String, Option<Box<Disagreement>>),
+    /// What was compared is right, but this was not compared.
+    Partial(String),
     /// Only the fast path was ever wrong: the checker is flaky, or our instrumentation is at fault.
     Flaky(Box<Disagreement>),
     /// There is no prediction, and the checker says the same as this other one, or as on the twin.
@@ -26,6 +35,24 @@ pub enum Outcome {
     Inconclusive(String),
 }
 
+/// The six ways in which a run of a checker can end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OutcomeKind {
+    /// All that it said was compared and is right, and nothing was left out of the case.
+    Agree,
+    /// Wrong, hung or dead, and repeated on the unmodified checker.
+    Finding,
+    /// Wrong, by known defects.
+    Known,
+    /// It stopped at one of its limits.
+    Limit,
+    /// It looked wrong, and that could be neither confirmed nor cleared.
+    Unverified,
+    /// Not all of its answer was compared with a prediction.
+    NotJudged,
+}
+
 /// An outcome, and the report on which it rests.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -34,20 +61,89 @@ pub struct Trial {
     pub outcome: Outcome,
     /// With the coverage of the first run, and the time of those too that showed a defect to be known.
     pub report: Report,
+    /// The case that the outcome is about, if that is only a part of the one that was given.
+    pub part: Option<Box<Case>>,
 }
 
 impl Trial {
+    /// About the case that was given.
+    pub fn new(outcome: Outcome, report: Report) -> Trial {
+        Trial { outcome, report, part: None }
+    }
+
+    /// The same, as a trial of a larger case of which this one is a part.
+    pub(super) fn of_part(self, case: &Case) -> Trial {
+        let is_in_doubt = matches!(self.outcome, Outcome::Disagree(_) | Outcome::Unverified(..));
+        Trial { part: self.part.or_else(|| is_in_doubt.then(|| case.clone().into())), ..self }
+    }
+
+    /// An agreement on the rest of a case says nothing of what was left out.
+    pub(super) fn leaving_out(self, what: impl FnOnce() -> String) -> Trial {
+        match self.outcome {
+            Outcome::Agree => Trial { outcome: Outcome::Partial(what()), ..self },
+            _ => self,
+        }
+    }
+
     /// Whether the checker answered, and nothing is known against its answer.
     pub(super) fn has_plain_answer(&self) -> bool {
-        matches!(self.outcome, Outcome::Agree | Outcome::Inconclusive(_))
-            && !matches!(self.report.ending, Ending::Inconclusive(_))
+        matches!(self.outcome, Outcome::Agree | Outcome::Partial(_) | Outcome::Limit(_) | Outcome::Inconclusive(_))
+            && self.report.ending.is_answer()
+    }
+
+    /// Whether an answer of the checker was compared with the right one, or with another run's. An error is an answer
+    /// only where it is the right one.
+    pub fn is_compared(&self) -> bool {
+        match self.outcome {
+            Outcome::Agree | Outcome::Partial(_) => true,
+            Outcome::Disagree(_) | Outcome::Known(_) | Outcome::Conforms(_) => {
+                matches!(self.report.ending, Ending::Verdict(_))
+            }
+            _ => false,
+        }
     }
 }
 
 impl Outcome {
-    /// Whether an answer was compared with the right one.
-    pub fn is_compared(&self) -> bool {
-        matches!(self, Outcome::Agree | Outcome::Disagree(_) | Outcome::Known(_) | Outcome::Conforms(_))
+    /// Which of the six it is.
+    pub fn kind(&self) -> OutcomeKind {
+        match self {
+            Outcome::Agree => OutcomeKind::Agree,
+            Outcome::Disagree(_) => OutcomeKind::Finding,
+            Outcome::Known(_) | Outcome::Skipped(_) => OutcomeKind::Known,
+            Outcome::Limit(_) => OutcomeKind::Limit,
+            Outcome::Unverified(..) => OutcomeKind::Unverified,
+            Outcome::Partial(_)
+            | Outcome::Flaky(_)
+            | Outcome::Conforms(_)
+            | Outcome::DiffersLegally(_)
+            | Outcome::Inconclusive(_) => OutcomeKind::NotJudged,
+        }
+    }
+}
+
+impl OutcomeKind {
+    /// In the order of a summary.
+    pub const ALL: [OutcomeKind; 6] = [
+        OutcomeKind::Agree,
+        OutcomeKind::Finding,
+        OutcomeKind::Known,
+        OutcomeKind::Limit,
+        OutcomeKind::Unverified,
+        OutcomeKind::NotJudged,
+    ];
+}
+
+impl fmt::Display for OutcomeKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            OutcomeKind::Agree => "agree",
+            OutcomeKind::Finding => "finding",
+            OutcomeKind::Known => "known",
+            OutcomeKind::Limit => "limit",
+            OutcomeKind::Unverified => "unverified",
+            OutcomeKind::NotJudged => "not judged",
+        })
     }
 }
 
@@ -59,6 +155,10 @@ impl fmt::Display for Outcome {
             Outcome::Disagree(wrong) => write!(out, "is wrong: {}\n{wrong}", wrong.symptom()),
             Outcome::Known(id) => write!(out, "is wrong, by the known defect {id}"),
             Outcome::Skipped(id) => write!(out, "was not run, because of the known defect {id}"),
+            Outcome::Limit(need) => write!(out, "stopped at a limit: it lacks the capability {need}"),
+            Outcome::Unverified(doubt, None) => write!(out, "looked wrong, which is unverified: {doubt}"),
+            Outcome::Unverified(doubt, Some(wrong)) => write!(out, "looked wrong, which is unverified: {doubt}\n{wrong}"),
+            Outcome::Partial(gap) => write!(out, "is right as far as it was judged, but {gap}"),
             Outcome::Flaky(wrong) => write!(out, "was wrong warm, but never in a new process\n{wrong}"),
             Outcome::Conforms(other) => write!(out, "says the same as {other}"),
             Outcome::DiffersLegally(other) => write!(out, "differs from {other}, as it may"),

@@ -7,7 +7,7 @@ use tlafuzz_core::{Case, NoPrediction, Verdict};
 
 use super::conform::is_determined;
 use super::{Defect, Examiner, Outcome, Trial};
-use crate::{Disagreement, Ending, Expected, Report, Search, Symptom};
+use crate::{Disagreement, Ending, Expected, Patience, Report, Search, Symptom};
 
 const ORIGINAL: &str = "its run on the original";
 
@@ -64,8 +64,9 @@ impl Examiner {
         let counts = first.report.coverage.iter().zip(second.report.coverage.iter().chain(std::iter::repeat(&0)));
         let (coverage, waited) =
             (counts.map(|(own, other)| *own.max(other)).collect(), first.report.waited + second.report.waited);
-        let shown = if second.has_plain_answer() && matches!(first.outcome, Outcome::Agree) { first } else { second };
-        Ok(Trial { outcome: shown.outcome, report: Report { coverage, waited, ..shown.report } })
+        // The pair agrees only if both runs do.
+        let shown = if matches!(second.outcome, Outcome::Agree) { first } else { second };
+        Ok(Trial { report: Report { coverage, waited, ..shown.report }, ..shown })
     }
 
     /// The interpreter's whole budget may yet say which run is wrong. If not, new processes must differ too.
@@ -80,9 +81,12 @@ impl Examiner {
                 Err(_) => {}
             }
         }
-        let (first, second) = (self.checker.run_fresh(case)?, self.checker.run_fresh(twin)?);
+        let (first, second) = (self.run_fresh(case, Patience::Usual)?, self.run_fresh(twin, Patience::Usual)?);
         Ok(match difference(case, cause, &first, &second) {
             Ok(Some(symptom)) => Outcome::Disagree(Disagreement::between(symptom, (&ORIGINAL, &first), &second).into()),
+            _ if !first.ending.is_answer() || !second.ending.is_answer() => {
+                Outcome::Unverified("a new process gives no answer".into(), Some(suspicion.into()))
+            }
             _ => Outcome::Flaky(suspicion.into()),
         })
     }
@@ -94,7 +98,7 @@ impl Examiner {
         keep: &mut dyn FnMut(&Case) -> Result<()>,
     ) -> Result<Defect> {
         let mut place = 0;
-        while let Some(closer) = best.case.closer_pairs().into_iter().nth(place) {
+        while let Some(closer) = best.case.closer_pairs().into_iter().nth(place).filter(|_| !self.is_out_of_time()) {
             match self.defect_as_it_stands(&closer)? {
                 Ok(defect) if defect.wrong.symptom() == best.wrong.symptom() => {
                     best = keep(&closer).map(|()| defect)?

@@ -93,10 +93,11 @@ pub(super) fn describe(variables: &[&str], state: &State) -> String {
 /// A wrong answer. It displays as what was expected, what was reported, and the first difference.
 #[derive(Clone, Debug)]
 pub struct Disagreement {
-    symptom: Symptom,
-    detail: String,
-    expected: String,
-    reported: String,
+    /// What the run showed.
+    pub(crate) shown: Way,
+    pub(crate) detail: String,
+    pub(crate) expected: String,
+    pub(crate) reported: String,
     pub(crate) place: Place,
     /// Of the cause, where that is known, and else of the symptom.
     pub(crate) way: Way,
@@ -129,18 +130,19 @@ impl Disagreement {
     pub(super) fn with(flaw: Flaw, expected: String, report: &Report) -> Disagreement {
         let reported = summary(report);
         let Flaw { symptom, detail, place } = flaw;
-        let message = match &report.ending {
-            Ending::Failed(_, message) if !symptom.is_wrong_answer() => Some(message.clone()),
-            _ => None,
+        let (message, stop) = match &report.ending {
+            Ending::Failed(_, message) if !symptom.is_wrong_answer() => (Some(message.clone()), None),
+            Ending::Stopped(stop) => (Some(stop.to_string()), Some(*stop)),
+            _ => (None, None),
         };
-        let way = Way { symptom, message };
+        let way = Way { symptom, message, stop };
         let is_unparsed = matches!(report.ending, Ending::Failed(Failure::FrontEnd, _));
-        Disagreement { symptom, detail, expected, reported, place, way, culprit: None, frequency: None, is_unparsed }
+        Disagreement { shown: way.clone(), detail, expected, reported, place, way, culprit: None, frequency: None, is_unparsed }
     }
 
     /// What kind of mistake it is.
     pub fn symptom(&self) -> Symptom {
-        self.symptom
+        self.shown.symptom
     }
 
     /// The checker, the symptom and the operator at fault. It needs no shrinking.
@@ -164,6 +166,7 @@ impl Disagreement {
             Some(Culprit { probe, reported: Some(value) }) => {
                 format!("{probe} is {value} but should be {}", probe.value())
             }
+            Some(Culprit { probe, .. }) if self.way.is_stop() => format!("{} on {probe}, which is {}", self.way, probe.value()),
             Some(Culprit { probe, .. }) => format!("{probe} should be {}", probe.value()),
             None if self.detail.is_empty() => format!("it reports {} rather than {}", self.reported, self.expected),
             None => self.detail.clone(),

@@ -8,9 +8,9 @@ mod symptom;
 mod temporal;
 mod trace;
 
-use tlafuzz_core::{Case, Model, NoPrediction, Prediction, Verdict};
+use tlafuzz_core::{Case, Model, Need, NoPrediction, Prediction, Verdict};
 
-use crate::{Ending, Failure, Report, Search};
+use crate::{Ending, Failure, Report, Search, Stop, Unreadable};
 pub(crate) use disagreement::Culprit;
 pub use disagreement::Disagreement;
 use disagreement::Flaw;
@@ -28,6 +28,35 @@ pub enum Judgement {
     Inconclusive(String),
 }
 
+/// The same in more detail.
+pub(crate) enum Judged {
+    Agree,
+    /// What was compared is right, but this was not compared.
+    Partial(String),
+    Wrong(Box<Disagreement>),
+    /// It ran out of time, stack or memory, which is wrong unless the case is costly.
+    Stopped(Box<Disagreement>),
+    /// It names a limit that the case goes past somewhere.
+    Limit(Need),
+    Inconclusive(String),
+}
+
+impl Judged {
+    /// What is wrong. A stop counts only in a search for a case that is wrong in that way.
+    pub(crate) fn wrong_like(self, sought: Option<&Way>) -> Option<Box<Disagreement>> {
+        match self {
+            Judged::Wrong(wrong) => Some(wrong),
+            Judged::Stopped(stop) if sought.is_some_and(Way::is_stop) => Some(stop),
+            _ => None,
+        }
+    }
+
+    /// Whether the answer was compared with a prediction, and nothing is wrong with it.
+    pub(crate) fn is_right(&self) -> bool {
+        matches!(self, Judged::Agree | Judged::Partial(_))
+    }
+}
+
 /// A prediction, or why there is none.
 pub type Expected<'e> = Result<&'e Prediction, &'e NoPrediction>;
 
@@ -38,40 +67,70 @@ struct Reference<'r> {
 }
 
 /// Judges the verdict, the trace step by step, its length, and the set of states. Without a prediction, only a crash
-/// or a trace that does not replay is wrong.
+/// or a trace that does not replay is wrong. Running out of time, stack or memory is wrong only on a small case.
 pub fn judge(case: &Case, expected: Expected<'_>, report: &Report) -> Judgement {
-    if let Some(breach) = case.breach() {
-        return refusal::judge(case, &breach, expected, report);
+    match assess(case, expected, report) {
+        Judged::Agree => Judgement::Agree,
+        Judged::Wrong(wrong) => Judgement::Disagree(wrong),
+        Judged::Stopped(stop) if case.is_small() => Judgement::Disagree(stop),
+        Judged::Stopped(stop) => Judgement::Inconclusive(stop.shown.to_string()),
+        Judged::Limit(need) => Judgement::Inconclusive(format!("the checker lacks the capability {need}")),
+        Judged::Partial(reason) | Judged::Inconclusive(reason) => Judgement::Inconclusive(reason),
     }
+}
+
+pub(crate) fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Judged {
     let flaw = match (&report.ending, expected) {
-        (Ending::Inconclusive(reason), _) => return Judgement::Inconclusive(reason.clone()),
+        (Ending::Inconclusive(reason), _) => return Judged::Inconclusive(reason.clone()),
+        (Ending::Stopped(stop), Err(_)) => return Judged::Inconclusive(stop.to_string()),
+        (Ending::Stopped(stop), Ok(prediction)) => {
+            let symptom = if *stop == Stop::Timeout { Symptom::Hang } else { Symptom::Crash };
+            let expected = case.breach().map_or_else(|| prediction.to_string(), |breach| breach.to_string());
+            return Judged::Stopped(Disagreement::with(Flaw::new(symptom, ""), expected, report).into());
+        }
+        _ if let Some(breach) = case.breach() => return refusal::judge(case, &breach, expected, report),
         (Ending::Failed(Failure::Crash, _), _) => cause_of_error(case, report, Symptom::Crash),
         (Ending::Failed(Failure::FrontEnd, message), _) if !case.is_generated() => {
-            return Judgement::Inconclusive(format!("the checker does not accept the module: {message}"));
+            return Judged::Inconclusive(format!("the checker does not accept the module: {message}"));
         }
         (Ending::Failed(Failure::Limit(need), _), Ok(prediction)) if case.needs(*need, Some(prediction)) => {
-            return Judgement::Inconclusive(format!("the checker lacks the capability {need}"));
+            return Judged::Limit(*need);
         }
         // The interpreter stopped past a violation, perhaps at an undefined term that another order of search meets first.
         (Ending::Failed(Failure::Evaluation, _), Ok(prediction))
             if prediction.distinct_states().is_none() && !report.is_breadth_first =>
         {
-            return Judgement::Inconclusive(format!("it reports {}, perhaps from past the verdict", report.ending));
+            return Judged::Inconclusive(format!("it reports {}, perhaps from past the verdict", report.ending));
         }
-        (Ending::Failed(..), Err(_)) => return Judgement::Inconclusive(format!("it reports {}", report.ending)),
+        (Ending::Failed(..), Err(_)) => return Judged::Inconclusive(format!("it reports {}", report.ending)),
         (Ending::Failed(..), Ok(_)) => cause_of_error(case, report, Symptom::Refusal),
-        (Ending::Verdict(verdict), _) => match find_flaw(case, expected.ok(), *verdict, report) {
-            Ok(Finding::None) if expected.is_ok() => return Judgement::Agree,
-            Ok(Finding::None) if report.trace.is_some() => {
-                return Judgement::Inconclusive(format!("it reports a {verdict}, and its trace replays"));
-            }
-            Ok(Finding::Excused(reason)) => return Judgement::Inconclusive(reason.into()),
-            Ok(Finding::Flaw(flaw)) => flaw,
-            Err(cause) if expected.is_ok() => return Judgement::Inconclusive(cause.to_string()),
-            Ok(Finding::None) | Err(_) => return Judgement::Inconclusive(format!("it reports a {verdict}")),
-        },
+        (Ending::Verdict(verdict), _) => return assess_verdict(case, expected, *verdict, report),
     };
-    Judgement::Disagree(Box::new(Disagreement::new(flaw, expected, report)))
+    Judged::Wrong(Disagreement::new(flaw, expected, report).into())
+}
+
+fn assess_verdict(case: &Case, expected: Expected<'_>, verdict: Verdict, report: &Report) -> Judged {
+    let wrong = |flaw| Judged::Wrong(Disagreement::new(flaw, expected, report).into());
+    let first = match (find_flaw(case, expected.ok(), verdict, report), expected, &report.unreadable) {
+        (Ok(Finding::Flaw(flaw)), ..) => return wrong(flaw),
+        (_, Ok(_), Some(Unreadable::Garbled(cause))) => {
+            return wrong(Flaw::new(Symptom::WrongTrace, format!("its trace or its states cannot be read: {cause}")));
+        }
+        (Ok(Finding::Excused(reason)), ..) => Judged::Inconclusive(reason.into()),
+        (Err(cause), Ok(_), _) => Judged::Inconclusive(cause.to_string()),
+        (Ok(Finding::None), Err(_), _) if report.trace.is_some() => {
+            Judged::Inconclusive(format!("it reports a {verdict}, and its trace replays"))
+        }
+        (_, Err(_), _) => Judged::Inconclusive(format!("it reports a {verdict}")),
+        (_, _, Some(Unreadable::Legal(cause))) => Judged::Partial(format!("not all of its answer can be read: {cause}")),
+        (_, Ok(prediction), None) if states::has_uncharted(case, prediction, verdict, report) => {
+            Judged::Partial("it went on to states that the interpreter did not list".into())
+        }
+        (_, Ok(_), None) => Judged::Agree,
+    };
+    let further = report.further.iter().map(|further| assess(case, expected, further));
+    let gravity = |judged: &Judged| (matches!(judged, Judged::Wrong(_)), !matches!(judged, Judged::Agree));
+    further.fold(first, |worst, next| if gravity(&next) > gravity(&worst) { next } else { worst })
 }
 
 /// An error in a state that the checker should never have reached is only the effect of a wrong value.

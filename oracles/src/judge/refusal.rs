@@ -3,15 +3,14 @@
 use tlafuzz_core::Case;
 use tlafuzz_core::internal::Breach;
 
-use super::{Disagreement, Expected, Flaw, Judgement, Symptom};
+use super::{Disagreement, Expected, Flaw, Judged, Symptom};
 use crate::{Ending, Failure, Report};
 
-pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report: &Report) -> Judgement {
+pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report: &Report) -> Judged {
     let flaw = match (&report.ending, &report.diagnosis) {
-        (Ending::Inconclusive(reason), _) => return Judgement::Inconclusive(reason.clone()),
         (Ending::Failed(Failure::Crash, _), _) => Flaw::new(Symptom::Crash, ""),
         (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", breach.law)),
-        (_, None) => return Judgement::Agree,
+        (_, None) => return Judged::Agree,
         (_, Some(diagnosis)) if !diagnosis.laws.contains(&breach.law) => {
             Flaw::new(Symptom::WrongDiagnosis, "it gives another reason")
         }
@@ -23,16 +22,14 @@ pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report
                 Some(name) if !report.output.contains(name) => {
                     Flaw::new(Symptom::WrongDiagnosis, format!("it does not name {name}"))
                 }
-                _ if breach.lines.iter().all(meets) => return Judgement::Agree,
+                _ if breach.lines.iter().all(meets) => return Judged::Agree,
                 _ => Flaw::new(Symptom::WrongDiagnosis, "it gives another place, or none"),
             }
         }
     };
     match &report.ending {
         // A limit may come before the break, and even in the same words.
-        Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => {
-            Judgement::Inconclusive(format!("the checker lacks the capability {need}"))
-        }
-        _ => Judgement::Disagree(Disagreement::with(flaw, breach.to_string(), report).into()),
+        Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => Judged::Limit(*need),
+        _ => Judged::Wrong(Disagreement::with(flaw, breach.to_string(), report).into()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tlafuzz_core::{NoPrediction, Prediction, State, Verdict};
+use tlafuzz_core::{Case, Model, NoPrediction, Prediction, State, Verdict};
 
 use super::disagreement::describe;
 use super::{Flaw, Reference, Symptom};
@@ -47,6 +47,16 @@ pub(super) fn compare(
         Some((state, depth)) => Some(left_out(&format!("at step {depth}, "), variables, state)),
         None => miscount(report, is_found.iter().filter(|is_found| **is_found).count()),
     })
+}
+
+/// Whether some of the checker's answer lies past where the interpreter stopped, and so has not been compared.
+pub(super) fn has_uncharted(case: &Case, prediction: &Prediction, verdict: Verdict, report: &Report) -> bool {
+    let is_listed = |model: &Model<'_>, state| model.class_of(state).is_ok_and(|class| prediction.position(&class).is_some());
+    let is_verdict_unseen = !matches!(verdict, Verdict::Pass | Verdict::Temporal | Verdict::FalseAssumption)
+        && prediction.steps_to(verdict).is_none()
+        && report.trace.is_none();
+    prediction.distinct_states().is_none()
+        && (is_verdict_unseen || !case.model().is_ok_and(|model| report.states.iter().flatten().all(|state| is_listed(&model, state))))
 }
 
 /// Under `VIEW` or `SYMMETRY`, checks the checker's search on its own terms, whichever states it kept for their classes.

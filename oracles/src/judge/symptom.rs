@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Stop;
+
 /// The kind of a wrong answer, gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -23,9 +25,11 @@ pub enum Symptom {
     Refusal,
     /// It refuses a module that breaks a rule, but for another reason or at another place.
     WrongDiagnosis,
+    /// It never ends on a small model.
+    Hang,
 }
 
-const NAMES: [(Symptom, &str); 8] = [
+const NAMES: [(Symptom, &str); 9] = [
     (Symptom::MissedViolation, "missed violation"),
     (Symptom::FalseViolation, "false violation"),
     (Symptom::WrongValue, "wrong value"),
@@ -34,6 +38,7 @@ const NAMES: [(Symptom, &str); 8] = [
     (Symptom::Crash, "crash"),
     (Symptom::Refusal, "refusal"),
     (Symptom::WrongDiagnosis, "wrong diagnosis"),
+    (Symptom::Hang, "hang"),
 ];
 
 impl Symptom {
@@ -68,9 +73,22 @@ impl FromStr for Symptom {
 pub(crate) struct Way {
     pub(crate) symptom: Symptom,
     pub(crate) message: Option<String>,
+    /// What the checker ran out of, if it did.
+    pub(crate) stop: Option<Stop>,
+}
+
+/// The message, or else the symptom.
+impl fmt::Display for Way {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.as_ref().map_or_else(|| self.symptom.to_string(), Clone::clone).fmt(out)
+    }
 }
 
 impl Way {
+    pub(crate) fn is_stop(&self) -> bool {
+        self.stop.is_some()
+    }
+
     /// The first words of the message, less the numbers, short names and strings that come from the case.
     pub(crate) fn gist(&self) -> Vec<&str> {
         const MAX_WORDS: usize = 24;
@@ -86,6 +104,6 @@ impl Way {
     }
 
     pub(crate) fn is_like(&self, other: &Way) -> bool {
-        self.symptom.is_like(other.symptom) && self.gist().iter().zip(other.gist()).all(|(own, other)| *own == other)
+        self.symptom.is_like(other.symptom) && self.stop == other.stop && self.gist().iter().zip(other.gist()).all(|(own, other)| *own == other)
     }
 }

@@ -37,6 +37,10 @@ impl ClassPath {
         Ok(ClassPath(parts))
     }
 
+    pub(super) fn parts(&self) -> &[PathBuf] {
+        &self.0
+    }
+
     /// Whether some part holds a file, such as `tlc2/TLC.class`.
     pub(crate) fn holds(&self, file: &str) -> Result<bool> {
         let mut is_held = false;

@@ -43,7 +43,7 @@ pub(crate) struct Launcher {
 }
 
 impl Launcher {
-    pub(crate) fn new(java: Java) -> Result<Launcher> {
+    pub(super) fn new(java: Java) -> Result<Launcher> {
         let scratch = Scratch::new()?;
         // Without this file, TLC and Apalache ask the network whether to send usage statistics.
         fs::write(scratch.folder("home/.tlaplus")?.join("esc.txt"), "NO_STATISTICS\n")?;
@@ -53,7 +53,7 @@ impl Launcher {
     }
 
     /// Empties the working and temporary folders, and writes the files for a run.
-    pub(crate) fn prepare(&self, files: &[(String, String)]) -> Result<()> {
+    pub(super) fn prepare(&self, files: &[(String, Vec<u8>)]) -> Result<()> {
         self.scratch.folder("tmp")?;
         let folder = self.scratch.folder("run")?;
         (files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)))
@@ -85,11 +85,11 @@ impl Launcher {
 
     /// Runs a shell script with this JDK, and returns what it prints and its exit status.
     pub(crate) fn run_script(&self, script: &Path, timeout: Duration) -> Result<String> {
-        run_script(&self.scratch, script, Some(&self.java), timeout)
+        run_script(script, Some(&self.java), timeout)
     }
 
     /// Runs a main class in a JVM of its own.
-    pub(crate) fn run(
+    pub(super) fn run(
         &self,
         flags: &[String],
         class_path: &OsStr,

@@ -1,6 +1,7 @@
 //! The bridge to checkers that run on the JVM.
 
 mod class_path;
+mod installation;
 mod java;
 mod launch;
 mod pool;
@@ -9,10 +10,10 @@ mod worker;
 
 pub(crate) use crate::process::Exit;
 pub use class_path::ClassPath;
+pub(crate) use installation::Installation;
 pub use java::Java;
-pub(crate) use launch::Launcher;
-pub(crate) use pool::{GREETING_TIMEOUT, Pool};
-pub(crate) use tools::Tools;
+use launch::Launcher;
+pub(crate) use pool::{Job, Pool};
 
 /// Leaves out the optimising compiler, which takes a core for the first minute or so.
 pub(crate) const QUICK_COMPILER: &str = "-XX:TieredStopAtLevel=1";

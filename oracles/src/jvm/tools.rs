@@ -1,6 +1,5 @@
 //! Our Java code: compiled once into the cache, where it also puts the rewritten checkers.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -8,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
 
 use super::{ClassPath, Java};
-use crate::process::read_text;
 use crate::{Cache, sha256};
 
 static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/java");
@@ -16,16 +14,16 @@ static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/java");
 /// These short-lived JVMs start faster without the optimising compiler.
 const QUICK_START: [&str; 4] = [super::QUICK_COMPILER, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xrs"];
 
-pub(crate) struct Tools<'a> {
+pub(super) struct Tools<'a> {
     java: &'a Java,
     cache: &'a Cache,
     /// Of the sources, which also decide what a rewritten checker looks like.
     hash: String,
-    classes: PathBuf,
+    pub(super) classes: PathBuf,
 }
 
 impl<'a> Tools<'a> {
-    pub(crate) fn compile(java: &'a Java, cache: &'a Cache) -> Result<Tools<'a>> {
+    pub(super) fn compile(java: &'a Java, cache: &'a Cache) -> Result<Tools<'a>> {
         let sources = files(&SOURCES);
         let hash = sha256(sources.iter().map(|file| file.contents()).collect::<Vec<_>>().concat());
         let classes = cache.entry(&format!("worker-{}", &hash[..16]), |scratch, classes| {
@@ -38,23 +36,13 @@ impl<'a> Tools<'a> {
         Ok(Tools { java, cache, hash, classes })
     }
 
-    /// The class path of a worker for a checker, which `rewriter` instruments the first time, and the list of its classes.
-    pub(crate) fn rewritten(
-        &self,
-        rewriter: &str,
-        checker: &ClassPath,
-        checker_hash: &str,
-    ) -> Result<(OsString, String)> {
-        const JAR: &str = "checker.jar";
-        let name = format!("rewritten-{}-{}", &checker_hash[..16], &self.hash[..16]);
-        let entry = self.cache.entry(&name, |scratch, entry| {
+    /// The entry of the cache in which `rewriter` has written its copy of a checker with this hash, as `jar`.
+    pub(super) fn rewrite(&self, rewriter: &str, (checker, hash): (&ClassPath, &str), jar: &str) -> Result<PathBuf> {
+        self.cache.entry(&format!("rewritten-{}-{}", &hash[..16], &self.hash[..16]), |scratch, entry| {
             let mut java = scratch.command(self.java.tool("java"));
             java.args(QUICK_START).arg("-cp").arg(&self.classes).arg(rewriter);
-            succeed(java.arg(checker.joined()).arg(entry.join(JAR)))
-                .with_context(|| format!("cannot instrument {checker}"))
-        })?;
-        let class_path = std::env::join_paths([&self.classes, &entry, &entry.join(JAR)])?;
-        Ok((class_path, read_text(&entry.join("classes.txt"))))
+            succeed(java.arg(checker.joined()).arg(entry.join(jar))).with_context(|| format!("cannot instrument {checker}"))
+        })
     }
 }
 

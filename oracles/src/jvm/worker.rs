@@ -9,6 +9,7 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use wait_timeout::ChildExt;
 
 use super::Exit;
 use crate::process::read_text;
@@ -17,6 +18,9 @@ pub(super) const MAIN_CLASS: &str = "tlafuzz.worker.Worker";
 
 /// More than the worker's heap, so a longer block means that the stream is corrupt.
 const MAX_BLOCK: u32 = 1 << 30;
+
+/// For a worker to say that a run is out of time, and to stop it. One that takes longer is killed.
+const TO_STOP: Duration = Duration::from_secs(5);
 
 pub(super) struct Worker {
     process: Child,
@@ -39,27 +43,37 @@ impl Worker {
 
     pub(super) fn run(&mut self, args: &[String], timeout: Duration) -> Exit {
         self.is_reusable = false;
-        match self.exchange(args, Instant::now() + timeout) {
+        match self.exchange(args, timeout) {
             Ok(exit) => exit,
-            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => Exit::TimedOut,
-            Err(_) => Exit::Died(read_text(&self.log).lines().next().unwrap_or("it left no message").to_owned()),
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                Exit::TimedOut { stuck_in: String::new(), waited: timeout }
+            }
+            Err(_) => {
+                let status = self.process.wait_timeout(TO_STOP).ok().flatten();
+                let status = status.map_or("it stopped answering".into(), |status| status.to_string());
+                Exit::Died { status, output: read_text(&self.log) }
+            }
         }
     }
 
-    fn exchange(&mut self, args: &[String], deadline: Instant) -> io::Result<Exit> {
-        let mut request = (args.len() as u32).to_be_bytes().to_vec();
+    fn exchange(&mut self, args: &[String], timeout: Duration) -> io::Result<Exit> {
+        let milliseconds = i32::try_from(timeout.as_millis()).unwrap_or(i32::MAX);
+        let mut request = [milliseconds.to_be_bytes(), (args.len() as u32).to_be_bytes()].concat();
         for arg in args {
             request.extend((arg.len() as u32).to_be_bytes().into_iter().chain(arg.bytes()));
         }
         let started = Instant::now();
         self.socket.write_all(&request)?;
-        let mut reply = BufReader::new(Until { socket: &self.socket, deadline });
+        let mut reply = BufReader::new(Until { socket: &self.socket, deadline: started + timeout + TO_STOP });
         let (status, is_reusable) = (read_number(&mut reply)? as i32, read_number(&mut reply)? == 1);
-        let waited = started.elapsed();
+        let (is_out_of_time, waited) = (read_number(&mut reply)? == 1, started.elapsed());
         let output = String::from_utf8_lossy(&read_block(&mut reply)?).into_owned();
         let coverage = read_block(&mut reply)?;
         self.is_reusable = is_reusable;
-        Ok(Exit::Finished { status, output, coverage, waited })
+        Ok(match is_out_of_time {
+            true => Exit::TimedOut { stuck_in: output, waited },
+            false => Exit::Finished { status, output, coverage, waited },
+        })
     }
 }
 

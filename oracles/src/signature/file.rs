@@ -99,7 +99,7 @@ fn check(entry: Entry) -> Result<Signature, String> {
     }
     let symptom = match (action == Some(Action::Skip), symptom.as_str()) {
         (true, HANG) => None,
-        (true, _) | (_, HANG) => return Err(format!("action = \"skip\" and symptom = \"{HANG}\" go together")),
+        (true, _) => return Err(format!("action = \"skip\" needs symptom = \"{HANG}\"")),
         _ => Some(symptom.parse::<Symptom>()?),
     };
     if also.iter().any(|pair| pair.rewrite.is_some() != rewrite.is_some()) {
@@ -183,7 +183,7 @@ mod tests {
             ("1 = 1", "TRUE", "the pattern is nowhere in the reproducer"),
             ("1 = 1", "x", "the reproducer: line 1 of module M: the name x is unknown"),
             ("'crash'", "'bang'", "there is no symptom `bang`"),
-            ("'crash'", "'hang'", "go together"),
+            ("'crash'", "'crash'\naction = 'skip'", "needs symptom"),
             ("'a'", "'../a'", "an id has"),
             ("\n[[", "format = 2\nnew = 1\n[[", "upgrade tlafuzz"),
         ] {

@@ -19,7 +19,7 @@ pub struct Signature {
     pub(crate) checker: String,
     pub(crate) description: String,
     pub(crate) link: Option<String>,
-    /// `None` for a hang, whose cases are skipped.
+    /// `None` for a hang whose cases are skipped.
     pub(crate) symptom: Option<Symptom>,
     /// A part of the checker's error message.
     pub(crate) message: Option<String>,
@@ -49,6 +49,11 @@ impl Signature {
     /// Its name, which is safe as a file's.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The name of the checker that it is for.
+    pub fn checker(&self) -> &str {
+        &self.checker
     }
 
     pub(crate) fn has_rewrite(&self) -> bool {

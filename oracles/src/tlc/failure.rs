@@ -5,33 +5,44 @@ use tlafuzz_core::internal::Law;
 
 use super::output::Message;
 use crate::diagnosis::Sign;
-use crate::{Ending, Failure, Report};
+use crate::{Ending, Failure, Report, Stop};
 
 /// Exit statuses for a module and for a configuration that TLC does not accept.
 const REFUSED: [i32; 2] = [150, 151];
 
-const OUT_OF_RESOURCES: [(&str, &str); 6] = [
-    ("StackOverflowError", "TLC's stack overflowed"),
-    ("OutOfMemoryError", "TLC ran out of memory"),
-    ("Java ran out of memory", "TLC ran out of memory"),
-    ("Java heap space", "TLC ran out of memory"),
-    ("No space left on device", "the disk is full"),
-    ("Too many open files", "TLC ran out of file descriptors"),
+/// How TLC starts its complaint about the grammar of a configuration, which has no status of its own.
+const BAD_CONFIGURATION: &str = "TLC found an error in the configuration file";
+
+const STOPS: [(&str, Stop); 6] = [
+    ("Out Of Memory. There are", Stop::OutOfMemory),
+    ("java.lang.StackOverflowError", Stop::StackOverflow),
+    ("Java StackOverflowError", Stop::StackOverflow),
+    ("java.lang.OutOfMemoryError", Stop::OutOfMemory),
+    ("Java ran out of memory", Stop::OutOfMemory),
+    ("Java heap space", Stop::OutOfMemory),
 ];
 
-/// A `RuntimeException` is not among these: that is how TLC reports an ordinary evaluation error.
-pub(super) const INTERNAL: [&str; 20] = [
-    "NullPointerException",
-    "ClassCastException",
-    "IndexOutOfBoundsException",
-    "NegativeArraySizeException",
-    "ArrayStoreException",
-    "AssertionError",
-    "ArithmeticException",
-    "UnknownFormatConversionException",
-    "MissingFormatArgumentException",
-    "NoSuchElementException",
-    "ConcurrentModificationException",
+const MACHINE_FAULTS: [(&str, &str); 2] =
+    [("No space left on device", "the disk is full"), ("Too many open files", "TLC ran out of file descriptors")];
+
+/// Each has a dot or a space, and so is no name from a specification. A `RuntimeException` is not among these: that is
+/// how TLC reports an ordinary evaluation error.
+pub(super) const INTERNAL: [&str; 24] = [
+    "java.lang.NullPointerException",
+    "java.lang.ClassCastException",
+    "java.lang.IndexOutOfBoundsException",
+    "java.lang.ArrayIndexOutOfBoundsException",
+    "java.lang.StringIndexOutOfBoundsException",
+    "java.lang.NegativeArraySizeException",
+    "java.lang.ArrayStoreException",
+    "java.lang.AssertionError",
+    "java.lang.ArithmeticException",
+    "java.lang.StackOverflowError",
+    "java.lang.OutOfMemoryError",
+    "java.util.UnknownFormatConversionException",
+    "java.util.MissingFormatArgumentException",
+    "java.util.NoSuchElementException",
+    "java.util.ConcurrentModificationException",
     "cannot be cast to",
     "out of bounds for length",
     "Cannot invoke \"",
@@ -43,7 +54,8 @@ pub(super) const INTERNAL: [&str; 20] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 25] = [
+const LIMITS: [(&str, Need); 26] = [
+    ("maximum supported size in disjunctive normal form", Need::LargeNormalForm),
     ("cannot handle the temporal formula", Need::TemporalForms),
     ("Temporal formulas containing actions must be", Need::TemporalForms),
     ("encountered actions when computing closure", Need::TemporalForms),
@@ -51,11 +63,11 @@ const LIMITS: [(&str, Need); 25] = [
     ("The spec is trivially false", Need::ConstantFormula),
     ("Overflow when computing", Need::WideIntegers),
     ("can't handle a number this big", Need::WideIntegers),
-    ("Attempted to compare", Need::MixedKinds),
-    ("Attempted to check equality of", Need::MixedKinds),
-    ("Attempted to check if", Need::MixedKinds),
-    ("Cannot decide if element", Need::MixedKinds),
-    ("should be a sequence", Need::MixedKinds),
+    ("Attempted to compare", Need::ComparedKinds),
+    ("Attempted to check equality of", Need::ComparedKinds),
+    ("Attempted to check if", Need::ComparedKinds),
+    ("Cannot decide if element", Need::ComparedKinds),
+    ("should be a sequence", Need::ComparedKinds),
     ("non-enumerable", Need::InfiniteSets),
     ("nonenumerable", Need::InfiniteSets),
     ("not enumerable", Need::InfiniteSets),
@@ -79,20 +91,25 @@ pub(super) const SIGNS: [Sign; 5] = [
     ("specified in the configuration file is not defined", Law::UnknownInConfiguration),
 ];
 
-/// For a run that gave no verdict.
-pub(super) fn classify(status: i32, output: &str, errors: &[&Message<'_>]) -> Ending {
-    if let Some((_, reason)) = OUT_OF_RESOURCES.iter().find(|(sign, _)| output.contains(sign)) {
+/// For a run that gave no verdict. `words` is the output with its strings blanked.
+pub(super) fn classify(status: i32, (output, words): (&str, &str), errors: &[&Message<'_>]) -> Ending {
+    if let Some((_, reason)) = MACHINE_FAULTS.iter().find(|(sign, _)| words.contains(sign)) {
         return Ending::Inconclusive((*reason).into());
+    } else if let Some((_, stop)) = STOPS.iter().find(|(sign, _)| words.contains(sign)) {
+        return Ending::Stopped(*stop);
     }
     let said = errors.iter().map(|error| error.text).collect::<Vec<_>>().join("\n");
-    let is_internal = |text: &&str| INTERNAL.iter().any(|sign| text.contains(sign)) || hides_exception(text);
-    if let Some(line) = errors.iter().map(|error| error.text).chain(output.lines()).find(is_internal) {
-        return Ending::Failed(Failure::Crash, summary(line));
+    let says = |sign: &str| errors.iter().any(|error| error.words.contains(sign));
+    let is_internal = |(_, words): &(&str, &str)| INTERNAL.iter().any(|sign| words.contains(sign)) || hides_exception(words);
+    let mut texts = errors.iter().map(|error| (error.text, error.words)).chain(output.lines().zip(words.lines()));
+    if let Some((text, _)) = texts.find(is_internal) {
+        return Ending::Failed(Failure::Crash, summary(text));
     }
     match status {
         _ if errors.is_empty() => Ending::Failed(Failure::Crash, format!("it exits with {status} and no verdict")),
         0 => Ending::Failed(Failure::Crash, format!("it exits with 0 after an error: {}", summary(&said))),
-        _ => match LIMITS.iter().find(|(sign, _)| said.contains(sign)) {
+        _ if says(BAD_CONFIGURATION) => Ending::Failed(Failure::FrontEnd, summary(&said)),
+        _ => match LIMITS.iter().find(|(sign, _)| says(sign)) {
             Some((_, need)) => Ending::Failed(Failure::Limit(*need), summary(&said)),
             None if REFUSED.contains(&status) => {
                 Ending::Failed(Failure::FrontEnd, summary(parser_complaint(output).unwrap_or(&said)))

@@ -3,14 +3,14 @@
 use tlafuzz_core::internal::Law;
 use tlafuzz_core::{Case, Prediction, Verdict};
 
-use crate::modules::files_with_library;
+use crate::modules::{Files, files_with_library};
 
-pub(super) fn files(id: &str, case: &Case, prediction: Option<&Prediction>) -> Vec<(String, String)> {
+pub(super) fn files(id: &str, case: &Case, prediction: Option<&Prediction>) -> Files {
     let capitalised =
         |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
     let name: String = id.split(|c: char| !c.is_ascii_alphanumeric()).map(capitalised).collect();
     let models = files_with_library(case).into_iter().map(|(file, text)| (format!("test-model/{name}/{file}"), text));
-    models.chain([(format!("test/tlc2/tool/{name}Test.java"), class(&name, case, prediction))]).collect()
+    models.chain([(format!("test/tlc2/tool/{name}Test.java"), class(&name, case, prediction).into())]).collect()
 }
 
 fn class(name: &str, case: &Case, prediction: Option<&Prediction>) -> String {

@@ -14,12 +14,12 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use tlafuzz_core::{Case, Need, Verdict};
 
-use crate::jvm::{Exit, GREETING_TIMEOUT, Launcher, Pool, QUICK_COMPILER, Tools};
+use crate::jvm::{Exit, Installation, Job, Pool, QUICK_COMPILER};
 use crate::modules::files_with_library;
 use crate::options::{COVERAGE, SIMULATE, STOCK};
 use crate::process::read_text;
 use crate::{
-    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, Ending, Evidence, HOW_TO_INSTALL, Java, Report, Search,
+    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, Ending, Evidence, HOW_TO_INSTALL, Java, Patience, Report, Search, Stop,
 };
 pub(crate) use output::read_trace;
 
@@ -45,6 +45,12 @@ const HUGE_PAGES: Option<&str> = if cfg!(target_os = "linux") { Some("-XX:+UseTr
 
 /// Added to the deadline of a new process.
 const START_UP: Duration = Duration::from_secs(10);
+
+/// Takes a worker's first run through loading TLC, and shows its version.
+const GREETING: &[u8] = b"---- MODULE M ----\n====";
+
+/// The classes that build and search the tableau.
+const LIVENESS: &str = "tlc2.tool.liveness.";
 
 /// How to run TLC. Start from `TlcSettings::default()`.
 #[derive(Clone, Debug)]
@@ -79,18 +85,43 @@ impl TlcSettings {
         let flags = JVM_FLAGS.into_iter().chain(if is_long_lived { HUGE_PAGES } else { Some(QUICK_COMPILER) });
         flags.map(String::from).chain(self.jvm_args.iter().cloned()).collect()
     }
+
+    /// The options are for one worker.
+    fn has_option(&self, case: &Case, key: &str) -> bool {
+        self.workers == 1 && case.options().contains_key(key)
+    }
+
+    /// Whether a case is for TLC's own queue and fingerprint set, which a warm worker does not have.
+    fn is_stock(&self, case: &Case) -> bool {
+        case.is_written() || self.has_option(case, STOCK)
+    }
+
+    fn job(&self, case: &Case) -> Job {
+        let (workers, dump) = (format!("-workers {}", self.workers), format!("-dump {DUMP}"));
+        let parts = [
+            (true, ARGS),
+            (true, &workers),
+            (!self.is_stock(case), SMALL_SET),
+            (true, if self.has_option(case, SIMULATE) { SIMULATION } else { &dump }),
+            (self.has_option(case, COVERAGE), "-coverage 1"),
+            (!case.checks_deadlock(), "-deadlock"),
+        ];
+        let flags = parts.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, part)| part.split(' ')).map(String::from);
+        let args = flags.chain(self.args.iter().cloned()).chain([format!("{}.tla", case.name())]).collect();
+        Job { files: files_with_library(case), args }
+    }
 }
 
 /// One build of TLC, with a warm, instrumented copy for speed.
 pub struct Tlc {
     build: Build,
-    class_path: ClassPath,
     settings: TlcSettings,
+    patience: Patience,
+    /// Whether the worker has run out of memory or stack, which can leave any class half initialised.
+    is_spoilt: bool,
     edges: usize,
     classes: String,
-    // Declared before the launcher, so that the worker is gone before its folder.
     pool: Pool,
-    launcher: Launcher,
 }
 
 impl Tlc {
@@ -130,96 +161,78 @@ impl Tlc {
 
     /// Instruments the build unless the cache has that done, and starts its worker.
     pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &TlcSettings) -> Result<Tlc> {
-        let sha256 = class_path.sha256()?;
-        let (worker_class_path, classes) = Tools::compile(java, cache)?.rewritten(REWRITER, &class_path, &sha256)?;
+        let (location, name) = (class_path.to_string(), if settings.workers > 1 { "tlcn" } else { "tlc" });
+        let installation = Installation::new(java, cache, class_path, REWRITER)?;
+        let greeting = settings.job(&Case::read(GREETING, None, &|_| None)?);
         let mut tlc = Tlc {
-            build: Build {
-                sha256,
-                location: class_path.to_string(),
-                ..Build::new(if settings.workers > 1 { "tlcn" } else { "tlc" }, "")
-            },
-            class_path,
+            build: Build { sha256: installation.sha256.clone(), location, ..Build::new(name, "") },
             settings: settings.clone(),
+            patience: Patience::Usual,
+            is_spoilt: false,
             edges: 0,
-            classes,
-            pool: Pool::new(worker_class_path, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), START_UP),
-            launcher: Launcher::new(java.clone())?,
+            classes: installation.classes(),
+            pool: Pool::new(installation, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), greeting)?,
         };
-        tlc.greet().with_context(|| format!("the TLC in {} does not start (try `tlafuzz doctor`)", tlc.class_path))?;
+        tlc.greet().with_context(|| format!("the TLC in {} does not start (try `tlafuzz doctor`)", tlc.build.location))?;
         Ok(tlc)
     }
 
-    /// Learns the version and the number of edges from a run on an empty module.
+    /// Learns the version and the number of edges.
     fn greet(&mut self) -> Result<()> {
-        let case = Case::read(b"---- MODULE M ----\n====", None, &|_| None)?;
-        match self.pool.run(&self.launcher, &case.files(), &self.args(&case), GREETING_TIMEOUT)? {
+        match self.pool.greet()? {
             Exit::Finished { output, coverage, .. } => {
                 let complaint =
                     || output.lines().find(|line| !line.starts_with("@!@!@")).unwrap_or("it prints nothing").to_owned();
-                self.build.version = output::version(&output).with_context(complaint)?.to_owned();
+                self.build.version = output::version(&output).with_context(complaint)?;
                 self.edges = coverage.len();
                 Ok(())
             }
-            Exit::TimedOut => bail!("it does not answer"),
-            Exit::Died(last_words) => bail!("{last_words}"),
+            Exit::TimedOut { .. } => bail!("it does not answer"),
+            Exit::Died { status, output } => bail!("{}", output.lines().next().unwrap_or(&status)),
         }
     }
 
-    /// The options are for one worker.
-    fn has_option(&self, case: &Case, key: &str) -> bool {
-        self.settings.workers == 1 && case.options().contains_key(key)
-    }
-
-    fn args(&self, case: &Case) -> Vec<String> {
-        let (workers, dump) = (format!("-workers {}", self.settings.workers), format!("-dump {DUMP}"));
-        let parts = [
-            (true, ARGS),
-            (true, &workers),
-            (!self.has_option(case, STOCK), SMALL_SET),
-            (true, if self.has_option(case, SIMULATE) { SIMULATION } else { &dump }),
-            (self.has_option(case, COVERAGE), "-coverage 1"),
-            (!case.checks_deadlock(), "-deadlock"),
-        ];
-        let flags =
-            parts.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, part)| part.split(' ')).map(String::from);
-        flags.chain(self.settings.args.iter().cloned()).chain([format!("{}.tla", case.name())]).collect()
-    }
-
     fn report(&self, case: &Case, exit: Exit) -> Report {
-        exit.into_report(self.settings.timeout, |status, output| {
-            let mut report = output::read(status, output, &read_text(&self.launcher.file(DUMP)), &case.variables());
-            if self.has_option(case, SIMULATE) {
-                let files = fs::read_dir(self.launcher.file("")).into_iter().flatten().flatten();
-                let files = files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE));
-                report.samples =
-                    files.map(|file| output::sampled(&read_text(&file.path()), &case.variables())).collect();
-                report.search = Search::Sampled;
+        let mut report = exit.into_report(|status, output| self.read(case, status, output));
+        let may_be_in_tableau = match report.ending {
+            // Only a worker says where it was.
+            Ending::Stopped(Stop::Timeout) => report.output.contains(LIVENESS),
+            Ending::Stopped(Stop::OutOfMemory) => true,
+            _ => false,
+        };
+        report.cost = (may_be_in_tableau && case.has_large_formula()).then_some("the tableau of a large formula");
+        report
+    }
+
+    fn read(&self, case: &Case, status: i32, output: String) -> Report {
+        let (variables, is_sampled) = (case.variables(), self.settings.has_option(case, SIMULATE));
+        let mut report = output::read(status, output, &variables);
+        // The other workers go on for a while after an error, so the dump and the count need not agree.
+        let is_steady = !is_sampled && (self.settings.workers == 1 || report.ending == Ending::Verdict(Verdict::Pass));
+        if is_steady {
+            output::read_search(&mut report, &read_text(&self.pool.launcher.file(DUMP)), &variables);
+        } else {
+            report.distinct_states = None;
+        }
+        if is_sampled {
+            let files = fs::read_dir(self.pool.launcher.file("")).into_iter().flatten().flatten();
+            for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE)) {
+                output::read_sample(&mut report, &read_text(&file.path()), &variables);
             }
-            // It takes a property of the form `[]P` for an invariant.
-            if report
-                .invariant
-                .take_if(|name| case.needs(Need::Properties, None) && !case.has_invariant(name))
-                .is_some()
-            {
-                report.ending = Ending::Verdict(Verdict::Temporal);
-            }
-            match report.ending {
-                // It stops wherever it finds the violation, with states that are written but not yet counted.
-                Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
-                Ending::Failed(..) => {
-                    report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS))
-                }
-                _ => {}
-            }
-            if report.search == Search::Sampled || self.settings.workers > 1 {
-                report.is_breadth_first = false;
-                // The other workers go on for a while after an error, so the dump and the count need not agree.
-                if report.search == Search::Sampled || report.ending != Ending::Verdict(Verdict::Pass) {
-                    (report.states, report.distinct_states) = (None, None);
-                }
-            }
-            report
-        })
+            report.search = Search::Sampled;
+        }
+        report.is_breadth_first = !is_sampled && self.settings.workers == 1;
+        // It takes a property of the form `[]P` for an invariant.
+        if report.invariant.take_if(|name| case.needs(Need::Properties, None) && !case.has_invariant(name)).is_some() {
+            report.ending = Ending::Verdict(Verdict::Temporal);
+        }
+        match report.ending {
+            // It stops wherever it finds the violation, with states that are written but not yet counted.
+            Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
+            Ending::Failed(..) => report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS)),
+            _ => {}
+        }
+        report
     }
 }
 
@@ -233,10 +246,14 @@ impl Checker for Tlc {
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {
-        if self.has_option(case, STOCK) {
+        if self.settings.is_stock(case) {
             return self.run_fresh(case);
         }
-        let exit = self.pool.run(&self.launcher, &files_with_library(case), &self.args(case), self.settings.timeout)?;
+        // A search for a smaller case that stops puts up with a spoilt worker, since a new process has the last word.
+        if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
+            self.pool.retire();
+        }
+        let exit = self.pool.run(&self.settings.job(case), self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
         let mut report = self.report(case, exit);
         if report.search == Search::Sampled {
             // The simulator's thread goes on until it is told to stop, so its edges depend on the scheduler.
@@ -245,24 +262,18 @@ impl Checker for Tlc {
             // How often several workers take an edge depends on the scheduler.
             report.coverage.iter_mut().for_each(|count| *count = (*count).min(1));
         }
-        if matches!(report.ending, Ending::Inconclusive(_)) {
-            // Running out of memory or stack can leave any class half initialised.
-            self.pool.retire();
-        }
+        self.is_spoilt |= !report.ending.is_answer() && report.ending != Ending::Stopped(Stop::Timeout);
         Ok(report)
     }
 
     fn run_fresh(&mut self, case: &Case) -> Result<Report> {
-        let flags = self.settings.jvm_flags(false);
-        self.launcher.prepare(&files_with_library(case))?;
-        let exit = self.launcher.run(
-            &flags,
-            &self.class_path.joined(),
-            MAIN_CLASS,
-            &self.args(case),
-            self.settings.timeout + START_UP,
-        )?;
+        let (flags, timeout) = (self.settings.jvm_flags(false), self.patience.timeout(self.settings.timeout, START_UP));
+        let exit = self.pool.run_fresh(MAIN_CLASS, &flags, &self.settings.job(case), timeout)?;
         Ok(self.report(case, exit))
+    }
+
+    fn set_patience(&mut self, patience: Patience) {
+        self.patience = patience;
     }
 
     fn edges(&self) -> usize {
@@ -274,6 +285,6 @@ impl Checker for Tlc {
     }
 
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        self.witness(evidence, folder).map(Some)
+        self.witness(evidence, folder)
     }
 }

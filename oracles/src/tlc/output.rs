@@ -1,9 +1,10 @@
 //! Reads what TLC prints under `-tool`, and its dump of states.
 
-use tlafuzz_core::{State, Verdict};
+use tlafuzz_core::Verdict;
 
 use super::{failure, values};
-use crate::{Ending, Failure, Report, Trace};
+use crate::quoted::blank_strings;
+use crate::{Ending, Failure, Report, Trace, Unreadable};
 
 // Message codes.
 const VERSION: u32 = 2262;
@@ -35,96 +36,118 @@ pub(super) struct Message<'o> {
     pub(super) code: u32,
     severity: u32,
     pub(super) text: &'o str,
+    /// The same with its strings blanked, which is where to look for TLC's own words.
+    pub(super) words: &'o str,
 }
 
-/// A block can hold another, whose text then counts for both.
-fn messages(output: &str) -> Vec<Message<'_>> {
+/// A block can hold another, whose text then counts for both. `words` is the output with its strings blanked.
+fn messages<'o>(output: &'o str, words: &'o str) -> Vec<Message<'o>> {
     let message = |start: usize| {
-        let (label, rest) = output[start..].strip_prefix("@!@!@STARTMSG ")?.split_once(" @!@!@")?;
+        let (label, rest) = words[start..].strip_prefix("@!@!@STARTMSG ")?.split_once(" @!@!@")?;
         let (code, severity) = label.split_once(':')?;
-        let text = rest.split_once(&format!("@!@!@ENDMSG {code} ")).map_or(rest, |(text, _)| text);
-        Some(Message { code: code.parse().ok()?, severity: severity.parse().ok()?, text: text.trim() })
+        let first = words.len() - rest.len();
+        let body = first..first + rest.find(&format!("@!@!@ENDMSG {code} ")).unwrap_or(rest.len());
+        let (text, words) = (output[body.clone()].trim(), words[body].trim());
+        Some(Message { code: code.parse().ok()?, severity: severity.parse().ok()?, text, words })
     };
-    output.match_indices("@!@!@STARTMSG ").filter_map(|(start, _)| message(start)).collect()
+    words.match_indices("@!@!@STARTMSG ").filter_map(|(start, _)| message(start)).collect()
 }
 
-pub(super) fn version(output: &str) -> Option<&str> {
-    let banner = messages(output).into_iter().find(|message| message.code == VERSION)?;
-    banner.text.strip_prefix("TLC2 Version ")?.split_whitespace().next()
+fn with_code<'m>(messages: &'m [Message<'m>], code: u32) -> impl DoubleEndedIterator<Item = &'m str> + Clone {
+    messages.iter().filter(move |message| message.code == code).map(|message| message.text)
 }
 
-pub(super) fn read(status: i32, output: String, dump: &str, variables: &[&str]) -> Report {
-    let messages = messages(&output);
-    let mut report = Report::new(ending(status, &output, &messages), String::new());
-    if let Ending::Verdict(verdict) = report.ending
-        && let Err(unreadable) = read_evidence(&mut report, verdict, &messages, dump, variables)
-    {
-        report.ending = Ending::Inconclusive(format!("tlafuzz cannot read a state that TLC printed: {unreadable}"));
-    }
-    if let Ending::Failed(Failure::Crash, message) = &mut report.ending
-        && output.contains(LOST_ERROR)
-    {
-        message.push_str(", and its error printer has failed");
-    }
-    if let Ending::Failed(..) = report.ending {
-        // The state in which the error came may be incomplete.
-        let blocks = messages.iter().filter(|message| message.code == TRACE_STATE);
-        let states: Vec<State> = blocks.map_while(|block| values::state(body(block.text), variables).ok()).collect();
-        report.trace = Some(states).filter(|states| !states.is_empty());
-    }
-    Report { output, is_breadth_first: true, ..report }
+pub(super) fn version(output: &str) -> Option<String> {
+    let messages = messages(output, output);
+    let banner = with_code(&messages, VERSION).next()?;
+    Some(banner.strip_prefix("TLC2 Version ")?.split_whitespace().next()?.to_owned())
 }
 
-/// The messages decide, and the exit status has to agree.
-fn ending(status: i32, output: &str, messages: &[Message<'_>]) -> Ending {
-    let is_error = |message: &&Message<'_>| {
+/// All but the states that it found. The messages decide, and the exit status has to agree.
+pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
+    let words = blank_strings(&output);
+    let messages = messages(&output, &words);
+    let is_error = |message: &Message<'_>| {
         matches!(message.severity, ERROR | TLC_BUG) && !matches!(message.code, TRACE_FOLLOWS | LASSO_FOLLOWS)
     };
-    let errors: Vec<&Message<'_>> = messages.iter().filter(is_error).collect();
-    let says = |code| messages.iter().any(|message| message.code == code);
-    let (verdict, expected_status) = match errors.iter().map(|error| error.code).collect::<Vec<_>>()[..] {
+    let errors: Vec<&Message<'_>> = messages.iter().filter(|message| is_error(message)).collect();
+    let (says, has_lost_error) = (|code| with_code(&messages, code).next().is_some(), words.contains(LOST_ERROR));
+    // Each error comes with what follows it, up to the next.
+    let parts = messages.chunk_by(|_, next| !is_error(next)).filter(|part| is_error(&part[0]));
+    let answers = match errors.iter().map(|error| error.code).collect::<Vec<_>>()[..] {
         // A simulation may end before the thread that reports on it has started.
-        [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED) && !output.contains(LOST_ERROR)) => {
-            (Verdict::Pass, 0)
+        [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED) && !has_lost_error) => {
+            Some(vec![(Report::new(Ending::Verdict(Verdict::Pass), String::new()), &[0][..])])
         }
-        [VIOLATION | INITIAL_VIOLATION] => (Verdict::Counterexample, 12),
-        // Recent builds exit as for an invariant if the start of a behaviour shows it.
-        [TEMPORAL_PROPERTY] if !says(BACK_TO_STATE) && !says(STUTTERING) && status == 12 => (Verdict::Temporal, 12),
-        [INITIAL_PROPERTY | ACTION_PROPERTY | TEMPORAL_PROPERTY] => (Verdict::Temporal, 13),
-        [DEADLOCK] => (Verdict::Deadlock, 11),
-        [FALSE_ASSUMPTION] => (Verdict::FalseAssumption, 10),
-        _ => return failure::classify(status, output, &errors),
+        // After one violation, it still checks the temporal properties on the states that it has found.
+        [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, variables)).collect(),
+        _ => None,
     };
-    match status == expected_status {
-        true => Ending::Verdict(verdict),
-        false => Ending::Failed(Failure::Crash, format!("it reports a {verdict} but exits with {status}")),
+    let mut report = match answers {
+        Some(answers) if answers.iter().any(|(_, statuses)| statuses.contains(&status)) => {
+            let mut further: Vec<Report> = answers.into_iter().map(|(report, _)| report).collect();
+            let first = further.remove(0);
+            Report { further, ..first }
+        }
+        Some(answers) => {
+            let message = format!("it reports a {} but exits with {status}", answers[0].0.ending);
+            Report::new(Ending::Failed(Failure::Crash, message), String::new())
+        }
+        None => Report::new(failure::classify(status, (&output, &words), &errors), String::new()),
+    };
+    if let Ending::Failed(failure, message) = &mut report.ending {
+        if *failure == Failure::Crash && has_lost_error {
+            message.push_str(", and its error printer has failed");
+        }
+        // The state in which the error came may be incomplete.
+        let states = with_code(&messages, TRACE_STATE).map_while(|block| values::state(body(block), variables).ok());
+        report.trace = Some(states.collect::<Vec<_>>()).filter(|states| !states.is_empty());
     }
+    // After a violation in an initial state there are no counts.
+    if !says(INITIAL_VIOLATION) && !says(INITIAL_PROPERTY) && !says(FALSE_ASSUMPTION) {
+        let is_verdict = matches!(report.ending, Ending::Verdict(_));
+        report.distinct_states = with_code(&messages, STATISTICS).next_back().and_then(distinct_states).filter(|_| is_verdict);
+        if is_verdict && report.distinct_states.is_none() && !says(SIMULATING) {
+            report.unreadable = Some(Unreadable::Garbled("it gives no count of its states".into()));
+        }
+    }
+    Report { output, ..report }
 }
 
-fn read_evidence(
-    report: &mut Report,
-    verdict: Verdict,
-    messages: &[Message<'_>],
-    dump: &str,
-    variables: &[&str],
-) -> Result<(), String> {
-    let with_code = |code| messages.iter().filter(move |message| message.code == code).map(|message| message.text);
-    let state = |block: &str| values::state(body(block), variables);
-    let violation = with_code(VIOLATION).chain(with_code(INITIAL_VIOLATION)).next();
-    report.invariant = violation.and_then(|text| text.split_whitespace().nth(1)).map(String::from);
-    let initial = with_code(INITIAL_VIOLATION).chain(with_code(INITIAL_PROPERTY));
-    if matches!(verdict, Verdict::Counterexample | Verdict::Deadlock | Verdict::Temporal) {
-        let trace: Vec<State> = initial.clone().chain(with_code(TRACE_STATE)).map(state).collect::<Result<_, _>>()?;
-        let numbered = |text: &str| text.split(':').next()?.parse::<usize>().ok()?.checked_sub(1);
-        let stutters = with_code(STUTTERING).next().and_then(|_| trace.len().checked_sub(1));
-        (report.back, report.trace) = (with_code(BACK_TO_STATE).find_map(numbered).or(stutters), Some(trace));
+/// The violation that the first message announces and the others show, and the exit statuses that go with it.
+fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'static [i32])> {
+    let has_lasso = messages.iter().any(|message| matches!(message.code, BACK_TO_STATE | STUTTERING));
+    let (verdict, statuses): (_, &[i32]) = match messages[0].code {
+        VIOLATION | INITIAL_VIOLATION => (Verdict::Counterexample, &[12]),
+        // Recent builds exit as for an invariant if the start of a behaviour shows it.
+        TEMPORAL_PROPERTY if !has_lasso => (Verdict::Temporal, &[12, 13]),
+        INITIAL_PROPERTY | ACTION_PROPERTY | TEMPORAL_PROPERTY => (Verdict::Temporal, &[13]),
+        DEADLOCK => (Verdict::Deadlock, &[11]),
+        FALSE_ASSUMPTION => return Some((Report::new(Ending::Verdict(Verdict::FalseAssumption), String::new()), &[10])),
+        _ => return None,
+    };
+    let mut report = Report::new(Ending::Verdict(verdict), String::new());
+    if verdict == Verdict::Counterexample {
+        report.invariant = messages[0].text.split_whitespace().nth(1).map(String::from);
     }
-    // After a violation in an initial state there are no counts, and the dump is cut short.
-    if verdict != Verdict::FalseAssumption && initial.count() == 0 {
-        report.states = Some(dumped(dump).map(|text| values::state(text, variables)).collect::<Result<_, _>>()?);
-        report.distinct_states = with_code(STATISTICS).next_back().and_then(distinct_states);
+    let blocks = [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE].into_iter().flat_map(|code| with_code(messages, code));
+    match blocks.map(|block| values::state(body(block), variables)).collect::<Result<Vec<_>, _>>() {
+        Ok(trace) => {
+            let numbered = |text: &str| text.split(':').next()?.parse::<usize>().ok()?.checked_sub(1);
+            let stutters = with_code(messages, STUTTERING).next().and_then(|_| trace.len().checked_sub(1));
+            (report.back, report.trace) = (with_code(messages, BACK_TO_STATE).find_map(numbered).or(stutters), Some(trace));
+        }
+        Err(unreadable) => report.unreadable = Some(unreadable),
     }
-    Ok(())
+    Some((report, statuses))
+}
+
+/// Adds the dump of a search that has a count. That of any other is cut short.
+pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
+    match report.distinct_states.map(|_| dumped(dump).map(|text| values::state(text, variables)).collect()).transpose() {
+        Ok(states) => report.states = states,
+        Err(unreadable) => _ = report.unreadable.get_or_insert(unreadable),
+    }
 }
 
 /// What follows a state's heading.
@@ -137,11 +160,15 @@ pub(super) fn dumped(dump: &str) -> impl Iterator<Item = &str> {
     dump.split("\n\nState ").filter(|block| !block.trim().is_empty()).map(body)
 }
 
-/// The states of a behaviour that the simulator wrote as a module, as far as they can be read.
-pub(super) fn sampled(module: &str, variables: &[&str]) -> Vec<State> {
-    let bodies =
-        module.split("\nSTATE_").skip(1).map(|definition| body(definition).split("\n\n").next().unwrap_or_default());
-    bodies.map_while(|text| values::state(text, variables).ok()).collect()
+/// Adds a behaviour that the simulator wrote as a module. After a violation or an error the last may be unfinished.
+pub(super) fn read_sample(report: &mut Report, module: &str, variables: &[&str]) {
+    let bodies = module.split("\nSTATE_").skip(1).map(|definition| body(definition).split("\n\n").next().unwrap_or_default());
+    let mut sample = Vec::new();
+    let read = bodies.into_iter().try_for_each(|text| values::state(text, variables).map(|state| sample.push(state)));
+    if report.ending == Ending::Verdict(Verdict::Pass) {
+        report.unreadable = report.unreadable.take().or(read.err());
+    }
+    report.samples.push(sample);
 }
 
 /// The trace in output that someone has saved, which need not be of `-tool`.
@@ -180,9 +207,9 @@ mod tests {
         let violation = block(INITIAL_VIOLATION, 1, "Invariant Inv is violated by the initial state:\nx = 1");
         let error = block(1000, 1, "TLC threw an unexpected exception.");
 
-        assert_eq!(read(12, violation.clone(), "", &["x"]).ending, Ending::Verdict(Verdict::Counterexample));
+        assert_eq!(read(12, violation.clone(), &["x"]).ending, Ending::Verdict(Verdict::Counterexample));
         for (status, output) in [(0, violation), (0, error), (12, block(SUCCESS, 0, "")), (0, String::new())] {
-            let ending = read(status, output, "", &["x"]).ending;
+            let ending = read(status, output, &["x"]).ending;
             assert!(matches!(ending, Ending::Failed(Failure::Crash, _)), "{ending}");
         }
     }
@@ -190,7 +217,7 @@ mod tests {
     #[test]
     fn an_exception_in_the_middle_of_a_refusal_is_a_crash() {
         let failed = "Parsing or semantic analysis failed.";
-        let ending = |text: &str| read(150, block(2171, 1, text), "", &["x"]).ending;
+        let ending = |text: &str| read(150, block(2171, 1, text), &["x"]).ending;
         let thrown = format!("{failed}java.util.UnknownFormatConversionException: Conversion = ':'");
         assert!(matches!(ending(failed), Ending::Failed(Failure::FrontEnd, _)));
         assert!(matches!(ending(&thrown), Ending::Failed(Failure::Crash, _)));
@@ -199,15 +226,20 @@ mod tests {
     #[test]
     fn a_simulation_passes_if_it_finishes_without_an_error() {
         let (start, end) = (block(SIMULATING, 0, ""), block(FINISHED, 0, ""));
-        assert_eq!(read(0, start.clone() + &end, "", &["x"]).ending, Ending::Verdict(Verdict::Pass));
+        assert_eq!(read(0, start.clone() + &end, &["x"]).ending, Ending::Verdict(Verdict::Pass));
         for part in [start, end] {
-            assert!(matches!(read(0, part, "", &["x"]).ending, Ending::Failed(Failure::Crash, _)));
+            assert!(matches!(read(0, part, &["x"]).ending, Ending::Failed(Failure::Crash, _)));
         }
     }
 
     #[test]
-    fn a_state_that_cannot_be_read_is_inconclusive() {
-        let ending = read(0, block(SUCCESS, 0, ""), "State 1:\nx = SUBSET (1..40)\n\n", &["x"]).ending;
-        assert!(matches!(&ending, Ending::Inconclusive(reason) if reason.contains("cannot read")), "{ending}");
+    fn a_string_of_the_specification_is_never_taken_for_tlcs_words() {
+        for said in ["java.lang.AssertionError: x", "java.lang.StackOverflowError", "Attempted to compare", "TLC bug"] {
+            let failed = block(2132, 1, &format!("The first argument of Assert evaluated to FALSE:\n\"{said}\""));
+            assert!(matches!(read(14, failed, &["x"]).ending, Ending::Failed(Failure::Evaluation, _)), "{said}");
+        }
+        let state = format!("x = \"{}\"", block(DEADLOCK, 1, "").replace('\n', " "));
+        let report = read(12, block(INITIAL_VIOLATION, 1, &format!("Invariant Inv is violated:\n{state}")), &["x"]);
+        assert_eq!((report.ending, report.trace.unwrap().len()), (Ending::Verdict(Verdict::Counterexample), 1));
     }
 }

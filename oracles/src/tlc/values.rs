@@ -1,8 +1,14 @@
 //! Reads states and values as TLC prints them.
 
+use tlafuzz_core::internal::is_term;
 use tlafuzz_core::{State, Value};
 
+use crate::Unreadable;
+use crate::quoted::closing_quote;
+
 const MAX_NESTING: usize = 200;
+const TOO_DEEP: &str = "a value is nested too deeply";
+const MAX_PARSED_BYTES: usize = 100_000;
 const MAX_INTERVAL: i64 = 1_000_000;
 
 /// Reads `/\ x = 1 /\ y = 2`, or a lone `x = 1`.
@@ -18,14 +24,17 @@ pub(super) fn equations(text: &str) -> Result<Vec<(&str, Value)>, String> {
 }
 
 /// The same, in the order of `variables`.
-pub(super) fn state(text: &str, variables: &[&str]) -> Result<State, String> {
-    let mut equations = equations(text)?;
+pub(super) fn state(text: &str, variables: &[&str]) -> Result<State, Unreadable> {
+    // TLC prints some sets as they were written, such as `SUBSET S`, and those are still TLA+.
+    let is_legal = |cause: &str| cause == TOO_DEEP || text.len() > MAX_PARSED_BYTES || is_term(text);
+    let sorted = |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
+    let mut equations = equations(text).map_err(sorted)?;
     let mut take = |variable: &&str| {
         let found = equations.iter().position(|(name, _)| name == variable);
         found.map(|index| equations.swap_remove(index).1).ok_or_else(|| format!("{variable} is missing"))
     };
-    let state = variables.iter().map(&mut take).collect::<Result<_, _>>()?;
-    equations.first().map_or(Ok(state), |(name, _)| Err(format!("`{name}` is no variable")))
+    let state = variables.iter().map(&mut take).collect::<Result<_, _>>().map_err(Unreadable::Garbled)?;
+    equations.first().map_or(Ok(state), |(name, _)| Err(Unreadable::Garbled(format!("`{name}` is no variable"))))
 }
 
 struct Reader<'t> {
@@ -37,7 +46,7 @@ impl<'t> Reader<'t> {
     fn value(&mut self) -> Result<Value, String> {
         self.nesting += 1;
         let value = match self.rest.trim_ascii_start().as_bytes().first() {
-            _ if self.nesting > MAX_NESTING => return Err("a value is nested too deeply".into()),
+            _ if self.nesting > MAX_NESTING => return Err(TOO_DEEP.into()),
             Some(b'{') => Value::set(self.list("{", ",", "}", Reader::value)?),
             Some(b'<') => Value::tuple(self.list("<<", ",", ">>", Reader::value)?),
             Some(b'[') => Value::function(self.list("[", ",", "]", Reader::field)?),
@@ -80,13 +89,7 @@ impl<'t> Reader<'t> {
 
     fn string(&mut self) -> Result<Value, String> {
         self.expect("\"")?;
-        let mut is_escaped = false;
-        let end = self.rest.bytes().position(|byte| {
-            let is_end = byte == b'"' && !is_escaped;
-            is_escaped = byte == b'\\' && !is_escaped;
-            is_end
-        });
-        let (literal, rest) = self.rest.split_at(end.ok_or("a string does not end")?);
+        let (literal, rest) = self.rest.split_at(closing_quote(self.rest).ok_or("a string does not end")?);
         self.rest = &rest[1..];
         Ok(Value::from_literal(literal))
     }
@@ -149,7 +152,7 @@ impl<'t> Reader<'t> {
 mod tests {
     use super::*;
 
-    fn read(text: &str) -> Result<String, String> {
+    fn read(text: &str) -> Result<String, Unreadable> {
         state(&format!("x = {text}"), &["x"]).map(|state| state[0].to_string())
     }
 
@@ -169,10 +172,13 @@ mod tests {
     }
 
     #[test]
-    fn what_is_not_a_listed_value_is_refused() {
-        for text in ["Nat", "[{1} -> {2}]", "{1, 2", "\"a", "1..2000000000", "1 2", &"{".repeat(10_000)] {
-            assert!(read(text).is_err(), "{text}");
+    fn a_set_that_is_not_listed_is_legal_and_other_text_is_garbled() {
+        for text in ["Nat", "[{1} -> {2}]", "{1} \\X {m}", "1..2000000000", &"{".repeat(10_000)] {
+            assert!(matches!(read(text), Err(Unreadable::Legal(_))), "{text}");
         }
-        assert_eq!(state("/\\ x = 1", &["x", "y"]), Err("y is missing".into()));
+        for text in ["{1, 2", "\"a", "1 2", "<<1, >>", "tlc2.value.impl.IntValue@1f"] {
+            assert!(matches!(read(text), Err(Unreadable::Garbled(_))), "{text}");
+        }
+        assert_eq!(state("/\\ x = 1", &["x", "y"]), Err(Unreadable::Garbled("y is missing".into())));
     }
 }

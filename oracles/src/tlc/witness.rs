@@ -18,13 +18,13 @@ const RUN: &str = include_str!("../../witness/tlc.sh");
 const MAX_FORBIDDEN: usize = 5;
 
 impl Tlc {
-    /// Returns what the script prints on this build.
-    pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<String> {
+    /// Returns what the script prints on this build, if the evidence is to show that.
+    pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
         let is_error = !matches!(evidence.defect.report.ending, Ending::Verdict(_));
-        let mut script = Script::default();
+        let mut script = Script::for_defect(evidence.defect);
         // The model comes last, so that its files are those that stay.
         for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
-            if index == 0 && case.breach().is_none() {
+            if index == 0 && case.breach().is_none() && !evidence.defect.wrong.way.is_stop() {
                 self.wrong_lasso(evidence).iter().for_each(|lasso| script.line_first(&["forbid_lasso", lasso]));
                 self.unreachable_states(case, prediction)?
                     .iter()
@@ -35,11 +35,11 @@ impl Tlc {
                 case,
                 &self.right_answers(case, prediction),
                 is_error || index > 0,
-                &self.args(case),
+                &self.settings.job(case).args,
             );
             write_files(folder, files_with_library(case))?;
         }
-        script.finish(evidence, |twin| self.args(twin));
+        script.finish(evidence, |twin| self.settings.job(twin).args);
         let internal: Vec<&str> = failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]).collect();
         let java = format!("{} -cp \"$build\" {MAIN_CLASS}", words(&self.settings.jvm_flags(false)));
         let run = RUN.replacen("@INTERNAL@", &words(&internal), 1).replacen("@JAVA_ARGS@", &java, 1);
@@ -47,13 +47,13 @@ impl Tlc {
 
         let (case, prediction) = self.plainest_failure(evidence)?;
         write_files(&folder.join("junit"), junit::files(&evidence.defect.id(), case, prediction))?;
-        self.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP))
+        evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
 
     /// In the script's words. A checker stops at whichever of a violation and a deadlock it meets first.
     fn right_answers(&self, case: &Case, prediction: Option<&Prediction>) -> String {
         let Some(prediction) = prediction else { return "no crash".into() };
-        let is_simulated = self.has_option(case, SIMULATE);
+        let is_simulated = self.settings.has_option(case, SIMULATE);
         let is_shortest = !is_simulated && self.settings.workers == 1;
         let shown = [Verdict::Counterexample, Verdict::Deadlock].into_iter().filter_map(|verdict| {
             let steps = prediction.steps_to(verdict)?;
@@ -84,7 +84,7 @@ impl Tlc {
             return Ok(Vec::new());
         };
         self.run(case)?;
-        let dump = fs::read_to_string(self.launcher.file(DUMP)).unwrap_or_default();
+        let dump = fs::read_to_string(self.pool.launcher.file(DUMP)).unwrap_or_default();
         let is_wrong = |text: &&str| {
             super::values::state(text, &case.variables()).is_ok_and(|own| prediction.position(&own).is_none())
         };
@@ -98,7 +98,7 @@ impl Tlc {
     /// The first case whose verdict or counts are wrong, since those are what a JUnit test can assert.
     fn plainest_failure<'e>(&mut self, evidence: &'e Evidence<'_>) -> Result<(&'e Case, Option<&'e Prediction>)> {
         let first = (&evidence.defect.case, evidence.defect.expected.as_ref().ok());
-        for (case, prediction) in evidence.cases().into_iter().map(|(_, case, own)| (case, own)) {
+        for (case, prediction) in evidence.cases().into_iter().filter(|_| !evidence.defect.wrong.way.is_stop()).map(|(_, case, own)| (case, own)) {
             let Some(own) = prediction else { continue };
             let mut report = self.run(case)?;
             let is_long =

@@ -8,6 +8,9 @@ use super::Trace;
 /// As Apalache writes a model value.
 const MODEL_VALUE: &str = "ModelValue_";
 
+/// The key of a value that the format cannot hold, such as an infinite set.
+pub(super) const UNSERIALIZABLE: &str = "#unserializable";
+
 pub(super) fn write(trace: &Trace) -> String {
     let states = trace.0.iter().enumerate().map(|(index, state)| {
         let values = state.iter().map(|(name, value)| (name.clone(), to_json(value)));
@@ -36,7 +39,7 @@ fn to_json(value: &Value) -> Json {
                 || json!({ "#map": pairs.iter().map(|(a, b)| json!([to_json(a), to_json(b)])).collect::<Json>() });
             pairs.iter().map(field).collect::<Option<Map<_, _>>>().map_or_else(map, Json::Object)
         }
-        other => json!({ "#unserializable": other.to_string() }),
+        other => json!({ UNSERIALIZABLE: other.to_string() }),
     }
 }
 

@@ -8,6 +8,8 @@ use tlafuzz_core::{Case, Prediction, State, Value, Verdict};
 
 use tlafuzz_core::internal::{ending_in, path_to};
 
+use crate::Unreadable;
+
 /// A sequence of states, each a value for some variables.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trace(pub(crate) Vec<BTreeMap<String, Value>>);
@@ -37,13 +39,18 @@ impl Trace {
         if trace.0.is_empty() { Err("it holds no trace".into()) } else { Ok(trace) }
     }
 
-    /// The states in the order of a case's variables. Other names, such as constants', are left out.
-    pub(crate) fn states_of(&self, case: &Case) -> Result<Vec<State>, String> {
-        let variables = case.variables();
-        let ordered = |state: &BTreeMap<String, Value>| {
-            variables.iter().map(|name| state.get(*name).cloned().ok_or_else(|| format!("{name} is missing"))).collect()
+    /// Reads ITF, and gives its states in the order of a case's variables. Other names, such as constants', are left out.
+    pub(crate) fn states_in(itf: &str, case: &Case) -> Result<Vec<State>, Unreadable> {
+        let sorted = |cause: String| match cause.contains(itf::UNSERIALIZABLE) {
+            true => Unreadable::Legal(cause),
+            false => Unreadable::Garbled(cause),
         };
-        self.0.iter().map(ordered).collect()
+        let (trace, variables) = (Trace::read(itf).map_err(sorted)?, case.variables());
+        let ordered = |state: &BTreeMap<String, Value>| {
+            let value = |name: &&str| state.get(*name).cloned().ok_or_else(|| Unreadable::Garbled(format!("{name} is missing")));
+            variables.iter().map(value).collect()
+        };
+        trace.0.iter().map(ordered).collect()
     }
 
     /// As JSON in the Informal Trace Format.

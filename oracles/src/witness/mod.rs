@@ -24,9 +24,15 @@ pub struct Evidence<'e> {
     pub(crate) defect: &'e Defect,
     /// Further cases that the defect may show in, each with its purpose and its right answer.
     checks: Vec<(&'static str, Case, Prediction)>,
+    has_transcript: bool,
 }
 
 impl Evidence<'_> {
+    /// Runs the witness's script, unless there is no time for that.
+    pub(crate) fn transcript(&self, run_script: impl FnOnce() -> Result<String>) -> Result<Option<String>> {
+        self.has_transcript.then(run_script).transpose()
+    }
+
     /// The defect's own case, and then the others.
     pub(crate) fn cases(&self) -> Vec<(&'static str, &Case, Option<&Prediction>)> {
         let others = self.checks.iter().map(|(purpose, case, prediction)| (*purpose, case, Some(prediction)));
@@ -52,6 +58,15 @@ fn behaviours(defect: &Defect) -> [Option<Vec<State>>; 2] {
 impl Examiner {
     /// Writes the witness of a defect into a folder, which it creates.
     pub fn write_witness(&mut self, defect: &Defect, folder: &Path) -> Result<()> {
+        self.write_witness_with(defect, folder, true)
+    }
+
+    /// The same without trying its script, which is the slow part.
+    pub fn write_untried_witness(&mut self, defect: &Defect, folder: &Path) -> Result<()> {
+        self.write_witness_with(defect, folder, false)
+    }
+
+    fn write_witness_with(&mut self, defect: &Defect, folder: &Path, has_transcript: bool) -> Result<()> {
         let (case, [expected, reported]) = (&defect.case, behaviours(defect));
         let evidence = if defect.wrong.place.after.is_some() { &reported } else { &expected };
         let pinned = evidence.as_ref().or(reported.as_ref()).and_then(|behaviour| pinned(case, behaviour));
@@ -68,15 +83,14 @@ impl Examiner {
             [("every state is one of the right ones", confined), ("the model, pinned to one behaviour", pinned)];
         let checks =
             checks.into_iter().filter_map(|(purpose, case)| Some((purpose, case.clone()?, case?.predict().ok()?)));
-        let evidence =
-            Evidence { defect, checks: checks.filter(|_| case.breach().is_none() && case.twin().is_none()).collect() };
+        let is_plain = case.breach().is_none() && case.twin().is_none() && !defect.wrong.shown.is_stop();
+        let evidence = Evidence { defect, checks: checks.filter(|_| is_plain).collect(), has_transcript };
 
         let mut files = vec![("case.tla".to_owned(), case.to_string())];
         for (name, behaviour) in [("expected.itf.json", expected), ("reported.itf.json", reported)] {
             files.extend(behaviour.map(|states| (name.to_owned(), Trace::new(case, &states).to_itf())));
         }
-        files
-            .extend(case.twin().iter().flat_map(files_with_library).map(|(name, text)| (format!("twin/{name}"), text)));
+        write_files(&folder.join("twin"), case.twin().iter().flat_map(files_with_library))?;
         files.push(("output.txt".into(), defect.report.output.clone()));
         write_files(folder, files)?;
         let transcript = self.checker_mut().write_witness(&evidence, folder)?;
@@ -84,8 +98,8 @@ impl Examiner {
     }
 }
 
-pub(crate) fn write_files(folder: &Path, files: impl IntoIterator<Item = (String, String)>) -> Result<()> {
-    let write = |(name, text): (String, String)| {
+pub(crate) fn write_files<T: AsRef<[u8]>>(folder: &Path, files: impl IntoIterator<Item = (String, T)>) -> Result<()> {
+    let write = |(name, text): (String, T)| {
         let file = folder.join(name);
         file.parent().map(fs::create_dir_all).transpose().and_then(|_| fs::write(&file, text))
     };

@@ -22,12 +22,20 @@ pub(crate) fn words(args: &[impl AsRef<str>]) -> String {
     args.iter().map(|arg| quoted(arg.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
-#[derive(Default)]
+/// After which the script takes a run on a small case for a hang.
+const HANG_SECONDS: u32 = 20;
+
 pub(crate) struct Script {
+    /// In seconds, if the defect is a hang.
+    limit: Option<u32>,
     lines: Vec<String>,
 }
 
 impl Script {
+    pub(crate) fn for_defect(defect: &Defect) -> Script {
+        Script { limit: (defect.wrong.symptom() == Symptom::Hang).then_some(HANG_SECONDS), lines: Vec::new() }
+    }
+
     /// Puts a line before the others.
     pub(crate) fn line_first(&mut self, line: &[&str]) {
         self.lines.insert(0, words(line));
@@ -64,9 +72,8 @@ impl Script {
         let checker_part = checker_part.split_once('\n').map_or("", |(_, after_directive)| after_directive).trim_end();
         let mut text = COMMON.to_owned();
         // Last place first, so that nothing that is put in is taken for a place.
-        for (place, part) in
-            [("@CHECKS@", &*self.lines.join("\n")), ("@CHECKER@", checker_part), ("@BUILD@", &words(&[build]))]
-        {
+        let (checks, limit) = (self.lines.join("\n"), self.limit.map(|seconds| seconds.to_string()).unwrap_or_default());
+        for (place, part) in [("@CHECKS@", &*checks), ("@CHECKER@", checker_part), ("@LIMIT@", &limit), ("@BUILD@", &words(&[build]))] {
             text = text.replacen(place, part, 1);
         }
         super::write_files(folder, [("run.sh".to_owned(), text)])?;

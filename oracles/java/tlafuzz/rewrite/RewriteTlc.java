@@ -50,6 +50,7 @@ public final class RewriteTlc {
         classes.forEach((name, original) -> {
             ClassModel patched = files.parse(files.transformClass(original, new TlcPatches(name)));
             byte[] bytes = files.transformClass(patched, new StaticReset(owners, patched));
+            bytes = files.transformClass(files.parse(bytes), LoopChecks.TRANSFORM);
             try {
                 bytes = files.transformClass(files.parse(bytes), probes.transform(method -> isProbed(patched, method)));
             } catch (IllegalArgumentException tooLong) {

@@ -26,6 +26,8 @@ final class TlcPatches implements ClassTransform {
     /** JDK methods that {@link Hooks} replaces under the same name. */
     private static final Set<String> HOOKED = Set.of(
             "java/lang/System.exit(I)",
+            "java/lang/Runtime.exit(I)",
+            "java/lang/Runtime.halt(I)",
             "java/util/concurrent/Executors.newFixedThreadPool(I)",
             "java/lang/Class.forName(Ljava/lang/String;)",
             "java/lang/invoke/MethodHandles$Lookup.unreflect(Ljava/lang/reflect/Method;)",

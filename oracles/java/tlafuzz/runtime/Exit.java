@@ -1,10 +1,11 @@
 package tlafuzz.runtime;
 
-/** Unwinds a thread on which the checker called {@code System.exit}. */
+/** Unwinds a thread on which the checker called {@code System.exit}, or whose run is out of time. */
 public final class Exit extends Error {
     private static final long serialVersionUID = 1L;
 
-    private static Integer firstStatus;
+    private static volatile Integer firstStatus;
+    private static volatile boolean stopping;
 
     private Exit() {
         super(null, null, false, false);
@@ -16,6 +17,23 @@ public final class Exit extends Error {
             firstStatus = status;
         }
         return new Exit();
+    }
+
+    /** Called on each round of a loop in the checker, since no other thread can end one. */
+    public static void ifStopping() {
+        if (stopping) {
+            throw new Exit();
+        }
+    }
+
+    /** While this is on, every loop of the checker ends its thread. */
+    public static void setStopping(boolean isOn) {
+        stopping = isOn;
+    }
+
+    /** Whether the checker's process would be gone by now. */
+    public static boolean hasHappened() {
+        return firstStatus != null;
     }
 
     /** Returns and forgets the status of the first exit, or {@code otherwise} if there was none. */

@@ -24,6 +24,16 @@ public final class Hooks {
         throw Exit.with(status);
     }
 
+    /** The same for {@link Runtime#exit}. */
+    public static void exit(Runtime runtime, int status) {
+        exit(status);
+    }
+
+    /** The same for {@link Runtime#halt}. */
+    public static void halt(Runtime runtime, int status) {
+        exit(status);
+    }
+
     /** Old builds never shut down the pool that prints a lasso, so its threads end once they are idle. */
     public static ExecutorService newFixedThreadPool(int threads) {
         var pool = new ThreadPoolExecutor(threads, threads, 1, TimeUnit.MILLISECONDS, new LinkedBlockingQueue<>());

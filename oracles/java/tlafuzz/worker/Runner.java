@@ -3,16 +3,29 @@ package tlafuzz.worker;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import tlafuzz.runtime.Exit;
 import tlafuzz.runtime.Statics;
 
 /** Runs a rewritten main class as if its JVM had just started. */
 final class Runner {
-    /** How a run ended, and whether it left the JVM fit for another. */
-    record Result(int status, boolean reusable) {}
+    /**
+     * How a run ended, and whether it left the JVM fit for another. If it ran out of time, {@code stuckIn} has a line for
+     * each method that its busy threads were in. Otherwise it is null.
+     */
+    record Result(int status, boolean reusable, String stuckIn) {}
 
     /** How long a thread that outlives {@code main} gets to finish. */
     private static final Duration GRACE = Duration.ofMillis(200);
+
+    /** How long the threads of a run that is out of time get to unwind. */
+    private static final Duration UNWINDING = Duration.ofSeconds(1);
+
+    /** The stacks of a run that is out of time are read this often, a few milliseconds apart. */
+    private static final int SAMPLES = 5;
 
     /** Idle threads do no harm until there are many. */
     private static final int MAX_IDLE_THREADS = 64;
@@ -39,18 +52,45 @@ final class Runner {
         main = Class.forName(mainClass).getMethod("main", String[].class);
     }
 
-    Result run(String[] commandLine) throws InterruptedException {
+    Result run(String[] commandLine, Duration timeout) throws InterruptedException {
         Statics.reset();
         Thread thread = new Thread(threads, () -> callMain(commandLine), "main");
-        synchronized (this) {
-            finished = false;
-            thread.start();
-            while (!finished) {
-                wait();
-            }
+        String stuckIn = finishes(thread, timeout) ? null : sampleStacks();
+        if (stuckIn != null) {
+            Exit.setStopping(true);
+            threads.interrupt();
         }
-        boolean reusable = thread.join(GRACE) && othersSettle();
-        return new Result(Exit.takeStatus(statusWithoutExit), reusable);
+        boolean reusable = thread.join(stuckIn == null ? GRACE : UNWINDING) && othersSettle();
+        Exit.setStopping(false);
+        return new Result(Exit.takeStatus(statusWithoutExit), reusable, stuckIn);
+    }
+
+    private synchronized boolean finishes(Thread thread, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        finished = false;
+        thread.start();
+        while (!finished && System.nanoTime() < deadline) {
+            wait(Math.max(1, Duration.ofNanos(deadline - System.nanoTime()).toMillis()));
+        }
+        return finished;
+    }
+
+    private String sampleStacks() throws InterruptedException {
+        Set<String> methods = new LinkedHashSet<>();
+        for (int sample = 0; sample < SAMPLES; sample++) {
+            for (Thread thread : liveThreads()) {
+                for (StackTraceElement frame : isBusy(thread) ? thread.getStackTrace() : new StackTraceElement[0]) {
+                    methods.add(frame.getClassName() + "." + frame.getMethodName());
+                }
+            }
+            Thread.sleep(5);
+        }
+        return String.join("\n", methods);
+    }
+
+    private List<Thread> liveThreads() {
+        Thread[] live = new Thread[MAX_IDLE_THREADS];
+        return Arrays.asList(live).subList(0, threads.enumerate(live));
     }
 
     private void callMain(String[] commandLine) {
@@ -76,14 +116,13 @@ final class Runner {
 
     /** A thread still at work would read the next run's static fields and add to its coverage. */
     private boolean othersSettle() throws InterruptedException {
-        Thread[] left = new Thread[MAX_IDLE_THREADS];
-        int count = threads.enumerate(left);
-        for (int i = 0; i < count; i++) {
-            if (isBusy(left[i]) && !left[i].join(GRACE) && isBusy(left[i])) {
+        List<Thread> left = liveThreads();
+        for (Thread thread : left) {
+            if (isBusy(thread) && !thread.join(GRACE) && isBusy(thread)) {
                 return false;
             }
         }
-        return count < MAX_IDLE_THREADS;
+        return left.size() < MAX_IDLE_THREADS;
     }
 
     private static boolean isBusy(Thread thread) {

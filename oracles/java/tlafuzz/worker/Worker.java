@@ -15,14 +15,18 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import tlafuzz.runtime.Edges;
+import tlafuzz.runtime.Exit;
 
 /**
  * Serves runs of a rewritten checker's main class over standard input and output.
  *
  * <p>Numbers are 32 bits, big-endian, and a block is its length and then its bytes. A request is a
- * count and that many blocks: the command line. The reply is the exit status, 1 or 0 for whether
- * this JVM is fit for another run, a block of output, and a block of edge counters.
+ * timeout in milliseconds, a count, and that many blocks: the command line. The reply is the exit
+ * status, 1 or 0 for whether this JVM is fit for another run, the same for whether the run was out
+ * of time, a block of output, and a block of edge counters. The output of a run that was out of
+ * time is the list of the methods that it was in.
  */
 public final class Worker {
     private static final long MAX_NATIVE_BYTES = 1L << 30;
@@ -34,7 +38,13 @@ public final class Worker {
     public static void main(String[] args) throws IOException, InterruptedException, ReflectiveOperationException {
         var requests = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         var replies = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
-        var output = new ByteArrayOutputStream();
+        // A checker may catch its own exit and complain of it, which a process that has exited cannot do.
+        var output = new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int offset, int length) {
+                super.write(bytes, offset, Exit.hasHappened() ? 0 : length);
+            }
+        };
         // Scala keeps the first stream that it sees, so there is only one, and it cannot be closed.
         var console = new PrintStream(output, true, StandardCharsets.UTF_8) {
             @Override
@@ -46,15 +56,18 @@ public final class Worker {
         System.setIn(InputStream.nullInputStream());
         try {
             while (true) {
+                Duration timeout = Duration.ofMillis(requests.readInt());
                 String[] commandLine = readRequest(requests);
                 output.reset();
                 // Set each time, in case the checker set its own.
                 System.setOut(console);
                 System.setErr(console);
-                Runner.Result result = runner.run(commandLine);
+                Runner.Result result = runner.run(commandLine, timeout);
                 replies.writeInt(result.status());
                 replies.writeInt(result.reusable() && !isBloated() ? 1 : 0);
-                writeBlock(replies, output.toByteArray());
+                String stuckIn = result.stuckIn();
+                replies.writeInt(stuckIn == null ? 0 : 1);
+                writeBlock(replies, stuckIn == null ? output.toByteArray() : stuckIn.getBytes(StandardCharsets.UTF_8));
                 writeBlock(replies, Edges.drain());
                 replies.flush();
             }
