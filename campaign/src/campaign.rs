@@ -117,7 +117,8 @@ impl Campaign {
         let own = Some(self.own_signatures()).filter(|file| self.has_directory() && file.exists());
         for file in named.into_iter().flatten().chain(own) {
             let newer = load_toml(&file, Signature::parse)?;
-            if let Some(stray) = newer.iter().find(|signature| !checkers.iter().any(|name| name == signature.checker())) {
+            if let Some(stray) = newer.iter().find(|signature| !checkers.iter().any(|name| name == signature.checker()))
+            {
                 let (id, checker, checkers) = (stray.id(), stray.checker(), checkers.join(", "));
                 bail!("{}: signature `{id}`: there is no checker `{checker}`: choose from {checkers}", file.display());
             }

@@ -103,8 +103,11 @@ impl Campaign {
 
     /// The names of the built-in checkers and the configured commands.
     fn known_checkers(&self) -> Vec<String> {
-        let mut known: Vec<String> = BUILT_IN.into_iter().chain(CommandSettings::shipped_names()).map(String::from).collect();
-        known.extend(self.config.workflow.commands.keys().filter(|name| !known.contains(name)).cloned().collect::<Vec<_>>());
+        let mut known: Vec<String> =
+            BUILT_IN.into_iter().chain(CommandSettings::shipped_names()).map(String::from).collect();
+        known.extend(
+            self.config.workflow.commands.keys().filter(|name| !known.contains(name)).cloned().collect::<Vec<_>>(),
+        );
         known
     }
 

@@ -170,7 +170,10 @@ impl CheckerTally {
         self.compared += other.compared;
         other.verdicts.iter().for_each(|(verdict, count)| *self.verdicts.entry(verdict.clone()).or_default() += count);
         OutcomeKind::ALL.into_iter().for_each(|kind| self.outcomes.add(kind, other.outcomes.get(kind)));
-        other.not_judged.iter().for_each(|(reason, count)| *self.not_judged.entry(reason.clone()).or_default() += count);
+        other
+            .not_judged
+            .iter()
+            .for_each(|(reason, count)| *self.not_judged.entry(reason.clone()).or_default() += count);
         self.deepest = self.deepest.max(other.deepest);
         self.edges = self.edges.max(other.edges);
         self.seconds += other.seconds;

@@ -14,7 +14,8 @@ pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     let entries: Vec<_> = campaign.disagreements().map(|(file, _)| file).collect();
     let unshrunk: Vec<_> = campaign.findings().into_iter().filter(Filed::is_unshrunk).collect();
     let mut adopted = adopt(&campaign)?;
-    let mut examiners: Vec<Examiner> = if entries.is_empty() && unshrunk.is_empty() { Vec::new() } else { campaign.start_checkers()? };
+    let mut examiners: Vec<Examiner> =
+        if entries.is_empty() && unshrunk.is_empty() { Vec::new() } else { campaign.start_checkers()? };
     for filed in unshrunk {
         campaign.finish_filing(&mut examiners, &campaign.folder_of(&filed))?;
         let new = adopt(&campaign)?;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tlafuzz_campaign::{Campaign, Input, Technique, load_draft};
-use tlafuzz_core::{Case, ReadError};
 use tlafuzz_core::internal::Draft;
+use tlafuzz_core::{Case, ReadError};
 
 #[derive(clap::Args)]
 pub(crate) struct Corpus {

@@ -59,7 +59,8 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     if let Some(output) = args.output.as_ref().and_then(|file| file.canonicalize().ok()) {
         let is_output = |file: &PathBuf| file.canonicalize().is_ok_and(|file| file == output);
         let replaced = args.reading.files_of(&args.input, &case).into_iter().find(is_output);
-        replaced.map_or(Ok(()), |file| bail!("the output would replace the input {}: name another file", file.display()))?;
+        replaced
+            .map_or(Ok(()), |file| bail!("the output would replace the input {}: name another file", file.display()))?;
     }
     on_interrupt(|| process::exit(print_best().map_or(Status::Broken as i32, |()| INTERRUPTED)))?;
 

@@ -20,7 +20,8 @@ impl Case {
     /// As [`Case::read`], but unless the text is a case file, the case keeps the bytes of its files.
     pub fn read_written(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
         let opened = RefCell::new(Vec::new());
-        let recording = |name: &str| beside(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())));
+        let recording =
+            |name: &str| beside(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())));
         let mut case = Case::read(text, config, &recording)?;
         if !read::characters(text).contains(HEADER) {
             let (mut modules, configs): (Vec<_>, Vec<_>) =
@@ -76,7 +77,10 @@ mod tests {
     fn the_files_keep_their_bytes_until_something_is_taken_out() {
         let beside = |name: &str| Some(if name == "N.tla" { OTHER } else { CONFIG }.to_vec());
         let case = Case::read_written(ROOT, None, &beside).unwrap();
-        let files = |config: &[u8]| [("M.tla", ROOT), ("N.tla", OTHER), ("M.cfg", config)].map(|(name, bytes)| (name.to_owned(), bytes.to_vec()));
+        let files = |config: &[u8]| {
+            [("M.tla", ROOT), ("N.tla", OTHER), ("M.cfg", config)]
+                .map(|(name, bytes)| (name.to_owned(), bytes.to_vec()))
+        };
         assert_eq!((case.file_bytes(), case.left_out()), (files(CONFIG).into(), &["ALIAS Init".to_owned()][..]));
         assert_eq!(case.without_left_out().file_bytes(), files(b"INIT Init\nNEXT Next\n"));
         assert!(!Case::read_written(case.to_string().as_bytes(), None, &|_| None).unwrap().is_written());

@@ -36,10 +36,16 @@ impl Exit {
     pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
         match self {
             Exit::Finished { status, output, coverage, waited } => Report { coverage, waited, ..read(status, output) },
-            Exit::TimedOut { stuck_in, waited } => Report { waited, ..Report::new(Ending::Stopped(Stop::Timeout), stuck_in) },
+            Exit::TimedOut { stuck_in, waited } => {
+                Report { waited, ..Report::new(Ending::Stopped(Stop::Timeout), stuck_in) }
+            }
             // The kernel kills a process that takes too much memory.
-            Exit::Died { status, output } if status.contains("SIGKILL") => Report::new(Ending::Stopped(Stop::OutOfMemory), output),
-            Exit::Died { status, output } => Report::new(Ending::Failed(Failure::Crash, format!("its process died ({status})")), output),
+            Exit::Died { status, output } if status.contains("SIGKILL") => {
+                Report::new(Ending::Stopped(Stop::OutOfMemory), output)
+            }
+            Exit::Died { status, output } => {
+                Report::new(Ending::Failed(Failure::Crash, format!("its process died ({status})")), output)
+            }
         }
     }
 }

@@ -142,7 +142,7 @@ pub fn error_edges(tlc: &ClassPath) -> Result<HashSet<usize>> {
     Ok(list.lines().map(str::parse).collect::<Result<_, _>>()?)
 }
 
-fn planted_by(tool: &str, checker: &ClassPath, args: &[&str]) -> Result<PathBuf> {
+pub(crate) fn planted_by(tool: &str, checker: &ClassPath, args: &[&str]) -> Result<PathBuf> {
     let folder = root().join("testkit/java");
     let files = WalkDir::new(&folder).sort_by_file_name().into_iter().flatten();
     let sources: String = files.flat_map(|file| fs::read_to_string(file.path())).collect();

@@ -1,5 +1,6 @@
 //! Helpers for the tests and benchmarks, which all run the real TLC that `tlafuzz doctor` shows.
 
+pub mod breakdowns;
 pub mod faults;
 pub mod findings;
 pub mod sample;

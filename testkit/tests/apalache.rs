@@ -24,7 +24,7 @@ fn it_is_right_on_random_cases_as_text_and_as_ir() {
             assert_eq!(is_ir, takes_ir && case.typed_ir().is_ok(), "{case}");
             as_ir += usize::from(is_ir);
             assert!(trial.report.coverage.iter().filter(|count| **count > 0).count() > 2_000);
-            compared += usize::from(trial.outcome.is_compared());
+            compared += usize::from(trial.is_compared());
         }
         assert!(compared >= 8 && (as_ir > 0) == takes_ir, "{compared} were compared, and {as_ir} went as IR");
     }

@@ -67,7 +67,7 @@ fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_
 fn the_sequences_over_no_element_are_no_new_finding() {
     let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
     let mut outcome = |value: &str| outcome_of(&mut tlc, &with_value("Sequences, FiniteSets", value));
-    assert!(matches!(outcome("Seq({})"), Outcome::Inconclusive(_) | Outcome::Agree));
+    assert!(matches!(outcome("Seq({})"), Outcome::Limit(_) | Outcome::Agree));
     assert!(matches!(outcome(r"IsFiniteSet(Seq({}) \cup {<<1>>})"), Outcome::Known(_) | Outcome::Agree));
 }
 

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use tlafuzz_core::{Case, Prediction, Settings, Technique, Value, Verdict};
+use tlafuzz_core::{Case, Need, Prediction, Settings, Technique, Value, Verdict};
 use tlafuzz_oracles::{
-    Checker, Ending, Examiner, Failure, Judgement, Outcome, Report, Signature, Symptom, TlcSettings, Trial, judge,
+    Checker, Ending, Examiner, Failure, Judgement, Outcome, Report, Signature, Stop, Symptom, TlcSettings, Trial, judge,
 };
 use tlafuzz_testkit::faults::{self, Fault};
+use tlafuzz_testkit::findings::{outcome_of, read, with_value};
 use tlafuzz_testkit::{are_identical, examiner, sample, start_tlc, steadiness, steady_output, tlc};
 
 #[test]
@@ -105,15 +106,39 @@ fn a_faulty_comparison_and_an_exception_are_found() {
 }
 
 #[test]
-fn a_stuck_worker_is_inconclusive_and_is_replaced() {
+fn a_stuck_worker_is_stopped_and_goes_on() {
     let mut settings = TlcSettings::default();
-    settings.timeout = Duration::from_secs(4);
-    let mut hanging = Examiner::new(Box::new(start_tlc(faults::APPEND_HANGS.class_path(), &settings)), &[]);
-    let mut outcomes = (0..100).map(sample::case).map(|(case, own)| hanging.hold(&case, Ok(&own)).unwrap().outcome);
-    assert!(
-        outcomes.any(|outcome| matches!(outcome, Outcome::Inconclusive(reason) if reason.starts_with("timed out")))
-    );
-    assert!(outcomes.any(|outcome| matches!(outcome, Outcome::Agree)));
+    settings.timeout = Duration::from_secs(2);
+    let mut hanging = start_tlc(faults::APPEND_HANGS.class_path(), &settings);
+    let stuck = hanging.run(&read(&with_value("Sequences", "Append(<<>>, 1)"))).unwrap();
+    assert!(stuck.ending == Ending::Stopped(Stop::Timeout) && stuck.output.contains("tlc2.module.Sequences.Append"));
+    assert_eq!(hanging.run(&read(&with_value("Sequences", "1"))).unwrap().ending, Ending::Verdict(Verdict::Pass));
+}
+
+/// The real TLC, but that it names a limit for every case that holds `Tail`.
+struct Blaming(tlafuzz_oracles::Tlc, Need);
+
+impl Checker for Blaming {
+    fn build(&self) -> &tlafuzz_oracles::Build {
+        self.0.build()
+    }
+
+    fn run(&mut self, case: &Case) -> anyhow::Result<Report> {
+        match case.to_string().contains("Tail") {
+            true => Ok(Report::new(Ending::Failed(Failure::Limit(self.1), "past a limit".into()), String::new())),
+            false => self.0.run(case),
+        }
+    }
+}
+
+#[test]
+fn a_limit_excuses_only_an_error_about_the_term_that_goes_past_it() {
+    for (need, past) in [(Need::ComparedKinds, r#"{1, "a"}"#), (Need::WideIntegers, "65536 * 65536")] {
+        let mut blaming = Examiner::new(Box::new(Blaming(tlc(), need)), &[]);
+        let mut outcome = |term: String| outcome_of(&mut blaming, &with_value("Naturals, Sequences", &term));
+        assert!(matches!(outcome(format!("Tail(<<{past}>>)")), Outcome::Limit(named) if named == need));
+        assert!(matches!(outcome(format!("<<Tail(<<1>>), {past}>>")), Outcome::Disagree(_)));
+    }
 }
 
 /// A checker whose fast path has a fault that its fresh process lacks.

@@ -72,7 +72,13 @@ fn checksum(input: &[u8], case: &str) -> String {
 
 impl Entry {
     /// Only an entry that is more than a plain agreement needs its traces.
-    pub(crate) fn new(bytes: &[u8], (case, expected): (&Case, Expected<'_>), made: Made, trials: &[(&Build, &Trial)], has_traces: bool) -> Entry {
+    pub(crate) fn new(
+        bytes: &[u8],
+        (case, expected): (&Case, Expected<'_>),
+        made: Made,
+        trials: &[(&Build, &Trial)],
+        has_traces: bool,
+    ) -> Entry {
         let answer = |(build, trial): &(&Build, &Trial)| {
             let mut answer = Answer::new(case, build, trial);
             let states = trial.report.trace.as_ref().filter(|_| has_traces);

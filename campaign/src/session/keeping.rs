@@ -13,7 +13,11 @@ use crate::{Entry, Input};
 /// Whether a person may want to look at it. A refusal that is the checker's right, or an answer to an open question, is not.
 fn is_notable(trial: &Trial) -> bool {
     match trial.outcome {
-        Outcome::Agree | Outcome::Partial(_) | Outcome::Limit(_) | Outcome::Conforms(_) | Outcome::DiffersLegally(_) => false,
+        Outcome::Agree
+        | Outcome::Partial(_)
+        | Outcome::Limit(_)
+        | Outcome::Conforms(_)
+        | Outcome::DiffersLegally(_) => false,
         Outcome::Inconclusive(_) => {
             !trial.report.ending.is_answer() || matches!(trial.report.ending, Ending::Failed(Failure::Crash, _))
         }
@@ -27,7 +31,8 @@ impl Session {
         for examiner in &mut self.examiners {
             let (campaign, pending, made) = (self.campaign, self.pending.clone(), Source::Named.made(self.technique));
             examiner.watch(Box::new(move |build, case, expected, trial| {
-                let entry = Entry::new(case.to_string().as_bytes(), (case, expected), made.clone(), &[(build, trial)], false);
+                let entry =
+                    Entry::new(case.to_string().as_bytes(), (case, expected), made.clone(), &[(build, trial)], false);
                 campaign.note_unverified(&entry).map(|file| pending.borrow_mut().extend(file))
             }));
         }
@@ -78,16 +83,35 @@ impl Session {
             let entry = match &trial.part {
                 Some(part) => {
                     let (text, expected) = (part.to_string(), part.predict());
-                    Entry::new(text.as_bytes(), (part, expected.as_ref()), made.clone(), &[(&builds[index], trial)], true)
+                    Entry::new(
+                        text.as_bytes(),
+                        (part, expected.as_ref()),
+                        made.clone(),
+                        &[(&builds[index], trial)],
+                        true,
+                    )
                 }
                 None => Entry::new(bytes, input.parts(), made.clone(), &held, true),
             };
-            findings.extend(self.keep_notable(index, trial.part.as_deref().unwrap_or(&input.case), source, &entry, trial)?);
+            findings.extend(self.keep_notable(
+                index,
+                trial.part.as_deref().unwrap_or(&input.case),
+                source,
+                &entry,
+                trial,
+            )?);
         }
         Ok(findings.into_iter().min_by_key(Finding::is_already_there))
     }
 
-    fn keep_notable(&mut self, index: usize, case: &Case, source: &Source, entry: &Entry, trial: &Trial) -> Result<Option<Finding>> {
+    fn keep_notable(
+        &mut self,
+        index: usize,
+        case: &Case,
+        source: &Source,
+        entry: &Entry,
+        trial: &Trial,
+    ) -> Result<Option<Finding>> {
         let (examiner, seat) = (&mut self.examiners[index], &mut self.seats[index]);
         let build = examiner.checker().build().clone();
         let entry = self.campaign.keep(entry, &build, trial)?;

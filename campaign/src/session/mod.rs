@@ -57,7 +57,11 @@ fn examine_by(
     input: &Input,
     hold: impl Fn(usize, &mut Examiner) -> Option<Result<Trial>>,
 ) -> Result<Vec<Option<Trial>>> {
-    let mut trials = examiners.iter_mut().enumerate().map(|(index, examiner)| hold(index, examiner).transpose()).collect::<Result<Vec<_>>>()?;
+    let mut trials = examiners
+        .iter_mut()
+        .enumerate()
+        .map(|(index, examiner)| hold(index, examiner).transpose())
+        .collect::<Result<Vec<_>>>()?;
     if let Err(cause) = &input.expected {
         conform(examiners, &mut trials, &input.case, cause)?;
     }
@@ -133,10 +137,13 @@ impl Session {
         let least = self.checkers().map(|own| own.capabilities().slowness.max(1)).min();
         let (case, expected) = input.parts();
         let trials = examine_by(&mut self.examiners, input, |index, examiner| match source {
-            Source::Stored(suspect) if suspect.checker == Some(index) => Some(examiner.hold_stored(case, expected, suspect.stored)),
+            Source::Stored(suspect) if suspect.checker == Some(index) => {
+                Some(examiner.hold_stored(case, expected, suspect.stored))
+            }
             _ => {
                 let capabilities = examiner.checker().capabilities();
-                let is_asked = asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > least, case, expected);
+                let is_asked =
+                    asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > least, case, expected);
                 is_asked.then(|| examiner.hold(case, expected))
             }
         })?;
@@ -177,7 +184,9 @@ impl Session {
         let mut is_new = !self.features.last.is_empty() && self.features.take(&operator_pairs(&input.case));
         for (index, trial) in trials.iter().enumerate() {
             is_new |= self.cover(index, trial.as_ref().map_or(&[], |own| &own.report.coverage));
-            trial.iter().for_each(|trial| self.seats[index].count(trial, input.expected.is_ok(), &mut self.tally.checkers[index]));
+            trial.iter().for_each(|trial| {
+                self.seats[index].count(trial, input.expected.is_ok(), &mut self.tally.checkers[index])
+            });
         }
         if let Some(journal) = self.journal.as_mut().filter(|_| trials.iter().any(Option::is_some)) {
             journal.add_case(&input.case);

@@ -10,9 +10,9 @@ use walkdir::WalkDir;
 
 use super::source::Suspect;
 use super::{Finding, Session, Source};
+use crate::findings::Filed;
 use crate::input::{is_entry, load};
 use crate::store::layout::DROPPED;
-use crate::findings::Filed;
 use crate::store::unverified::settle;
 use crate::{Entry, Input, Tally, or_skip};
 
@@ -79,7 +79,8 @@ impl Session {
 
     fn suspect_of_folder(&self, filed: &Filed) -> Suspect {
         let id = filed.hit_id.as_ref().unwrap_or(&filed.id);
-        let starts_id = |checker: &&dyn Checker| id.starts_with(&format!("{}-", checker.build().name.replace('_', "-")));
+        let starts_id =
+            |checker: &&dyn Checker| id.starts_with(&format!("{}-", checker.build().name.replace('_', "-")));
         let found = self.checkers().enumerate().filter(|(_, checker)| starts_id(checker));
         let found = found.max_by_key(|(_, checker)| checker.build().name.len());
         let is_same_build = found.is_some_and(|(_, checker)| filed.sha256.as_ref() == Some(&checker.build().sha256));
@@ -90,7 +91,8 @@ impl Session {
     fn suspect_of_entry(&self, entry: &Entry, has_tries: bool) -> Suspect {
         let mut suspects = entry.checkers.iter().filter(|answer| answer.is_suspect());
         let found = suspects.find_map(|answer| {
-            let (index, checker) = self.checkers().enumerate().find(|(_, checker)| checker.build().name == answer.name)?;
+            let (index, checker) =
+                self.checkers().enumerate().find(|(_, checker)| checker.build().name == answer.name)?;
             // One that was never confirmed has no claim to show only now and then.
             let tries = tries(checker.build().sha256 == answer.sha256 && !answer.is_unverified());
             Some((index, Stored { tries: if has_tries { tries } else { 0 }, had_answer: answer.is_given() }))

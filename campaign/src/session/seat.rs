@@ -89,7 +89,8 @@ impl Seat {
         }
         self.runs_in_window += 1;
         let kind = trial.outcome.kind();
-        self.telling_in_window += u64::from(trial.is_compared() || matches!(kind, OutcomeKind::Finding | OutcomeKind::Known));
+        self.telling_in_window +=
+            u64::from(trial.is_compared() || matches!(kind, OutcomeKind::Finding | OutcomeKind::Known));
         counts.outcomes.add(kind, 1);
         if kind == OutcomeKind::NotJudged {
             *counts.not_judged.entry(reason_not_judged(trial, has_prediction).into()).or_default() += 1;

@@ -101,7 +101,8 @@ impl Campaign {
     /// Those at the top that hold entries which tlafuzz wrote.
     pub(crate) fn entry_folders(&self) -> Vec<PathBuf> {
         let holds_entries = |name: &str| {
-            [KNOWN, PARSER_FAIL, PARSER_CRASH, AGGREGATOR_FAIL, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL].contains(&name)
+            [KNOWN, PARSER_FAIL, PARSER_CRASH, AGGREGATOR_FAIL, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL]
+                .contains(&name)
                 || (name.starts_with("02") && name.ends_with("-crash"))
         };
         let is_one = |folder: &Path| folder.file_name().and_then(|name| name.to_str()).is_some_and(holds_entries);

@@ -15,7 +15,8 @@ use crate::input::is_entry;
 use crate::{Campaign, Entry, or_skip};
 use files::{Care, cannot_write, files_in, write_through};
 use layout::{
-    AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, UNVERIFIED, WORK, crash_folder,
+    AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, UNVERIFIED, WORK,
+    crash_folder,
 };
 
 /// For each known defect.
@@ -31,9 +32,8 @@ fn place_of(build: &Build, trial: &Trial) -> (String, &'static str) {
         (Outcome::Disagree(wrong), Ending::Failed(Failure::FrontEnd, _)) if wrong.symptom() == Symptom::Refusal => {
             (PARSER_FAIL.into(), "txt")
         }
-        (_, Ending::Failed(Failure::Crash, _) | Ending::Stopped(_)) | (Outcome::Inconclusive(_) | Outcome::Limit(_), _) => {
-            (crash_folder(&build.name), "stacktrace")
-        }
+        (_, Ending::Failed(Failure::Crash, _) | Ending::Stopped(_))
+        | (Outcome::Inconclusive(_) | Outcome::Limit(_), _) => (crash_folder(&build.name), "stacktrace"),
         _ => (AGGREGATOR_FAIL.into(), "txt"),
     }
 }
@@ -103,7 +103,9 @@ impl Campaign {
     /// The entries that were findings when they were stored.
     pub fn disagreements(&self) -> impl Iterator<Item = (PathBuf, Entry)> + use<> {
         let mut folders = self.entry_folders();
-        folders.retain(|folder| [KNOWN, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL].iter().all(|name| !folder.ends_with(name)));
+        folders.retain(|folder| {
+            [KNOWN, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL].iter().all(|name| !folder.ends_with(name))
+        });
         load_all(folders).filter(|(_, entry)| entry.finding().is_some())
     }
 

@@ -43,7 +43,8 @@ impl Summary {
     }
 
     pub(super) fn new(file: &Path, input: &Input) -> Summary {
-        let (expected, remarks) = (Expectation::new(&input.case, input.expected.as_ref()), input.case.remarks().to_vec());
+        let (expected, remarks) =
+            (Expectation::new(&input.case, input.expected.as_ref()), input.case.remarks().to_vec());
         Summary { expected, remarks, ..Summary::unread(file, "") }
     }
 

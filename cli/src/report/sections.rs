@@ -95,19 +95,24 @@ fn unverified(campaign: &Campaign) -> Vec<Block> {
 
 fn outcomes(survey: &Survey) -> Vec<Block> {
     let counts = |build: &BuildSurvey| {
-        let [agree, finding, known, limit, unverified, not_judged] = OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind).to_string());
+        let [agree, finding, known, limit, unverified, not_judged] =
+            OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind).to_string());
         [name_of(build), build.tally.runs.to_string(), agree, finding, known, limit, unverified, not_judged]
     };
     let head = ["Checker", "Runs", "Agree", "Finding", "Known", "Limit", "Unverified", "Not judged"];
     let mut blocks = vec![heading(2, "Outcomes by checker"), Block::table(head, survey.builds.iter().map(counts))];
     for build in &survey.builds {
-        let reasons: Vec<_> = build.tally.not_judged.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
+        let reasons: Vec<_> =
+            build.tally.not_judged.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
         if !reasons.is_empty() {
             blocks.push(Block::Paragraph(format!("Not judged of {}: {}.", name_of(build), reasons.join(", "))));
         }
         let counted: u64 = OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind)).iter().sum();
         if let older @ 1.. = build.tally.runs.saturating_sub(counted) {
-            blocks.push(Block::Paragraph(format!("{older} runs of {} were recorded without their outcomes.", name_of(build))));
+            blocks.push(Block::Paragraph(format!(
+                "{older} runs of {} were recorded without their outcomes.",
+                name_of(build)
+            )));
         }
     }
     blocks

@@ -113,7 +113,8 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     }
     let result = result.and(run.finish(end));
     let (mut total, is_interrupted) = (run.crew.total(), run.interrupted.is_some());
-    let is_replay_cut_short = run.crew.is_replaying() && (!campaign.findings().is_empty() || campaign.disagreements().next().is_some());
+    let is_replay_cut_short =
+        run.crew.is_replaying() && (!campaign.findings().is_empty() || campaign.disagreements().next().is_some());
     drop(run);
 
     let unverified = list_unverified(&campaign, &mut total, start_time);
@@ -207,7 +208,11 @@ impl Run<'_> {
                 match &event.finding {
                     Some(finding @ Finding::Checker { id, entry, unshrunk, is_regression, .. }) => {
                         let id = format!("{id} {is_regression:?}");
-                        if self.filer.as_mut().is_none_or(|filer| filer.add(&id, entry, unshrunk.as_deref(), event.is_filed)) {
+                        if self
+                            .filer
+                            .as_mut()
+                            .is_none_or(|filer| filer.add(&id, entry, unshrunk.as_deref(), event.is_filed))
+                        {
                             self.progress.say(&finding.to_string());
                         }
                     }

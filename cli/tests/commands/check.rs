@@ -1,4 +1,5 @@
-use tlafuzz_testkit::{faults, sample};
+use tlafuzz_testkit::findings::run_witness;
+use tlafuzz_testkit::{faults, sample, tlc_class_path};
 
 use crate::Desk;
 
@@ -20,7 +21,7 @@ fn desk() -> Desk {
 #[test]
 fn finds_the_files_beside_a_module_and_names_what_is_not_judged() {
     let desk = desk();
-    desk.run("check specs/M.tla").is(0, &["M.tla: agree", "temporal", "POSTCONDITION Inv is not judged"]);
+    desk.run("check specs/M.tla").is(3, &["M.tla: inconclusive", "temporal", "POSTCONDITION Inv is not judged"]);
     let json = desk.run("check --json --config other.cfg specs/M.tla").is(0, &[]).json();
     assert_eq!([&json["outcome"], &json["expected"]["verdict"]], ["agree", "deadlock"]);
     assert_eq!([&json["expected"]["distinct_states"], &json["expected"]["trace_steps"]], [3, 2]);
@@ -37,6 +38,7 @@ fn a_wrong_checker_gives_status_1() {
 #[test]
 fn a_folder_may_hold_modules_case_files_and_raw_inputs() {
     let desk = desk();
+    desk.write("specs/M.cfg", "CONSTANT Top = 2 INIT Init NEXT Next");
     desk.write("specs/raw", sample::input(1));
     desk.write("specs/deep/case.tla", sample::case(2).0.to_string());
     desk.write("specs/notes.md", "---- MODULE");
@@ -68,4 +70,42 @@ fn of_several_inputs_the_gravest_status_counts() {
     let answer = desk.run("check --json --how=guarded_gbt --length 2 Open.tla raw").is(3, &[r#""outcome":"agree""#]);
     assert_eq!([&answer.json()["outcome"], &answer.json()["checkers"][0]["verdict"]], ["inconclusive", "fail"]);
     desk.run("check Open.tla missing").is(2, &["cannot read missing"]);
+}
+
+fn model(definitions: &str, config: &str) -> Desk {
+    let desk = Desk::new().with("TLAFUZZ_SIGNATURES", "none");
+    desk.write(
+        "M.tla",
+        format!("---- MODULE M ----\nEXTENDS Naturals, Sequences, TLC\nVARIABLE x\n{definitions}\n====\n"),
+    );
+    desk.write("M.cfg", config);
+    desk
+}
+
+#[test]
+fn the_checker_gets_the_text_as_it_was_written() {
+    let desk = model("Init == x = 0\nNext == UNCHANGED x\nUnused == 1 +\u{a0}1", "INIT Init NEXT Next");
+    desk.run("check M.tla")
+        .is(3, &["it refuses the text", "takes the same model as `tlafuzz print` writes it", "line 6"]);
+}
+
+#[test]
+fn a_string_is_never_taken_for_an_exception() {
+    let next = r#"Next == x' = x + 1 /\ Assert(x < 2, "java.lang.AssertionError: x")"#;
+    model(&format!("Init == x = 0\n{next}"), "INIT Init NEXT Next").run("check M.tla").is(3, &["it reports an error"]);
+
+    let init = r#"Init == x = Tail(<<"", "java.lang.NullPointerException">>)"#;
+    let desk = model(&format!("{init}\nNext == UNCHANGED x\nInv == x = <<>>"), "INIT Init NEXT Next INVARIANT Inv");
+    let desk = desk.with("TLAFUZZ_TLC", faults::TAIL.jar());
+    desk.run("witness --as-is M.tla -o w").is(0, &[]);
+    assert_eq!(
+        [faults::TAIL.class_path(), tlc_class_path()].map(|build| run_witness(&desk.path("w"), &build).0),
+        [1, 0]
+    );
+}
+
+#[test]
+fn a_deadlock_and_a_violated_property_may_come_in_one_run() {
+    let definitions = "Init == x = 1\nNext == x > 0 /\\ x' = x - 1\nStays == [](x = 1 => [](x > 0))";
+    model(definitions, "INIT Init NEXT Next PROPERTY Stays").run("check M.tla").is(0, &["agrees"]);
 }

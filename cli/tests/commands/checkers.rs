@@ -1,7 +1,6 @@
 //! Checkers other than single-worker TLC. The command checker here is the real TLC too, behind a shell script.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use tlafuzz_testkit::findings::with_value;
 use tlafuzz_testkit::{faults, java, tlc_class_path};
@@ -28,8 +27,7 @@ fn with_command(class_path: &str) -> Desk {
     let desk = Desk::new().with("TLAFUZZ_CHECKERS", "mine").with("TLAFUZZ_CORPUS", "c");
     let java = format!("'{}' -XX:TieredStopAtLevel=1 -Duser.home=\"$HOME\"", java().tool("java").display());
     desk.write("c/config.toml", COMMAND);
-    desk.write("c/tlc.sh", format!("#!/bin/sh\nexec {java} -cp '{class_path}' tlc2.TLC \"$@\"\n"));
-    fs::set_permissions(desk.path("c/tlc.sh"), fs::Permissions::from_mode(0o755)).unwrap();
+    desk.write_script("c/tlc.sh", &format!("exec {java} -cp '{class_path}' tlc2.TLC \"$@\""));
     desk
 }
 

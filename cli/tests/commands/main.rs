@@ -1,5 +1,6 @@
 //! The `tlafuzz` binary, run as a user would run it, on the real TLC.
 
+mod broken;
 mod check;
 mod checkers;
 mod corpus;
@@ -13,11 +14,13 @@ mod rules;
 mod run;
 mod shrink;
 mod signatures;
+mod unverified;
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use tempfile::TempDir;
 
@@ -34,6 +37,27 @@ struct Answer {
     status: i32,
     out: String,
     err: String,
+}
+
+/// A command in the background, whose output goes to the files `out` and `err`.
+struct Running(Child);
+
+impl Running {
+    /// Sends SIGTERM once some words are on its standard error, unless it has ended by then.
+    fn stopped_once_it_says(mut self, desk: &Desk, words: &str) -> Answer {
+        tlafuzz_testkit::wait_until(words, || desk.read("err").contains(words) || self.0.try_wait().unwrap().is_some());
+        if self.0.try_wait().unwrap().is_none() {
+            assert!(Command::new("kill").args(["-TERM", &self.0.id().to_string()]).status().unwrap().success());
+        }
+        Answer { status: self.0.wait().unwrap().code().unwrap(), out: desk.read("out"), err: desk.read("err") }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It has ended already, unless the test has failed.
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
 }
 
 impl Desk {
@@ -53,6 +77,11 @@ impl Desk {
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn write_script(&self, name: &str, body: &str) {
+        self.write(name, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -88,6 +117,11 @@ impl Desk {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tlafuzz"));
         command.args(line.split(' ')).current_dir(self.folder.path()).envs(self.variables.iter().cloned());
         command
+    }
+
+    fn start(&self, line: &str) -> Running {
+        let [out, err] = ["out", "err"].map(|name| File::create(self.path(name)).unwrap());
+        Running(self.command(line).stdout(out).stderr(err).spawn().unwrap())
     }
 
     fn run(&self, line: &str) -> Answer {

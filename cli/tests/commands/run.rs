@@ -1,8 +1,8 @@
-use std::fs::{self, File};
+use std::fs;
 use std::process::Command;
 
 use tlafuzz_testkit::findings::with_value;
-use tlafuzz_testkit::{faults, wait_until};
+use tlafuzz_testkit::{faults, java, tlc_class_path, wait_until};
 
 use crate::{Desk, SMALL_GRAPHS};
 
@@ -56,18 +56,33 @@ fn all_shares_the_inputs_among_the_techniques() {
 #[test]
 fn a_killed_job_is_replaced_and_ctrl_c_ends_with_a_summary() {
     let desk = Desk::new();
-    let mut run = desk.command("run --how=gbt --corpus c --jobs 2 --time 1h --seed 1 --json");
-    let [out, err] = ["out", "err"].map(|name| File::create(desk.path(name)).unwrap());
-    let mut run = run.stdout(out).stderr(err).spawn().unwrap();
-    let supervisor = run.id().to_string();
+    let mut run = desk.start("run --how=gbt --corpus c --jobs 2 --time 1h --seed 1 --json");
+    let supervisor = run.0.id().to_string();
     wait_until("mutants are made", || !desk.files("c/corpus").is_empty());
     assert!(
         Command::new("pkill").args(["-KILL", "-n", "-P", &supervisor, "-f", "tlafuzz job"]).status().unwrap().success()
     );
     wait_until("the job is replaced", || desk.read("err").contains("starting anew"));
     assert!(Command::new("kill").args(["-INT", &supervisor]).status().unwrap().success());
-    assert!(run.wait().unwrap().success(), "{}", desk.read("err"));
+    // The job may have been killed in the middle of proving a known defect.
+    let status = run.0.wait().unwrap().code().unwrap();
+    assert_eq!(status, if desk.read("err").contains("while it was being looked into") { 3 } else { 0 }, "{}", desk.read("err"));
     assert!(serde_json::from_str::<serde_json::Value>(&desk.read("out")).unwrap()["compared"].as_u64() > Some(10));
+}
+
+#[test]
+fn a_cache_that_is_deleted_during_a_run_is_rebuilt() {
+    let desk = Desk::new().with("TLAFUZZ_TLC", "").with("TLAFUZZ_CACHE", "cache").with("JAVA_HOME", java().home());
+    desk.write("cache/tlc/tla2tools.jar", fs::read(faults::plant(&tlc_class_path(), &[]).unwrap()).unwrap());
+    let run = desk.start("run --how=gbt --corpus c --time 1h --seed 1 --json");
+    wait_until("mutants are made", || !desk.files("c/corpus").is_empty());
+    fs::remove_dir_all(desk.path("cache")).unwrap();
+    wait_until("it is rebuilt", || names(&desk, "cache").iter().any(|name| name.starts_with("rewritten-")));
+    let kept = desk.files("c/corpus").len();
+    wait_until("the run goes on", || desk.files("c/corpus").len() > kept + 1);
+    let summary = run.stopped_once_it_says(&desk, "").is(0, &[]).json();
+    assert!(desk.path("cache/tlc/tla2tools.jar").is_file() && desk.files("c/02tlc-crash").is_empty());
+    assert_eq!(summary["flaky"], 0);
 }
 
 #[test]

@@ -47,7 +47,11 @@ impl Case {
                 Need::Constraints => !config.constraints.is_empty() || !config.action_constraints.is_empty(),
                 Need::Reductions => self.is_reduced(),
                 Need::Properties => !config.properties.is_empty(),
-                Need::Fairness | Need::TemporalBinders | Need::TemporalForms | Need::LargeNormalForm | Need::ConstantOperand => {
+                Need::Fairness
+                | Need::TemporalBinders
+                | Need::TemporalForms
+                | Need::LargeNormalForm
+                | Need::ConstantOperand => {
                     let read = |model: Model<'_>| {
                         model.read_properties().map_or(true, |()| model.take_needs().contains(&need))
                     };

@@ -20,7 +20,9 @@ impl Case {
     /// Whether its properties and fairness, with their quantifiers written out, may have a large tableau.
     pub fn has_large_formula(&self) -> bool {
         !self.spec.config.properties.is_empty()
-            && !self.model().is_ok_and(|model| model.temporal_operators().is_ok_and(|count| count <= MAX_TEMPORAL_OPERATORS))
+            && !self
+                .model()
+                .is_ok_and(|model| model.temporal_operators().is_ok_and(|count| count <= MAX_TEMPORAL_OPERATORS))
     }
 }
 
@@ -40,7 +42,9 @@ mod tests {
             ("Init == x = 0  P == \\A k \\in 1..2 : []<>(x /= k)", "PROPERTY P", true),
             ("Init == x = 0  P == \\E k \\in 1..20 : <>(x /= k)", "PROPERTY P", false),
         ] {
-            let text = format!("---- MODULE M ---- EXTENDS Naturals, Sequences VARIABLE x Next == UNCHANGED x {definitions} ====");
+            let text = format!(
+                "---- MODULE M ---- EXTENDS Naturals, Sequences VARIABLE x Next == UNCHANGED x {definitions} ===="
+            );
             let config = format!("INIT Init NEXT Next {config}");
             let case = Case::read(text.as_bytes(), Some(config.as_bytes()), &|_| None).unwrap();
             assert!(case.predict().is_ok() && case.is_small() == is_small, "{definitions}");

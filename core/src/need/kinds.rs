@@ -20,7 +20,10 @@ pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
         return true;
     }
     let are_states_mixed = states.iter().flat_map(|state| state.iter()).any(is_mixed)
-        || states.iter().tuple_combinations().any(|(left, right)| left.iter().zip(right.iter()).any(|(a, b)| clash(a, b)));
+        || states
+            .iter()
+            .tuple_combinations()
+            .any(|(left, right)| left.iter().zip(right.iter()).any(|(a, b)| clash(a, b)));
     let terms: FxHashMap<NodeId, &Expr> = spec.nodes().into_iter().map(|(_, term)| (term.id(), term)).collect();
     let mut latest: FxHashMap<NodeId, Value> = FxHashMap::default();
     are_states_mixed
@@ -60,7 +63,9 @@ fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> + Clone {
 /// Whether a set in the value, or a function's domain, holds values that clash.
 fn is_mixed(value: &Value) -> bool {
     match value {
-        Value::Set(members) => sample(members).tuple_combinations().any(|(a, b)| clash(a, b)) || members.iter().any(is_mixed),
+        Value::Set(members) => {
+            sample(members).tuple_combinations().any(|(a, b)| clash(a, b)) || members.iter().any(is_mixed)
+        }
         Value::Function(pairs) => {
             sample(pairs).tuple_combinations().any(|(a, b)| clash(&a.0, &b.0))
                 || pairs.iter().any(|(argument, result)| is_mixed(argument) || is_mixed(result))
@@ -73,7 +78,9 @@ fn is_mixed(value: &Value) -> bool {
 fn clash(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Model(_), _) | (_, Value::Model(_)) => false,
-        (Value::Set(left), Value::Set(right)) => sample(left).cartesian_product(sample(right)).any(|(a, b)| clash(a, b)),
+        (Value::Set(left), Value::Set(right)) => {
+            sample(left).cartesian_product(sample(right)).any(|(a, b)| clash(a, b))
+        }
         (Value::Function(left), Value::Function(right)) => sample(left)
             .cartesian_product(sample(right))
             .any(|(a, b)| clash(&a.0, &b.0) || (a.0 == b.0 && clash(&a.1, &b.1))),

@@ -12,7 +12,8 @@ pub fn checked_parts(case: &Case) -> Vec<Case> {
         edit(&mut spec);
         case.derive(spec)
     };
-    let mut parts: Vec<Case> = config.invariants.iter().map(|name| with(&|spec| spec.config.invariants.push(name.clone()))).collect();
+    let mut parts: Vec<Case> =
+        config.invariants.iter().map(|name| with(&|spec| spec.config.invariants.push(name.clone()))).collect();
     for name in &config.properties {
         let conjuncts = case.spec.root().units.iter().find_map(|unit| match unit {
             Unit::Def(def) if def.name == *name => def.body.operands_of(Op::And),

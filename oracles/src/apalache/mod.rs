@@ -4,10 +4,10 @@ mod limits;
 mod output;
 mod witness;
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::env;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tlafuzz_core::Case;
@@ -171,7 +171,10 @@ impl Apalache {
             }
             Exit::TimedOut { .. } => bail!("it does not answer"),
             Exit::Died { status, output } => {
-                bail!("it exits, as it does on an unknown option in `args` ({})", output.lines().next().unwrap_or(&status))
+                bail!(
+                    "it exits, as it does on an unknown option in `args` ({})",
+                    output.lines().next().unwrap_or(&status)
+                )
             }
         }
     }
@@ -213,7 +216,8 @@ impl Checker for Apalache {
     }
 
     fn run_fresh(&mut self, case: &Case) -> Result<Report> {
-        let ((job, length), timeout) = (self.settings.job(case), self.patience.timeout(self.settings.timeout, START_UP));
+        let ((job, length), timeout) =
+            (self.settings.job(case), self.patience.timeout(self.settings.timeout, START_UP));
         let flags = [vec![QUICK_COMPILER.into()], self.settings.jvm_flags()].concat();
         let exit = self.pool.run_fresh(MAIN_CLASS, &flags, &job, timeout)?;
         Ok(self.report(case, length, exit))

@@ -50,7 +50,8 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
         false => Ending::Failed(Failure::Crash, format!("it reports a {verdict} but exits with {status}")),
     };
     // Where every behaviour ends early, there may be none to show.
-    let missing = matches!(outcome, Some("Error" | "NoError")).then(|| Err(Unreadable::Garbled("it writes none".into())));
+    let missing =
+        matches!(outcome, Some("Error" | "NoError")).then(|| Err(Unreadable::Garbled("it writes none".into())));
     let trace = itf.map(|text| Trace::states_in(text, case)).or(missing).transpose();
     let report = Report {
         unreadable: trace.as_ref().err().cloned(),

@@ -14,7 +14,9 @@ use crate::modules::{Files, files_with_library};
 use crate::process::{Exit, finish, read_text};
 use crate::quoted::blank_strings;
 use crate::witness::write_files;
-use crate::{Build, Capabilities, Checker, Ending, Evidence, Failure, Patience, Report, Scratch, Stop, Trace, Unreadable, sha256};
+use crate::{
+    Build, Capabilities, Checker, Ending, Evidence, Failure, Patience, Report, Scratch, Stop, Trace, Unreadable, sha256,
+};
 pub use settings::CommandSettings;
 use settings::{Meaning, Named};
 
@@ -94,7 +96,8 @@ impl CommandChecker {
         };
         // A state that holds a rule's text as a string decides nothing, unless the command's own words are all in quotes.
         let words = blank_strings(&output);
-        let is_in_case = |text: &String| case.file_bytes().iter().any(|(_, file)| String::from_utf8_lossy(file).contains(text));
+        let is_in_case =
+            |text: &String| case.file_bytes().iter().any(|(_, file)| String::from_utf8_lossy(file).contains(text));
         let rule = match first_rule(&output) {
             Some(rule) if rule.output.as_ref().is_some_and(is_in_case) => first_rule(&words).or(Some(rule)),
             rule => rule,
@@ -118,10 +121,17 @@ impl CommandChecker {
             }
             ending => ending,
         };
-        let distinct_states = self.settings.states.as_ref().and_then(|template| count(template, &words).or_else(|| count(template, &output)));
+        let distinct_states = self
+            .settings
+            .states
+            .as_ref()
+            .and_then(|template| count(template, &words).or_else(|| count(template, &output)));
         let mut report = Report { distinct_states, ..Report::new(ending, output) };
         self.read_trace(case, &mut report);
-        if report.ending == Ending::Verdict(Verdict::Pass) && self.settings.states.is_some() && distinct_states.is_none() {
+        if report.ending == Ending::Verdict(Verdict::Pass)
+            && self.settings.states.is_some()
+            && distinct_states.is_none()
+        {
             report.unreadable.get_or_insert(Unreadable::Legal("its output has no count that `states` fits".into()));
         }
         report
@@ -131,7 +141,8 @@ impl CommandChecker {
     fn read_trace(&self, case: &Case, report: &mut Report) {
         let Some(name) = self.settings.trace.as_ref().map(|template| filled(template, case.name())) else { return };
         let file = self.scratch.path().join("run").join(&name);
-        let is_owed = matches!(report.ending, Ending::Verdict(Verdict::Counterexample | Verdict::Deadlock | Verdict::Temporal));
+        let is_owed =
+            matches!(report.ending, Ending::Verdict(Verdict::Counterexample | Verdict::Deadlock | Verdict::Temporal));
         match file.is_file().then(|| Trace::states_in(&read_text(&file), case)) {
             Some(Ok(_)) if report.ending == Ending::Verdict(Verdict::Temporal) => {
                 report.unreadable = Some(Unreadable::Legal("ITF does not say where a loop starts".into()));

@@ -74,12 +74,17 @@ impl Examiner {
             }
             _ => match self.known_by_message(case, expected, &proof)? {
                 Some(id) => Review::Known(id),
-                None => Review::New(Disagreement { frequency: Some("a new process alone".into()), ..*proof.clone() }.into(), None),
+                None => Review::New(
+                    Disagreement { frequency: Some("a new process alone".into()), ..*proof.clone() }.into(),
+                    None,
+                ),
             },
         };
         match review {
             Review::Known(id) => return Ok(Trial::new(Outcome::Known(id), fresh)),
-            Review::New(wrong, None) => (proof.way, proof.culprit, proof.frequency) = (wrong.way, wrong.culprit, wrong.frequency),
+            Review::New(wrong, None) => {
+                (proof.way, proof.culprit, proof.frequency) = (wrong.way, wrong.culprit, wrong.frequency)
+            }
             Review::New(wrong, Some(rest)) => {
                 let of_rest = self.confirm(&rest, wrong, fresh.clone())?;
                 if matches!(of_rest.outcome, Outcome::Disagree(_)) {
@@ -105,7 +110,9 @@ impl Examiner {
             _ => return Ok(trial),
         }
         let plainer = self.without_unchecked_properties(case, expected);
-        let (case, expected) = plainer.as_ref().map_or((case, expected.cloned().map_err(Clone::clone)), |plainer| (plainer, plainer.predict()));
+        let (case, expected) = plainer
+            .as_ref()
+            .map_or((case, expected.cloned().map_err(Clone::clone)), |plainer| (plainer, plainer.predict()));
         for _ in 0..stored.tries {
             let fresh = self.run_fresh(case, Patience::Usual)?;
             match assess(case, expected.as_ref(), &fresh) {

@@ -39,9 +39,7 @@ pub fn conform(
     if case.needs(Need::Properties, None) || case.breach().is_some() {
         return Ok(());
     }
-    let has_answer = |own: &Trial| {
-        matches!(own.outcome, Outcome::Inconclusive(_)) && own.report.ending.is_answer()
-    };
+    let has_answer = |own: &Trial| matches!(own.outcome, Outcome::Inconclusive(_)) && own.report.ending.is_answer();
     let answered: Vec<usize> =
         (0..trials.len()).filter(|index| trials[*index].as_ref().is_some_and(has_answer)).collect();
     for (first, second) in answered.iter().flat_map(|first| answered.iter().map(move |second| (*first, *second))) {
@@ -54,7 +52,10 @@ pub fn conform(
             Difference::Wrong(_) if let Some(id) = examiners[second].any_match(case, Err(cause))? => Outcome::Known(id),
             Difference::Wrong(_) if let Some(id) = examiners[first].any_match(case, Err(cause))? => Outcome::Known(id),
             Difference::Wrong(_) => {
-                let fresh = (examiners[first].run_fresh(case, Patience::Usual)?, examiners[second].run_fresh(case, Patience::Usual)?);
+                let fresh = (
+                    examiners[first].run_fresh(case, Patience::Usual)?,
+                    examiners[second].run_fresh(case, Patience::Usual)?,
+                );
                 let wrong = |symptom, reports: (&Report, &Report)| {
                     Disagreement::between(symptom, (&builds[0], reports.0), reports.1).into()
                 };

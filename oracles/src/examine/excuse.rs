@@ -5,8 +5,8 @@ use tlafuzz_core::Case;
 
 use super::rewriting::Rewritten;
 use super::{Blame, Examiner, Outcome, Review, Trial};
-use crate::{Disagreement, Ending, Expected, Patience, Report, Signature, Symptom};
 use crate::judge::{Judged, assess};
+use crate::{Disagreement, Ending, Expected, Patience, Report, Signature, Symptom};
 
 pub(super) struct Known {
     signature: Signature,

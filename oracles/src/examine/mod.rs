@@ -63,7 +63,14 @@ enum Blame {
 impl Examiner {
     /// Of the signatures, it keeps those for this checker.
     pub fn new(checker: Box<dyn Checker>, signatures: &[Signature]) -> Examiner {
-        let mut examiner = Examiner { checker, known: Vec::new(), watcher: None, waited: Duration::ZERO, patience: Patience::Usual, deadline: None };
+        let mut examiner = Examiner {
+            checker,
+            known: Vec::new(),
+            watcher: None,
+            waited: Duration::ZERO,
+            patience: Patience::Usual,
+            deadline: None,
+        };
         signatures.iter().for_each(|signature| examiner.learn(signature.clone()));
         examiner
     }
@@ -111,7 +118,8 @@ impl Examiner {
     }
 
     fn hold_alone(&mut self, case: &Case, expected: Expected<'_>) -> Result<Trial> {
-        let not_run = |outcome| Trial::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()));
+        let not_run =
+            |outcome| Trial::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()));
         if let Some(need) = self.ignored_in(case, expected) {
             return Ok(not_run(Outcome::Inconclusive(format!("it ignores {need}, and so was not run"))));
         } else if !self.checker.capabilities().can_refuse(case) {

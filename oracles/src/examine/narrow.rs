@@ -5,8 +5,8 @@ use tlafuzz_core::internal::slice;
 use tlafuzz_core::{Case, Prediction, State, Value, Verdict};
 
 use super::Examiner;
-use crate::{Disagreement, Ending, Expected, Report};
 use crate::judge::{Judged, assess};
+use crate::{Disagreement, Ending, Expected, Report};
 
 /// A smaller case that shows every wrong value of a larger one.
 pub(super) struct Part {

@@ -4,9 +4,9 @@ use anyhow::Result;
 use tlafuzz_core::{Case, Need};
 
 use super::Examiner;
+use crate::judge::{Judged, assess};
 use crate::options::COVERAGE;
 use crate::{Disagreement, Ending, Expected, Failure, Report, Signature};
-use crate::judge::{Judged, assess};
 
 /// A batch may have several known defects, of which an error shows only the first.
 const MAX_BEHIND: usize = 2;

@@ -101,7 +101,12 @@ impl Examiner {
     pub(super) fn defect_as_it_stands(&mut self, case: &Case) -> Result<Result<Defect, Outcome>> {
         let trial = self.hold(case, case.predict().as_ref())?;
         let Outcome::Disagree(wrong) = trial.outcome else { return Ok(Err(trial.outcome)) };
-        Ok(Ok(Defect::new(self.checker.build(), trial.part.map_or_else(|| case.clone(), |part| *part), wrong, trial.report)))
+        Ok(Ok(Defect::new(
+            self.checker.build(),
+            trial.part.map_or_else(|| case.clone(), |part| *part),
+            wrong,
+            trial.report,
+        )))
     }
 
     /// The smallest case that it finds in time for the same defect. `keep` is given each improvement, and last the result.
@@ -213,7 +218,9 @@ impl Examiner {
             } else if loses_proof || !tried.insert(sha256(reduced.0.to_string())) {
                 continue;
             }
-            if let Some(smaller) = self.diagnose(reduced, Some(&best.wrong.shown), blame)?.filter(|new| new.is_like(best)) {
+            if let Some(smaller) =
+                self.diagnose(reduced, Some(&best.wrong.shown), blame)?.filter(|new| new.is_like(best))
+            {
                 *next = at;
                 return Ok(Some(smaller));
             }
@@ -222,7 +229,12 @@ impl Examiner {
     }
 
     /// By fast runs alone. A stop counts only if that is what is `sought`.
-    pub(super) fn diagnose(&mut self, (case, expected): Reduced, sought: Option<&Way>, blame: Blame) -> Result<Option<Defect>> {
+    pub(super) fn diagnose(
+        &mut self,
+        (case, expected): Reduced,
+        sought: Option<&Way>,
+        blame: Blame,
+    ) -> Result<Option<Defect>> {
         if self.ignored_in(&case, expected.as_ref()).is_some()
             || self.reason_to_skip(&case, expected.as_ref())?.is_some()
         {

@@ -51,7 +51,8 @@ impl Examiner {
         report: Report,
     ) -> Result<Trial> {
         let (patience, reprint) = (self.short_patience()?, case.reprinted());
-        let reduce = |examiner: &mut Examiner| examiner.with_budget(BUDGET, |examiner| examiner.reduce_stop(&reprint, expected));
+        let reduce =
+            |examiner: &mut Examiner| examiner.with_budget(BUDGET, |examiner| examiner.reduce_stop(&reprint, expected));
         let outcome = match self.with_patience(patience, reduce)? {
             Reduction::Known(id) => Outcome::Known(id),
             Reduction::Costly(cause) => Outcome::Inconclusive(format!("{}, which {cause} accounts for", stop.shown)),
@@ -62,10 +63,17 @@ impl Examiner {
             Reduction::Found(small) if !small.wrong.shown.is_stop() => {
                 return Ok(self.confirm(&small.case, small.wrong, small.report)?.of_part(&small.case));
             }
-            Reduction::Found(small) => match self.confirm_stop(&small.case, small.wrong)? {
+            // The person's own module is proof enough, and a new process has been run on it.
+            Reduction::Found(small) if case.is_written() && case.is_small() => {
+                return self.confirm_written_stop(case, small.wrong, report);
+            }
+            Reduction::Found(small) => match self.confirm_stop(&small.case, small.wrong, None)? {
                 Some(trial) => return Ok(trial.of_part(&small.case)),
                 None => return self.retry_stop(case, expected, stop, report),
             },
+            Reduction::Answered(_) if case.is_written() && case.is_small() => {
+                return self.confirm_written_stop(case, stop, report);
+            }
             Reduction::Answered(_) if case.is_written() => return self.retry_stop(case, expected, stop, report),
             Reduction::Answered(report) => return self.triage(case, expected, *report),
         };
@@ -99,7 +107,8 @@ impl Examiner {
         };
         let mut best = Defect::new(self.checker.build(), case, wrong, report);
         if let Some(lifted) = best.lifted()
-            && let Some(alone) = self.diagnose((lifted.clone(), lifted.predict()), Some(&best.wrong.way), Blame::Term)?
+            && let Some(alone) =
+                self.diagnose((lifted.clone(), lifted.predict()), Some(&best.wrong.way), Blame::Term)?
         {
             best = alone;
         }
@@ -118,13 +127,21 @@ impl Examiner {
         Ok(Reduction::Found(best.into()))
     }
 
-    /// `None` if the unmodified checker gets the small case right.
-    fn confirm_stop(&mut self, small: &Case, suspicion: Box<Disagreement>) -> Result<Option<Trial>> {
-        let expected = small.predict();
-        let mut patiences = [FOR_SMALL_CASE, MORE_PATIENCE].into_iter();
-        let mut last = None;
-        while let Some(patience) = patiences.next() {
-            let fresh = self.run_fresh(small, patience)?;
+    fn confirm_written_stop(&mut self, case: &Case, suspicion: Box<Disagreement>, fresh: Report) -> Result<Trial> {
+        let confirmed = self.confirm_stop(case, suspicion.clone(), Some(fresh.clone()))?;
+        Ok(confirmed.unwrap_or_else(|| Trial::new(Outcome::Flaky(suspicion), fresh)))
+    }
+
+    /// `None` if the unmodified checker gets the small case right. `first` is its run on that, if it has had one.
+    fn confirm_stop(
+        &mut self,
+        small: &Case,
+        suspicion: Box<Disagreement>,
+        mut first: Option<Report>,
+    ) -> Result<Option<Trial>> {
+        let (expected, mut last) = (small.predict(), None);
+        for patience in [FOR_SMALL_CASE, MORE_PATIENCE] {
+            let fresh = first.take().map_or_else(|| self.run_fresh(small, patience), Ok)?;
             let mut proof = match assess(small, expected.as_ref(), &fresh) {
                 Judged::Stopped(proof) => proof,
                 Judged::Wrong(proof) => return self.triage_fresh(small, expected.as_ref(), proof, fresh).map(Some),
@@ -147,16 +164,25 @@ impl Examiner {
     }
 
     /// For a stop that warm runs led nowhere with: the unmodified checker gets the case itself.
-    fn retry_stop(&mut self, case: &Case, expected: Expected<'_>, stop: Box<Disagreement>, report: Report) -> Result<Trial> {
+    fn retry_stop(
+        &mut self,
+        case: &Case,
+        expected: Expected<'_>,
+        stop: Box<Disagreement>,
+        report: Report,
+    ) -> Result<Trial> {
         if case.is_small() {
-            let confirmed = self.confirm_stop(case, stop.clone())?;
+            let confirmed = self.confirm_stop(case, stop.clone(), None)?;
             return Ok(confirmed.unwrap_or_else(|| Trial::new(Outcome::Flaky(stop), report)));
         }
         let fresh = self.run_fresh(case, Patience::Usual)?;
         Ok(match assess(case, expected, &fresh) {
             Judged::Wrong(proof) => self.triage_fresh(case, expected, proof, fresh)?,
             _ if fresh.ending.is_answer() => Trial::new(Outcome::Flaky(stop), report),
-            _ => Trial::new(Outcome::Unverified("a new process stops too, but on no small case".into(), Some(stop)), fresh),
+            _ => Trial::new(
+                Outcome::Unverified("a new process stops too, but on no small case".into(), Some(stop)),
+                fresh,
+            ),
         })
     }
 }

@@ -157,7 +157,9 @@ impl fmt::Display for Outcome {
             Outcome::Skipped(id) => write!(out, "was not run, because of the known defect {id}"),
             Outcome::Limit(need) => write!(out, "stopped at a limit: it lacks the capability {need}"),
             Outcome::Unverified(doubt, None) => write!(out, "looked wrong, which is unverified: {doubt}"),
-            Outcome::Unverified(doubt, Some(wrong)) => write!(out, "looked wrong, which is unverified: {doubt}\n{wrong}"),
+            Outcome::Unverified(doubt, Some(wrong)) => {
+                write!(out, "looked wrong, which is unverified: {doubt}\n{wrong}")
+            }
             Outcome::Partial(gap) => write!(out, "is right as far as it was judged, but {gap}"),
             Outcome::Flaky(wrong) => write!(out, "was wrong warm, but never in a new process\n{wrong}"),
             Outcome::Conforms(other) => write!(out, "says the same as {other}"),

@@ -38,7 +38,9 @@ impl Examiner {
         {
             return self.triage_fresh(case, expected, proof, whole);
         }
-        Ok(trial.leaving_out(|| format!("with {}, which is not judged, it reports {}", case.left_out().join(", "), said(&whole))))
+        Ok(trial.leaving_out(|| {
+            format!("with {}, which is not judged, it reports {}", case.left_out().join(", "), said(&whole))
+        }))
     }
 
     /// `None` unless the checker takes tlafuzz's print of the files that it refused.
@@ -53,7 +55,10 @@ impl Examiner {
         }
         let line = refusal.diagnosis.as_ref().and_then(|diagnosis| diagnosis.lines.first());
         let place = line.map(|lines| format!(" at line {}", lines.start())).unwrap_or_default();
-        let reason = format!("it refuses the text{place}, but takes the same model as `tlafuzz print` writes it. It reports {}", refusal.ending);
+        let reason = format!(
+            "it refuses the text{place}, but takes the same model as `tlafuzz print` writes it. It reports {}",
+            refusal.ending
+        );
         Ok(Some(Trial::new(Outcome::Inconclusive(reason), refusal.clone())))
     }
 }

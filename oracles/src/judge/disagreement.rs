@@ -137,7 +137,17 @@ impl Disagreement {
         };
         let way = Way { symptom, message, stop };
         let is_unparsed = matches!(report.ending, Ending::Failed(Failure::FrontEnd, _));
-        Disagreement { shown: way.clone(), detail, expected, reported, place, way, culprit: None, frequency: None, is_unparsed }
+        Disagreement {
+            shown: way.clone(),
+            detail,
+            expected,
+            reported,
+            place,
+            way,
+            culprit: None,
+            frequency: None,
+            is_unparsed,
+        }
     }
 
     /// What kind of mistake it is.
@@ -166,7 +176,9 @@ impl Disagreement {
             Some(Culprit { probe, reported: Some(value) }) => {
                 format!("{probe} is {value} but should be {}", probe.value())
             }
-            Some(Culprit { probe, .. }) if self.way.is_stop() => format!("{} on {probe}, which is {}", self.way, probe.value()),
+            Some(Culprit { probe, .. }) if self.way.is_stop() => {
+                format!("{} on {probe}, which is {}", self.way, probe.value())
+            }
             Some(Culprit { probe, .. }) => format!("{probe} should be {}", probe.value()),
             None if self.detail.is_empty() => format!("it reports {} rather than {}", self.reported, self.expected),
             None => self.detail.clone(),

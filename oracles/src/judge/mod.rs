@@ -122,7 +122,9 @@ fn assess_verdict(case: &Case, expected: Expected<'_>, verdict: Verdict, report:
             Judged::Inconclusive(format!("it reports a {verdict}, and its trace replays"))
         }
         (_, Err(_), _) => Judged::Inconclusive(format!("it reports a {verdict}")),
-        (_, _, Some(Unreadable::Legal(cause))) => Judged::Partial(format!("not all of its answer can be read: {cause}")),
+        (_, _, Some(Unreadable::Legal(cause))) => {
+            Judged::Partial(format!("not all of its answer can be read: {cause}"))
+        }
         (_, Ok(prediction), None) if states::has_uncharted(case, prediction, verdict, report) => {
             Judged::Partial("it went on to states that the interpreter did not list".into())
         }

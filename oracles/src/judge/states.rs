@@ -51,12 +51,14 @@ pub(super) fn compare(
 
 /// Whether some of the checker's answer lies past where the interpreter stopped, and so has not been compared.
 pub(super) fn has_uncharted(case: &Case, prediction: &Prediction, verdict: Verdict, report: &Report) -> bool {
-    let is_listed = |model: &Model<'_>, state| model.class_of(state).is_ok_and(|class| prediction.position(&class).is_some());
+    let is_listed =
+        |model: &Model<'_>, state| model.class_of(state).is_ok_and(|class| prediction.position(&class).is_some());
     let is_verdict_unseen = !matches!(verdict, Verdict::Pass | Verdict::Temporal | Verdict::FalseAssumption)
         && prediction.steps_to(verdict).is_none()
         && report.trace.is_none();
     prediction.distinct_states().is_none()
-        && (is_verdict_unseen || !case.model().is_ok_and(|model| report.states.iter().flatten().all(|state| is_listed(&model, state))))
+        && (is_verdict_unseen
+            || !case.model().is_ok_and(|model| report.states.iter().flatten().all(|state| is_listed(&model, state))))
 }
 
 /// Under `VIEW` or `SYMMETRY`, checks the checker's search on its own terms, whichever states it kept for their classes.

@@ -104,6 +104,8 @@ impl Way {
     }
 
     pub(crate) fn is_like(&self, other: &Way) -> bool {
-        self.symptom.is_like(other.symptom) && self.stop == other.stop && self.gist().iter().zip(other.gist()).all(|(own, other)| *own == other)
+        self.symptom.is_like(other.symptom)
+            && self.stop == other.stop
+            && self.gist().iter().zip(other.gist()).all(|(own, other)| *own == other)
     }
 }

@@ -42,7 +42,12 @@ fn inode(file: &Path) -> Option<u64> {
 
 impl Installation {
     /// Compiles the worker and instruments the checker, unless the cache has that done.
-    pub(crate) fn new(java: &Java, cache: &Cache, class_path: ClassPath, rewriter: &'static str) -> Result<Installation> {
+    pub(crate) fn new(
+        java: &Java,
+        cache: &Cache,
+        class_path: ClassPath,
+        rewriter: &'static str,
+    ) -> Result<Installation> {
         let cached = class_path.parts().iter().filter(|part| part.is_file() && cache.holds(part));
         let mut installation = Installation {
             held: cached.map(|jar| Ok((jar.clone(), File::open(jar)?))).collect::<Result<_>>()?,

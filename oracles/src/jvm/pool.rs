@@ -41,7 +41,12 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub(crate) fn new(installation: Installation, checker_class: &'static str, flags: &[String], greeting: Job) -> Result<Pool> {
+    pub(crate) fn new(
+        installation: Installation,
+        checker_class: &'static str,
+        flags: &[String],
+        greeting: Job,
+    ) -> Result<Pool> {
         let flags = FLAGS.map(String::from).into_iter().chain(flags.iter().cloned()).collect();
         let launcher = Launcher::new(installation.java.clone())?;
         Ok(Pool { installation, checker_class, flags, greeting, idle: None, launcher })
@@ -68,7 +73,13 @@ impl Pool {
     }
 
     /// Runs the unmodified checker in a JVM of its own.
-    pub(crate) fn run_fresh(&mut self, main_class: &str, flags: &[String], job: &Job, timeout: Duration) -> Result<Exit> {
+    pub(crate) fn run_fresh(
+        &mut self,
+        main_class: &str,
+        flags: &[String],
+        job: &Job,
+        timeout: Duration,
+    ) -> Result<Exit> {
         self.with_all_files(|pool| {
             pool.launcher.prepare(&job.files)?;
             pool.launcher.run(flags, &pool.installation.class_path.joined(), main_class, &job.args, timeout)
@@ -95,7 +106,9 @@ impl Pool {
         let greeted = self.idle.is_none().then(|| self.greet()).transpose()?;
         let Some(mut worker) = self.idle.take() else {
             let status = "no worker starts".into();
-            return Ok(greeted.filter(|exit| matches!(exit, Exit::Died { .. })).unwrap_or(Exit::Died { status, output: String::new() }));
+            return Ok(greeted
+                .filter(|exit| matches!(exit, Exit::Died { .. }))
+                .unwrap_or(Exit::Died { status, output: String::new() }));
         };
         self.launcher.prepare(&job.files)?;
         let exit = worker.run(&job.args, timeout);

@@ -41,7 +41,8 @@ impl<'a> Tools<'a> {
         self.cache.entry(&format!("rewritten-{}-{}", &hash[..16], &self.hash[..16]), |scratch, entry| {
             let mut java = scratch.command(self.java.tool("java"));
             java.args(QUICK_START).arg("-cp").arg(&self.classes).arg(rewriter);
-            succeed(java.arg(checker.joined()).arg(entry.join(jar))).with_context(|| format!("cannot instrument {checker}"))
+            succeed(java.arg(checker.joined()).arg(entry.join(jar)))
+                .with_context(|| format!("cannot instrument {checker}"))
         })
     }
 }

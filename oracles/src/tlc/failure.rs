@@ -100,7 +100,8 @@ pub(super) fn classify(status: i32, (output, words): (&str, &str), errors: &[&Me
     }
     let said = errors.iter().map(|error| error.text).collect::<Vec<_>>().join("\n");
     let says = |sign: &str| errors.iter().any(|error| error.words.contains(sign));
-    let is_internal = |(_, words): &(&str, &str)| INTERNAL.iter().any(|sign| words.contains(sign)) || hides_exception(words);
+    let is_internal =
+        |(_, words): &(&str, &str)| INTERNAL.iter().any(|sign| words.contains(sign)) || hides_exception(words);
     let mut texts = errors.iter().map(|error| (error.text, error.words)).chain(output.lines().zip(words.lines()));
     if let Some((text, _)) = texts.find(is_internal) {
         return Ending::Failed(Failure::Crash, summary(text));

@@ -19,7 +19,8 @@ use crate::modules::files_with_library;
 use crate::options::{COVERAGE, SIMULATE, STOCK};
 use crate::process::read_text;
 use crate::{
-    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, Ending, Evidence, HOW_TO_INSTALL, Java, Patience, Report, Search, Stop,
+    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, Ending, Evidence, HOW_TO_INSTALL, Java, Patience,
+    Report, Search, Stop,
 };
 pub(crate) use output::read_trace;
 
@@ -106,7 +107,8 @@ impl TlcSettings {
             (self.has_option(case, COVERAGE), "-coverage 1"),
             (!case.checks_deadlock(), "-deadlock"),
         ];
-        let flags = parts.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, part)| part.split(' ')).map(String::from);
+        let flags =
+            parts.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, part)| part.split(' ')).map(String::from);
         let args = flags.chain(self.args.iter().cloned()).chain([format!("{}.tla", case.name())]).collect();
         Job { files: files_with_library(case), args }
     }
@@ -173,7 +175,8 @@ impl Tlc {
             classes: installation.classes(),
             pool: Pool::new(installation, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), greeting)?,
         };
-        tlc.greet().with_context(|| format!("the TLC in {} does not start (try `tlafuzz doctor`)", tlc.build.location))?;
+        tlc.greet()
+            .with_context(|| format!("the TLC in {} does not start (try `tlafuzz doctor`)", tlc.build.location))?;
         Ok(tlc)
     }
 
@@ -229,7 +232,9 @@ impl Tlc {
         match report.ending {
             // It stops wherever it finds the violation, with states that are written but not yet counted.
             Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
-            Ending::Failed(..) => report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS)),
+            Ending::Failed(..) => {
+                report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS))
+            }
             _ => {}
         }
         report
@@ -253,7 +258,8 @@ impl Checker for Tlc {
         if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
             self.pool.retire();
         }
-        let exit = self.pool.run(&self.settings.job(case), self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
+        let exit =
+            self.pool.run(&self.settings.job(case), self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
         let mut report = self.report(case, exit);
         if report.search == Search::Sampled {
             // The simulator's thread goes on until it is told to stop, so its edges depend on the scheduler.

@@ -106,7 +106,8 @@ pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
     // After a violation in an initial state there are no counts.
     if !says(INITIAL_VIOLATION) && !says(INITIAL_PROPERTY) && !says(FALSE_ASSUMPTION) {
         let is_verdict = matches!(report.ending, Ending::Verdict(_));
-        report.distinct_states = with_code(&messages, STATISTICS).next_back().and_then(distinct_states).filter(|_| is_verdict);
+        report.distinct_states =
+            with_code(&messages, STATISTICS).next_back().and_then(distinct_states).filter(|_| is_verdict);
         if is_verdict && report.distinct_states.is_none() && !says(SIMULATING) {
             report.unreadable = Some(Unreadable::Garbled("it gives no count of its states".into()));
         }
@@ -123,19 +124,23 @@ fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'
         TEMPORAL_PROPERTY if !has_lasso => (Verdict::Temporal, &[12, 13]),
         INITIAL_PROPERTY | ACTION_PROPERTY | TEMPORAL_PROPERTY => (Verdict::Temporal, &[13]),
         DEADLOCK => (Verdict::Deadlock, &[11]),
-        FALSE_ASSUMPTION => return Some((Report::new(Ending::Verdict(Verdict::FalseAssumption), String::new()), &[10])),
+        FALSE_ASSUMPTION => {
+            return Some((Report::new(Ending::Verdict(Verdict::FalseAssumption), String::new()), &[10]));
+        }
         _ => return None,
     };
     let mut report = Report::new(Ending::Verdict(verdict), String::new());
     if verdict == Verdict::Counterexample {
         report.invariant = messages[0].text.split_whitespace().nth(1).map(String::from);
     }
-    let blocks = [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE].into_iter().flat_map(|code| with_code(messages, code));
+    let blocks =
+        [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE].into_iter().flat_map(|code| with_code(messages, code));
     match blocks.map(|block| values::state(body(block), variables)).collect::<Result<Vec<_>, _>>() {
         Ok(trace) => {
             let numbered = |text: &str| text.split(':').next()?.parse::<usize>().ok()?.checked_sub(1);
             let stutters = with_code(messages, STUTTERING).next().and_then(|_| trace.len().checked_sub(1));
-            (report.back, report.trace) = (with_code(messages, BACK_TO_STATE).find_map(numbered).or(stutters), Some(trace));
+            (report.back, report.trace) =
+                (with_code(messages, BACK_TO_STATE).find_map(numbered).or(stutters), Some(trace));
         }
         Err(unreadable) => report.unreadable = Some(unreadable),
     }
@@ -144,7 +149,8 @@ fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'
 
 /// Adds the dump of a search that has a count. That of any other is cut short.
 pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
-    match report.distinct_states.map(|_| dumped(dump).map(|text| values::state(text, variables)).collect()).transpose() {
+    match report.distinct_states.map(|_| dumped(dump).map(|text| values::state(text, variables)).collect()).transpose()
+    {
         Ok(states) => report.states = states,
         Err(unreadable) => _ = report.unreadable.get_or_insert(unreadable),
     }
@@ -162,7 +168,8 @@ pub(super) fn dumped(dump: &str) -> impl Iterator<Item = &str> {
 
 /// Adds a behaviour that the simulator wrote as a module. After a violation or an error the last may be unfinished.
 pub(super) fn read_sample(report: &mut Report, module: &str, variables: &[&str]) {
-    let bodies = module.split("\nSTATE_").skip(1).map(|definition| body(definition).split("\n\n").next().unwrap_or_default());
+    let bodies =
+        module.split("\nSTATE_").skip(1).map(|definition| body(definition).split("\n\n").next().unwrap_or_default());
     let mut sample = Vec::new();
     let read = bodies.into_iter().try_for_each(|text| values::state(text, variables).map(|state| sample.push(state)));
     if report.ending == Ending::Verdict(Verdict::Pass) {

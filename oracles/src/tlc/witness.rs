@@ -98,7 +98,12 @@ impl Tlc {
     /// The first case whose verdict or counts are wrong, since those are what a JUnit test can assert.
     fn plainest_failure<'e>(&mut self, evidence: &'e Evidence<'_>) -> Result<(&'e Case, Option<&'e Prediction>)> {
         let first = (&evidence.defect.case, evidence.defect.expected.as_ref().ok());
-        for (case, prediction) in evidence.cases().into_iter().filter(|_| !evidence.defect.wrong.way.is_stop()).map(|(_, case, own)| (case, own)) {
+        for (case, prediction) in evidence
+            .cases()
+            .into_iter()
+            .filter(|_| !evidence.defect.wrong.way.is_stop())
+            .map(|(_, case, own)| (case, own))
+        {
             let Some(own) = prediction else { continue };
             let mut report = self.run(case)?;
             let is_long =

@@ -47,7 +47,9 @@ impl Trace {
         };
         let (trace, variables) = (Trace::read(itf).map_err(sorted)?, case.variables());
         let ordered = |state: &BTreeMap<String, Value>| {
-            let value = |name: &&str| state.get(*name).cloned().ok_or_else(|| Unreadable::Garbled(format!("{name} is missing")));
+            let value = |name: &&str| {
+                state.get(*name).cloned().ok_or_else(|| Unreadable::Garbled(format!("{name} is missing")))
+            };
             variables.iter().map(value).collect()
         };
         trace.0.iter().map(ordered).collect()

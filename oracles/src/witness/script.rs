@@ -72,8 +72,11 @@ impl Script {
         let checker_part = checker_part.split_once('\n').map_or("", |(_, after_directive)| after_directive).trim_end();
         let mut text = COMMON.to_owned();
         // Last place first, so that nothing that is put in is taken for a place.
-        let (checks, limit) = (self.lines.join("\n"), self.limit.map(|seconds| seconds.to_string()).unwrap_or_default());
-        for (place, part) in [("@CHECKS@", &*checks), ("@CHECKER@", checker_part), ("@LIMIT@", &limit), ("@BUILD@", &words(&[build]))] {
+        let (checks, limit) =
+            (self.lines.join("\n"), self.limit.map(|seconds| seconds.to_string()).unwrap_or_default());
+        for (place, part) in
+            [("@CHECKS@", &*checks), ("@CHECKER@", checker_part), ("@LIMIT@", &limit), ("@BUILD@", &words(&[build]))]
+        {
             text = text.replacen(place, part, 1);
         }
         super::write_files(folder, [("run.sh".to_owned(), text)])?;

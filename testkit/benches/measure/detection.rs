@@ -85,7 +85,7 @@ impl Subject {
         let (mut fate, mut hangs) = (Fate::Unreached, 0);
         for control in controls.iter().filter(|own| own.reaches.contains(&fault)).take(MAX_INPUTS) {
             let report = self.tlc.run(&control.case).expect("TLC runs");
-            hangs += usize::from(matches!(report.ending, Ending::Inconclusive(_)));
+            hangs += usize::from(!report.ending.is_answer());
             fate = fate.max(match judge(&control.case, Ok(&control.prediction), &report) {
                 Judgement::Disagree(_) if gist(&report) != control.gist => Fate::CaughtByVerdictOrLength,
                 Judgement::Disagree(_) => Fate::CaughtByFullOracle,
