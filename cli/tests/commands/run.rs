@@ -66,7 +66,12 @@ fn a_killed_job_is_replaced_and_ctrl_c_ends_with_a_summary() {
     assert!(Command::new("kill").args(["-INT", &supervisor]).status().unwrap().success());
     // The job may have been killed in the middle of proving a known defect.
     let status = run.0.wait().unwrap().code().unwrap();
-    assert_eq!(status, if desk.read("err").contains("while it was being looked into") { 3 } else { 0 }, "{}", desk.read("err"));
+    assert_eq!(
+        status,
+        if desk.read("err").contains("while it was being looked into") { 3 } else { 0 },
+        "{}",
+        desk.read("err")
+    );
     assert!(serde_json::from_str::<serde_json::Value>(&desk.read("out")).unwrap()["compared"].as_u64() > Some(10));
 }
 

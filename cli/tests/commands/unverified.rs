@@ -31,7 +31,9 @@ fn desk(on_marked: &str) -> Desk {
 fn behave(desk: &Desk, on_marked: &str) {
     // A run first makes sure that the checker answers, and only then starts its record.
     let [log, started] = ["runs", "c/runs"].map(|name| desk.path(name).display().to_string());
-    let script = format!("[ \"$1\" != FuzzInput.tla ] || [ ! -e '{started}' ] || exit 9\ngrep -q -w 77 \"$1\" || exit 0\necho >>'{log}'\nn=$(wc -l <'{log}')\n{on_marked}");
+    let script = format!(
+        "[ \"$1\" != FuzzInput.tla ] || [ ! -e '{started}' ] || exit 9\ngrep -q -w 77 \"$1\" || exit 0\necho >>'{log}'\nn=$(wc -l <'{log}')\n{on_marked}"
+    );
     desk.write_script("c/mine.sh", &script);
     desk.write("runs", "");
     fs::remove_dir_all(started).ok();
