@@ -182,19 +182,56 @@ fn inlined(spec: &Spec, expr: &Expr) -> Option<Expr> {
     }
 }
 
+/// The numbers to try in the place of one, boldest first: a half, then ever more of the leading bits of `value - 1`.
+///
+/// That bisects. Steps of a fixed size would not, because a shrinker repeats the edit that last worked, and so would
+/// count down by one once it got there. Here the same edit moves one bit to the right, which soon ends.
+fn lower_numbers(value: i64) -> impl Iterator<Item = i64> {
+    let below = value.saturating_sub(1);
+    let leading_bits = (0..i64::BITS - 1).rev().map(move |dropped| below >> dropped << dropped);
+    let upper_half = leading_bits.filter(move |number| *number > value / 2);
+    [0, 1, value / 2].into_iter().chain(upper_half).filter(move |number| (0..value).contains(number)).unique()
+}
+
 fn plainer(expr: &Expr) -> Vec<Expr> {
     match &expr.kind {
-        Kind::Int(value) => [0, 1, value / 2, value - 1]
-            .into_iter()
-            .filter(|own| (0..*value).contains(own))
-            .unique()
-            .map(Expr::int)
-            .collect(),
+        Kind::Int(value) => lower_numbers(*value).map(Expr::int).collect(),
         Kind::Str(text) if text.len() > 1 => vec![Expr::int(0), Expr::int(1), Expr::string("a")],
         Kind::Op(Op::Eq | Op::In, sides) if let Some([variable]) = sides[0].operands_of(Op::Prime) => {
             vec![Op::Unchanged.of([variable.clone()])]
         }
         Kind::Op(Op::Prime | Op::Unchanged, _) => Vec::new(),
         _ => vec![Expr::int(0), Expr::int(1), Expr::bool(true)],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::lower_numbers;
+
+    /// The accepted steps down to a threshold, for a shrinker that goes on at the edit that last worked.
+    fn steps(mut value: i64, threshold: i64, mut next: usize) -> usize {
+        for steps in 0..1_000 {
+            let lower: Vec<i64> = lower_numbers(value).collect();
+            let start = if next < lower.len() { next } else { 0 };
+            let Some(at) = (start..lower.len()).chain(0..start).find(|at| lower[*at] >= threshold) else {
+                assert_eq!(value, threshold);
+                return steps;
+            };
+            (value, next) = (lower[at], at);
+        }
+        usize::MAX
+    }
+
+    #[test]
+    fn any_threshold_is_reached_by_bisection() {
+        let (mut rng, most) = (fastrand::Rng::with_seed(1), i64::from(i32::MAX));
+        let random = (0..300).map(|round| rng.i64(0..=most >> (round % 31)));
+        for threshold in [0, 1, 2, 3, 46_341, 1 << 30, (1 << 30) + 1, most - 1, most].into_iter().chain(random) {
+            for start in [most, threshold + (most - threshold) / 3] {
+                assert!(steps(start, threshold, 0) <= 32, "from {start} to {threshold}");
+                assert!((1..34).all(|next| steps(start, threshold, next) <= 100), "from {start} to {threshold}");
+            }
+        }
     }
 }
