@@ -71,8 +71,12 @@ impl Input {
 
     /// Fails if the technique's claim contradicts the interpreter, with words that blame no checker.
     pub fn check_claim(&self) -> Result<(), String> {
-        self.expected.iter().try_for_each(|prediction| self.case.check_claim(prediction)).map_err(|contradiction| {
-            format!("tlafuzz contradicts itself, which is a bug in tlafuzz and not in a checker: {contradiction}")
+        let contradiction = match &self.expected {
+            Ok(prediction) => self.case.check_claim(prediction).err(),
+            Err(cause) => cause.is_contradiction().then(|| cause.to_string()),
+        };
+        contradiction.map_or(Ok(()), |contradiction| {
+            Err(format!("tlafuzz contradicts itself, so tlafuzz is wrong and no checker is to blame: {contradiction}"))
         })
     }
 

@@ -73,6 +73,7 @@ pub(crate) struct Visit {
 pub struct NoPrediction {
     text: String,
     is_past_budget: bool,
+    is_contradiction: bool,
     /// Whether a variable is left without a value, or read before it has one.
     pub(crate) is_unassigned: bool,
 }
@@ -81,12 +82,23 @@ impl NoPrediction {
     pub(crate) fn new(spec: &Spec, fault: &Fault) -> NoPrediction {
         let term = || fault.node.and_then(|node| spec.path_of(node)).map(|path| format!("`{}`", spec.at(&path)));
         let text = spec.place(fault.origin).or_else(term).into_iter().chain([fault.cause.to_string()]).join(": ");
-        NoPrediction { text, is_past_budget: fault.cause.is_past_budget(), is_unassigned: fault.cause.is_unassigned() }
+        NoPrediction {
+            text,
+            is_past_budget: fault.cause.is_past_budget(),
+            is_contradiction: fault.cause.is_contradiction(),
+            is_unassigned: fault.cause.is_unassigned(),
+        }
     }
 
     /// Whether the case was only too large, as far as the interpreter got.
     pub fn is_past_budget(&self) -> bool {
         self.is_past_budget
+    }
+
+    /// Whether a self-check failed. Then tlafuzz is wrong, and none of its predictions can be trusted.
+    #[doc(hidden)]
+    pub fn is_contradiction(&self) -> bool {
+        self.is_contradiction
     }
 }
 
@@ -95,7 +107,9 @@ impl Prediction {
         let mut search = Search::default();
         match Model::new(spec, budget).and_then(|model| search.run(&model)) {
             // A checker evaluates a property as it goes, so it may fail on one before it has a verdict.
-            Err(fault) if !search.has_verdict() || !spec.config.properties.is_empty() => {
+            Err(fault)
+                if !search.has_verdict() || !spec.config.properties.is_empty() || fault.cause.is_contradiction() =>
+            {
                 Err(NoPrediction::new(spec, &fault))
             }
             _ => Ok(search.finish()),

@@ -68,6 +68,12 @@ impl<'a> Machine<'a> {
                 }),
                 _ => test(then),
             },
+            #[cfg(test)]
+            Kind::Bind(Binder::Exists, ..)
+                if super::planted::current() == Some(super::planted::Fault::ExistsIsDisabled) =>
+            {
+                Ok(())
+            }
             Kind::Bind(Binder::Exists, bounds, body) => (self.bindings(expr, bounds, env, step)?.iter())
                 .try_for_each(|(env, _)| self.satisfy(goal, body, env, step, then)),
             Kind::Bind(Binder::Forall, bounds, body) => {

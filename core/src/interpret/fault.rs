@@ -38,6 +38,8 @@ pub(crate) enum Cause {
     TooManyStates(usize),
     /// Outside the language that the interpreter knows.
     Unsupported(String),
+    /// Two parts of tlafuzz disagree, so one of them is wrong. No repair or simpler case may hide this.
+    Contradiction(String),
 }
 
 pub(crate) fn undefined<T>(what: impl Into<Cow<'static, str>>) -> Result<T, Cause> {
@@ -48,6 +50,10 @@ impl Cause {
     pub(crate) fn is_past_budget(&self) -> bool {
         use Cause::*;
         matches!(self, IntegerTooLarge | TooWide | ValueTooLarge | TooManySteps | TooDeep | TooManyStates(_))
+    }
+
+    pub(crate) fn is_contradiction(&self) -> bool {
+        matches!(self, Cause::Contradiction(_))
     }
 
     pub(crate) fn is_unassigned(&self) -> bool {
@@ -94,6 +100,7 @@ impl fmt::Display for Cause {
             Cause::TooDeep => out.write_str("past the budget: recursion is too deep"),
             Cause::TooManyStates(limit) => write!(out, "past the budget: more than {limit} states"),
             Cause::Unsupported(what) => write!(out, "outside the language that tlafuzz reads: {what}"),
+            Cause::Contradiction(what) => write!(out, "a self-check of tlafuzz fails: {what}"),
         }
     }
 }

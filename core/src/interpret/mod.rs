@@ -19,6 +19,8 @@ mod machine;
 mod membership;
 mod model;
 mod observe;
+#[cfg(test)]
+pub(crate) mod planted;
 mod properties;
 mod search;
 mod shortest;

@@ -14,6 +14,11 @@ use crate::{Need, NoPrediction, Prediction, State};
 
 const MAX_STEPS: usize = 3_000_000;
 
+// How far the search's answer that a property holds is checked by trying lassos one by one.
+const CHECKED_GRAPH_STEPS: usize = 2_000;
+const CHECKED_LENGTH: usize = 5;
+const CHECKED_LASSOS: usize = 48;
+
 /// What a behaviour, or the start of one, shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Showing {
@@ -26,7 +31,36 @@ pub enum Showing {
 }
 
 fn find(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Outcome<Option<Lasso>> {
+    #[cfg(test)]
+    match super::planted::current() {
+        Some(super::planted::Fault::LivenessFindsNothing) => return Ok(None),
+        Some(super::planted::Fault::LivenessIgnoresFairness) => {
+            return Ok(find_behaviour(graph, goal, &[]).ok().flatten());
+        }
+        _ => {}
+    }
     find_behaviour(graph, goal, fairness).map_err(|TooLarge| Cause::TooManySteps.overall())
+}
+
+/// The same, with the answer checked against the definitions of the operators, which the search does not use.
+fn find_checked(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Outcome<Option<Lasso>> {
+    let conditions = [goal.clone()].into_iter().chain(fairness.iter().map(|fairness| fairness.formula())).collect_vec();
+    let is_wanted = |lasso: &Lasso| {
+        let letters = graph.letters(lasso);
+        conditions.iter().all(|condition| holds_on(condition, &letters, lasso.back))
+    };
+    let has_short_lasso = || {
+        graph.steps.len() <= CHECKED_GRAPH_STEPS
+            && short_lassos(graph, CHECKED_LENGTH, CHECKED_LASSOS).take(CHECKED_LASSOS).any(|lasso| is_wanted(&lasso))
+    };
+    let contradiction = match find(graph, goal, fairness)? {
+        Some(lasso) if !graph.has_behaviour(&lasso) || !is_wanted(&lasso) => {
+            "the liveness search gives a lasso that is no fair behaviour, or that violates no property"
+        }
+        None if has_short_lasso() => "the liveness search says that a property holds, but a fair lasso violates it",
+        found => return Ok(found),
+    };
+    Err(Cause::Contradiction(contradiction.into()).overall())
 }
 
 impl Formulas<'_> {
@@ -97,16 +131,20 @@ impl<'a> Model<'a> {
         self.refuel();
         let formulas = Formulas::of(self)?;
         let (graph, is_taken) = self.graph(&formulas, found)?;
-        let mut violated = Vec::new();
+        let (mut violated, mut conjuncts_hold) = (Vec::new(), Vec::new());
         for goal in formulas.claimed.iter().map(|claimed| formulas.violating(claimed)) {
-            match find(&graph, &goal, &formulas.fairness)? {
-                Some(lasso) => violated.push((goal, lasso)),
-                None => self.machine.need(Need::Tautology),
-            }
+            let lasso = find_checked(&graph, &goal, &formulas.fairness)?;
+            conjuncts_hold.push(lasso.is_none());
+            violated.extend(lasso.map(|lasso| (goal, lasso)));
+        }
+        if violated.is_empty() || self.has_trivial_property(&conjuncts_hold)? {
+            self.machine.need(Need::Tautology);
         }
         let Some((_, lasso)) = violated.iter().min_by_key(|(_, lasso)| lasso.steps.len()) else { return Ok(None) };
         if formulas.showing(&graph.letters(lasso), lasso.back) != Showing::Violation {
-            return Err(Cause::Unsupported("a property on which tlafuzz contradicts itself".into()).overall());
+            return Err(
+                Cause::Contradiction("the lasso that violates a conjunct violates no property".into()).overall()
+            );
         }
         let taken = graph.steps.iter().zip(is_taken).filter(|own| own.1).map(|own| own.0.clone());
         let (unstuttered, mut steps_without_stuttering) =
@@ -119,6 +157,28 @@ impl<'a> Model<'a> {
             back: lasso.back,
             steps_without_stuttering: steps_without_stuttering.into_iter().min(),
         }))
+    }
+
+    /// Whether, beside a violated `PROPERTY`, a checker may rightly call another one a tautology. All conjuncts of that
+    /// one must hold, and it must have a constant in it: TLC finds tautologies only by evaluating constants.
+    fn has_trivial_property(&self, mut conjuncts_hold: &[bool]) -> Outcome<bool> {
+        let names = &self.spec().config.properties;
+        if names.len() < 2 || !conjuncts_hold.contains(&true) {
+            return Ok(false);
+        }
+        for name in names {
+            let mut alone = self.spec().clone();
+            alone.config.properties = vec![name.clone()];
+            let model = Model::new(&alone, self.budget())?;
+            let (hold, later) = conjuncts_hold.split_at(Formulas::of(&model)?.claimed.len());
+            let needs = model.take_needs();
+            let has_constant = needs.contains(&Need::ConstantOperand) || needs.contains(&Need::ConstantFormula);
+            if has_constant && !hold.contains(&false) {
+                return Ok(true);
+            }
+            conjuncts_hold = later;
+        }
+        Ok(false)
     }
 
     /// What some states show, if the one at `back` follows the last, for ever. Its steps must be the model's.

@@ -17,6 +17,9 @@ pub(super) fn budget_for(original: Option<&Prediction>) -> Budget {
 /// A property is decided only after a whole search, which a model that breaks an invariant may not have.
 pub(super) fn predicted(spec: &Spec, budget: Budget) -> Result<Prediction, NoPrediction> {
     Prediction::of(spec, budget).or_else(|cause| {
+        if cause.is_contradiction() {
+            return Err(cause);
+        }
         let mut safety = spec.clone();
         let had_properties = !std::mem::take(&mut safety.config.properties).is_empty();
         let own = had_properties.then(|| Prediction::of(&safety, budget).ok()).flatten();

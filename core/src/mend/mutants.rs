@@ -20,7 +20,7 @@ pub enum Fate {
     Survives,
     /// A term has no value in some reachable state, for this reason.
     Breaks(String),
-    /// It is too large to check, for this reason.
+    /// It is too large to check, or a self-check fails, for this reason.
     Undecided(String),
 }
 
@@ -81,7 +81,9 @@ fn fate(mutant: &Spec, mutation: &Mutation, budget: Budget, seen: &mut Vec<FxHas
     let prediction = match predicted(mutant, Budget { states_after_verdict: budget.states, ..budget }) {
         Ok(prediction) => prediction,
         Err(cause) if cause.is_unassigned => return None,
-        Err(cause) if cause.is_past_budget() => return Some(Fate::Undecided(cause.to_string())),
+        Err(cause) if cause.is_past_budget() || cause.is_contradiction() => {
+            return Some(Fate::Undecided(cause.to_string()));
+        }
         Err(cause) => return Some(Fate::Breaks(cause.to_string())),
     };
     // Fairness changes the behaviours and not the steps.

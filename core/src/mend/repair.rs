@@ -64,6 +64,8 @@ pub struct RepairSearch<'d> {
     pub pruned: usize,
     /// Of those, how many were too large to check.
     pub undecided: usize,
+    /// The self-check that failed on a candidate, after which no answer of the search can be trusted.
+    pub contradiction: Option<NoPrediction>,
 }
 
 impl<'d> RepairSearch<'d> {
@@ -72,7 +74,7 @@ impl<'d> RepairSearch<'d> {
         let spec = &draft.case.spec;
         let original = match predicted(spec, Budget { states_after_verdict: 2_000, ..Budget::GENERAL }) {
             Ok(own) if own.verdict() == Verdict::Pass => return Ok(None),
-            Err(cause) if cause.is_past_budget() => return Err(cause),
+            Err(cause) if cause.is_past_budget() || cause.is_contradiction() => return Err(cause),
             other => other,
         };
         let budget = budget_for(original.as_ref().ok());
@@ -91,6 +93,7 @@ impl<'d> RepairSearch<'d> {
             tried: 0,
             pruned: 0,
             undecided: 0,
+            contradiction: None,
         }))
     }
 
@@ -155,6 +158,10 @@ impl<'d> RepairSearch<'d> {
                 Counterexample::of(&spec, &own).into_iter().for_each(|own| self.later.push_front(own));
                 self.later.truncate(MAX_COUNTEREXAMPLES);
                 1
+            }
+            Err(cause) if cause.is_contradiction() => {
+                self.contradiction = Some(cause);
+                worst
             }
             Err(cause) => {
                 self.undecided += usize::from(cause.is_past_budget());

@@ -1,5 +1,7 @@
 //! Random mutants of a case, for a fuzzer.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -9,8 +11,9 @@ use crate::generate::simplest;
 use crate::interpret::Budget;
 use crate::safe::make_safe;
 use crate::syntax::{Expr, Fresh, Kind, Level, Name, Path, Spec};
+use crate::technique::Claim;
 use crate::types::{Type, are_explicit};
-use crate::{Case, Prediction, Settings, Technique};
+use crate::{Case, NoPrediction, Prediction, Settings, Technique};
 
 /// Each takes a search of the states.
 const MAX_MUTANTS: usize = 3;
@@ -73,15 +76,37 @@ impl Case {
         expected: Option<&Prediction>,
         settings: &Settings,
     ) -> Option<(Case, Prediction)> {
-        let prediction = match self.technique {
-            Some(_) => make_safe(&mut spec, Budget::generated(settings.max_states)).ok()?,
-            None => Prediction::of(&spec, Budget::near(expected)).ok()?,
+        let outcome = match self.technique {
+            Some(_) => make_safe(&mut spec, Budget::generated(settings.max_states))
+                .map_err(|fault| NoPrediction::new(&spec, &fault)),
+            None => Prediction::of(&spec, Budget::near(expected)),
         };
         spec.complete(true);
+        let prediction = match outcome {
+            Err(cause) if cause.is_contradiction() => {
+                let claim = Some(Arc::new(Contradicted(cause)) as Arc<dyn Claim>);
+                return Some((Case { claim, is_generated: false, ..self.derive(spec) }, Prediction::default()));
+            }
+            outcome => outcome.ok()?,
+        };
         let is_typed = self.is_typed && are_explicit(&spec);
         let case = Case { claim: self.claim.clone(), is_generated: false, is_typed, ..self.derive(spec) };
         let is_fit = case.spec != self.spec && prediction.distinct_states().is_some_and(|count| count > 0);
         (is_fit && case.check_claim(&prediction).is_ok()).then_some((case, prediction))
+    }
+}
+
+/// The claim of a mutant on which a self-check has failed. No prediction meets it, so the mutant stops the run.
+#[derive(Debug)]
+struct Contradicted(NoPrediction);
+
+impl Claim for Contradicted {
+    fn fields(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
+    fn check(&self, _: &Prediction) -> Result<(), String> {
+        Err(self.0.to_string())
     }
 }
 

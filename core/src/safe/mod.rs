@@ -23,6 +23,8 @@ const STEPS_PER_STATE: u64 = 1_000;
 const LEAST_STEPS: u64 = 200_000;
 
 /// Repairs `spec` in place, and returns what it then does. Fails on a fault that is no term's, such as too many states.
+///
+/// A contradiction is no term's either. `spec` is then the one that shows it, and the caller must hand that on.
 pub(crate) fn make_safe(spec: &mut Spec, budget: Budget) -> Result<Prediction, Box<Fault>> {
     let (mut search, mut has_new_guard) = (Search::default(), false);
     let mut budget = Budget { steps: LEAST_STEPS.max(STEPS_PER_STATE * budget.states as u64), ..budget };

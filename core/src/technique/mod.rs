@@ -6,6 +6,8 @@ mod mt;
 mod pbt;
 mod spoil;
 mod temporal;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::ops::Range;
@@ -17,6 +19,7 @@ use itertools::Itertools;
 
 use crate::case::ROOT_MODULE;
 use crate::generate::{Choices, Definitions, Known, Sections, Swarm, finish};
+use crate::interpret::Cause;
 use crate::syntax::{Config, Declaration, Module, Spec, Unit};
 use crate::twin::Twin;
 use crate::{Case, CaseKind, NoPrediction, Prediction, Settings};
@@ -160,7 +163,14 @@ impl Technique {
         let options = swarm.options;
         let case =
             Case { technique: Some(self), claim, twin, is_generated: true, is_typed, options, ..Case::plain(spec) };
-        let expected = prediction.map_or_else(|| case.predict(), Ok);
+        let expected = prediction.map_or_else(|| case.predict(), Ok).map_err(|cause| {
+            // Each term of a case with a claim was tried on its own, and had a value.
+            if case.claim.is_none() || cause.is_past_budget() || cause.is_contradiction() {
+                return cause;
+            }
+            let what = format!("every term of the case was made defined, but the interpreter says: {cause}");
+            NoPrediction::new(&case.spec, &Cause::Contradiction(what).overall())
+        });
         (case, expected)
     }
 

@@ -66,6 +66,14 @@ impl Graph {
         unreachable!("each step of a component can be reached within it")
     }
 
+    /// Whether a lasso begins at a start, and each of its steps begins where the one before ends.
+    pub(crate) fn has_behaviour(&self, lasso: &Lasso) -> bool {
+        let Some(again) = lasso.steps.get(lasso.back) else { return false };
+        let steps = lasso.steps.iter().chain([again]).map(|step| &self.steps[*step]);
+        self.starts.contains(&self.steps[lasso.steps[0]].from)
+            && steps.tuple_windows().all(|(step, next)| step.to == next.from)
+    }
+
     pub(crate) fn letters(&self, lasso: &Lasso) -> Vec<&Letter> {
         lasso.steps.iter().map(|step| &self.steps[*step].letter).collect()
     }

@@ -57,6 +57,11 @@ impl Twin {
             let Some(words) = rewrite(&mut spec, choices, settings).filter(|_| spec != twin.spec) else { continue };
             spec.complete(true);
             let Some(found) = usable(&spec, expected) else { continue };
+            if found.as_ref().is_err_and(NoPrediction::is_contradiction) {
+                // This twin stays, so that `check` fails on it.
+                twin.rewrites.push(words);
+                return Twin { spec, ..twin };
+            }
             let difference = expected.zip(found.ok()).and_then(|(own, found)| difference(original, own, &found));
             if let Some((rules, difference)) =
                 settings.rules.as_ref().zip(difference).filter(|_| words.starts_with(rules::WORD))
@@ -77,8 +82,10 @@ impl Twin {
 
     /// Says how the interpreter tells the two apart, if it does.
     pub(crate) fn check(&self, original: &Spec, prediction: &Prediction) -> Result<(), String> {
-        let found = Prediction::of(&self.spec, Twin::BUDGET).ok();
-        let difference = found.and_then(|found| difference(original, prediction, &found));
+        let difference = match Prediction::of(&self.spec, Twin::BUDGET) {
+            Ok(found) => difference(original, prediction, &found),
+            Err(cause) => cause.is_contradiction().then(|| cause.to_string()),
+        };
         difference.map_or(Ok(()), |own| Err(format!("after {}, {own}", self.rewrites.join(", "))))
     }
 }
@@ -88,6 +95,7 @@ fn usable(spec: &Spec, original: Option<&Prediction>) -> Option<Result<Predictio
     let states = if original.is_some() { Twin::BUDGET.states } else { SAMPLED_STATES };
     let found = Prediction::of(spec, Budget { states, ..Twin::BUDGET });
     let is_usable = match (&found, original) {
+        (Err(cause), _) if cause.is_contradiction() => true,
         (Ok(found), Some(original)) => found.needs.is_subset(&original.needs),
         (Err(cause), None) => cause.is_past_budget(),
         (found, _) => found.is_ok(),

@@ -1,5 +1,6 @@
 //! Graph-based testing: a control graph whose nodes change data, and the invariant that one node is never reached.
 
+mod blame;
 mod graph;
 mod guards;
 mod module;
@@ -61,13 +62,22 @@ impl Gbt {
     }
 
     /// A safe module without guards. It may take edges out of the graph.
+    ///
+    /// Its prediction contradicts the graph only if tlafuzz is wrong.
     fn unguarded(&self, graph: &mut Graph, data: &mut Data, settings: &Settings) -> (Spec, Prediction) {
         let mut attempts = WALKS_PER_STATE.into_iter();
         loop {
             graph.thin_out(attempts.next().unwrap_or(1) * settings.max_states);
             let mut spec = module::build(graph, data);
-            match make_safe(&mut spec, Budget::generated(settings.max_states)) {
-                Ok(prediction) if graph.check(&prediction).is_ok() || data.is_plain() => return (spec, prediction),
+            let budget = Budget::generated(settings.max_states);
+            match make_safe(&mut spec, budget) {
+                Ok(prediction)
+                    if graph.check(&prediction).is_ok()
+                        || data.is_plain()
+                        || !blame::is_on_repair(graph, &module::build(graph, data), &spec, &prediction, budget) =>
+                {
+                    return (spec, prediction);
+                }
                 Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && attempts.len() > 0 => {}
                 Err(fault) if data.is_plain() => panic!("tlafuzz cannot make its plainest case safe: {}", fault.cause),
                 // Data that no repair can save, or only by disabling an edge, gives way to a counter.
@@ -104,7 +114,9 @@ impl Method for Gbt {
         let mut data = self.draw_data(sections, &graph, &swarm, settings);
         let (mut spec, prediction) = self.unguarded(&mut graph, &mut data, settings);
         let mut prediction = Some(prediction);
-        if let Some(unguarded) = prediction.take_if(|_| self.has_guards(settings)) {
+        if let Some(unguarded) =
+            prediction.take_if(|unguarded| self.has_guards(settings) && graph.check(unguarded).is_ok())
+        {
             let bytes = |node| sections.get(self.section_of(node, settings) + 1);
             let guards = guards::draw(&mut graph, &data.variables, &unguarded, (&swarm, settings), bytes);
             module::add_guards(&mut spec, &graph, guards);

@@ -72,7 +72,10 @@ fn unfair(spec: &Spec) -> Spec {
 }
 
 /// `None` if the system cannot be made safe and small.
-fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(Spec, Prediction)> {
+///
+/// A specification on which a self-check fails is taken at once. It has no prediction, so it is interpreted again, and
+/// the contradiction stops the run.
+fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(Spec, Option<Prediction>)> {
     let (choices, budget) = (&mut Choices::new(sections.get(SYSTEM)), Budget::generated(MAX_STATES));
     let wanted =
         match *choices.pick(&[Wanted::Any, Wanted::HoldsIfFair, Wanted::Holds, Wanted::HoldsIfFair, Wanted::Any]) {
@@ -82,14 +85,22 @@ fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(S
     let (system, mut first) = (System::draw(choices, swarm, may_have_data, MAX_ACTIONS), None);
     for property in FIRST_PROPERTY..SECTIONS {
         let mut spec = build(sections, swarm, &system, property);
-        let prediction = make_safe(&mut spec, budget).ok()?;
-        let needs_fairness = || Prediction::of(&unfair(&spec), budget).is_ok_and(|own| own.verdict() != Verdict::Pass);
-        if wanted == Wanted::Any
-            || (prediction.verdict() == Verdict::Pass && (wanted == Wanted::Holds || needs_fairness()))
-        {
-            return Some((spec, prediction));
+        let prediction = match make_safe(&mut spec, budget) {
+            Ok(prediction) => prediction,
+            Err(fault) => return fault.cause.is_contradiction().then_some((spec, None)),
+        };
+        let is_wanted = match (wanted, prediction.verdict()) {
+            (Wanted::Any, _) | (Wanted::Holds, Verdict::Pass) => true,
+            (Wanted::HoldsIfFair, Verdict::Pass) => match Prediction::of(&unfair(&spec), budget) {
+                Err(cause) if cause.is_contradiction() => return Some((unfair(&spec), None)),
+                if_unfair => if_unfair.is_ok_and(|if_unfair| if_unfair.verdict() != Verdict::Pass),
+            },
+            _ => false,
+        };
+        if is_wanted {
+            return Some((spec, Some(prediction)));
         }
-        first.get_or_insert((spec, prediction));
+        first.get_or_insert((spec, Some(prediction)));
     }
     first
 }
@@ -100,7 +111,7 @@ pub(super) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
     let made = attempt(sections, &swarm, true).or_else(|| attempt(sections, &swarm, false));
     let plainest = || attempt(&Temporal.split(&[], settings), &Swarm::draw(&[], &Settings::default()), false);
     let (spec, prediction) = made.or_else(plainest).expect("the plainest system is safe");
-    Decoded::new(spec, Some(prediction), swarm)
+    Decoded::new(spec, prediction, swarm)
 }
 
 impl Method for Temporal {

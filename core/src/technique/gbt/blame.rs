@@ -1,0 +1,50 @@
+//! Tells why a prediction differs from what the graph gives: a repair has changed an edge, or the interpreter is wrong.
+
+use std::collections::BTreeSet;
+
+use super::graph::Graph;
+use crate::interpret::{Budget, Model};
+use crate::syntax::{Spec, Unit};
+use crate::{NoPrediction, Prediction, State, Value};
+
+/// The values of `pc` and `step`, which are the last two variables.
+type Position = (Value, Value);
+
+/// Whether the repairs that turned `drawn` into `repaired` account for the difference.
+///
+/// As drawn, every action is enabled wherever it is defined. So a repair accounts for a state whose steps are not the
+/// graph's only if, in that state, the drawn module has the graph's steps, or has a fault that needed a repair.
+pub(super) fn is_on_repair(graph: &Graph, drawn: &Spec, repaired: &Spec, found: &Prediction, budget: Budget) -> bool {
+    let (Ok(before), Ok(after)) = (Model::new(drawn, budget), Model::new(repaired, budget)) else { return false };
+    let sources = [None].into_iter().chain(found.states().map(|(state, _)| Some(state)));
+    let mut strays = sources.filter(|from| follows(graph, &after, *from) != Ok(true)).peekable();
+    if drawn == repaired || strays.peek().is_none() {
+        return invariant(drawn) != invariant(repaired);
+    }
+    // A drawn action assigns every variable before it reads it, so the interpreter is wrong to say otherwise.
+    strays.all(|from| follows(graph, &before, from).unwrap_or_else(|cause| !cause.is_unassigned))
+}
+
+fn invariant(spec: &Spec) -> Option<&Unit> {
+    spec.root().units.iter().find(|unit| unit.name().is_some_and(|name| name == "Inv"))
+}
+
+fn position(state: &State) -> Position {
+    (state[state.len() - 2].clone(), state[state.len() - 1].clone())
+}
+
+/// Whether the steps from a state, or from the start, lead exactly where the graph's edges do.
+fn follows(graph: &Graph, model: &Model<'_>, from: Option<&State>) -> Result<bool, NoPrediction> {
+    let number = |number: usize| Value::Int(number as i64);
+    let wanted: BTreeSet<Position> = match from.map(position) {
+        None => BTreeSet::from([(number(0), number(0))]),
+        Some((node, Value::Int(step))) if step < graph.bound as i64 => {
+            let edges = graph.edges.iter().filter(|edge| number(edge.0) == node);
+            edges.map(|edge| (number(edge.1), Value::Int(step + 1))).collect()
+        }
+        Some(_) => BTreeSet::new(),
+    };
+    let reached = model.reached(from)?;
+    let moves = reached.iter().filter(|(state, _)| Some(state) != from).map(|(state, _)| position(state));
+    Ok(moves.collect::<BTreeSet<_>>() == wanted)
+}
