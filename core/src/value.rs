@@ -74,7 +74,10 @@ impl Value {
                 self != other
             }
             (Value::Set(left), Value::Set(right)) => {
-                left.len() != right.len() || left.iter().any(|a| right.iter().all(|b| a.is_distinct_from(b)))
+                left.len() != right.len()
+                    || left
+                        .iter()
+                        .any(|a| right.binary_search(a).is_err() && right.iter().all(|b| a.is_distinct_from(b)))
             }
             (Value::Function(left), Value::Function(right)) => {
                 left.len() != right.len()
@@ -83,6 +86,15 @@ impl Value {
                         Err(_) => right.iter().all(|pair| argument.is_distinct_from(&pair.0)),
                     })
             }
+            _ => false,
+        }
+    }
+
+    /// Whether two sets or functions are one in memory.
+    pub(crate) fn is_shared_with(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Set(left), Value::Set(right)) => Rc::ptr_eq(left, right),
+            (Value::Function(left), Value::Function(right)) => Rc::ptr_eq(left, right),
             _ => false,
         }
     }

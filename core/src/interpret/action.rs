@@ -31,7 +31,22 @@ impl Goal {
 
 impl<'a> Machine<'a> {
     /// While a variable is unassigned this runs every branch of a disjunction, as TLC does.
+    #[inline]
     pub(super) fn satisfy(
+        &self,
+        goal: Goal,
+        expr: &'a Expr,
+        env: &Env<'a>,
+        step: Step<'_>,
+        then: Then<'_>,
+    ) -> Outcome<()> {
+        let held = self.memory.held();
+        let result = self.satisfy_by_form(goal, expr, env, step, then);
+        self.memory.release_to(held);
+        result
+    }
+
+    fn satisfy_by_form(
         &self,
         goal: Goal,
         expr: &'a Expr,
@@ -193,6 +208,7 @@ impl<'a> Machine<'a> {
         }
         let options = if op == Op::Eq { std::slice::from_ref(&value) } else { elements(&value).at(source)? };
         options.iter().try_for_each(|option| {
+            self.weigh(option).at(source)?;
             let (size, depth) = option.measure();
             if size > self.budget.size || depth > Budget::VALUE_DEPTH {
                 return Err(Cause::ValueTooLarge.at(source));

@@ -9,6 +9,9 @@ use super::machine::{Machine, Step};
 use crate::syntax::{Binder, Bound, Expr, Pattern};
 use crate::{Need, Value};
 
+/// What a bound name weighs in a scope, in values.
+const BOUND_WEIGHT: usize = 4;
+
 /// One way to give a binder's names values: the scope, and the element or tuple of elements.
 pub(super) type Binding<'a> = (Env<'a>, Value);
 
@@ -30,7 +33,8 @@ impl<'a> Machine<'a> {
         let count = bindings.len();
         if matches!(binder, Binder::Map | Binder::Function) {
             self.allow_width(Some(count)).at(expr)?;
-            let pairs = bindings.into_iter().map(|(env, element)| Ok((element, self.eval(body, &env, step)?)));
+            let image = |env: Env<'a>| self.keeping(expr, || self.eval(body, &env, step));
+            let pairs = bindings.into_iter().map(|(env, element)| Ok((element, image(env)?)));
             let pairs: Vec<_> = pairs.collect::<Outcome<_>>()?;
             return match binder {
                 Binder::Map => set_of(pairs.into_iter().map(|(_, image)| image)).at(expr),
@@ -67,6 +71,7 @@ impl<'a> Machine<'a> {
         let count = sets.iter().try_fold(1_usize, |count, set| count.checked_mul(set.len()));
         self.spend(count.filter(|count| *count <= self.budget.width.max(1 << 12)).ok_or(Cause::TooWide).at(expr)?)
             .at(expr)?;
+        self.hold(count.map(|count| count * (2 + BOUND_WEIGHT * bounds.len()))).at(expr)?;
         let bind = |element: Value| Ok((bind_all(bounds, &element, env)?, element));
         match sets[..] {
             [set] => set.iter().cloned().map(bind).collect::<Result<_, _>>(),

@@ -28,6 +28,9 @@ impl Budget {
     /// Values inside all states together, which bounds the memory.
     pub(crate) const VALUES: usize = 30_000_000;
 
+    /// The same for the values that one evaluation holds, for those that are remembered, and for one state's successors.
+    pub(crate) const HELD_VALUES: usize = 16_000_000;
+
     /// For any module. The width is TLC's own limit.
     pub(crate) const GENERAL: Budget = Budget {
         states: 200_000,

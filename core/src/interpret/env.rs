@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::fault::{Blame, Cause, Outcome};
 use super::machine::{Machine, Substitute};
+use super::memory::Lease;
 use crate::Value;
 use crate::syntax::{Def, Entry, Expr, Instance, Kind, ModuleId, Name, Unit};
 
@@ -34,12 +35,26 @@ enum Bound<'a> {
     Let(&'a [Unit], Vec<Rc<Memo>>),
 }
 
-/// Values of a term that are already known, each with the stamp of the step for which it holds.
+/// A value that is already known.
+pub(super) struct Remembered {
+    /// Of the step for which it holds.
+    pub(super) stamp: u64,
+    pub(super) value: Value,
+    pub(super) _lease: Option<Lease>,
+}
+
+impl Remembered {
+    pub(super) fn recalled(&self) -> (u64, Value) {
+        (self.stamp, self.value.clone())
+    }
+}
+
+/// The values of a term that are already known.
 #[derive(Default)]
 pub(super) struct Memo {
-    pub(super) whole: RefCell<Option<(u64, Value)>>,
+    pub(super) whole: RefCell<Option<Remembered>>,
     /// Results of a function definition, by argument.
-    pub(super) points: RefCell<FxHashMap<Value, (u64, Value)>>,
+    pub(super) points: RefCell<FxHashMap<Value, Remembered>>,
 }
 
 #[derive(Clone)]

@@ -1,8 +1,8 @@
 //! The value of an expression.
 
-use super::env::{Env, Meaning, Term};
+use super::env::{Env, Meaning, Remembered, Term};
 use super::fault::{Blame, Cause, Outcome, undefined};
-use super::library::{self, equal};
+use super::library;
 use super::machine::{Machine, Step};
 use crate::Value;
 use crate::syntax::{Expr, Kind, Name, Op};
@@ -13,10 +13,14 @@ const CONSTANT: u64 = 0;
 impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn eval(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Value> {
-        match &self.observer {
+        let held = self.memory.held();
+        let result = match &self.observer {
+            None if self.budget.is_strict => return self.evaluate(expr, env, step),
             None => self.evaluate(expr, env, step),
             Some(observer) => self.eval_observed(observer, expr, env, step),
-        }
+        };
+        self.account(expr, held, &result)?;
+        result
     }
 
     pub(super) fn evaluate(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Value> {
@@ -67,22 +71,23 @@ impl<'a> Machine<'a> {
     fn term(&self, call: &Expr, term: &Term<'a>, step: Step<'_>) -> Outcome<Value> {
         let compute = || self.nested(call, || self.whatever_is_chosen(&|| self.eval(term.expr, &term.env, step)));
         let Some(memo) = self.memo(term) else { return compute() };
-        let known = memo.whole.borrow().clone();
-        self.remembering(known, step, compute, |entry| *memo.whole.borrow_mut() = Some(entry))
+        let known = memo.whole.borrow().as_ref().map(Remembered::recalled);
+        self.remembering(call, known, step, compute, |entry| *memo.whole.borrow_mut() = Some(entry))
     }
 
     pub(super) fn is_known(&self, term: &Term<'a>, step: Step<'_>) -> bool {
-        let stamp = self.memo(term).and_then(|memo| memo.whole.borrow().as_ref().map(|(stamp, _)| *stamp));
+        let stamp = self.memo(term).and_then(|memo| memo.whole.borrow().as_ref().map(|known| known.stamp));
         stamp.is_some_and(|stamp| stamp == CONSTANT || stamp == step.stamp)
     }
 
     /// Uses a known value if it holds in this step. Without that, recursion by name takes exponential time.
     pub(super) fn remembering(
         &self,
+        call: &Expr,
         known: Option<(u64, Value)>,
         step: Step<'_>,
         compute: impl FnOnce() -> Outcome<Value>,
-        store: impl FnOnce((u64, Value)),
+        store: impl FnOnce(Remembered),
     ) -> Outcome<Value> {
         match known {
             Some((CONSTANT, value)) => return Ok(value),
@@ -92,10 +97,12 @@ impl<'a> Machine<'a> {
             }
             _ => {}
         }
-        let (reads, guesses) = (self.reads.get(), self.guesses.get());
+        let (reads, guesses, held) = (self.reads.get(), self.guesses.get(), self.memory.held());
         let value = compute()?;
         if guesses == self.guesses.get() {
-            store((if reads == self.reads.get() { CONSTANT } else { step.stamp }, value.clone()));
+            let stamp = if reads == self.reads.get() { CONSTANT } else { step.stamp };
+            let lease = self.memory.lease(self.memory.held().saturating_sub(held)).at(call)?;
+            store(Remembered { stamp, value: value.clone(), _lease: lease });
         }
         Ok(value)
     }
@@ -141,7 +148,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn is_unchanged(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<bool> {
-        equal(&self.eval(expr, env, step.primed())?, &self.eval(expr, env, step)?).at(expr)
+        self.compare(&self.eval(expr, env, step.primed())?, &self.eval(expr, env, step)?).at(expr)
     }
 
     /// The arms that a `CASE` may take.

@@ -33,6 +33,7 @@ pub(crate) enum Cause {
     IntegerTooLarge,
     TooWide,
     ValueTooLarge,
+    TooMuchMemory,
     TooManySteps,
     TooDeep,
     TooManyStates(usize),
@@ -43,13 +44,23 @@ pub(crate) enum Cause {
 }
 
 pub(crate) fn undefined<T>(what: impl Into<Cow<'static, str>>) -> Result<T, Cause> {
-    Err(Cause::Undefined(what.into()))
+    /// The words may quote a value of any size.
+    const MAX_BYTES: usize = 2_000;
+    let what = what.into();
+    if what.len() <= MAX_BYTES {
+        return Err(Cause::Undefined(what));
+    }
+    let [end, start] = [MAX_BYTES / 2, what.len() - MAX_BYTES / 2].map(|at| what.floor_char_boundary(at));
+    Err(Cause::Undefined(format!("{} ... {}", &what[..end], &what[start..]).into()))
 }
 
 impl Cause {
     pub(crate) fn is_past_budget(&self) -> bool {
         use Cause::*;
-        matches!(self, IntegerTooLarge | TooWide | ValueTooLarge | TooManySteps | TooDeep | TooManyStates(_))
+        matches!(
+            self,
+            IntegerTooLarge | TooWide | ValueTooLarge | TooMuchMemory | TooManySteps | TooDeep | TooManyStates(_)
+        )
     }
 
     pub(crate) fn is_contradiction(&self) -> bool {
@@ -96,6 +107,9 @@ impl fmt::Display for Cause {
             Cause::IntegerTooLarge => out.write_str("past the budget: an integer is too large"),
             Cause::TooWide => out.write_str("past the budget: a set or function has too many elements"),
             Cause::ValueTooLarge => out.write_str("past the budget: the variables' values are too large or too deep"),
+            Cause::TooMuchMemory => {
+                out.write_str("past the budget: values are too large or too deep to keep in memory")
+            }
             Cause::TooManySteps => out.write_str("past the budget: too many evaluation steps"),
             Cause::TooDeep => out.write_str("past the budget: recursion is too deep"),
             Cause::TooManyStates(limit) => write!(out, "past the budget: more than {limit} states"),

@@ -1,12 +1,15 @@
 //! Function application and `EXCEPT`.
 
 use super::binders::bind_all;
-use super::env::{Env, Meaning, Term};
+use super::env::{Env, Meaning, Remembered, Term};
 use super::fault::{Blame, Cause, Outcome, undefined};
 use super::library::{look_up, pairs};
 use super::machine::{Machine, Step};
 use crate::syntax::{AT, Binder, Bound, Expr, Kind, Selector, Update};
 use crate::{Need, Value};
+
+/// What an entry in the table of a function's known results weighs, in values.
+const POINT_WEIGHT: usize = 6;
 
 impl<'a> Machine<'a> {
     /// A function is built whole, as a checker may build it, unless it is recursive or cannot be listed.
@@ -18,6 +21,7 @@ impl<'a> Machine<'a> {
         env: &Env<'a>,
         step: Step<'_>,
     ) -> Outcome<Value> {
+        self.weigh(argument).at(expr)?;
         let whole = match self.unfold(function, env)? {
             Some(Meaning::Term(term)) if self.names_function_definition(&term)? => {
                 return self.apply_term(expr, &term, argument, step);
@@ -63,11 +67,16 @@ impl<'a> Machine<'a> {
                 return outside_domain(argument).at(expr);
             }
             let env = bind_all(bounds, argument, &term.env).at(expr)?;
-            self.nested(expr, || self.whatever_is_chosen(&|| self.eval(body, &env, step)))
+            let result = self.nested(expr, || self.whatever_is_chosen(&|| self.eval(body, &env, step)))?;
+            // The argument is remembered with the result.
+            self.weigh(argument).and_then(|weight| self.hold(Some(weight + POINT_WEIGHT))).at(expr)?;
+            Ok(result)
         };
         let Some(memo) = self.memo(term) else { return compute() };
-        let known = memo.points.borrow().get(argument).cloned();
-        self.remembering(known, step, compute, |entry| drop(memo.points.borrow_mut().insert(argument.clone(), entry)))
+        let known = memo.points.borrow().get(argument).map(Remembered::recalled);
+        self.remembering(expr, known, step, compute, |entry| {
+            drop(memo.points.borrow_mut().insert(argument.clone(), entry))
+        })
     }
 
     fn is_in_domain(

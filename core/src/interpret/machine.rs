@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Budget;
 use super::env::{Env, Memo};
 use super::fault::{Cause, Outcome};
+use super::memory::Memory;
 use super::observe::Observer;
 use crate::syntax::{Constant, Entry, Expr, Name, Names, Op, Replacement, Spec};
 use crate::{Need, Value};
@@ -66,6 +67,7 @@ pub(super) struct Machine<'a> {
     pub(super) postponed: RefCell<Vec<(&'a Expr, Env<'a>)>>,
     pub(super) needs: RefCell<BTreeSet<Need>>,
     pub(super) observer: Option<Observer>,
+    pub(super) memory: Memory,
     steps_left: Cell<u64>,
     depth: Cell<u32>,
     stamps: Cell<u64>,
@@ -85,6 +87,7 @@ impl<'a> Machine<'a> {
             postponed: RefCell::default(),
             needs: RefCell::default(),
             observer: None,
+            memory: Memory::default(),
             steps_left: Cell::new(budget.steps_per_state),
             depth: Cell::new(0),
             stamps: Cell::new(0),
@@ -110,6 +113,7 @@ impl<'a> Machine<'a> {
 
     /// Grants one state's worth of steps, and returns how many of the last grant were spent.
     pub(super) fn refuel(&self) -> u64 {
+        self.memory.release_to(0);
         self.budget.steps_per_state - self.steps_left.replace(self.budget.steps_per_state)
     }
 

@@ -61,7 +61,8 @@ impl<'a> Machine<'a> {
         if self.budget.is_strict || is_listed_if_possible {
             match self.eval(expr, env, step) {
                 Err(fault) if fault.cause == Cause::Infinite => {}
-                Err(fault) if fault.cause == Cause::TooWide && !self.budget.is_strict => {}
+                Err(fault)
+                    if matches!(fault.cause, Cause::TooWide | Cause::TooMuchMemory) && !self.budget.is_strict => {}
                 set => return listed(set?),
             }
         }
@@ -146,7 +147,10 @@ impl<'a> Machine<'a> {
         self.spend(1).at(expr)?;
         let contains = |set, value| self.contains(expr, set, value, step);
         match (set, value) {
-            (Description::Listed(set), _) => is_element(value, elements(set).at(expr)?).at(expr),
+            (Description::Listed(set), _) => {
+                self.weigh(value).at(expr)?;
+                is_element(value, elements(set).at(expr)?).at(expr)
+            }
             (Description::Union(sets), _) => {
                 Ok(!all_pass(sets.iter().map(|set| contains(set, value).map(|is_in| !is_in)))?)
             }

@@ -17,6 +17,7 @@ mod functions;
 mod library;
 mod machine;
 mod membership;
+mod memory;
 mod model;
 mod observe;
 #[cfg(test)]

@@ -1,13 +1,15 @@
 //! A specification and its configuration, read as a transition system.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::Budget;
 use super::action::{Goal, Then};
 use super::env::{Env, Meaning, Term};
 use super::fault::{Blame, Cause, Outcome};
 use super::library::boolean;
-use super::machine::{Machine, Step};
+use super::machine::{Machine, Step, Valuation};
+use super::memory::within_budget;
 use super::observe::{Observation, Observer};
 use super::symmetry::Permutation;
 use crate::syntax::{Behaviour, Expr, Fresh, Kind, Name, Op, Replacement, Spec, Unit};
@@ -168,13 +170,14 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn initial_states(&self) -> Outcome<Vec<Reached>> {
-        let mut states = Vec::new();
+        let (mut states, mut weight) = (Vec::new(), 0);
         if let Some(first) = self.init.first() {
             let unassigned = vec![None; self.machine.names.variables().len()];
             self.satisfy_init(&self.init, self.machine.step(&unassigned, &[]), &mut |step| {
                 if states.len() >= self.budget().states {
                     return Err(Cause::TooManyStates(self.budget().states).overall());
                 }
+                self.count_state(step.now, &[], &mut weight).at(first.expr)?;
                 states.push(self.finish(Goal::Initial, first.expr, step)?);
                 Ok(())
             })?;
@@ -183,12 +186,13 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn successors(&self, state: &State) -> Outcome<Vec<Reached>> {
-        let mut states = Vec::new();
+        let (mut states, mut weight) = (Vec::new(), 0);
         if let Some(next) = &self.next {
             let (now, unassigned) = (valuation(state), vec![None; state.len()]);
             let step = self.machine.step(&now, &unassigned);
             for branch in &self.branches {
                 self.machine.satisfy(Goal::Successor, branch.expr, &branch.env, step, &mut |step| {
+                    self.count_state(step.next, state, &mut weight).at(next.expr)?;
                     states.push(self.finish(Goal::Successor, next.expr, step)?);
                     Ok(())
                 })?;
@@ -213,11 +217,37 @@ impl<'a> Model<'a> {
             Some(view) => Ok(State::from([self.value(view, self.machine.step(&valuation(&state), &[]))?])),
             None => Ok(state),
         };
-        let images = self.group.iter().map(|by| viewed(state.iter().map(|value| by.apply(value)).collect()));
-        match images.collect::<Outcome<Vec<State>>>()?.into_iter().min() {
+        let held = self.machine.memory.held();
+        let images = self.group.iter().map(|by| {
+            self.machine.memory.release_to(held);
+            state.iter().try_for_each(|value| self.machine.weigh(value).map(drop)).map_err(Cause::overall)?;
+            viewed(state.iter().map(|value| by.apply(value)).collect())
+        });
+        let class = match itertools::process_results(images, |images| images.min())? {
             Some(least) => Ok(least),
             None => viewed(state.clone()),
+        };
+        self.machine.memory.release_to(held);
+        class
+    }
+
+    /// Adds what a state takes, beyond the values that it shares with its parent, to the weight of those found with it.
+    fn count_state(&self, state: &Valuation, parent: &[Value], total: &mut usize) -> Result<(), Cause> {
+        const OVERHEAD: usize = 2;
+        if self.budget().is_strict {
+            return Ok(());
         }
+        for (slot, value) in state.iter().enumerate().filter_map(|(slot, value)| Some((slot, value.as_ref()?))) {
+            let weight = self.machine.weigh(value)?;
+            *total += if parent.get(slot).is_some_and(|old| old.is_shared_with(value)) { 1 } else { weight };
+        }
+        within_budget(Some(*total + OVERHEAD)).map(|weight| *total = weight)
+    }
+
+    /// The weight of a state that a search keeps, with that of the class that stands for it.
+    pub(super) fn weight_of(&self, state: &State, class: &State) -> Outcome<usize> {
+        let class = if Rc::ptr_eq(state, class) { &[][..] } else { class };
+        state.iter().chain(class).map(|value| self.machine.weigh(value).map_err(Cause::overall)).sum()
     }
 
     fn satisfy_init(&self, conjuncts: &[Term<'a>], step: Step<'_>, then: Then<'_>) -> Outcome<()> {

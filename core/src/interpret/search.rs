@@ -96,9 +96,7 @@ impl Search {
                 if self.found.visits.len() >= model.budget().states {
                     return Err(Cause::TooManyStates(model.budget().states).overall());
                 }
-                if !model.budget().is_strict {
-                    self.values += state.iter().map(|value| value.measure().0).sum::<usize>();
-                }
+                self.values += model.weight_of(&state, &class)?;
                 if self.values > Budget::VALUES {
                     return Err(Cause::ValueTooLarge.overall());
                 }

@@ -232,8 +232,16 @@ impl<'a> Inference<'a> {
             all.guessed.extend(self.waiting.iter().map(|(expr, _)| expr.id()));
         }
         let scheme = self.generalise(&own, scope);
+        self.check_size(at)?;
         self.schemes.insert(key, scheme.clone());
         Ok(scheme)
+    }
+
+    fn check_size(&self, at: Origin) -> Typed<()> {
+        match self.solution.has_given_up() {
+            true => Err(Untyped { origin: at, reason: "the types are too large to infer".into() }),
+            false => Ok(()),
+        }
     }
 
     /// What is still waiting on a type keeps it fixed, so that a later use can decide it.
@@ -281,6 +289,7 @@ impl<'a> Inference<'a> {
     fn settle(&mut self) -> Typed<()> {
         loop {
             self.solve()?;
+            self.check_size(Origin::default())?;
             let literal = self.waiting.iter().find(|(_, overload)| matches!(overload, Overload::Tuple { .. }));
             let Some((guessed, chosen)) = literal.or(self.waiting.first()) else { return Ok(()) };
             self.all.as_mut().map(|all| all.guessed.insert(guessed.id()));
@@ -320,7 +329,8 @@ pub(crate) fn type_at(spec: &Spec, path: &[usize]) -> Option<Type> {
     // A part of an instance has a type only where it is used.
     let own = units.iter().find(|(unit, _)| holds_it(unit)).map_or(&units[..], std::slice::from_ref);
     own.iter().try_for_each(|(unit, module)| inference.unit(unit, *module)).and_then(|()| inference.settle()).ok()?;
-    Some(inference.solution.resolve(&inference.watched?.1?).substitute(&mut |_| Type::Int))
+    let found = inference.solution.resolve(&inference.watched?.1?).substitute(&mut |_| Type::Int);
+    (!inference.solution.has_given_up()).then_some(found)
 }
 
 /// The type of each constant, variable and definition of the root and what it extends.
@@ -336,10 +346,16 @@ pub(crate) fn infer_all(spec: &Spec) -> Typed<(Vec<(Name, Type)>, NodeTypes)> {
         .values_mut()
         .chain(all.of_definition.values_mut())
         .for_each(|own| *own = inference.solution.resolve(own));
-    Ok((declared, all))
+    inference.check_size(Origin::default()).map(|()| (declared, all))
 }
 
 fn infer_with(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
+    let types = infer_units(inference);
+    inference.check_size(types.as_ref().map_or_else(|untyped| untyped.origin, |_| Origin::default()))?;
+    types
+}
+
+fn infer_units(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
     let units = inference.names.units_of_root();
     units.iter().try_for_each(|(unit, module)| inference.unit(unit, *module))?;
     let mut types = Vec::new();

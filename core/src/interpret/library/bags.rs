@@ -11,6 +11,8 @@ use crate::syntax::Op;
 
 impl Machine<'_> {
     pub(super) fn bags(&self, op: Op, operands: &[Value]) -> Answer {
+        // Each of these operators goes through all of its operands.
+        let weight = operands.iter().map(|operand| self.weigh(operand)).sum::<Answer<usize>>()?;
         match (op, operands) {
             (Op::EmptyBag, []) => Ok(Value::tuple([])),
             (Op::IsABag, [bag]) => {
@@ -36,9 +38,9 @@ impl Machine<'_> {
             }
             (Op::SubBag, [bag]) => {
                 let counts = counts(bag)?;
-                self.allow_width(
-                    counts.iter().try_fold(1_usize, |all, (_, count)| all.checked_mul(*count as usize + 1)),
-                )?;
+                let bags = counts.iter().try_fold(1_usize, |all, (_, count)| all.checked_mul(*count as usize + 1));
+                self.allow_width(bags)?;
+                self.hold(bags.and_then(|bags| bags.checked_mul(weight / 2)))?;
                 let choices = counts.iter().map(|(element, count)| (0..=*count).map(|kept| (element.clone(), kept)));
                 Ok(Value::set(
                     choices.multi_cartesian_product().map(|kept| self.bag(kept)).collect::<Answer<Vec<_>>>()?,

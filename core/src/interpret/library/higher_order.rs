@@ -25,7 +25,7 @@ impl<'a> Machine<'a> {
         let eval = |operand| self.eval(operand, env, step);
         let apply = |operator: &'a Expr, values: &[&Value]| {
             let args: Vec<Meaning<'a>> = values.iter().map(|value| Meaning::Value((*value).clone())).collect();
-            self.value_of(expr, self.apply_operator(operator, env, &args).at(operator)?, step)
+            self.keeping(expr, || self.value_of(expr, self.apply_operator(operator, env, &args).at(operator)?, step))
         };
         match (op, operands) {
             (Op::SelectSeq, [sequence, test]) => {
@@ -38,7 +38,9 @@ impl<'a> Machine<'a> {
                 Ok(Value::tuple(kept))
             }
             (Op::SortSeq, [sequence, precedes]) => {
-                sort(expr, items(&eval(sequence)?).at(expr)?.collect(), &|values| apply(precedes, values))
+                let (sequence, held) = (eval(sequence)?, self.memory.held());
+                let precedes = |values: &[&Value]| apply(precedes, values).inspect(|_| self.memory.release_to(held));
+                sort(expr, items(&sequence).at(expr)?.collect(), &precedes)
             }
             (Op::BagOfAll, [image, bag]) => {
                 let counts = counts(&eval(bag)?).at(expr)?;
@@ -53,10 +55,14 @@ impl<'a> Machine<'a> {
             }
             (Op::FoldSeq, [combine, start, sequence]) => {
                 let start = eval(start)?;
-                items(&eval(sequence)?).at(expr)?.try_fold(start, |so_far, item| apply(combine, &[&so_far, &item]))
+                let (sequence, held) = (eval(sequence)?, self.memory.held());
+                items(&sequence).at(expr)?.try_fold(start, |so_far, item| {
+                    self.memory.release_to(held);
+                    apply(combine, &[&so_far, &item])
+                })
             }
             (Op::FoldSet, [combine, start, set]) => {
-                fold_set(expr, eval(start)?, elements(&eval(set)?).at(expr)?, &|values| apply(combine, values))
+                fold_set(self, expr, eval(start)?, elements(&eval(set)?).at(expr)?, &|values| apply(combine, values))
             }
             _ => misapplied(op).at(expr),
         }
@@ -86,7 +92,7 @@ fn sort(expr: &Expr, items: Vec<Value>, precedes: Operator<'_>) -> Outcome<Value
 }
 
 /// Follows every order of the elements at once: a partial fold is the elements used and the value so far.
-fn fold_set(expr: &Expr, start: Value, set: &[Value], combine: Operator<'_>) -> Outcome<Value> {
+fn fold_set(machine: &Machine<'_>, expr: &Expr, start: Value, set: &[Value], combine: Operator<'_>) -> Outcome<Value> {
     const MAX_ELEMENTS: usize = 16;
     if set.len() > MAX_ELEMENTS {
         return Err(Cause::Unspecified("whether a fold over more than 16 elements depends on their order").at(expr));
@@ -96,7 +102,11 @@ fn fold_set(expr: &Expr, start: Value, set: &[Value], combine: Operator<'_>) -> 
         let mut longer = BTreeSet::new();
         for (used, so_far) in &folds {
             for (index, element) in set.iter().enumerate().filter(|(index, _)| used & (1 << index) == 0) {
-                longer.insert((used | 1 << index, combine(&[so_far, element])?));
+                let held = machine.memory.held();
+                match longer.insert((used | 1 << index, combine(&[so_far, element])?)) {
+                    true => machine.hold(Some(2)).at(expr)?,
+                    false => machine.memory.release_to(held),
+                }
             }
         }
         folds = longer;

@@ -15,10 +15,24 @@ use crate::{Need, Value};
 type Answer<T = Value> = Result<T, Cause>;
 
 impl Machine<'_> {
+    /// Whether two values are equal, with the work paid for.
+    pub(super) fn compare(&self, left: &Value, right: &Value) -> Answer<bool> {
+        let may_be_long = match (left, right) {
+            (Value::Set(left), Value::Set(right)) => !left.is_empty() && !right.is_empty(),
+            (Value::Function(left), Value::Function(right)) => !left.is_empty() && !right.is_empty(),
+            (Value::Str(left), Value::Str(right)) => left.len() == right.len(),
+            _ => false,
+        };
+        if may_be_long {
+            self.weigh(left)?;
+        }
+        equal(left, right)
+    }
+
     pub(super) fn library(&self, op: Op, operands: &[Value]) -> Answer {
         Ok(match (op, operands) {
-            (Op::Eq, [left, right]) => Value::Bool(equal(left, right)?),
-            (Op::Neq, [left, right]) => Value::Bool(!equal(left, right)?),
+            (Op::Eq, [left, right]) => Value::Bool(self.compare(left, right)?),
+            (Op::Neq, [left, right]) => Value::Bool(!self.compare(left, right)?),
             (Op::Not, [operand]) => Value::Bool(!boolean(operand)?),
             (Op::Equiv, [left, right]) => Value::Bool(boolean(left)? == boolean(right)?),
             (Op::Boolean, []) => Value::set([Value::Bool(false), Value::Bool(true)]),
@@ -34,7 +48,12 @@ impl Machine<'_> {
             (Op::Print, [_, value]) | (Op::TlcEval, [value]) => value.clone(),
             (Op::PrintT, _) => Value::Bool(true),
             (Op::ToString, [value @ (Value::Int(_) | Value::Bool(_) | Value::Str(_) | Value::Model(_))]) => {
-                Value::Str(value.to_string().into())
+                // Each backslash is doubled, so a text that is quoted again and again grows exponentially.
+                let text = value.to_string();
+                if !self.budget.is_strict {
+                    self.allow_width(Some(text.len()))?;
+                }
+                Value::Str(text.into())
             }
             (Op::ToString, _) => return Err(Cause::Unspecified("the text that ToString gives for a set or function")),
             (Op::TlcGet | Op::TlcSet | Op::JavaTime | Op::RandomElement | Op::Any, _) => {
@@ -87,7 +106,7 @@ fn items(value: &Value) -> Answer<impl DoubleEndedIterator<Item = Value> + Exact
     Ok(pairs.iter().map(|(_, item)| item.clone()))
 }
 
-pub(super) fn equal(left: &Value, right: &Value) -> Answer<bool> {
+fn equal(left: &Value, right: &Value) -> Answer<bool> {
     match left == right {
         false if !left.is_distinct_from(right) => undefined(format!("whether {left} = {right}")),
         is_equal => Ok(is_equal),

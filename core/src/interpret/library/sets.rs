@@ -14,8 +14,10 @@ impl Machine<'_> {
             (Op::Union, sets) => self.union(sets),
             (Op::BigUnion, [sets]) => self.union(elements(sets)?),
             (Op::Powerset, [set]) => {
-                let set = elements(set)?;
+                let (weight, set) = (self.weigh(set)?, elements(set)?);
                 self.allow_width(u32::try_from(set.len()).ok().and_then(|size| 1_usize.checked_shl(size)))?;
+                // Each element is in half of the subsets.
+                self.hold((weight / 2 + 1).checked_mul(1 << set.len()))?;
                 Ok(Value::set(set.iter().cloned().powerset().map(|subset| Value::Set(subset.into()))))
             }
             (Op::Product, sets) => self.record_set(&(1..).map(Value::Int).zip(sets.iter().cloned()).collect_vec()),
@@ -26,8 +28,10 @@ impl Machine<'_> {
                 )
             }
             (Op::Permutations, [set]) => {
-                let set = elements(set)?;
-                self.allow_width((1..=set.len()).try_fold(1_usize, usize::checked_mul))?;
+                let (weight, set) = (self.weigh(set)?, elements(set)?);
+                let count = (1..=set.len()).try_fold(1_usize, usize::checked_mul);
+                self.allow_width(count)?;
+                self.hold(count.and_then(|count| count.checked_mul(2 * weight)))?;
                 let orders = set.iter().cloned().permutations(set.len());
                 Ok(Value::set(orders.map(|order| Value::function(set.iter().cloned().zip(order)))))
             }
@@ -44,6 +48,10 @@ impl Machine<'_> {
         let count = ranges.iter().try_fold(1_usize, |count, range| count.checked_mul(range.len()));
         self.allow_width(count)?;
         self.spend(count.unwrap_or_default() * sets.len())?;
+        for ((argument, set), range) in sets.iter().zip(&ranges) {
+            let pair_weight = self.weigh(argument)? + self.weigh(set)? / range.len();
+            self.hold(count.and_then(|count| count.checked_mul(pair_weight)))?;
+        }
         let choices = ranges.into_iter().map(|range| range.iter().cloned()).multi_cartesian_product();
         Ok(Value::set(choices.map(|results| Value::function(sets.iter().map(|pair| pair.0.clone()).zip(results)))))
     }
@@ -51,6 +59,7 @@ impl Machine<'_> {
     fn union(&self, sets: &[Value]) -> Answer {
         let members: Vec<&[Value]> = sets.iter().map(elements).try_collect()?;
         self.spend(members.iter().map(|set| set.len()).sum())?;
+        sets.iter().try_for_each(|set| self.weigh(set).map(drop))?;
         let union = set_of(members.into_iter().flatten().cloned())?;
         self.allow_width(Some(elements(&union)?.len()))?;
         Ok(union)

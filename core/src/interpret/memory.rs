@@ -1,0 +1,137 @@
+//! Bounds the memory that an evaluation holds, and charges steps for the work that large values take.
+//!
+//! Memory is counted in values, as if none were shared. Sharing saves space, but not the time to compare, hash or print
+//! a value, and a few definitions that each use the last one twice make that time exponential.
+//!
+//! A strict budget keeps all values small by other means, so generated cases skip all this.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::Budget;
+use super::fault::{Blame, Cause, Outcome};
+use super::machine::Machine;
+use crate::Value;
+use crate::syntax::{Binder, Expr, Kind, Op};
+
+/// The work on a value of up to this weight is part of the step that makes it.
+const FREE_WEIGHT: usize = 64;
+
+/// Of any value. Comparing, printing and dropping one all recurse.
+const MAX_DEPTH: usize = 1_000;
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// The weight of the operands and partial results of the evaluations that are under way.
+    held: Cell<usize>,
+    /// The weight of the values of definitions and arguments that are remembered.
+    remembered: Rc<Cell<usize>>,
+}
+
+/// Counts a remembered value for as long as it is kept.
+pub(super) struct Lease {
+    weight: usize,
+    total: Rc<Cell<usize>>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.total.set(self.total.get() - self.weight);
+    }
+}
+
+impl Memory {
+    pub(super) fn held(&self) -> usize {
+        self.held.get()
+    }
+
+    /// Lets go of all that was taken since [`Memory::held`] gave this number.
+    pub(super) fn release_to(&self, held: usize) {
+        self.held.set(held);
+    }
+
+    /// `None` if there is nothing to count.
+    pub(super) fn lease(&self, weight: usize) -> Result<Option<Lease>, Cause> {
+        if weight == 0 {
+            return Ok(None);
+        }
+        self.remembered.set(within_budget(self.remembered.get().checked_add(weight))?);
+        Ok(Some(Lease { weight, total: self.remembered.clone() }))
+    }
+}
+
+/// `None` stands for a count that overflowed.
+pub(super) fn within_budget(weight: Option<usize>) -> Result<usize, Cause> {
+    weight.filter(|weight| *weight <= Budget::HELD_VALUES).ok_or(Cause::TooMuchMemory)
+}
+
+/// Adds the weight of a value to a total, and stops as soon as that is too much.
+fn add_weight(value: &Value, depth: usize, total: &mut usize) -> Option<()> {
+    *total += 1;
+    match value {
+        Value::Bool(_) | Value::Int(_) | Value::Model(_) => return Some(()),
+        Value::Str(text) => *total += text.len() / size_of::<Value>(),
+        _ if depth >= MAX_DEPTH => return None,
+        Value::Set(elements) => elements.iter().try_for_each(|element| add_weight(element, depth + 1, total))?,
+        Value::Function(pairs) => pairs.iter().try_for_each(|(argument, result)| {
+            add_weight(argument, depth + 1, total).and_then(|()| add_weight(result, depth + 1, total))
+        })?,
+    }
+    (*total <= Budget::HELD_VALUES).then_some(())
+}
+
+/// Whether a term makes a new value, rather than pass on one that is there, or a part of it.
+fn builds_its_value(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Op(op, _) => !matches!(op, Op::If | Op::Prime | Op::Apply | Op::Head | Op::Print | Op::TlcEval),
+        Kind::Bind(binder, ..) => *binder != Binder::Choose,
+        Kind::Record(_) | Kind::RecordSet(_) | Kind::Except(..) => true,
+        _ => false,
+    }
+}
+
+impl Machine<'_> {
+    /// The number of values inside one, with a long string as several. It pays for going through them all.
+    #[inline]
+    pub(super) fn weigh(&self, value: &Value) -> Result<usize, Cause> {
+        if self.budget.is_strict {
+            return Ok(0);
+        }
+        let mut weight = 0;
+        let fits = add_weight(value, 0, &mut weight);
+        self.spend(weight.saturating_sub(FREE_WEIGHT) / 2)?;
+        fits.map(|()| weight).ok_or(Cause::TooMuchMemory)
+    }
+
+    /// Takes memory until the term that is being evaluated has its value. `None` stands for a count that overflowed.
+    #[inline]
+    pub(super) fn hold(&self, weight: Option<usize>) -> Result<(), Cause> {
+        if !self.budget.is_strict {
+            self.memory.held.set(within_budget(weight.and_then(|weight| weight.checked_add(self.memory.held())))?);
+        }
+        Ok(())
+    }
+
+    /// The value that some work gives. Of all that the work took, only that value stays held.
+    pub(super) fn keeping(&self, expr: &Expr, work: impl FnOnce() -> Outcome<Value>) -> Outcome<Value> {
+        let held = self.memory.held();
+        let value = work()?;
+        self.memory.release_to(held);
+        self.weigh(&value).and_then(|weight| self.hold(Some(weight))).at(expr)?;
+        Ok(value)
+    }
+
+    /// Settles the memory of a term that has been evaluated. `held` is what was held before.
+    #[inline]
+    pub(super) fn account(&self, expr: &Expr, held: usize, result: &Outcome<Value>) -> Outcome<()> {
+        match result {
+            Err(_) | Ok(Value::Bool(_) | Value::Int(_) | Value::Model(_)) => self.memory.release_to(held),
+            Ok(value) if builds_its_value(expr) => {
+                self.memory.release_to(held);
+                self.weigh(value).and_then(|weight| self.hold(Some(weight))).at(expr)?;
+            }
+            Ok(_) => {}
+        }
+        Ok(())
+    }
+}
