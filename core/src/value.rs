@@ -69,7 +69,7 @@ impl Value {
     /// Whether two values that are not identical are known to differ. TLA+ does not say whether `1 = "a"`.
     pub(crate) fn is_distinct_from(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Model(_), _) | (_, Value::Model(_)) => self != other,
+            (Value::Model(_), _) | (_, Value::Model(_)) => self != other && self.suits(other) && other.suits(self),
             (Value::Bool(_), Value::Bool(_)) | (Value::Int(_), Value::Int(_)) | (Value::Str(_), Value::Str(_)) => {
                 self != other
             }
@@ -88,6 +88,45 @@ impl Value {
             }
             _ => false,
         }
+    }
+
+    /// The `t` of a model value such as `t_1`. TLC compares it only with model values of that type, or of none.
+    pub(crate) fn model_type(&self) -> Option<u8> {
+        let Value::Model(name) = self else { return None };
+        if let [letter, b'_', _, ..] = name.as_bytes() { Some(*letter) } else { None }
+    }
+
+    /// Whether this value's type, if it has one, lets it be compared with another.
+    fn suits(&self, other: &Value) -> bool {
+        self.model_type().is_none_or(|wanted| {
+            matches!(other, Value::Model(_)) && other.model_type().is_none_or(|found| found == wanted)
+        })
+    }
+
+    pub(crate) fn has_typed_model_value(&self) -> bool {
+        match self {
+            Value::Set(elements) => elements.iter().any(Value::has_typed_model_value),
+            Value::Function(pairs) => pairs.iter().any(|(a, b)| a.has_typed_model_value() || b.has_typed_model_value()),
+            _ => self.model_type().is_some(),
+        }
+    }
+
+    /// Whether a typed model value may meet a value that does not suit it, when these values are sorted and compared in any order.
+    pub(crate) fn types_clash(values: &[&Value]) -> bool {
+        if let Some(typed) = values.iter().find(|value| value.model_type().is_some()) {
+            return !values.iter().all(|other| typed.suits(other));
+        }
+        let (mut members, mut pairs) = (Vec::new(), Vec::new());
+        for value in values {
+            match value {
+                Value::Set(elements) => members.extend(elements.iter()),
+                Value::Function(mappings) => pairs.extend(mappings.iter().map(|(argument, result)| (argument, result))),
+                _ => {}
+            }
+        }
+        let arguments = pairs.iter().map(|(argument, _)| *argument).collect();
+        let groups = [members, arguments].into_iter().chain(pairs.into_iter().into_group_map().into_values());
+        groups.filter(|group| !group.is_empty()).any(|group| Value::types_clash(&group))
     }
 
     /// Whether two sets or functions are one in memory.

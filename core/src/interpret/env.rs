@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::fault::{Blame, Cause, Outcome};
-use super::machine::{Machine, Substitute};
+use super::machine::Machine;
 use super::memory::Lease;
+use super::overrides::Substitute;
 use crate::Value;
 use crate::syntax::{Def, Entry, Expr, Instance, Kind, ModuleId, Name, Unit};
 
@@ -184,6 +185,7 @@ impl<'a> Machine<'a> {
     pub(super) fn unfold(&self, expr: &'a Expr, env: &Env<'a>) -> Outcome<Option<Meaning<'a>>> {
         let meaning = match &expr.kind {
             Kind::Call(name, args) if args.is_empty() => self.meaning(name, &[], env),
+            Kind::Member(..) if let Some(replaced) = self.replaced_member(expr, env, &[]) => replaced,
             Kind::Call(..) | Kind::Member(..) => self.call(expr, env, env, &[]),
             Kind::Let(units, body) => Ok(Meaning::Term(Term::new(body, env.define(units)))),
             Kind::Label(_, _, body) => Ok(Meaning::Term(Term::new(body, env.clone()))),
@@ -208,8 +210,34 @@ impl<'a> Machine<'a> {
                 let env = env.clone().with_arguments(params.iter().map(|param| param.as_str()), args)?;
                 Ok(Meaning::Term(Term::new(body, env)))
             }
+            Kind::Member(..) if let Some(replaced) = self.replaced_member(operator, env, args) => replaced,
             _ => self.call(operator, env, env, args),
         }
+    }
+
+    /// What `I(a)!Op(b)` stands for, if the configuration replaces `I!Op`. What replaces it gets `a` and `b`.
+    fn replaced_member(
+        &self,
+        expr: &'a Expr,
+        env: &Env<'a>,
+        extra: &[Meaning<'a>],
+    ) -> Option<Result<Meaning<'a>, Cause>> {
+        let Kind::Member(first, ..) = &expr.kind else { return None };
+        if self.overrides.of_member.is_empty() {
+            return None;
+        }
+        let Entry::Instance { instance, .. } = self.names.get(env.module, first)? else { return None };
+        let (mut path, mut args, mut part) = (Vec::new(), Vec::new(), Some(expr));
+        while let Some(Kind::Member(name, given, _) | Kind::Call(name, given)) = part.map(|part| &part.kind) {
+            path.push(name.as_str());
+            args.extend(arguments(given, env));
+            part = if let Kind::Member(_, _, member) = &part?.kind { Some(member) } else { None };
+        }
+        let (path, args) = (path.join("!"), [&args, extra].concat());
+        let mut members = self.overrides.of_member.iter();
+        let (.., substitute) =
+            members.find(|(replaced, name, _)| std::ptr::eq(*replaced, *instance) && *name == path)?;
+        Some(self.substitute(substitute, &args))
     }
 
     pub(super) fn meaning(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Result<Meaning<'a>, Cause> {
@@ -310,6 +338,8 @@ impl<'a> Machine<'a> {
         match substitute {
             Substitute::Value(value) => Ok(Meaning::Value(value.clone())),
             Substitute::Definition(name) => self.meaning(name, args, &Env::default()),
+            Substitute::Operator(term) if args.is_empty() => Ok(Meaning::Term(Term::new(term, Env::default()))),
+            Substitute::Operator(lambda) => self.apply_operator(lambda, &Env::default(), args),
         }
     }
 }

@@ -4,6 +4,7 @@ use super::env::{Env, Meaning, Remembered, Term};
 use super::fault::{Blame, Cause, Outcome, undefined};
 use super::library;
 use super::machine::{Machine, Step};
+use super::memory::builds_its_value;
 use crate::Value;
 use crate::syntax::{Expr, Kind, Name, Op};
 
@@ -20,6 +21,9 @@ impl<'a> Machine<'a> {
             Some(observer) => self.eval_observed(observer, expr, env, step),
         };
         self.account(expr, held, &result)?;
+        if self.overrides.has_typed_values && builds_its_value(expr) {
+            self.allow_meeting(&result).at(expr)?;
+        }
         result
     }
 

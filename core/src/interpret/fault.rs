@@ -39,6 +39,8 @@ pub(crate) enum Cause {
     TooManyStates(usize),
     /// Outside the language that the interpreter knows.
     Unsupported(String),
+    /// TLC refuses the configuration, or what it makes of it is in doubt.
+    Misconfigured(String),
     /// Two parts of tlafuzz disagree, so one of them is wrong. No repair or simpler case may hide this.
     Contradiction(String),
 }
@@ -114,6 +116,7 @@ impl fmt::Display for Cause {
             Cause::TooDeep => out.write_str("past the budget: recursion is too deep"),
             Cause::TooManyStates(limit) => write!(out, "past the budget: more than {limit} states"),
             Cause::Unsupported(what) => write!(out, "outside the language that tlafuzz reads: {what}"),
+            Cause::Misconfigured(what) => write!(out, "in the configuration, {what}"),
             Cause::Contradiction(what) => write!(out, "a self-check of tlafuzz fails: {what}"),
         }
     }

@@ -3,14 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::Budget;
 use super::env::{Env, Memo};
 use super::fault::{Cause, Outcome};
 use super::memory::Memory;
 use super::observe::Observer;
-use crate::syntax::{Constant, Entry, Expr, Name, Names, Op, Replacement, Spec};
+use super::overrides::Overrides;
+use crate::syntax::{Expr, Names, Spec};
 use crate::{Need, Value};
 
 /// A value for each variable that has one so far.
@@ -33,22 +32,6 @@ impl<'s> Step<'s> {
     pub(super) fn is_primed(self) -> bool {
         self.stamp & 1 == 1
     }
-}
-
-/// What a configuration puts in the place of a constant or a definition.
-#[derive(Clone)]
-pub(super) enum Substitute<'a> {
-    Value(Value),
-    Definition(&'a Name),
-}
-
-#[derive(Default)]
-pub(super) struct Overrides<'a> {
-    /// Constants of the root, and definitions that it imports by `INSTANCE`.
-    pub(super) of_root: FxHashMap<&'a str, Substitute<'a>>,
-    /// By a definition's number.
-    pub(super) of_definition: Vec<Option<Substitute<'a>>>,
-    pub(super) of_operator: Vec<(Op, Substitute<'a>)>,
 }
 
 pub(super) struct Machine<'a> {
@@ -77,7 +60,7 @@ impl<'a> Machine<'a> {
     pub(super) fn new(spec: &'a Spec, budget: Budget) -> Machine<'a> {
         let names = Names::new(spec);
         Machine {
-            overrides: overrides(spec, &names),
+            overrides: Overrides::new(spec, &names),
             memos: (0..names.definition_count()).map(|_| Memo::default()).collect(),
             names,
             budget,
@@ -148,34 +131,5 @@ impl<'a> Machine<'a> {
         let result = stacker::maybe_grow(RED_ZONE, SEGMENT, body);
         self.depth.set(self.depth.get() - 1);
         result
-    }
-}
-
-fn overrides<'a>(spec: &'a Spec, names: &Names<'a>) -> Overrides<'a> {
-    let mut overrides = Overrides { of_definition: vec![None; names.definition_count()], ..Overrides::default() };
-    for entry in &spec.config.overrides {
-        let substitute = match &entry.by {
-            Replacement::Value(constant) => Substitute::Value(constant.into()),
-            Replacement::Definition(name) => Substitute::Definition(name),
-        };
-        let module = entry.module.as_ref().map_or(Some(0), |module| names.module_named(module));
-        match module.and_then(|module| names.get(module, &entry.name)) {
-            Some(Entry::Def { number, .. }) => overrides.of_definition[*number] = Some(substitute),
-            Some(_) => drop(overrides.of_root.insert(&entry.name, substitute)),
-            None => overrides.of_operator.extend(Op::spelled(&entry.name).next().map(|op| (op, substitute))),
-        }
-    }
-    overrides
-}
-
-impl From<&Constant> for Value {
-    fn from(constant: &Constant) -> Value {
-        match constant {
-            Constant::Bool(value) => Value::Bool(*value),
-            Constant::Int(value) => Value::Int(*value),
-            Constant::Str(text) => Value::Str(text.clone()),
-            Constant::Model(name) => Value::Model(name.clone()),
-            Constant::Set(elements) => Value::set(elements.iter().map(Value::from)),
-        }
     }
 }

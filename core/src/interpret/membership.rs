@@ -149,6 +149,7 @@ impl<'a> Machine<'a> {
         match (set, value) {
             (Description::Listed(set), _) => {
                 self.weigh(value).at(expr)?;
+                self.allow_meeting(elements(set).at(expr)?.iter().chain([value])).at(expr)?;
                 is_element(value, elements(set).at(expr)?).at(expr)
             }
             (Description::Union(sets), _) => {
@@ -177,7 +178,7 @@ impl<'a> Machine<'a> {
                 Ok(pairs.iter().map(|pair| &pair.0).eq(sets.iter().map(|pair| &pair.0))
                     && all_pass(sets.iter().zip(pairs.iter()).map(|((_, set), (_, part))| contains(set, part)))?)
             }
-            (_, Value::Model(_)) => {
+            (_, Value::Model(_)) if value.model_type().is_none() => {
                 self.need(Need::MixedKinds);
                 Ok(false)
             }

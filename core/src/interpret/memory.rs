@@ -81,7 +81,7 @@ fn add_weight(value: &Value, depth: usize, total: &mut usize) -> Option<()> {
 }
 
 /// Whether a term makes a new value, rather than pass on one that is there, or a part of it.
-fn builds_its_value(expr: &Expr) -> bool {
+pub(super) fn builds_its_value(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Op(op, _) => !matches!(op, Op::If | Op::Prime | Op::Apply | Op::Head | Op::Print | Op::TlcEval),
         Kind::Bind(binder, ..) => *binder != Binder::Choose,

@@ -20,6 +20,7 @@ mod membership;
 mod memory;
 mod model;
 mod observe;
+mod overrides;
 #[cfg(test)]
 pub(crate) mod planted;
 mod properties;

@@ -12,7 +12,7 @@ use super::machine::{Machine, Step, Valuation};
 use super::memory::within_budget;
 use super::observe::{Observation, Observer};
 use super::symmetry::Permutation;
-use crate::syntax::{Behaviour, Expr, Fresh, Kind, Name, Op, Replacement, Spec, Unit};
+use crate::syntax::{Behaviour, Entry, Expr, Fresh, Kind, Name, Op, Replacement, Spec, Unit};
 use crate::{Need, NoPrediction, State, Value};
 
 /// Answers questions about single states and steps of a case, whether or not a search has met them.
@@ -44,7 +44,10 @@ impl<'a> Model<'a> {
             branches: Vec::new(),
             group: Vec::new(),
         };
-        model.refuse_circular_constants()?;
+        if let Some(objection) = model.machine.overrides.objection.take() {
+            return Err(Cause::Misconfigured(objection).overall());
+        }
+        model.refuse_unfit_constants()?;
         match &spec.config.behaviour {
             Behaviour::None => {}
             Behaviour::InitNext(init, next) => {
@@ -294,16 +297,49 @@ impl<'a> Model<'a> {
     }
 
     /// `C <- D` gives `C` no value if `D` is defined by `C`, and a checker trips on that even where nothing reads `C`.
-    fn refuse_circular_constants(&self) -> Outcome<()> {
+    /// The same goes for a `D` that reads a variable.
+    fn refuse_unfit_constants(&self) -> Outcome<()> {
         for entry in &self.spec.config.overrides {
             if let Replacement::Definition(name) = &entry.by
                 && let Ok(term) = self.formula(name)
                 && !term.expr.is_literal()
             {
+                let is_constant = matches!(
+                    self.machine.names.get(0, &entry.name),
+                    Some(Entry::Parameter { declared, .. }) if declared.param.arity == 0
+                );
+                if is_constant && self.spec.mentions_variable(term.expr) {
+                    let what = format!("the constant {} is replaced by {name}, which reads a variable", entry.name);
+                    return Err(Cause::Misconfigured(what).at(term.expr));
+                }
                 // What this trial needs or spends is no part of the prediction.
                 let trial = Machine::new(self.spec, self.machine.budget);
                 let value = trial.eval(term.expr, &term.env, trial.step(&[], &[]));
                 value.err().filter(|fault| fault.cause == Cause::TooDeep).map_or(Ok(()), Err)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// TLC refuses these before it starts, whether or not an evaluation would ever trip on them.
+    pub(super) fn refuse_unfit_formulas(&self) -> Outcome<()> {
+        let (config, refuse) = (&self.spec.config, |what: String| Err(Cause::Misconfigured(what).overall()));
+        if self.budget().is_strict {
+            return Ok(());
+        } else if self.next.is_none() && !(self.machine.names.variables().is_empty() && config.invariants.is_empty()) {
+            return refuse("there is no INIT or SPECIFICATION, which variables and invariants need".into());
+        }
+        let lists = [&config.invariants, &config.constraints, &config.action_constraints].into_iter().flatten();
+        for name in lists.chain(&config.view) {
+            match self.machine.meaning(name, &[], &Env::default()) {
+                Ok(Meaning::Variable(_)) => return refuse(format!("{name} is a variable, not a definition")),
+                Ok(Meaning::Term(term))
+                    if config.invariants.contains(name) && self.machine.is_action(term.expr, &term.env) =>
+                {
+                    return refuse(format!("the invariant {name} speaks of the next state"));
+                }
+                Ok(_) => {}
+                Err(cause) => return refuse(format!("{name} cannot be used: {cause}")),
             }
         }
         Ok(())

@@ -52,6 +52,7 @@ impl Search {
 
     fn explore(&mut self, model: &Model<'_>) -> Outcome<()> {
         if !self.has_started {
+            model.refuse_unfit_formulas()?;
             model.try_unused_fairness()?;
             self.found.has_false_assumption = !model.assumptions_hold()?;
             if !self.found.has_false_assumption {

@@ -4,17 +4,21 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::quote;
-use crate::syntax::{Behaviour, Config, Constant, Replacement};
+use crate::syntax::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Replacement};
+
+fn spelled(name: &str) -> &str {
+    CONFIG_SPELLINGS.iter().find(|(_, ours)| *ours == name).map_or(name, |(theirs, _)| theirs)
+}
 
 /// Leaves out `CHECK_DEADLOCK`, which old builds of TLC do not read: that is a flag of the run.
 impl fmt::Display for Config {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for entry in &self.overrides {
             let module = entry.module.as_ref().map(|module| format!("[{module}] ")).unwrap_or_default();
+            let name = spelled(&entry.name);
             match &entry.by {
-                Replacement::Value(value) => writeln!(out, "CONSTANT {} = {module}{value}", entry.name)?,
-                Replacement::Definition(other) => writeln!(out, "CONSTANT {} <- {module}{other}", entry.name)?,
+                Replacement::Value(value) => writeln!(out, "CONSTANT {name} = {module}{value}")?,
+                Replacement::Definition(other) => writeln!(out, "CONSTANT {name} <- {module}{}", spelled(other))?,
             }
         }
         match &self.behaviour {
@@ -42,7 +46,7 @@ impl fmt::Display for Constant {
         match self {
             Constant::Bool(value) => out.write_str(if *value { "TRUE" } else { "FALSE" }),
             Constant::Int(value) => write!(out, "{value}"),
-            Constant::Str(text) => out.write_str(&quote(text)),
+            Constant::Str(text) => write!(out, "\"{text}\""),
             Constant::Model(name) => out.write_str(name),
             Constant::Set(elements) => write!(out, "{{{}}}", elements.iter().format(", ")),
         }

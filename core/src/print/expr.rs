@@ -37,6 +37,24 @@ pub(super) fn is_symbol(name: &str) -> bool {
     name != AT && !name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
 }
 
+/// Whether a symbol that is passed as an argument would make a comment with a parenthesis, or a symbol such as `(+)`.
+fn joins_parentheses(name: &str) -> bool {
+    name.starts_with('*') || name.ends_with('*') || matches!(name, "+" | "-" | "/")
+}
+
+/// Whether a prime is the first operator after the first operand, or follows only `[x]` and `.f`, as in `f[x]'.g`.
+fn has_bare_prime(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Op(Op::Prime, _) => true,
+        Kind::Op(Op::Apply, operands) => has_bare_prime(&operands[0]),
+        Kind::Field(record, _) => has_bare_prime(record),
+        _ => false,
+    }
+}
+
+/// The precedence of a prime, which the ranges of `ENABLED`, `UNCHANGED`, `[]` and `<>` include.
+const PRIME: u8 = 15;
+
 /// SANY takes `x \in S` after an opening brace or bracket for the start of a binder, whatever follows.
 fn starts_like_bound(expr: &Expr) -> bool {
     match &expr.kind {
@@ -67,7 +85,7 @@ impl<'a> Printer<'a> {
 
     fn binds_tighter(self, operand: &Expr, outer: Precedence) -> bool {
         match self.shape(operand) {
-            Shape::Closed => true,
+            Shape::Closed => outer.high < PRIME || !has_bare_prime(operand),
             // The last item of a bulleted list would take in the operator that follows.
             _ if matches!(operand.row(), Some(Op::And | Op::Or)) && self.style.junctions != Junctions::Infix => false,
             Shape::Operator(inner) => inner.low > outer.high && self.style.parentheses != Parentheses::Full,
@@ -84,6 +102,9 @@ impl<'a> Printer<'a> {
             }
             Kind::Int(value) => return self.arena.as_string(value),
             Kind::Str(value) => return self.arena.text(quote(value)),
+            Kind::Call(name, args) if args.is_empty() && joins_parentheses(name) => {
+                return text(" ") + name.as_str() + " ";
+            }
             Kind::Call(name, args) if args.is_empty() => return text(name),
             Kind::Call(name, args) if is_symbol(name) => self.symbol_call(name, args),
             Kind::Call(..) | Kind::Member(..) => self.qualified(expr),

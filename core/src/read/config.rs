@@ -1,4 +1,4 @@
-//! Reads a TLC configuration, and checks it against the root module.
+//! Reads a TLC configuration as TLC does, and checks its names against the root module.
 
 use std::iter::Peekable;
 use std::vec;
@@ -7,8 +7,7 @@ use super::nesting::MAX_NESTING;
 use super::scope::{Exports, Symbol, unsupported};
 use super::text::{comment_length, is_word, string_length};
 use super::{Notes, Read, ReadError};
-use crate::print::unquote;
-use crate::syntax::{Behaviour, Config, Constant, Name, Override, Replacement};
+use crate::syntax::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Name, Op, Override, Replacement};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -45,10 +44,26 @@ fn section(keyword: &str) -> Option<Section> {
     })
 }
 
+/// The keywords that take one word, and may stand only once.
+const SINGLE: [&str; 9] =
+    ["INIT", "NEXT", "SPECIFICATION", "SYMMETRY", "VIEW", "CHECK_DEADLOCK", "ALIAS", "_PERIODIC", "_RL_REWARD"];
+
+/// The tokens of TLA+ that have several characters and no letter. TLC takes a configuration apart into those tokens.
+const SYMBOLS: &str = r"<- == => =< <= >= /= /\ \/ <=> ~> -+-> -> |-> [] <> << >> .. ... :: := ::= :> <: @@ !! ## $$ %% && ** ++ -- // ?? ^^ || |- |= -| =| -. ^+ ^* ^# (+) (-) (.) (/) (\X)";
+
+/// Who wrote a configuration.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Author {
+    Person,
+    /// Earlier releases read any integer of 64 bits, and so the case files that they stored may hold one.
+    Tlafuzz,
+}
+
 struct Tokens<'t> {
     rest: Peekable<vec::IntoIter<(&'t str, usize)>>,
     /// Of the last token taken.
     line: usize,
+    author: Author,
     root: &'t Exports,
 }
 
@@ -64,41 +79,47 @@ pub(super) fn by_convention(file: &str, root: &Exports, notes: &mut Notes) -> Re
     };
     let text = format!("{behaviour}{}", if has_variables && has("Inv") { " INVARIANT Inv" } else { "" });
     notes.remarks.push(format!("there is no {file}, so the configuration is `{text}`"));
-    read(&text, 1, root, notes)
+    read(&text, 1, Author::Person, root, notes)
 }
 
-pub(super) fn read(text: &str, first_line: usize, root: &Exports, notes: &mut Notes) -> Read<Config> {
-    let mut tokens = Tokens { rest: split(text, first_line)?.into_iter().peekable(), line: first_line, root };
+pub(super) fn read(text: &str, first_line: usize, author: Author, root: &Exports, notes: &mut Notes) -> Read<Config> {
+    let mut tokens = Tokens { rest: split(text, first_line)?.into_iter().peekable(), line: first_line, author, root };
     let (mut config, mut init, mut next) = (Config { check_deadlock: true, ..Config::default() }, None, None);
+    let mut seen = Vec::new();
     while let Some(keyword) = tokens.take() {
         let section = section(keyword).ok_or_else(|| tokens.invalid(&format!("`{keyword}` is not a keyword")))?;
-        while tokens.rest.peek().is_some_and(|(token, _)| self::section(token).is_none()) {
+        let is_single = SINGLE.contains(&keyword);
+        if is_single && seen.contains(&keyword) {
+            return Err(tokens.invalid(&format!("{keyword} may stand only once")));
+        }
+        seen.extend(is_single.then_some(keyword));
+        while is_single || tokens.rest.peek().is_some_and(|(token, _)| self::section(token).is_none()) {
             match section {
                 Section::Constants => {
-                    let entry = tokens.replacement()?;
-                    // TLC lets a model value be named without being declared.
-                    let is_declared = entry.module.is_some() || root.symbols.contains_key(&entry.name);
-                    config.overrides.extend(is_declared.then_some(entry));
+                    tokens.replacement()?.into_iter().for_each(|entry| add(&mut config.overrides, entry))
                 }
                 Section::Init => init = Some(tokens.formula()?),
                 Section::Next => next = Some(tokens.formula()?),
                 Section::Specification => config.behaviour = Behaviour::Specification(tokens.formula()?),
                 Section::Invariants => config.invariants.push(tokens.formula()?),
-                Section::Properties => match tokens.rest.peek().map(|own| own.0).zip(Some(tokens.formula())) {
+                Section::Properties => match tokens.rest.peek().map(|(name, _)| *name).zip(Some(tokens.formula())) {
                     Some((name, Err(ReadError::Unsupported(cause)))) => {
                         notes.leave_out(format!("PROPERTY {name}"), Some(&cause));
                     }
-                    named => config.properties.extend(named.map(|own| own.1).transpose()?),
+                    named => config.properties.extend(named.map(|(_, formula)| formula).transpose()?),
                 },
                 Section::Constraints => config.constraints.push(tokens.formula()?),
                 Section::ActionConstraints => config.action_constraints.push(tokens.formula()?),
                 Section::Symmetry => config.symmetry = Some(tokens.formula()?),
                 Section::View => config.view = Some(tokens.formula()?),
-                Section::Deadlock => match tokens.value(0)? {
-                    Constant::Bool(is_checked) => config.check_deadlock = is_checked,
+                Section::Deadlock => match tokens.take() {
+                    Some(choice @ ("TRUE" | "FALSE")) => config.check_deadlock = choice == "TRUE",
                     _ => return Err(tokens.invalid("CHECK_DEADLOCK takes TRUE or FALSE")),
                 },
                 Section::Unjudged => notes.leave_out(format!("{keyword} {}", tokens.name()?), None),
+            }
+            if is_single {
+                break;
             }
         }
     }
@@ -116,6 +137,16 @@ pub(super) fn read(text: &str, first_line: usize, root: &Exports, notes: &mut No
     Ok(config)
 }
 
+/// Of several entries for one name the last counts, except that `<-` goes before `=` wherever it stands.
+fn add(overrides: &mut Vec<Override>, entry: Override) {
+    let is_value = |entry: &Override| matches!(entry.by, Replacement::Value(_));
+    match overrides.iter_mut().find(|earlier| (&earlier.name, &earlier.module) == (&entry.name, &entry.module)) {
+        Some(earlier) if is_value(&entry) && !is_value(earlier) => {}
+        Some(earlier) => *earlier = entry,
+        None => overrides.push(entry),
+    }
+}
+
 fn place(line: usize) -> String {
     format!("line {line} of the configuration")
 }
@@ -124,19 +155,34 @@ fn split(mut text: &str, mut line: usize) -> Read<Vec<(&str, usize)>> {
     let mut tokens = Vec::new();
     while let Some(first) = text.chars().next() {
         let unended = || ReadError::Invalid(format!("{}: a comment or string does not end", place(line)));
+        let run =
+            |from: usize, test: fn(char) -> bool| text[from..].find(|c| !test(c)).map_or(text.len(), |end| from + end);
+        let symbols = SYMBOLS.split(' ').filter(|symbol| text.starts_with(symbol));
         let (length, is_token) = match first {
             _ if let Some(length) = comment_length(text) => (length.ok_or_else(unended)?, false),
+            _ if first.is_whitespace() => (first.len_utf8(), false),
             '"' => (string_length(text).ok_or_else(unended)?, true),
-            '<' if text.starts_with("<-") => (2, true),
-            _ if is_word(first) || first == '-' => {
-                (text[1..].find(|c| !is_word(c)).map_or(text.len(), |end| end + 1), true)
-            }
-            _ => (first.len_utf8(), !first.is_whitespace()),
+            'W' | 'S' if text[1..].starts_with("F_") => (3, true),
+            _ if is_word(first) => (run(0, is_word), true),
+            _ if let Some(length) = symbols.map(str::len).max() => (length, true),
+            '\\' => (run(1, |c| c.is_ascii_alphanumeric()), true),
+            _ => (first.len_utf8(), true),
         };
         tokens.extend(is_token.then_some((&text[..length], line)));
         (line, text) = (line + text[..length].matches('\n').count(), &text[length..]);
     }
     Ok(tokens)
+}
+
+/// Whether each backslash starts one of TLA+'s escapes. TLC demands that, and then keeps both characters.
+fn has_legal_escapes(text: &str) -> bool {
+    let mut characters = text.chars();
+    while characters.any(|character| character == '\\') {
+        if !characters.next().is_some_and(|escaped| "ntrf\\\"".contains(escaped)) {
+            return false;
+        }
+    }
+    true
 }
 
 impl<'t> Tokens<'t> {
@@ -171,14 +217,42 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    fn replacement(&mut self) -> Read<Override> {
-        let name = self.name()?;
-        if let Some(Symbol::LeftOut(cause)) = self.root.symbols.get(&name) {
-            return Err(cause.clone());
+    /// A name, or an operator's symbol as the modules are read. TLC knows only one spelling of each symbol.
+    fn operator(&mut self) -> Read<Name> {
+        let token = self.take().ok_or_else(|| self.invalid("expected a name at the end"))?;
+        if let Some((theirs, _)) = CONFIG_SPELLINGS.iter().find(|(_, ours)| *ours == token) {
+            return Err(self.invalid(&format!("a configuration must write `{token}` as `{theirs}`")));
+        }
+        Ok(CONFIG_SPELLINGS.iter().find(|(theirs, _)| *theirs == token).map_or(token, |(_, ours)| ours).into())
+    }
+
+    /// What the root module knows by a name, which may be `I!Op`.
+    fn symbol(&self, name: &str) -> Read<Option<&'t Symbol>> {
+        let (mut found, steps): (Option<&Symbol>, _) = (None, if name.starts_with(is_word) { usize::MAX } else { 1 });
+        for step in name.splitn(steps, '!') {
+            found = match found {
+                None => self.root.symbols.get(step),
+                Some(Symbol::Instance { inside, .. }) => inside.symbols.get(step),
+                Some(_) => None,
+            };
+            match found {
+                None => break,
+                Some(Symbol::LeftOut(cause)) => return Err(cause.clone()),
+                Some(_) => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// `None` for a value that TLC gives to nothing. It allows that, so that a model value need not be declared.
+    fn replacement(&mut self) -> Read<Option<Override>> {
+        let mut name = self.operator()?;
+        while self.eat("!") {
+            name = format!("{name}!{}", self.operator()?).into();
         }
         let is_value = match self.take() {
             Some("=") => true,
-            Some("<-" | "←") => false,
+            Some("<-") => false,
             Some("(") => return Err(unsupported(&place(self.line), "a value for an operator at given arguments")),
             _ => return Err(self.invalid(&format!("expected `=` or `<-` after {name}"))),
         };
@@ -186,12 +260,23 @@ impl<'t> Tokens<'t> {
         if module.is_some() && !self.eat("]") {
             return Err(self.invalid("expected `]`"));
         }
-        let by = if is_value { Replacement::Value(self.value(0)?) } else { Replacement::Definition(self.formula()?) };
-        match by {
-            Replacement::Definition(_) if module.is_none() && !self.root.symbols.contains_key(&name) => {
-                Err(self.root.lacks(&name, &place(self.line)))
-            }
-            _ => Ok(Override { name, module, by }),
+        let by = if is_value { Replacement::Value(self.value(0)?) } else { self.substitute()? };
+        match self.symbol(&name)? {
+            _ if module.is_some() => Ok(Some(Override { name, module, by })),
+            None | Some(Symbol::Declared { is_variable: true, .. }) if is_value => Ok(None),
+            None => Err(self.root.lacks(&name, &place(self.line))),
+            Some(_) => Ok(Some(Override { name, module, by })),
+        }
+    }
+
+    /// What follows `<-`.
+    fn substitute(&mut self) -> Read<Replacement> {
+        let name = self.operator()?;
+        let is_built_in = [Op::Boolean, Op::Strings].iter().any(|op| op.spelling() == name);
+        match name.as_str() {
+            "TRUE" | "FALSE" => Ok(Replacement::Value(Constant::Bool(name == "TRUE"))),
+            _ if is_built_in || self.symbol(&name)?.is_some() => Ok(Replacement::Definition(name)),
+            _ => Err(self.root.lacks(&name, &place(self.line))),
         }
     }
 
@@ -210,10 +295,32 @@ impl<'t> Tokens<'t> {
             }
             "TRUE" => Constant::Bool(true),
             "FALSE" => Constant::Bool(false),
-            token if token.starts_with('"') => Constant::Str(unquote(&token[1..token.len() - 1]).into()),
-            token if let Ok(number) = token.parse() => Constant::Int(number),
+            token if token.starts_with('"') => match &token[1..token.len() - 1] {
+                text if has_legal_escapes(text) => Constant::Str(text.into()),
+                _ => return Err(self.invalid("a backslash in a string must come before one of n, t, r, f, \\ and \"")),
+            },
+            "-" if self.rest.peek().is_some_and(|(token, _)| is_number(token)) => {
+                let digits = self.take().unwrap_or_default();
+                self.number(&format!("-{digits}"))?
+            }
+            token if is_number(token) => self.number(token)?,
             token if token.starts_with(is_word) && token.contains(char::is_alphabetic) => Constant::Model(token.into()),
             token => return Err(self.invalid(&format!("expected a value, not `{token}`"))),
         })
     }
+
+    fn number(&self, text: &str) -> Read<Constant> {
+        let is_legal = !text.starts_with('-') && text.parse::<i32>().is_ok();
+        let number = text.parse().ok().filter(|_| is_legal || self.author == Author::Tlafuzz).map(Constant::Int);
+        number.ok_or_else(|| {
+            let most = i32::MAX;
+            self.invalid(&format!(
+                "TLC reads only numbers from 0 to {most} here: define {text} in the module, and use `<-`"
+            ))
+        })
+    }
+}
+
+fn is_number(token: &str) -> bool {
+    !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -11,6 +11,7 @@ pub(super) struct Header<'t> {
     fields: Vec<(&'t str, &'t str)>,
     /// Whether the rest of the file is as tlafuzz wrote it.
     is_intact: bool,
+    is_present: bool,
 }
 
 fn invalid(what: impl std::fmt::Display) -> ReadError {
@@ -28,9 +29,16 @@ impl<'t> Header<'t> {
             Ok(_) => return Err(invalid(format!("this release reads formats up to {FORMAT}: upgrade tlafuzz"))),
         }
         let fields = rest.lines().skip(1).filter_map(|line| line.trim().strip_prefix("\\*")?.split_once(':'));
-        let header =
-            Header { fields: fields.map(|(key, value)| (key.trim(), value.trim())).collect(), is_intact: false };
+        let header = Header {
+            fields: fields.map(|(key, value)| (key.trim(), value.trim())).collect(),
+            is_intact: false,
+            is_present: true,
+        };
         Ok(Header { is_intact: header.get(CHECKSUM) == Some(&checksum(body)), ..header })
+    }
+
+    pub(super) fn is_present(&self) -> bool {
+        self.is_present
     }
 
     /// For a file that is read with another configuration than its own.

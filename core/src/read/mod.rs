@@ -22,6 +22,7 @@ use crate::Case;
 use crate::case::HEADER;
 use crate::syntax::{Expr, Module, Name, Spec, Standard, Unit};
 use crate::twin::Twin;
+use config::Author;
 pub(crate) use layout::Layout;
 use scope::{Exports, Symbol};
 use text::Source;
@@ -82,17 +83,17 @@ pub(crate) fn case(input: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> R
     if config.is_some() {
         header.void();
     }
-    let mut case = specification(file, config, beside)?;
+    let mut case = specification(file, config, beside, header.is_present())?;
     header.apply(&mut case)?;
     if let Some(rewrites) = header.rewrites() {
-        let mut spec = specification(text::split(twin)?, None, beside)?.spec;
+        let mut spec = specification(text::split(twin)?, None, beside, true)?.spec;
         spec.config.check_deadlock = case.checks_deadlock();
         case.twin = Some(Twin { spec, rewrites, unsound_rule: None }.into());
     }
     Ok(case)
 }
 
-fn specification(mut file: text::File<'_>, config: Option<&[u8]>, beside: Beside<'_>) -> Read<Case> {
+fn specification(mut file: text::File<'_>, config: Option<&[u8]>, beside: Beside<'_>, is_stored: bool) -> Read<Case> {
     let root = file.modules.remove(0);
     let mut loader = Loader::new(beside, file.modules);
     let exports = loader.load(&root)?;
@@ -102,8 +103,11 @@ fn specification(mut file: text::File<'_>, config: Option<&[u8]>, beside: Beside
     let config_file = format!("{}.cfg", root.name);
     let given = config.map(<[u8]>::to_vec).or_else(|| file.config.is_none().then(|| beside(&config_file))?);
     let config = match (given, file.config) {
-        (Some(bytes), _) => config::read(&text::decode(&bytes)?, 1, &exports, &mut notes)?,
-        (None, Some((text, line))) => config::read(text, line, &exports, &mut notes)?,
+        (Some(bytes), _) => config::read(&text::decode(&bytes)?, 1, Author::Person, &exports, &mut notes)?,
+        (None, Some((text, line))) => {
+            let author = if is_stored { Author::Tlafuzz } else { Author::Person };
+            config::read(text, line, author, &exports, &mut notes)?
+        }
         (None, None) => config::by_convention(&config_file, &exports, &mut notes)?,
     };
     let mut spec = Spec { modules: modules.into_iter().flatten().collect(), config };

@@ -27,6 +27,7 @@ pub(crate) enum Behaviour {
 /// `name = value` or `name <- other`, for a constant or a definition.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Override {
+    /// It may be an operator's symbol, or have the form `I!Op`.
     pub(crate) name: Name,
     /// The `M` of `name <- [M]other`.
     pub(crate) module: Option<Name>,
@@ -44,10 +45,15 @@ pub(crate) enum Replacement {
 pub(crate) enum Constant {
     Bool(bool),
     Int(i64),
+    /// All that stands between the quotes: a configuration has no escapes.
     Str(Name),
     Model(Name),
     Set(Vec<Constant>),
 }
+
+/// The symbols that a configuration must write in another way than the modules are printed: that way, then ours.
+pub(crate) const CONFIG_SPELLINGS: [(&str, &str); 4] =
+    [("\\leq", "<="), ("\\geq", ">="), ("\\oplus", "(+)"), ("\\ominus", "(-)")];
 
 impl Config {
     /// `INIT Init`, `NEXT Next` and `INVARIANT Inv`, without deadlock checking.

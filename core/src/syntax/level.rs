@@ -57,7 +57,11 @@ impl Spec {
                 if seen.insert(name) {
                     pending.extend(units.iter().filter(|unit| unit.name() == Some(name)).flat_map(|unit| unit.roots()));
                     names.extend(self.config.overrides.iter().filter_map(|entry| match &entry.by {
-                        Replacement::Definition(other) if entry.name == *name => Some(other),
+                        Replacement::Definition(other)
+                            if entry.name == *name || entry.name.rsplit('!').next() == Some(name) =>
+                        {
+                            Some(other)
+                        }
                         _ => None,
                     }));
                 }

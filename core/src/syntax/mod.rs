@@ -17,7 +17,7 @@ mod sites;
 mod walk;
 
 pub(crate) use category::Category;
-pub(crate) use config::{Behaviour, Config, Constant, Override, Replacement};
+pub(crate) use config::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Override, Replacement};
 pub(crate) use edit::Fresh;
 pub(crate) use expr::{AT, Binder, Bound, Expr, Kind, Origin, Pattern, Selector, Update};
 pub use inline::Inlining;

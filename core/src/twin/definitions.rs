@@ -28,7 +28,7 @@ pub(super) fn inline(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) -
     let (call, mut fresh) = (spec.at(&path), Fresh::new(spec));
     let def = called(call)?;
     let has_replacements =
-        spec.config.overrides.iter().any(|entry| matches!(names.get(0, &entry.name), Some(Entry::Def { .. })));
+        spec.config.overrides.iter().any(|entry| !matches!(names.get(0, &entry.name), Some(Entry::Parameter { .. })));
     let new = match def.params.is_empty() {
         true => def.body.freshened(&mut fresh),
         false => names.inlined(call, 0, Inlining::Operators, &mut fresh).filter(|_| !has_replacements)?,

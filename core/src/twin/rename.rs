@@ -54,7 +54,9 @@ fn each_name(spec: &mut Spec, change: &mut dyn FnMut(&mut Name)) {
         Behaviour::Specification(name) => change(name),
     }
     for entry in &mut config.overrides {
-        change(&mut entry.name);
+        let mut path = entry.name.split('!').map(Name::from).collect_vec();
+        path.iter_mut().for_each(&mut *change);
+        entry.name = path.iter().join("!").into();
         if let Replacement::Definition(other) = &mut entry.by {
             change(other);
         }

@@ -179,7 +179,9 @@ impl<'a> Inference<'a> {
     /// The type of what the configuration gives a name. A model value is a string, unless an annotation says otherwise.
     fn configured(&mut self, name: &Name, is_annotated: bool, at: Origin) -> Typed<Option<Type>> {
         match self.spec.config.overrides.iter().find(|entry| entry.name == *name).map(|entry| &entry.by) {
-            Some(Replacement::Definition(other)) if other != name => self.name(other, &Scope::default(), at).map(Some),
+            Some(Replacement::Definition(other)) if other != name && self.names.get(0, other).is_some() => {
+                self.name(other, &Scope::default(), at).map(Some)
+            }
             Some(Replacement::Value(value)) => self.constant(value, is_annotated, at).map(Some),
             _ => Ok(None),
         }

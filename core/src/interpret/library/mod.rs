@@ -26,7 +26,22 @@ impl Machine<'_> {
         if may_be_long {
             self.weigh(left)?;
         }
+        self.allow_meeting([left, right])?;
         equal(left, right)
+    }
+
+    /// Fails if TLC, by design, may refuse to compare these values or their parts with each other.
+    #[inline]
+    pub(super) fn allow_meeting<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Answer<()> {
+        if !self.overrides.has_typed_values {
+            return Ok(());
+        }
+        let values: Vec<&Value> = values.into_iter().collect();
+        values.iter().try_for_each(|value| self.spend(1 + self.weigh(value)?))?;
+        match Value::types_clash(&values) {
+            true => undefined("a typed model value is compared with a value that is not of its type"),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn library(&self, op: Op, operands: &[Value]) -> Answer {
