@@ -57,6 +57,24 @@ fn a_repair_that_changes_behaviour_comes_before_one_that_disables_it() {
 }
 
 #[test]
+fn repair_keeps_to_its_time_though_a_model_is_slow() {
+    let (desk, started) = (Desk::new(), std::time::Instant::now());
+    let slow = r"\A i \in 1..3000 : \A j \in 1..3000 : i + j > 0";
+    let module = |inv: &str| {
+        let body =
+            format!("VARIABLE x\nInit == x = 0\nNext == x' = (* @repair *) (x + 1) % 900\nSlow == {inv}\nInv == x # 1");
+        format!("---- MODULE M ----\nEXTENDS Integers\n{body}\n====")
+    };
+    desk.write("M.cfg", "INIT Init NEXT Next INVARIANT Slow Inv");
+    desk.write("M.tla", module(&format!("x >= 0 /\\ {slow}")));
+    desk.run("repair M.tla --time 1s").is(3, &["too short to check the module itself"]);
+    desk.write("M.tla", module(&format!("x \\in 0..899 \\/ \\A k \\in 1..20 : {slow}")));
+    let answer = desk.run("repair M.tla --time 2s");
+    assert!(answer.err.contains(" candidates: "), "{}", answer.err);
+    assert!(started.elapsed().as_secs() < 33);
+}
+
+#[test]
 fn mutate_writes_distinct_mutants_and_tlc_agrees_on_their_fates() {
     let desk = Desk::new();
     // Without a constraint, each mutant that never stops takes the interpreter's whole budget.

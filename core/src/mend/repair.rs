@@ -28,6 +28,7 @@ pub enum Effect {
 }
 
 /// A specification whose invariants and properties hold.
+#[derive(Clone)]
 pub struct Repair {
     /// As the checkers get it.
     pub case: Case,
@@ -198,11 +199,15 @@ impl<'d> RepairSearch<'d> {
         })
     }
 
-    /// What it has found, best first: then by the fewest mutations, and by the most of the original's steps.
-    pub fn take_repairs(&mut self) -> Vec<Repair> {
-        let mut found = std::mem::take(&mut self.found);
-        found.sort_by_key(|own| (own.effect, own.operators.len(), Reverse(own.steps.0), Reverse(own.steps.1)));
-        found
+    /// How many repairs it has found.
+    pub fn count(&self) -> usize {
+        self.found.len()
+    }
+
+    /// The best so far: by their effect, then by the fewest mutations, and by the most of the original's steps.
+    pub fn best(&self, most: usize) -> Vec<Repair> {
+        let rank = |repair: &&Repair| (repair.effect, repair.operators.len(), Reverse(repair.steps));
+        self.found.iter().sorted_by_key(rank).take(most).cloned().collect()
     }
 }
 
