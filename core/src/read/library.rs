@@ -11,7 +11,8 @@ const UNKNOWN: [(&str, &[Standard]); 5] = {
         (
             "TLAPS TLCExt Json IOUtils CSV Randomization Toolbox SVG GraphViz Folds Functions FiniteSetsExt \
              SequencesExt BagsExt Bitwise Combinatorics Graphs UndirectedGraphs Relation Statistics VectorClocks \
-             DyadicRationals Option",
+             DyadicRationals Option _DotTrace _JsonTrace _Possible _TLAPlusCounterExample \
+             _TLCActionTrace _TLCTESpec _TLCTrace _TLCTracePlain",
             &[],
         ),
         ("Reals RealTime NaturalsInduction WellFoundedInduction FunctionTheorems", &[Integers]),
