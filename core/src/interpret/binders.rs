@@ -1,6 +1,6 @@
 //! Quantifiers, `CHOOSE`, and the constructors of sets and functions.
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::env::Env;
 use super::fault::{Blame, Cause, Outcome, undefined};
@@ -29,27 +29,34 @@ impl<'a> Machine<'a> {
         if matches!(binder, Binder::TemporalForall | Binder::TemporalExists) {
             return Err(Cause::Unsupported("a temporal quantifier".into()).at(expr));
         }
-        let bindings = self.bindings(expr, bounds, env, step)?;
-        let count = bindings.len();
+        let (sets, count) = self.bound_sets(expr, bounds, env, step)?;
+        let (bindings, element_weight) = (each_binding(bounds, &sets, env).at(expr)?, 2 * bounds.len());
         if matches!(binder, Binder::Map | Binder::Function) {
-            self.allow_width(Some(count)).at(expr)?;
-            let image = |env: Env<'a>| self.keeping(expr, || self.eval(body, &env, step));
-            let pairs = bindings.into_iter().map(|(env, element)| Ok((element, image(env)?)));
+            self.allow_width(Some(count)).and_then(|()| self.hold(Some(count * element_weight))).at(expr)?;
+            let pairs = bindings.map(|binding| {
+                let (env, element) = binding.at(expr)?;
+                Ok((element, self.keeping(expr, || self.eval(body, &env, step))?))
+            });
             let pairs: Vec<_> = pairs.collect::<Outcome<_>>()?;
             return match binder {
                 Binder::Map => set_of(pairs.into_iter().map(|(_, image)| image)).at(expr),
                 _ => Ok(Value::function(pairs)),
             };
         }
-        let mut witnesses = Vec::new();
-        for (env, element) in bindings {
+        let (mut witnesses, mut witness_count) = (Vec::new(), 0);
+        for binding in bindings {
+            let (env, element) = binding.at(expr)?;
             if self.holds(body, &env, step)? {
-                witnesses.push(element);
+                witness_count += 1;
+                if matches!(binder, Binder::Filter | Binder::Choose) {
+                    self.hold(Some(element_weight)).at(expr)?;
+                    witnesses.push(element);
+                }
             }
         }
         match binder {
-            Binder::Forall => Ok(Value::Bool(witnesses.len() == count)),
-            Binder::Exists => Ok(Value::Bool(!witnesses.is_empty())),
+            Binder::Forall => Ok(Value::Bool(witness_count == count)),
+            Binder::Exists => Ok(Value::Bool(witness_count > 0)),
             Binder::Filter => Ok(Value::Set(witnesses.into())),
             _ => self.choose(witnesses).at(expr),
         }
@@ -62,28 +69,32 @@ impl<'a> Machine<'a> {
         env: &Env<'a>,
         step: Step<'_>,
     ) -> Outcome<Vec<Binding<'a>>> {
+        let (sets, count) = self.bound_sets(expr, bounds, env, step)?;
+        self.hold(Some(count * (2 + BOUND_WEIGHT * bounds.len()))).at(expr)?;
+        each_binding(bounds, &sets, env).and_then(Iterator::collect).at(expr)
+    }
+
+    /// The set of each bound, and the number of bindings, which it pays for.
+    fn bound_sets(
+        &self,
+        expr: &Expr,
+        bounds: &'a [Bound],
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Outcome<(Vec<Value>, usize)> {
         let mut sets = Vec::new();
         for bound in bounds {
             let unbounded = || Cause::Unsupported("a quantifier or CHOOSE without a set".into()).at(expr);
             sets.push(self.eval(bound.set.as_ref().ok_or_else(unbounded)?, env, step)?);
         }
-        let sets: Vec<&[Value]> = sets.iter().map(elements).try_collect().at(expr)?;
-        let count = sets.iter().try_fold(1_usize, |count, set| count.checked_mul(set.len()));
-        self.spend(count.filter(|count| *count <= self.budget.width.max(1 << 12)).ok_or(Cause::TooWide).at(expr)?)
-            .at(expr)?;
-        self.hold(count.map(|count| count * (2 + BOUND_WEIGHT * bounds.len()))).at(expr)?;
-        let bind = |element: Value| Ok((bind_all(bounds, &element, env)?, element));
-        match sets[..] {
-            [set] => set.iter().cloned().map(bind).collect::<Result<_, _>>(),
-            _ => sets
-                .into_iter()
-                .map(|set| set.iter().cloned())
-                .multi_cartesian_product()
-                .map(Value::tuple)
-                .map(bind)
-                .collect(),
+        let mut count = Some(1_usize);
+        for set in &sets {
+            let width = elements(set).at(expr)?.len();
+            count = count.and_then(|count| count.checked_mul(width));
         }
-        .at(expr)
+        let count = count.filter(|count| *count <= self.budget.width.max(1 << 12)).ok_or(Cause::TooWide).at(expr)?;
+        self.spend(count).at(expr)?;
+        Ok((sets, count))
     }
 
     pub(super) fn choose(&self, mut witnesses: Vec<Value>) -> Result<Value, Cause> {
@@ -124,6 +135,22 @@ impl<'a> Machine<'a> {
         }
         common.ok_or(open)
     }
+}
+
+/// Made one at a time, since all at once take many times the memory of the sets.
+fn each_binding<'a>(
+    bounds: &'a [Bound],
+    sets: &[Value],
+    env: &Env<'a>,
+) -> Result<impl Iterator<Item = Result<Binding<'a>, Cause>>, Cause> {
+    let chosen = match sets {
+        [set] => Either::Left(elements(set)?.iter().cloned()),
+        _ => {
+            let sets: Vec<&[Value]> = sets.iter().map(elements).try_collect()?;
+            Either::Right(sets.into_iter().map(|set| set.iter().cloned()).multi_cartesian_product().map(Value::tuple))
+        }
+    };
+    Ok(chosen.map(move |element| Ok((bind_all(bounds, &element, env)?, element))))
 }
 
 /// Binds one bound to an element, or several to the items of a tuple.

@@ -29,7 +29,10 @@ impl Budget {
     pub(crate) const VALUES: usize = 30_000_000;
 
     /// The same for the values that one evaluation holds, for those that are remembered, and for one state's successors.
-    pub(crate) const HELD_VALUES: usize = 16_000_000;
+    pub(crate) const HELD_VALUES: usize = 10_000_000;
+
+    /// The same for the states, the held and the remembered values together, which keeps a process under 2 GB.
+    pub(crate) const ALL_VALUES: usize = 32_000_000;
 
     /// For any module. The width is TLC's own limit.
     pub(crate) const GENERAL: Budget = Budget {

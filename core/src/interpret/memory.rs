@@ -17,6 +17,9 @@ use crate::syntax::{Binder, Expr, Kind, Op};
 /// The work on a value of up to this weight is part of the step that makes it.
 const FREE_WEIGHT: usize = 64;
 
+/// Taking more than this at once misses the processor's caches and asks the system for pages, which costs steps too.
+const LARGE_WEIGHT: usize = 1 << 15;
+
 /// Of any value. Comparing, printing and dropping one all recurse.
 const MAX_DEPTH: usize = 1_000;
 
@@ -26,6 +29,8 @@ pub(super) struct Memory {
     held: Cell<usize>,
     /// The weight of the values of definitions and arguments that are remembered.
     remembered: Rc<Cell<usize>>,
+    /// The weight of the states that a search has kept.
+    pub(super) stored: Cell<usize>,
 }
 
 /// Counts a remembered value for as long as it is kept.
@@ -106,10 +111,15 @@ impl Machine<'_> {
     /// Takes memory until the term that is being evaluated has its value. `None` stands for a count that overflowed.
     #[inline]
     pub(super) fn hold(&self, weight: Option<usize>) -> Result<(), Cause> {
-        if !self.budget.is_strict {
-            self.memory.held.set(within_budget(weight.and_then(|weight| weight.checked_add(self.memory.held())))?);
+        if self.budget.is_strict {
+            return Ok(());
         }
-        Ok(())
+        let (Memory { held, remembered, stored }, weight) = (&self.memory, within_budget(weight)?);
+        held.set(within_budget(Some(held.get() + weight))?);
+        if held.get() + remembered.get() + stored.get() > Budget::ALL_VALUES {
+            return Err(Cause::TooMuchMemory);
+        }
+        if weight > LARGE_WEIGHT { self.spend(2 * weight) } else { Ok(()) }
     }
 
     /// The value that some work gives. Of all that the work took, only that value stays held.

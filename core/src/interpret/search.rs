@@ -98,6 +98,7 @@ impl Search {
                     return Err(Cause::TooManyStates(model.budget().states).overall());
                 }
                 self.values += model.weight_of(&state, &class)?;
+                model.machine.memory.stored.set(self.values);
                 if self.values > Budget::VALUES {
                     return Err(Cause::ValueTooLarge.overall());
                 }
