@@ -127,7 +127,7 @@ fn count_parts(partial: &Type, bindings: &[Option<Type>], depth: usize, parts: &
         Type::Tuple(items) => items.iter().try_for_each(count),
         Type::Operator(operands, result) => operands.iter().chain([&**result]).try_for_each(count),
         Type::Record(row) | Type::Variant(row) => {
-            let rest = row.rest.and_then(|rest| binding(rest));
+            let rest = row.rest.and_then(binding);
             row.entries.iter().map(|(_, entry)| entry).chain(rest).try_for_each(count)
         }
     }

@@ -48,3 +48,35 @@ fn follows(graph: &Graph, model: &Model<'_>, from: Option<&State>) -> Result<boo
     let moves = reached.iter().filter(|(state, _)| Some(state) != from).map(|(state, _)| position(state));
     Ok(moves.collect::<BTreeSet<_>>() == wanted)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::module::{Data, build};
+    use super::*;
+    use crate::syntax::{Expr, Op};
+    use crate::technique::Claim;
+
+    #[test]
+    fn a_repair_is_blamed_only_for_the_edge_that_it_changed() {
+        let header = [("nodes", "3"), ("edges", "0 -> 1, 1 -> 2"), ("target", "2 (distance 2, step bound 2)")];
+        let graph = Graph::read(&|key| header.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)).unwrap();
+        let with_guards = |guards: [bool; 2]| {
+            let mut data = Data::plain(graph.nodes);
+            for (action, guard) in data.actions.iter_mut().zip(guards) {
+                *action = Op::And.of([Expr::bool(guard), action.clone()]);
+            }
+            build(&graph, &data)
+        };
+        // A guard that is false as drawn stands for an edge that the interpreter loses.
+        for (drawn, repaired, wanted) in [
+            ([true, true], [true, false], true),
+            ([true, false], [true, false], false),
+            ([false, true], [false, false], false),
+        ] {
+            let (drawn, repaired, budget) = (with_guards(drawn), with_guards(repaired), Budget::generated(10));
+            let found = Prediction::of(&repaired, budget).unwrap();
+            assert!(graph.check(&found).is_err());
+            assert_eq!(is_on_repair(&graph, &drawn, &repaired, &found, budget), wanted);
+        }
+    }
+}
