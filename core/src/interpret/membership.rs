@@ -61,7 +61,8 @@ impl<'a> Machine<'a> {
         if self.budget.is_strict || is_listed_if_possible {
             match self.eval(expr, env, step) {
                 Err(fault) if fault.cause == Cause::Infinite => {}
-                Err(fault) if fault.cause == Cause::TooWide && !self.budget.is_strict => {}
+                Err(fault)
+                    if matches!(fault.cause, Cause::TooWide | Cause::TooMuchMemory) && !self.budget.is_strict => {}
                 set => return listed(set?),
             }
         }
@@ -146,7 +147,11 @@ impl<'a> Machine<'a> {
         self.spend(1).at(expr)?;
         let contains = |set, value| self.contains(expr, set, value, step);
         match (set, value) {
-            (Description::Listed(set), _) => is_element(value, elements(set).at(expr)?).at(expr),
+            (Description::Listed(set), _) => {
+                self.weigh(value).at(expr)?;
+                self.allow_meeting(elements(set).at(expr)?.iter().chain([value])).at(expr)?;
+                is_element(value, elements(set).at(expr)?).at(expr)
+            }
             (Description::Union(sets), _) => {
                 Ok(!all_pass(sets.iter().map(|set| contains(set, value).map(|is_in| !is_in)))?)
             }
@@ -173,7 +178,7 @@ impl<'a> Machine<'a> {
                 Ok(pairs.iter().map(|pair| &pair.0).eq(sets.iter().map(|pair| &pair.0))
                     && all_pass(sets.iter().zip(pairs.iter()).map(|((_, set), (_, part))| contains(set, part)))?)
             }
-            (_, Value::Model(_)) => {
+            (_, Value::Model(_)) if value.model_type().is_none() => {
                 self.need(Need::MixedKinds);
                 Ok(false)
             }

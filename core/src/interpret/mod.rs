@@ -17,8 +17,12 @@ mod functions;
 mod library;
 mod machine;
 mod membership;
+mod memory;
 mod model;
 mod observe;
+mod overrides;
+#[cfg(test)]
+pub(crate) mod planted;
 mod properties;
 mod search;
 mod shortest;

@@ -52,6 +52,7 @@ impl Search {
 
     fn explore(&mut self, model: &Model<'_>) -> Outcome<()> {
         if !self.has_started {
+            model.refuse_unfit_formulas()?;
             model.try_unused_fairness()?;
             self.found.has_false_assumption = !model.assumptions_hold()?;
             if !self.found.has_false_assumption {
@@ -96,9 +97,8 @@ impl Search {
                 if self.found.visits.len() >= model.budget().states {
                     return Err(Cause::TooManyStates(model.budget().states).overall());
                 }
-                if !model.budget().is_strict {
-                    self.values += state.iter().map(|value| value.measure().0).sum::<usize>();
-                }
+                self.values += model.weight_of(&state, &class)?;
+                model.machine.memory.stored.set(self.values);
                 if self.values > Budget::VALUES {
                     return Err(Cause::ValueTooLarge.overall());
                 }

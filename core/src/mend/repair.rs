@@ -28,6 +28,7 @@ pub enum Effect {
 }
 
 /// A specification whose invariants and properties hold.
+#[derive(Clone)]
 pub struct Repair {
     /// As the checkers get it.
     pub case: Case,
@@ -64,6 +65,8 @@ pub struct RepairSearch<'d> {
     pub pruned: usize,
     /// Of those, how many were too large to check.
     pub undecided: usize,
+    /// The self-check that failed on a candidate, after which no answer of the search can be trusted.
+    pub contradiction: Option<NoPrediction>,
 }
 
 impl<'d> RepairSearch<'d> {
@@ -72,7 +75,7 @@ impl<'d> RepairSearch<'d> {
         let spec = &draft.case.spec;
         let original = match predicted(spec, Budget { states_after_verdict: 2_000, ..Budget::GENERAL }) {
             Ok(own) if own.verdict() == Verdict::Pass => return Ok(None),
-            Err(cause) if cause.is_past_budget() => return Err(cause),
+            Err(cause) if cause.is_past_budget() || cause.is_contradiction() => return Err(cause),
             other => other,
         };
         let budget = budget_for(original.as_ref().ok());
@@ -91,6 +94,7 @@ impl<'d> RepairSearch<'d> {
             tried: 0,
             pruned: 0,
             undecided: 0,
+            contradiction: None,
         }))
     }
 
@@ -156,6 +160,10 @@ impl<'d> RepairSearch<'d> {
                 self.later.truncate(MAX_COUNTEREXAMPLES);
                 1
             }
+            Err(cause) if cause.is_contradiction() => {
+                self.contradiction = Some(cause);
+                worst
+            }
             Err(cause) => {
                 self.undecided += usize::from(cause.is_past_budget());
                 worst
@@ -191,11 +199,15 @@ impl<'d> RepairSearch<'d> {
         })
     }
 
-    /// What it has found, best first: then by the fewest mutations, and by the most of the original's steps.
-    pub fn take_repairs(&mut self) -> Vec<Repair> {
-        let mut found = std::mem::take(&mut self.found);
-        found.sort_by_key(|own| (own.effect, own.operators.len(), Reverse(own.steps.0), Reverse(own.steps.1)));
-        found
+    /// How many repairs it has found.
+    pub fn count(&self) -> usize {
+        self.found.len()
+    }
+
+    /// The best so far: by their effect, then by the fewest mutations, and by the most of the original's steps.
+    pub fn best(&self, most: usize) -> Vec<Repair> {
+        let rank = |repair: &&Repair| (repair.effect, repair.operators.len(), Reverse(repair.steps));
+        self.found.iter().sorted_by_key(rank).take(most).cloned().collect()
     }
 }
 

@@ -15,10 +15,39 @@ use crate::{Need, Value};
 type Answer<T = Value> = Result<T, Cause>;
 
 impl Machine<'_> {
+    /// Whether two values are equal, with the work paid for.
+    pub(super) fn compare(&self, left: &Value, right: &Value) -> Answer<bool> {
+        let may_be_long = match (left, right) {
+            (Value::Set(left), Value::Set(right)) => !left.is_empty() && !right.is_empty(),
+            (Value::Function(left), Value::Function(right)) => !left.is_empty() && !right.is_empty(),
+            (Value::Str(left), Value::Str(right)) => left.len() == right.len(),
+            _ => false,
+        };
+        if may_be_long {
+            self.weigh(left)?;
+        }
+        self.allow_meeting([left, right])?;
+        equal(left, right)
+    }
+
+    /// Fails if TLC, by design, may refuse to compare these values or their parts with each other.
+    #[inline]
+    pub(super) fn allow_meeting<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Answer<()> {
+        if !self.overrides.has_typed_values {
+            return Ok(());
+        }
+        let values: Vec<&Value> = values.into_iter().collect();
+        values.iter().try_for_each(|value| self.spend(1 + self.weigh(value)?))?;
+        match Value::types_clash(&values) {
+            true => undefined("a typed model value is compared with a value that is not of its type"),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn library(&self, op: Op, operands: &[Value]) -> Answer {
         Ok(match (op, operands) {
-            (Op::Eq, [left, right]) => Value::Bool(equal(left, right)?),
-            (Op::Neq, [left, right]) => Value::Bool(!equal(left, right)?),
+            (Op::Eq, [left, right]) => Value::Bool(self.compare(left, right)?),
+            (Op::Neq, [left, right]) => Value::Bool(!self.compare(left, right)?),
             (Op::Not, [operand]) => Value::Bool(!boolean(operand)?),
             (Op::Equiv, [left, right]) => Value::Bool(boolean(left)? == boolean(right)?),
             (Op::Boolean, []) => Value::set([Value::Bool(false), Value::Bool(true)]),
@@ -34,7 +63,12 @@ impl Machine<'_> {
             (Op::Print, [_, value]) | (Op::TlcEval, [value]) => value.clone(),
             (Op::PrintT, _) => Value::Bool(true),
             (Op::ToString, [value @ (Value::Int(_) | Value::Bool(_) | Value::Str(_) | Value::Model(_))]) => {
-                Value::Str(value.to_string().into())
+                // Each backslash is doubled, so a text that is quoted again and again grows exponentially.
+                let text = value.to_string();
+                if !self.budget.is_strict {
+                    self.allow_width(Some(text.len()))?;
+                }
+                Value::Str(text.into())
             }
             (Op::ToString, _) => return Err(Cause::Unspecified("the text that ToString gives for a set or function")),
             (Op::TlcGet | Op::TlcSet | Op::JavaTime | Op::RandomElement | Op::Any, _) => {
@@ -87,7 +121,7 @@ fn items(value: &Value) -> Answer<impl DoubleEndedIterator<Item = Value> + Exact
     Ok(pairs.iter().map(|(_, item)| item.clone()))
 }
 
-pub(super) fn equal(left: &Value, right: &Value) -> Answer<bool> {
+fn equal(left: &Value, right: &Value) -> Answer<bool> {
     match left == right {
         false if !left.is_distinct_from(right) => undefined(format!("whether {left} = {right}")),
         is_equal => Ok(is_equal),
