@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use tlafuzz_core::{Case, Settings, Technique};
-use tlafuzz_oracles::{Checker, Pace, Signature, load_toml};
+use tlafuzz_oracles::{Checker, Pace, load_toml};
+use tlafuzz_triage::{Signature};
 
 use crate::How;
 use crate::config::Config;
@@ -89,7 +90,7 @@ impl Campaign {
 
     /// With an older build, which tells a regression from a defect that was already there.
     pub fn with_baseline(self, baseline: Option<PathBuf>) -> Result<Campaign> {
-        baseline.as_deref().map(crate::checkers::family_of).transpose()?;
+        baseline.as_deref().map(crate::checkers::OtherBuild::at).transpose()?;
         Ok(Campaign { baseline, ..self })
     }
 

@@ -1,11 +1,13 @@
 //! Finds and starts the checkers that a campaign and the environment ask for.
 
 use std::env;
-use std::path::Path;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use tlafuzz_oracles::{Apalache, Cache, Checker, ClassPath, CommandChecker, CommandSettings, Examiner, Java, Tlc};
+use tlafuzz_oracles::{Apalache, Cache, Checker, ClassPath, CommandChecker, CommandSettings, Java, Tlc, sha256};
+use tlafuzz_triage::{Signature, StandingCache, Triager};
 
 use crate::Campaign;
 
@@ -27,8 +29,8 @@ impl Campaign {
         let from_env = env::var("TLAFUZZ_CHECKERS").ok().filter(|names| !names.trim().is_empty());
         let from_env = from_env.map(|names| names.split(',').map(|name| name.trim().to_owned()).collect());
         let Some(mut names): Option<Vec<String>> = from_env.or(self.config.workflow.checkers.clone()) else {
-            return Ok(match (&self.baseline, self.locate_apalache(cache)?) {
-                (Some(baseline), _) => vec![family_of(baseline)?.0.into()],
+            return Ok(match (self.baseline.as_deref().map(OtherBuild::at).transpose()?, self.locate_apalache(cache)?) {
+                (Some(OtherBuild::Jvm(family, _)), _) => vec![family.into()],
                 (_, None) => vec!["tlc".into()],
                 _ if self.names_tlc() || self.locate_tlc(cache).is_ok() => vec!["tlc".into(), "apalache".into()],
                 _ => vec!["apalache".into()],
@@ -46,16 +48,48 @@ impl Campaign {
     }
 
     /// Starts each checker, with its signatures.
-    pub fn start_checkers(&self) -> Result<Vec<Examiner>> {
+    pub fn start_checkers(&self) -> Result<Vec<Triager>> {
         let (cache, in_process) = (Cache::from_env()?, self.in_process.map(|make| make()));
         let mut names = self.known_checkers();
         names.extend(in_process.as_ref().map(|checker| checker.build().name.clone()));
         let signatures = self.signatures(&names)?;
         if let Some(checker) = in_process {
-            return Ok(vec![Examiner::new(checker, &signatures)]);
+            return Ok(vec![Triager::new(checker, &signatures)]);
         }
-        let start = |name: &String| Ok(Examiner::new(self.start_checker(name, None, &cache)?, &signatures));
-        self.checker_names(&cache)?.iter().map(start).collect()
+        let names = self.checker_names(&cache)?;
+        let start = |name: &String, build| Ok(self.triager(self.start_checker(name, build, &cache)?, &signatures, &cache));
+        let baseline = self.baseline.as_deref().map(OtherBuild::at).transpose()?;
+        let commands = names.iter().filter(|name| !BUILT_IN.contains(&name.as_str())).count();
+        if let Some(baseline) = &baseline {
+            ensure!(names.iter().any(|name| baseline.is_of(name)), "the baseline is no build of a checker that is run");
+            let is_clear = commands == 1 || !matches!(baseline, OtherBuild::Program(_));
+            ensure!(is_clear, "the baseline is a program, and several commands are run: name one in TLAFUZZ_CHECKERS");
+        }
+        let with_baseline = |name: &String| -> Result<Triager> {
+            let mut triager: Result<Triager> = start(name, None);
+            if let (Ok(triager), Some(baseline)) = (&mut triager, baseline.clone().filter(|build| build.is_of(name))) {
+                triager.set_baseline(start(name, Some(baseline))?);
+            }
+            triager
+        };
+        names.iter().map(with_baseline).collect()
+    }
+
+    fn triager(&self, checker: Box<dyn Checker>, signatures: &[Signature], cache: &Cache) -> Triager {
+        let setup = self.setup_of([checker.as_ref()].into_iter());
+        let mut triager = Triager::new(checker, signatures);
+        setup.into_iter().for_each(|setup| triager.set_cache(StandingCache::new(cache, &setup)));
+        triager
+    }
+
+    /// A hash of all that decides what these checkers make of a case. A command has none, since its own hash does
+    /// not cover the programs that it starts.
+    pub(crate) fn setup_of<'c>(&self, checkers: impl Iterator<Item = &'c dyn Checker>) -> Option<String> {
+        let identity = |checker: &'c dyn Checker| {
+            (checker.edges() > 0).then(|| (&checker.build().name, &checker.build().sha256, checker.classes()))
+        };
+        let builds = checkers.map(identity).collect::<Option<Vec<_>>>()?;
+        Some(sha256(format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.config.workflow, builds))))
     }
 
     /// TLC alone, whichever checkers are configured.
@@ -63,16 +97,13 @@ impl Campaign {
         self.start_checker("tlc", None, &Cache::from_env()?)
     }
 
-    /// The baseline's build, run as this checker is, if it is a build of the same program.
-    pub(crate) fn start_baseline_for(&self, checker: &dyn Checker) -> Result<Option<Examiner>> {
-        let found =
-            self.baseline.as_deref().map(family_of).transpose()?.filter(|own| own.0 == checker.build().family());
-        let start = |(_, class_path)| self.start_checker(&checker.build().name, Some(class_path), &Cache::from_env()?);
-        Ok(found.map(start).transpose()?.map(|baseline| Examiner::new(baseline, &[])))
-    }
-
-    fn start_checker(&self, name: &str, build: Option<ClassPath>, cache: &Cache) -> Result<Box<dyn Checker>> {
+    fn start_checker(&self, name: &str, other: Option<OtherBuild>, cache: &Cache) -> Result<Box<dyn Checker>> {
         let workflow = &self.config.workflow;
+        let (build, program) = match other {
+            Some(OtherBuild::Jvm(_, class_path)) => (Some(class_path), None),
+            Some(OtherBuild::Program(program)) => (None, Some(program)),
+            None => (None, None),
+        };
         Ok(match name {
             "tlc" | "tlcn" => {
                 let mut settings = workflow.tlc_settings(name == "tlcn", self.default_timeout);
@@ -92,7 +123,7 @@ impl Campaign {
                 )?)
             }
             _ if let Some(settings) = CommandSettings::named(name, workflow.commands.get(name)) => {
-                Box::new(CommandChecker::start(name, settings, &self.base)?)
+                Box::new(CommandChecker::start(name, settings.with_program(program), &self.base)?)
             }
             _ => {
                 let known = self.known_checkers().join(", ");
@@ -120,10 +151,31 @@ impl Campaign {
     }
 }
 
-/// Which checker a baseline is a build of.
-pub(crate) fn family_of(baseline: &Path) -> Result<(&'static str, ClassPath)> {
-    // Apalache's jar holds a whole TLC too.
-    let apalache = Apalache::at(baseline, Path::new("")).map(|class_path| ("apalache", class_path));
-    let found = apalache.or_else(|_| Tlc::at(baseline, Path::new("")).map(|class_path| ("tlc", class_path)));
-    found.map_err(|cause| anyhow!("the baseline is neither Apalache nor TLC: {cause:#}"))
+/// A build to run in the place of the configured one.
+#[derive(Clone)]
+pub(crate) enum OtherBuild {
+    /// Of `tlc` or `apalache`.
+    Jvm(&'static str, ClassPath),
+    /// Of a command checker.
+    Program(PathBuf),
+}
+
+impl OtherBuild {
+    pub(crate) fn at(path: &Path) -> Result<OtherBuild> {
+        // Apalache's jar holds a whole TLC too.
+        let apalache = Apalache::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("apalache", class_path));
+        let found = apalache.or_else(|_| Tlc::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("tlc", class_path)));
+        let is_program = path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+        match found {
+            Err(_) if is_program => Ok(OtherBuild::Program(std::path::absolute(path)?)),
+            _ => found.map_err(|cause| anyhow!("the baseline is neither Apalache nor TLC, nor a program: {cause:#}")),
+        }
+    }
+
+    fn is_of(&self, checker: &str) -> bool {
+        match self {
+            OtherBuild::Jvm(family, _) => checker == *family || (checker, *family) == ("tlcn", "tlc"),
+            OtherBuild::Program(_) => !BUILT_IN.contains(&checker),
+        }
+    }
 }

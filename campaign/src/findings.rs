@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::{Case, Technique};
-use tlafuzz_oracles::{Defect, Examiner, Signature, Symptom, load_toml};
+use tlafuzz_oracles::{Symptom, load_toml};
+use tlafuzz_triage::{Defect, Triager, Signature};
 
 use crate::store::files::{cannot_write, files_in, write};
 use crate::store::layout::FINDINGS;
@@ -47,61 +48,61 @@ impl Filed {
 
 /// The first checker that is wrong about a case, with the case shrunk. Otherwise, what each checker made of it.
 pub fn shrink<'e>(
-    examiners: &'e mut [Examiner],
+    triagers: &'e mut [Triager],
     case: &Case,
     keep: &mut dyn FnMut(&Case) -> Result<()>,
-) -> Result<Result<(&'e mut Examiner, Defect), String>> {
-    Ok(match first_defect(examiners, case)? {
-        Ok((examiner, defect)) => examiner.shrink(defect, keep).map(|shrunk| Ok((examiner, shrunk)))?,
+) -> Result<Result<(&'e mut Triager, Defect), String>> {
+    Ok(match first_defect(triagers, case)? {
+        Ok((triager, defect)) => triager.shrink(defect, keep).map(|shrunk| Ok((triager, shrunk)))?,
         Err(accounts) => Err(accounts),
     })
 }
 
 /// The same without shrinking.
 pub fn first_defect<'e>(
-    examiners: &'e mut [Examiner],
+    triagers: &'e mut [Triager],
     case: &Case,
-) -> Result<Result<(&'e mut Examiner, Defect), String>> {
+) -> Result<Result<(&'e mut Triager, Defect), String>> {
     let mut accounts = Vec::new();
-    for examiner in examiners {
-        match examiner.defect(case)? {
-            Ok(defect) => return Ok(Ok((examiner, defect))),
-            Err(outcome) => accounts.push(format!("{} {outcome}", examiner.checker().build())),
+    for triager in triagers {
+        match triager.defect(case)? {
+            Ok(defect) => return Ok(Ok((triager, defect))),
+            Err(outcome) => accounts.push(format!("{} {outcome}", triager.checker().build())),
         }
     }
     Ok(Err(accounts.join("; ")))
 }
 
 /// Writes the witness of a defect, and a draft of its signature.
-pub fn write_finding(examiner: &mut Examiner, defect: &Defect, folder: &Path) -> Result<()> {
-    examiner.write_witness(defect, folder)?;
-    write(&folder.join(DRAFT), examiner.draft(defect)?.to_string().as_bytes())
+pub fn write_finding(triager: &mut Triager, defect: &Defect, folder: &Path) -> Result<()> {
+    triager.write_witness(defect, folder)?;
+    write(&folder.join(DRAFT), triager.draft(defect)?.to_string().as_bytes())
 }
 
 impl Campaign {
     /// Gives a defect its folder, unless it has one, and returns that.
-    pub fn file(&self, examiner: &mut Examiner, defect: &Defect) -> Result<PathBuf> {
-        self.add_folder(defect.id(), defect, |folder| write_finding(examiner, defect, folder))
+    pub fn file(&self, triager: &mut Triager, defect: &Defect) -> Result<PathBuf> {
+        self.add_folder(defect.id(), defect, |folder| write_finding(triager, defect, folder))
     }
 
     /// Gives a defect a folder at once, in case it is never shrunk. `None` if hits with its id have one.
-    pub(crate) fn file_unshrunk(&self, examiner: &mut Examiner, defect: &Defect) -> Result<Option<PathBuf>> {
-        let hit_id = defect.wrong.id(&defect.build);
+    pub(crate) fn file_unshrunk(&self, triager: &mut Triager, defect: &Defect) -> Result<Option<PathBuf>> {
+        let hit_id = defect.hit.wrong.id(&defect.build);
         let is_filed = self.findings().iter().any(|filed| filed.hit_id.as_ref() == Some(&hit_id));
-        let write = |folder: &Path| examiner.write_untried_witness(defect, folder);
+        let write = |folder: &Path| triager.write_untried_witness(defect, folder);
         (!is_filed).then(|| self.add_folder(format!("{hit_id}{UNSHRUNK}"), defect, write)).transpose()
     }
 
     /// Shrinks the finding in an unshrunk folder, and gives the folder that has taken its place. If no checker repeats
     /// the finding, the folder stays.
-    pub fn finish_filing(&self, examiners: &mut [Examiner], unshrunk: &Path) -> Result<Option<PathBuf>> {
+    pub fn finish_filing(&self, triagers: &mut [Triager], unshrunk: &Path) -> Result<Option<PathBuf>> {
         let smallest = unshrunk.join(SMALLEST);
         for file in [smallest.clone(), unshrunk.join(CASE)].into_iter().filter(|file| file.exists()) {
             // A case file is text, which no technique decodes.
             let Some(input) = or_skip(Input::open(&file, None, Technique::GBT, self)) else { continue };
             let mut keep = |case: &Case| write(&smallest, case.to_string().as_bytes());
-            if let Ok((examiner, defect)) = shrink(examiners, &input.case, &mut keep)? {
-                let folder = self.file(examiner, &defect)?;
+            if let Ok((triager, defect)) = shrink(triagers, &input.case, &mut keep)? {
+                let folder = self.file(triager, &defect)?;
                 fs::remove_dir_all(unshrunk).map_err(|error| cannot_write(unshrunk, error))?;
                 return Ok(Some(folder));
             }
@@ -119,9 +120,9 @@ impl Campaign {
             fill(&inner)?;
             let filed = Filed {
                 id,
-                symptom: defect.wrong.symptom().to_string(),
-                headline: defect.wrong.headline(),
-                hit_id: Some(defect.wrong.id(&defect.build)),
+                symptom: defect.hit.wrong.symptom().to_string(),
+                headline: defect.hit.wrong.headline(),
+                hit_id: Some(defect.hit.wrong.id(&defect.build)),
                 sha256: Some(defect.build.sha256.clone()),
             };
             write(&inner.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
@@ -160,24 +161,25 @@ impl Campaign {
 
     /// Adds each finding's draft to the campaign's own signatures, and returns those that were new.
     pub fn adopt_drafts(&self) -> Result<Vec<Signature>> {
-        let (file, mut adopted) = (self.own_signatures(), Vec::new());
-        let read = |file: &Path| load_toml(file, |text| Ok((text.to_owned(), Signature::parse(text)?)));
-        let (mut text, present) = if file.exists() { read(&file)? } else { ("format = 1\n".into(), Vec::new()) };
+        let mut adopted = Vec::new();
         for finding in self.findings().into_iter().filter(|finding| !finding.is_unshrunk()) {
-            let (draft, signatures) = read(&self.folder_of(&finding).join(DRAFT))?;
-            if !signatures.iter().any(|new| present.iter().chain(&adopted).any(|old: &Signature| old.id() == new.id()))
-            {
-                // As text, which keeps what the user has written in either file.
-                text = format!("{text}\n{}", draft.trim_start_matches('\u{feff}'));
-                adopted.extend(signatures);
-            }
-        }
-        if !adopted.is_empty() {
-            Signature::parse(&text)
-                .map_err(anyhow::Error::msg)
-                .with_context(|| format!("cannot add to {}", file.display()))?;
-            write(&file, text.as_bytes())?;
+            let draft = load_toml(&self.folder_of(&finding).join(DRAFT), |text| Signature::parse(text).map(|_| text.to_owned()))?;
+            adopted.extend(self.adopt(&draft)?);
         }
         Ok(adopted)
+    }
+
+    /// Appends signatures to the campaign's own, unless it has one of their ids, and returns those that were new.
+    /// This works on the text, which keeps what the user has written in either file.
+    pub fn adopt(&self, draft: &str) -> Result<Vec<Signature>> {
+        let (file, new) = (self.own_signatures(), Signature::parse(draft).map_err(anyhow::Error::msg)?);
+        let read = || load_toml(&file, |text| Ok((text.to_owned(), Signature::parse(text)?)));
+        let (text, present) = if file.exists() { read()? } else { ("format = 2\n".into(), Vec::new()) };
+        if new.iter().any(|new| present.iter().any(|old| old.id() == new.id())) {
+            return Ok(Vec::new());
+        }
+        let text = format!("{text}\n{}", draft.trim_start_matches('\u{feff}'));
+        Signature::parse(&text).map_err(anyhow::Error::msg).with_context(|| format!("cannot add to {}", file.display()))?;
+        write(&file, text.as_bytes()).map(|()| new)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tlafuzz_oracles::{Outcome, OutcomeKind, Trial};
+use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
 
 use crate::Finding;
 
@@ -56,6 +56,8 @@ pub struct CheckerTally {
     pub outcomes: Outcomes,
     /// Those that were not judged, by the reason.
     pub not_judged: BTreeMap<String, u64>,
+    /// By the id of the signature. A run that several explain counts for each, and they share its time.
+    pub known_defects: BTreeMap<String, KnownTally>,
     /// How often it gave each verdict.
     pub verdicts: BTreeMap<String, u64>,
     /// The largest bound of those, if it searches to a bound.
@@ -63,6 +65,16 @@ pub struct CheckerTally {
     /// Its edges that some input took.
     pub edges: usize,
     /// Time spent waiting for it.
+    pub seconds: f64,
+}
+
+/// What one known defect has cost.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct KnownTally {
+    /// The runs that were put down to it.
+    pub hits: u64,
+    /// Spent on showing that it was the cause.
     pub seconds: f64,
 }
 
@@ -107,7 +119,7 @@ impl Tally {
     /// Counts one input, unless no checker was asked.
     pub(crate) fn add<'o>(
         &mut self,
-        trials: impl Iterator<Item = &'o Trial> + Clone,
+        trials: impl Iterator<Item = &'o RunResult> + Clone,
         finding: Option<&Finding>,
         expressions: usize,
         is_replayed: bool,
@@ -117,7 +129,7 @@ impl Tally {
             self.replayed += 1;
         } else {
             self.inputs += any(|_| true);
-            self.compared += u64::from(trials.clone().any(Trial::is_compared));
+            self.compared += u64::from(trials.clone().any(RunResult::is_compared));
             self.expressions += expressions as u64;
             self.inconclusive = self.inputs - self.compared;
         }
@@ -174,6 +186,10 @@ impl CheckerTally {
             .not_judged
             .iter()
             .for_each(|(reason, count)| *self.not_judged.entry(reason.clone()).or_default() += count);
+        for (id, theirs) in &other.known_defects {
+            let known = self.known_defects.entry(id.clone()).or_default();
+            (known.hits, known.seconds) = (known.hits + theirs.hits, known.seconds + theirs.seconds);
+        }
         self.deepest = self.deepest.max(other.deepest);
         self.edges = self.edges.max(other.edges);
         self.seconds += other.seconds;

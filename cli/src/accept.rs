@@ -1,46 +1,80 @@
 //! `tlafuzz accept`.
 
 use std::io::{Write, stdout};
+use std::path::Path;
 
 use anyhow::Result;
-use tlafuzz_campaign::findings::Filed;
-use tlafuzz_campaign::{Campaign, Input, Technique, findings, or_skip};
-use tlafuzz_oracles::{Examiner, Signature};
+use tlafuzz_campaign::findings::{Filed, first_defect};
+use tlafuzz_campaign::{Campaign, Input, Technique, or_skip};
+use tlafuzz_oracles::sha256;
+use tlafuzz_triage::{Defect, Signature, Triager};
 
 use crate::{Corpus, Status};
+
+/// The signatures that one stored hit may need, for as many defects.
+const MAX_FOR_ONE_HIT: usize = 4;
+
+struct Acceptance {
+    campaign: Campaign,
+    triagers: Vec<Triager>,
+    count: usize,
+}
 
 pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.existing()?;
     let entries: Vec<_> = campaign.disagreements().map(|(file, _)| file).collect();
     let unshrunk: Vec<_> = campaign.findings().into_iter().filter(Filed::is_unshrunk).collect();
-    let mut adopted = adopt(&campaign)?;
-    let mut examiners: Vec<Examiner> =
-        if entries.is_empty() && unshrunk.is_empty() { Vec::new() } else { campaign.start_checkers()? };
+    let mut acceptance = Acceptance { campaign, triagers: Vec::new(), count: 0 };
+    acceptance.adopt_drafts()?;
+    if !entries.is_empty() || !unshrunk.is_empty() {
+        acceptance.triagers = acceptance.campaign.start_checkers()?;
+    }
     for filed in unshrunk {
-        campaign.finish_filing(&mut examiners, &campaign.folder_of(&filed))?;
-        let new = adopt(&campaign)?;
-        examiners.iter_mut().for_each(|examiner| new.iter().for_each(|signature| examiner.learn(signature.clone())));
-        adopted.extend(new);
+        acceptance.campaign.finish_filing(&mut acceptance.triagers, &acceptance.campaign.folder_of(&filed))?;
+        acceptance.adopt_drafts()?;
     }
-    // Each new signature excuses the later hits of its defect, so few entries need shrinking.
-    for entry in entries {
-        let Some(input) = or_skip(Input::open(&entry, None, Technique::GBT, &campaign)) else { continue };
-        if let Ok((examiner, defect)) = findings::shrink(&mut examiners, &input.case, &mut |_| Ok(()))? {
-            campaign.file(examiner, &defect)?;
-            let new = adopt(&campaign)?;
-            if new.is_empty() {
-                eprintln!("tlafuzz: the signature {} does not excuse {}: widen it", defect.id(), entry.display());
-            }
-            new.iter().for_each(|signature| examiner.learn(signature.clone()));
-            adopted.extend(new);
-        }
-    }
-    writeln!(stdout(), "{} new in {}", adopted.len(), campaign.own_signatures().display())?;
+    // Each new signature matches the later hits of its defect, so few entries need shrinking.
+    entries.iter().try_for_each(|entry| acceptance.cover(entry))?;
+    writeln!(stdout(), "{} new in {}", acceptance.count, acceptance.campaign.own_signatures().display())?;
     Ok(Status::Clean)
 }
 
-fn adopt(campaign: &Campaign) -> Result<Vec<Signature>> {
-    let adopted = campaign.adopt_drafts()?;
-    adopted.iter().try_for_each(|signature| writeln!(stdout(), "accepted {}", signature.id()))?;
-    Ok(adopted)
+impl Acceptance {
+    /// Says whether any was new.
+    fn adopt_drafts(&mut self) -> Result<bool> {
+        self.learn(&self.campaign.adopt_drafts()?)
+    }
+
+    fn learn(&mut self, adopted: &[Signature]) -> Result<bool> {
+        for signature in adopted {
+            writeln!(stdout(), "accepted {}", signature.id())?;
+            self.triagers.iter_mut().for_each(|triager| triager.learn(signature));
+        }
+        self.count += adopted.len();
+        Ok(!adopted.is_empty())
+    }
+
+    /// Adds signatures until a stored hit is known.
+    fn cover(&mut self, entry: &Path) -> Result<()> {
+        let Some(input) = or_skip(Input::open(entry, None, Technique::GBT, &self.campaign)) else { return Ok(()) };
+        for _ in 0..MAX_FOR_ONE_HIT {
+            let Ok((triager, defect)) = first_defect(&mut self.triagers, &input.case)? else { return Ok(()) };
+            let shrunk = triager.shrink(Defect::new(&defect.build, defect.hit.clone()), &mut |_| Ok(()))?;
+            self.campaign.file(triager, &shrunk)?;
+            let mut adopted = self.campaign.adopt_drafts()?;
+            if adopted.is_empty() {
+                // Its defect has been accepted, but shows here in a form that the draft does not match.
+                let id = format!("{}-{}", shrunk.id(), &sha256(defect.hit.case.to_string())[..6]);
+                adopted = self.campaign.adopt(&triager.draft_for_hit(&defect, &id)?.to_string())?;
+            }
+            if !self.learn(&adopted)? {
+                break;
+            }
+        }
+        if let Ok((_, defect)) = first_defect(&mut self.triagers, &input.case)? {
+            let reason = defect.hit.wrong.remark.unwrap_or("no signature that was drafted matches it".into());
+            eprintln!("tlafuzz: {} is still a finding: {reason}", entry.display());
+        }
+        Ok(())
+    }
 }

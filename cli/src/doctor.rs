@@ -5,6 +5,7 @@ use std::io::{Write, stdout};
 use anyhow::{Context, Result};
 use tlafuzz_campaign::{probe, self_test};
 use tlafuzz_oracles::{Cache, Java};
+use tlafuzz_triage::Presence;
 
 use crate::{Corpus, Status};
 
@@ -16,13 +17,13 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
-    let (mut out, examiners) = (stdout(), corpus.settings_for(None)?.start_checkers()?);
+    let (mut out, triagers) = (stdout(), corpus.settings_for(None)?.start_checkers()?);
     match Java::find(&Cache::from_env()?) {
         Ok(java) => writeln!(out, "java {}\n  home: {}", java.version(), java.home().display())?,
         Err(_) => writeln!(out, "java: none, and these checkers need none")?,
     }
-    for mut examiner in examiners {
-        let checker = examiner.checker_mut();
+    for mut triager in triagers {
+        let checker = triager.checker_mut();
         let build = checker.build().clone();
         writeln!(
             out,
@@ -39,8 +40,13 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
                 writeln!(out, "  {key} = {:?}", needs.iter().map(ToString::to_string).collect::<Vec<_>>())?;
             }
         }
-        for (id, is_active) in examiner.signatures()? {
-            writeln!(out, "  signature {id}: {}", if is_active { "active" } else { "inactive" })?;
+        for (id, presence) in triager.presences()? {
+            let state = match presence {
+                Presence::Absent => "inactive",
+                Presence::Present => "active",
+                Presence::Returned => "inactive, and its defect is back after the fix",
+            };
+            writeln!(out, "  signature {id}: {state}")?;
         }
     }
     Ok(Status::Clean)

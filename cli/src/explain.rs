@@ -21,15 +21,15 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.settings_for(Some(&args.input))?;
     let case = args.reading.open(&args.input, &campaign)?.case;
-    let mut examiners = campaign.suited_to(&case).start_checkers()?;
-    let found = findings::first_defect(&mut examiners, &case)?;
-    let (examiner, defect) = found.map_err(|accounts| no_finding(&args.input, &accounts))?;
-    writeln!(stdout(), "{} is wrong: {}", defect.build, defect.wrong.symptom())?;
+    let mut triagers = campaign.suited_to(&case).start_checkers()?;
+    let found = findings::first_defect(&mut triagers, &case)?;
+    let (triager, defect) = found.map_err(|accounts| no_finding(&args.input, &accounts))?;
+    writeln!(stdout(), "{} is wrong: {}", defect.build, defect.hit.wrong.symptom())?;
     // A line of the person's own module says more than one of a shrunk case.
-    let mut explanation = examiner.explain(&defect)?.filter(|own| own.is_sure());
+    let mut explanation = triager.explain(&defect)?.filter(|own| own.is_sure());
     if explanation.is_none() {
-        let shrunk = examiner.shrink(defect, &mut |_| Ok(()))?;
-        write!(stdout(), "in this shrunk case:\n{}", shrunk.case)?;
+        let shrunk = triager.shrink(defect, &mut |_| Ok(()))?;
+        write!(stdout(), "in this shrunk case:\n{}", shrunk.hit.case)?;
         explanation = shrunk.explanation;
     }
     let Some(explanation) = explanation else {

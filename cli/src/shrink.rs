@@ -65,8 +65,8 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     on_interrupt(|| process::exit(print_best().map_or(Status::Broken as i32, |()| INTERRUPTED)))?;
 
     let campaign = campaign.suited_to(&case);
-    let (mut examiners, mut size) = (campaign.start_checkers()?, 0);
-    let shrunk = findings::shrink(&mut examiners, &case, &mut |best| {
+    let (mut triagers, mut size) = (campaign.start_checkers()?, 0);
+    let shrunk = findings::shrink(&mut triagers, &case, &mut |best| {
         let text = best.to_string();
         if std::mem::replace(&mut size, text.len()) != text.len() {
             eprintln!("tlafuzz: {} lines, {} bytes", text.lines().count(), text.len());
@@ -76,11 +76,11 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
             None => BEST.lock().map(|mut best| *best = text).map_err(|_| anyhow!("the lock is poisoned")),
         }
     });
-    let (examiner, defect) = shrunk?.map_err(|accounts| no_finding(&args.input, &accounts))?;
+    let (triager, defect) = shrunk?.map_err(|accounts| no_finding(&args.input, &accounts))?;
     print_best()?;
-    eprintln!("{} is wrong: {}\n{}", defect.build, defect.wrong.symptom(), defect.wrong);
+    eprintln!("{} is wrong: {}\n{}", defect.build, defect.hit.wrong.symptom(), defect.hit.wrong);
     match campaign.has_directory() {
-        true => eprintln!("  finding: {}", campaign.file(examiner, &defect)?.display()),
+        true => eprintln!("  finding: {}", campaign.file(triager, &defect)?.display()),
         false => eprintln!("  id: {}", defect.id()),
     }
     Ok(Status::Clean)
@@ -90,16 +90,16 @@ pub(crate) fn witness(args: &WitnessArgs, corpus: &Corpus) -> Result<Status> {
     ensure_empty(&args.output)?;
     let campaign = corpus.settings_for(Some(&args.input))?;
     let case = args.reading.open(&args.input, &campaign)?.case;
-    let mut examiners = campaign.suited_to(&case).start_checkers()?;
+    let mut triagers = campaign.suited_to(&case).start_checkers()?;
     let found = match args.as_is {
-        true => findings::first_defect(&mut examiners, &case),
-        false => findings::shrink(&mut examiners, &case, &mut |_| Ok(())),
+        true => findings::first_defect(&mut triagers, &case),
+        false => findings::shrink(&mut triagers, &case, &mut |_| Ok(())),
     };
-    let (examiner, mut defect) = found?.map_err(|accounts| no_finding(&args.input, &accounts))?;
+    let (triager, mut defect) = found?.map_err(|accounts| no_finding(&args.input, &accounts))?;
     if args.as_is {
-        defect.explanation = examiner.explain(&defect)?;
+        defect.explanation = triager.explain(&defect)?;
     }
-    findings::write_finding(examiner, &defect, &args.output)?;
+    findings::write_finding(triager, &defect, &args.output)?;
     writeln!(stdout(), "{}: {}", defect.id(), args.output.join("report.md").display())?;
     Ok(Status::Clean)
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use tlafuzz_core::internal::Law;
 use tlafuzz_core::{Case, Need, State, Verdict};
 
+use crate::code::{EdgeMap, Raised};
 use crate::diagnosis::Diagnosis;
 use crate::witness::{Evidence, write_files};
 
@@ -44,10 +45,15 @@ pub trait Checker {
         ""
     }
 
+    /// Where those edges lie in its source, if it can tell.
+    fn edge_map(&self) -> Option<&EdgeMap> {
+        None
+    }
+
     /// Adds the files that show a defect on the stock checker, and returns what their `run.sh` prints.
     #[doc(hidden)]
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        write_files(folder, evidence.defect.case.file_bytes()).map(|()| None)
+        write_files(folder, evidence.case.file_bytes()).map(|()| None)
     }
 }
 
@@ -161,6 +167,10 @@ pub struct Report {
     pub output: String,
     /// How often the run took each of the checker's edges.
     pub coverage: Vec<u8>,
+    /// Whether another run of the case would take the same edges. If not, they do not steer the fuzzer.
+    pub is_coverage_steady: bool,
+    /// The exceptions that it caught and the errors that it reported, oldest first, if it is instrumented for that.
+    pub errors: Vec<Raised>,
     /// How long tlafuzz waited for the checker, without its own work on files and output.
     pub waited: Duration,
 }
@@ -246,7 +256,7 @@ impl Build {
 
 impl Capabilities {
     /// Whether any rule that a case breaks is one that the checker enforces.
-    pub(crate) fn can_refuse(&self, case: &Case) -> bool {
+    pub fn can_refuse(&self, case: &Case) -> bool {
         self.checks_types || case.breach().is_none_or(|breach| breach.law != Law::TypeError)
     }
 
@@ -276,8 +286,16 @@ impl Report {
             is_breadth_first: false,
             output,
             coverage: Vec::new(),
+            is_coverage_steady: true,
+            errors: Vec::new(),
             waited: Duration::ZERO,
         }
+    }
+
+    /// Where the error with which it ended was raised, if it ended with one and that is known.
+    pub fn origin(&self) -> Option<&Raised> {
+        let Ending::Failed(failure, _) = self.ending else { return None };
+        Raised::behind(&self.errors, &self.output, failure == Failure::Crash)
     }
 }
 

@@ -28,7 +28,7 @@ const OF_SANY: [Sign; 13] = [
 pub struct Diagnosis {
     pub(crate) laws: Vec<Law>,
     /// Of the root module.
-    pub(crate) lines: Vec<RangeInclusive<usize>>,
+    pub lines: Vec<RangeInclusive<usize>>,
 }
 
 impl Diagnosis {

@@ -3,9 +3,9 @@
 mod apalache;
 mod cache;
 mod checker;
+mod code;
 mod command;
 mod diagnosis;
-mod examine;
 mod judge;
 mod jvm;
 mod modules;
@@ -13,14 +13,14 @@ mod options;
 mod process;
 mod quoted;
 mod scratch;
-mod signature;
 mod tlc;
 mod toml_file;
 mod trace;
 mod witness;
 
 pub use checker::{Build, Capabilities, Checker, Ending, Failure, Report, Search, Stop};
-pub use judge::{Disagreement, Expected, Judgement, Symptom, judge};
+pub use code::{EdgeMap, Location, Raised};
+pub use judge::{Assessment, Culprit, Disagreement, Expected, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays};
 #[doc(hidden)]
 pub use {
     apalache::{Apalache, ApalacheSettings},
@@ -28,15 +28,14 @@ pub use {
     checker::{Patience, Unreadable},
     command::{CommandChecker, CommandSettings},
     diagnosis::Diagnosis,
-    examine::{Defect, Examiner, Explanation, Outcome, OutcomeKind, Stored, Trial, conform},
+    modules::files_with_library,
     jvm::{ClassPath, Java},
-    options::{Dice, ENCODING, LENGTH, Pace, check_options},
+    options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length},
     scratch::Scratch,
-    signature::Signature,
     tlc::{Tlc, TlcSettings},
-    toml_file::{from_toml, load_toml},
+    toml_file::{from_toml, line_at, load_toml},
     trace::Trace,
-    witness::Evidence,
+    witness::{Evidence, write_files},
 };
 
 /// The end of a message about a missing tool.

@@ -9,7 +9,7 @@ const MODULES: [(&str, &str); 2] =
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
 /// The case's own files, and our definitions of those of Apalache's modules that it uses.
-pub(crate) fn files_with_library(case: &Case) -> Files {
+pub fn files_with_library(case: &Case) -> Files {
     let used = MODULES.iter().filter(|(name, _)| case.uses_module(name));
     let library = used.map(|(name, text)| (format!("{name}.tla"), text.as_bytes().to_vec()));
     library.chain(case.file_bytes()).collect()

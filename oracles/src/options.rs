@@ -8,9 +8,14 @@ use tlafuzz_core::{Case, Need, Prediction};
 
 use crate::{Capabilities, Expected};
 
-pub(crate) const SIMULATE: &str = "tlc.simulate";
-pub(crate) const COVERAGE: &str = "tlc.coverage";
-pub(crate) const STOCK: &str = "tlc.stock";
+/// Makes TLC simulate rather than search.
+pub const SIMULATE: &str = "tlc.simulate";
+
+/// Makes TLC count the evaluations of each term.
+pub const COVERAGE: &str = "tlc.coverage";
+
+/// Gives TLC its own queue and fingerprint set, and so a new process.
+pub const STOCK: &str = "tlc.stock";
 
 /// Apalache's SMT encoding.
 pub const ENCODING: &str = "apalache.encoding";
@@ -115,7 +120,7 @@ fn odds_against(checker: &Capabilities, case: &Case) -> usize {
 }
 
 /// Whether an option sends the checker through other code.
-pub(crate) fn is_mode(key: &str) -> bool {
+pub fn is_mode(key: &str) -> bool {
     [SIMULATE, COVERAGE, STOCK, ENCODING, BROKEN_RULE].contains(&key)
 }
 
@@ -131,7 +136,7 @@ pub fn check_options(case: &Case) -> Result<(), String> {
 }
 
 /// The depth at which a bounded search has seen all that there is to see.
-pub(crate) fn sufficient_length(case: &Case, prediction: &Prediction) -> usize {
+pub fn sufficient_length(case: &Case, prediction: &Prediction) -> usize {
     let deepest = prediction.states().last().map_or(0, |(_, depth)| depth);
     let lasso = prediction.steps_without_stuttering().map_or(0, |steps| steps + LASSO_SLACK);
     let beyond = if case.needs(Need::Properties, None) { LOOP_ROOM } else { 1 };

@@ -9,19 +9,27 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{StatVfs, statvfs};
 use wait_timeout::ChildExt;
 
-use crate::{Ending, Failure, Java, Report, Scratch, Stop};
+use crate::{Ending, Failure, Java, Raised, Report, Scratch, Stop};
+
+/// What the probes in a worker saw of a run.
+#[derive(Default)]
+pub(crate) struct Probed {
+    pub(crate) coverage: Vec<u8>,
+    pub(crate) errors: Vec<Raised>,
+}
 
 /// How a run ended.
 pub(crate) enum Exit {
     Finished {
         status: i32,
         output: String,
-        coverage: Vec<u8>,
+        probed: Probed,
         waited: Duration,
     },
     TimedOut {
         /// A line for each method that it was in, if it was a worker.
         stuck_in: String,
+        probed: Probed,
         waited: Duration,
     },
     /// By a signal, or in the middle of a worker's run.
@@ -35,9 +43,12 @@ impl Exit {
     /// `read` is given the exit status and the output, if there are any.
     pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
         match self {
-            Exit::Finished { status, output, coverage, waited } => Report { coverage, waited, ..read(status, output) },
-            Exit::TimedOut { stuck_in, waited } => {
-                Report { waited, ..Report::new(Ending::Stopped(Stop::Timeout), stuck_in) }
+            Exit::Finished { status, output, probed: Probed { coverage, errors }, waited } => {
+                Report { coverage, errors, waited, ..read(status, output) }
+            }
+            Exit::TimedOut { stuck_in, probed: Probed { coverage, errors }, waited } => {
+                let report = Report::new(Ending::Stopped(Stop::Timeout), stuck_in);
+                Report { coverage, is_coverage_steady: false, errors, waited, ..report }
             }
             // The kernel kills a process that takes too much memory.
             Exit::Died { status, output } if status.contains("SIGKILL") => {
@@ -56,12 +67,12 @@ pub(crate) fn finish(mut command: Command, log: &Path, timeout: Duration) -> Res
     let mut child = child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let Some(status) = child.wait_timeout(timeout)? else {
         child.kill().and_then(|()| child.wait())?;
-        return Ok(Exit::TimedOut { stuck_in: String::new(), waited: timeout });
+        return Ok(Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout });
     };
     ensure_room(log)?;
     let output = read_text(log);
     Ok(match status.code() {
-        Some(status) => Exit::Finished { status, output, coverage: Vec::new(), waited: started.elapsed() },
+        Some(status) => Exit::Finished { status, output, probed: Probed::default(), waited: started.elapsed() },
         None => Exit::Died { status: status.to_string(), output },
     })
 }

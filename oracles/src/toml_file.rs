@@ -21,7 +21,8 @@ pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     })
 }
 
-pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+/// The number of the line in which a byte of the text lies.
+pub fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }
 

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Checker, ClassPath, Defect, Examiner, Judgement, Outcome, judge};
+use tlafuzz_oracles::{Checker, ClassPath, Judgement, judge};
+use tlafuzz_triage::{Defect, Triager, Outcome};
 
 use crate::{java, sample, tlc};
 
 /// The [seeds](sample::case) on which a faulty TLC is wrong when warm, and the unmodified one is not, with their cases.
-pub fn hits(faulty: &mut Examiner) -> impl Iterator<Item = (u64, Case)> {
+pub fn hits(faulty: &mut Triager) -> impl Iterator<Item = (u64, Case)> {
     let mut good = tlc();
     (0..20_000).filter_map(move |seed| {
         let (case, prediction) = sample::case(seed);
@@ -22,7 +23,7 @@ pub fn hits(faulty: &mut Examiner) -> impl Iterator<Item = (u64, Case)> {
 }
 
 /// The shrunk defect that a case shows, if it is a finding.
-pub fn shrunk(faulty: &mut Examiner, case: &Case) -> Option<Defect> {
+pub fn shrunk(faulty: &mut Triager, case: &Case) -> Option<Defect> {
     let defect = faulty.defect(case).expect("the checker runs").ok()?;
     Some(faulty.shrink(defect, &mut |_| Ok(())).expect("the checker runs"))
 }
@@ -46,9 +47,9 @@ pub fn with_value(extends: &str, term: &str) -> String {
 }
 
 /// What a checker makes of a case file.
-pub fn outcome_of(checker: &mut Examiner, text: &str) -> Outcome {
+pub fn outcome_of(checker: &mut Triager, text: &str) -> Outcome {
     let case = read(text);
-    checker.hold(&case, case.predict().as_ref()).expect("the checker runs").outcome
+    checker.check(&case, case.predict().as_ref()).expect("the checker runs").outcome
 }
 
 /// A case that is known to read.

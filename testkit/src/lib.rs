@@ -13,9 +13,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use tlafuzz_oracles::{
-    Apalache, ApalacheSettings, Cache, ClassPath, Examiner, Java, Report, Signature, Tlc, TlcSettings,
-};
+use tlafuzz_oracles::{Apalache, ApalacheSettings, Cache, ClassPath, Java, Report, Tlc, TlcSettings};
+use tlafuzz_triage::{Triager, Signature};
 
 /// The checkout.
 pub fn root() -> &'static Path {
@@ -47,8 +46,8 @@ pub fn start_tlc(class_path: ClassPath, settings: &TlcSettings) -> Tlc {
 }
 
 /// A build of TLC, started, with these signatures.
-pub fn examiner(class_path: ClassPath, signatures: &[Signature]) -> Examiner {
-    Examiner::new(Box::new(start_tlc(class_path, &TlcSettings::default())), signatures)
+pub fn triager(class_path: ClassPath, signatures: &[Signature]) -> Triager {
+    Triager::new(Box::new(start_tlc(class_path, &TlcSettings::default())), signatures)
 }
 
 /// Where the test harness cannot hide it.

@@ -1,13 +1,14 @@
 //! The real Apalache, where there is one.
 
-use tlafuzz_oracles::{ApalacheSettings, ClassPath, Examiner, LENGTH, Outcome, Signature};
+use tlafuzz_oracles::{ApalacheSettings, ClassPath, LENGTH};
+use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::{read, run_witness, shrunk, with_value};
-use tlafuzz_testkit::{apalache_class_path, examiner, faults, sample, say_skipped, start_apalache, tlc_class_path};
+use tlafuzz_testkit::{apalache_class_path, triager, faults, sample, say_skipped, start_apalache, tlc_class_path};
 
-fn started(class_path: ClassPath, takes_ir: bool) -> Examiner {
+fn started(class_path: ClassPath, takes_ir: bool) -> Triager {
     let mut settings = ApalacheSettings::default();
     settings.takes_ir = takes_ir;
-    Examiner::new(Box::new(start_apalache(class_path, &settings)), &Signature::shipped())
+    Triager::new(Box::new(start_apalache(class_path, &settings)), &Signature::shipped())
 }
 
 #[test]
@@ -17,7 +18,7 @@ fn it_is_right_on_random_cases_as_text_and_as_ir() {
         let (mut apalache, mut compared, mut as_ir) = (started(class_path.clone(), takes_ir), 0, 0);
         for (_, mut case, prediction) in sample::cases_for(apalache.checker()).take(10) {
             case.options_mut().insert(LENGTH.into(), "2".into());
-            let trial = apalache.hold(&case, Ok(&prediction)).unwrap();
+            let trial = apalache.check(&case, Ok(&prediction)).unwrap();
             assert!(!matches!(trial.outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{}\n{case}", trial.outcome);
             // A case that has several modules, or operators that the IR lacks, goes as text.
             let is_ir = trial.report.output.contains("FuzzInput.json");
@@ -47,7 +48,7 @@ fn its_limits_legal_differences_and_known_defects_are_no_findings() {
     ] {
         let module = format!("---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\n{body}\n====");
         let case = read(&format!("{module}\n---- CONFIG M ----\nINIT Init NEXT Next {config}\n===="));
-        let outcome = apalache.hold(&case, case.predict().as_ref()).unwrap().outcome.to_string();
+        let outcome = apalache.check(&case, case.predict().as_ref()).unwrap().outcome.to_string();
         assert!(outcome.contains(said), "{body}: {outcome}");
     }
 }
@@ -58,7 +59,7 @@ fn a_planted_fault_is_blamed_on_apalache_alone_and_has_a_witness() {
     let faulty = ClassPath::parse(faults::plant(&good, &faults::APALACHE_TAIL.sites()).unwrap(), ".".as_ref()).unwrap();
     let case = read(&with_value("Sequences", "Append(Tail(<<4, 5, 6>>), 7)"));
     let mut apalache = started(faulty.clone(), false);
-    assert!(matches!(examiner(tlc_class_path(), &[]).defect(&case).unwrap(), Err(Outcome::Agree)));
+    assert!(matches!(triager(tlc_class_path(), &[]).defect(&case).unwrap(), Err(Outcome::Agree)));
     let defect = shrunk(&mut apalache, &case).unwrap();
     assert_eq!(defect.id(), "apalache-wrong-value-tail");
     let folder = tempfile::tempdir().unwrap();
@@ -80,11 +81,11 @@ fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
         read(&format!("\\* tlafuzz case, format 1\n\\* apalache.encoding: arrays\n{module}"))
     });
     let outcomes =
-        |own: &mut Examiner| cases.each_ref().map(|case| own.hold(case, case.predict().as_ref()).unwrap().outcome);
+        |own: &mut Triager| cases.each_ref().map(|case| own.check(case, case.predict().as_ref()).unwrap().outcome);
     assert!(outcomes(&mut apalache).iter().all(|own| matches!(own, Outcome::Known(known) if known == id)));
     others.retain(|own| own.id() != id);
     let without =
-        outcomes(&mut Examiner::new(Box::new(start_apalache(class_path, &ApalacheSettings::default())), &others));
+        outcomes(&mut Triager::new(Box::new(start_apalache(class_path, &ApalacheSettings::default())), &others));
     assert!(without.iter().all(|own| matches!(own, Outcome::Disagree(_))), "{without:?}");
 }
 

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Build, Checker, Examiner, Outcome, Report, Signature, Tlc};
+use tlafuzz_oracles::{Build, Checker, Report, Tlc};
+use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{examiner, faults, say_skipped, tlc, tlc_class_path};
+use tlafuzz_testkit::{triager, faults, say_skipped, tlc, tlc_class_path};
 
 const WRONG_VALUE: &str = r"[{} -> {1}] = [{} -> {2}]";
 const CRASH: &str = r"Append([k \in 1..-1 |-> 0], 0)[1]";
@@ -32,7 +33,7 @@ fn batch([first, second, third]: [&str; 3]) -> String {
     )
 }
 
-fn has_the_defects(tlc: &mut Examiner) -> bool {
+fn has_the_defects(tlc: &mut Triager) -> bool {
     let active = tlc.signatures().unwrap().into_iter().filter(|(_, is_active)| *is_active);
     let needed = ["tlc-function-sets-on-empty-domain", "tlc-function-on-negative-interval"];
     let has_both = active.filter(|(id, _)| needed.contains(&&**id)).count() == needed.len();
@@ -45,7 +46,7 @@ fn has_the_defects(tlc: &mut Examiner) -> bool {
 #[test]
 fn a_batch_is_run_whole_once_and_once_more_for_an_error() {
     let runs = Rc::new(RefCell::new(Vec::new()));
-    let mut tlc = Examiner::new(Box::new(Watched(tlc(), runs.clone())), &Signature::shipped());
+    let mut tlc = Triager::new(Box::new(Watched(tlc(), runs.clone())), &Signature::shipped());
     if !has_the_defects(&mut tlc) {
         return;
     }
@@ -62,7 +63,7 @@ fn a_batch_is_run_whole_once_and_once_more_for_an_error() {
 
 #[test]
 fn a_known_defect_hides_no_fault_in_another_expression_or_the_same() {
-    let mut faulty = examiner(faults::TAIL.class_path(), &Signature::shipped());
+    let mut faulty = triager(faults::TAIL.class_path(), &Signature::shipped());
     if !has_the_defects(&mut faulty) {
         return;
     }
@@ -75,11 +76,11 @@ fn a_known_defect_hides_no_fault_in_another_expression_or_the_same() {
 
 #[test]
 fn a_known_defect_in_a_deep_term_is_excused_under_coverage_too() {
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     let term = (0..30).fold("TLCEval(<<0, 0>>)".to_owned(), |inner, _| format!("[{inner} EXCEPT ![1] = 1]"));
     let mut case = read(&with_value("TLC", &term));
     case.options_mut().insert("tlc.coverage".into(), "on".into());
-    let outcome = tlc.hold(&case, case.predict().as_ref()).unwrap().outcome;
+    let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;
     assert!(matches!(outcome, Outcome::Known(_) | Outcome::Agree), "{outcome}");
 }
 
@@ -91,10 +92,10 @@ fn values_count_as_compared_after_an_error_only_if_a_rewrite_brought_them_out() 
         with_value("Integers, Sequences", CRASH)
     );
     let counts = [Signature::shipped(), Signature::parse(&by_message).unwrap()].map(|signatures| {
-        let mut tlc = examiner(tlc_class_path(), &signatures);
+        let mut tlc = triager(tlc_class_path(), &signatures);
         ["1", CRASH].map(|term| {
             let case = read(&batch([term, "2", "3"]));
-            let trial = tlc.hold(&case, case.predict().as_ref()).unwrap();
+            let trial = tlc.check(&case, case.predict().as_ref()).unwrap();
             assert!(trial.is_compared() || matches!(trial.outcome, Outcome::Known(_)), "{}", trial.outcome);
             tlc.has_compared_values(&trial)
         })

@@ -1,8 +1,8 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
-use tlafuzz_oracles::{Outcome, Signature};
+use tlafuzz_triage::{Outcome, Signature};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{examiner, say_skipped, tlc_class_path};
+use tlafuzz_testkit::{triager, say_skipped, tlc_class_path};
 
 /// The id and the second cell of each row that starts with one.
 fn rows() -> Vec<(&'static str, &'static str)> {
@@ -18,7 +18,7 @@ fn each_shipped_signature_has_one_row() {
 
 #[test]
 fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     let version = tlc.checker().build().version.clone();
     let Some(release) = ["2.15", "2.19"].into_iter().find(|own| version.starts_with(own)) else {
         return say_skipped(&format!("the table does not know TLC {version}"), "which signatures are active");
@@ -33,7 +33,7 @@ fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
 fn the_signature_for_operators_under_unchanged_does_not_hide_the_defect_with_instances() {
     let mut others = Signature::shipped();
     others.retain(|own| own.id() != "tlc-unchanged-through-instance");
-    let mut tlc = examiner(tlc_class_path(), &others);
+    let mut tlc = triager(tlc_class_path(), &others);
     let mut outcome = |kept: &str| {
         outcome_of(
             &mut tlc,
@@ -53,7 +53,7 @@ fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_
     signatures.retain(|own| own.id() == "tlc-function-on-negative-interval");
     let outcome = |behind: &str, signatures: &[Signature]| {
         outcome_of(
-            &mut examiner(tlc_class_path(), signatures),
+            &mut triager(tlc_class_path(), signatures),
             &with_value("Integers, Sequences", &format!(r"<<Append([k \in 1..-1 |-> 0], 0)[1], {behind}>>")),
         )
     };
@@ -65,7 +65,7 @@ fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_
 
 #[test]
 fn the_sequences_over_no_element_are_no_new_finding() {
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     let mut outcome = |value: &str| outcome_of(&mut tlc, &with_value("Sequences, FiniteSets", value));
     assert!(matches!(outcome("Seq({})"), Outcome::Limit(_) | Outcome::Agree));
     assert!(matches!(outcome(r"IsFiniteSet(Seq({}) \cup {<<1>>})"), Outcome::Known(_) | Outcome::Agree));
@@ -74,7 +74,7 @@ fn the_sequences_over_no_element_are_no_new_finding() {
 #[test]
 fn a_constant_temporal_operand_is_known_under_a_refinement_mapping_too() {
     let outcome = outcome_of(
-        &mut examiner(tlc_class_path(), &Signature::shipped()),
+        &mut triager(tlc_class_path(), &Signature::shipped()),
         "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == UNCHANGED x\n\
          ---- MODULE N ----\nVARIABLE y\nClaim == []([]TRUE)\n====\nI == INSTANCE N WITH y <- 1 - x\nProp == I!Claim\n====\n\
          ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====",
@@ -85,7 +85,7 @@ fn a_constant_temporal_operand_is_known_under_a_refinement_mapping_too() {
 #[test]
 fn an_assignment_through_an_instance_is_known_behind_a_further_name_too() {
     let outcome = outcome_of(
-        &mut examiner(tlc_class_path(), &Signature::shipped()),
+        &mut triager(tlc_class_path(), &Signature::shipped()),
         "---- MODULE M ----\nVARIABLE x\nI == INSTANCE N WITH y <- x\nInit == x = 0\nnew == I!next\nNext == new = 0\n====\n\
          ---- MODULE N ----\nVARIABLE y\nnext == y'\n====",
     );
@@ -96,7 +96,7 @@ fn an_assignment_through_an_instance_is_known_behind_a_further_name_too() {
 fn the_signatures_for_taking_a_property_apart_serve_other_forms_and_hide_no_other_defect() {
     let mut others = Signature::shipped();
     others.retain(|own| own.id() != "tlc-negated-temporal-formula");
-    let mut tlc = examiner(tlc_class_path(), &others);
+    let mut tlc = triager(tlc_class_path(), &others);
     let mut outcome = |property: &str| {
         outcome_of(
             &mut tlc,
@@ -126,7 +126,7 @@ fn a_signature_for_the_same_verdict_excuses_no_case_with_another() {
         module("x = 0")
     );
     let written = Signature::parse(&signature).unwrap()[0].to_string();
-    let mut tlc = examiner(tlc_class_path(), &Signature::parse(&written).unwrap());
+    let mut tlc = triager(tlc_class_path(), &Signature::parse(&written).unwrap());
     let outcomes = ["x < 1", "x > 1"].map(|invariant| outcome_of(&mut tlc, &module(invariant)));
     assert!(matches!(outcomes, [Outcome::Known(_), Outcome::Disagree(_)]), "{}\n{}", outcomes[0], outcomes[1]);
 }
@@ -137,14 +137,14 @@ fn an_undefined_term_under_simulation_is_neither_a_pass_nor_a_finding() {
         "\\* tlafuzz case, format 1\n\\* tlc.simulate: on\n---- MODULE M ----\nVARIABLE x\nInit == x = 0\n\
          Next == x' = CHOOSE none \\in {} : TRUE\n====",
     );
-    let trial = examiner(tlc_class_path(), &Signature::shipped()).hold(&case, case.predict().as_ref()).unwrap();
+    let trial = triager(tlc_class_path(), &Signature::shipped()).check(&case, case.predict().as_ref()).unwrap();
     assert!(matches!(trial.outcome, Outcome::Known(_) | Outcome::Inconclusive(_)), "{}", trial.outcome);
     assert!(!trial.report.ending.to_string().contains("pass"), "{}", trial.report.ending);
 }
 
 #[test]
 fn unchanged_is_known_to_fail_behind_any_let_or_label() {
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for kept in ["LET k == x  j == <<k>> IN j", "LET k == 1 IN <<x>>", "LET k(p) == <<p>>  j == x IN k(j)", "a:: <<x>>"]
     {
         let outcome = outcome_of(
@@ -157,7 +157,7 @@ fn unchanged_is_known_to_fail_behind_any_let_or_label() {
 
 #[test]
 fn an_old_value_under_enabled_is_known_wherever_it_is_a_formula() {
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for update in [
         r"![1].a = ENABLED (@ /\ x' = x)",
         "![1].a = LET old == @ IN ENABLED old",
@@ -175,7 +175,7 @@ fn an_old_value_under_enabled_is_known_wherever_it_is_a_formula() {
 
 #[test]
 fn a_constant_view_or_action_is_a_limit_and_no_defect() {
-    let mut tlc = examiner(tlc_class_path(), &[]);
+    let mut tlc = triager(tlc_class_path(), &[]);
     for (next, view) in [("UNCHANGED x", "<<1>>"), ("FALSE", "x")] {
         let text = format!(
             "---- MODULE M ----\nVARIABLE x\nInit == x = 0\nNext == {next}\nView == {view}\n====\n\
@@ -190,7 +190,7 @@ fn a_constant_view_or_action_is_a_limit_and_no_defect() {
 fn a_lost_error_is_excused_as_owed_only_where_there_is_no_prediction() {
     let mut signatures = Signature::shipped();
     signatures.retain(|own| own.id() == "tlc-error-in-undefined-term-is-not-printed");
-    let mut tlc = examiner(tlc_class_path(), &signatures);
+    let mut tlc = triager(tlc_class_path(), &signatures);
     if !tlc.signatures().unwrap()[0].1 {
         return say_skipped("this TLC prints its errors", "lost errors");
     }

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use tlafuzz_core::internal::Rule;
 use tlafuzz_core::{Case, CaseKind, Need, Settings, Technique};
-use tlafuzz_oracles::{Examiner, Outcome, Signature, TlcSettings};
+use tlafuzz_oracles::{TlcSettings};
+use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::{hits, module_lines, read, run_witness, shrunk, with_value};
-use tlafuzz_testkit::{examiner, faults, sample, start_tlc, tlc_class_path};
+use tlafuzz_testkit::{triager, faults, sample, start_tlc, tlc_class_path};
 
-fn outcome(examiner: &mut Examiner, module: &str) -> String {
+fn outcome(triager: &mut Triager, module: &str) -> String {
     let case = read(module);
-    examiner.hold(&case, case.predict().as_ref()).unwrap().outcome.to_string()
+    triager.check(&case, case.predict().as_ref()).unwrap().outcome.to_string()
 }
 
 fn signature(fields: &str, reproducer: &str) -> Vec<Signature> {
@@ -28,16 +29,16 @@ fn hits_of_one_fault_shrink_to_a_few_lines_with_one_id_and_a_working_witness() {
         (faults::FINGERPRINT, "tlc-wrong-states"),
         (faults::APPEND_THROWS, "tlc-crash-append"),
     ] {
-        let mut faulty = examiner(fault.class_path(), &[]);
+        let mut faulty = triager(fault.class_path(), &[]);
         let mut cases: Vec<_> = hits(&mut faulty).take(4).map(|(_, case)| case).collect();
         cases.sort_by_key(Case::size);
         let defects: Vec<_> = cases[..2].iter().map(|case| shrunk(&mut faulty, case).unwrap()).collect();
         for defect in &defects {
             assert!(
-                defect.id() == id && module_lines(&defect.case.to_string()) <= 10,
+                defect.id() == id && module_lines(&defect.hit.case.to_string()) <= 10,
                 "{}\n{}",
                 defect.id(),
-                defect.case
+                defect.hit.case
             );
         }
         let folder = tempfile::tempdir().unwrap();
@@ -62,7 +63,7 @@ fn a_missed_violation_stays_one_and_its_behaviour_is_pinned() {
          Inv == \\A pair \\in seen : pair[1] = pair[2]\n====\n\
          ---- CONFIG M ----\nCONSTANT Ids = {x, k}\nSPECIFICATION Spec\nINVARIANT Inv\n====",
     );
-    let (mut faulty, folder) = (examiner(faults::TAIL.class_path(), &[]), tempfile::tempdir().unwrap());
+    let (mut faulty, folder) = (triager(faults::TAIL.class_path(), &[]), tempfile::tempdir().unwrap());
     let whole = faulty.defect(&case).unwrap().unwrap();
     faulty.write_witness(&whole, folder.path()).unwrap();
     let (status, said) = run_witness(folder.path(), &tlc_class_path());
@@ -75,13 +76,13 @@ fn a_missed_violation_stays_one_and_its_behaviour_is_pinned() {
     assert!(folder.path().join("expected.itf.json").is_file());
 
     let defect = shrunk(&mut faulty, &case).unwrap();
-    assert_eq!(defect.id(), "tlc-missed-violation-tail", "{}", defect.case);
+    assert_eq!(defect.id(), "tlc-missed-violation-tail", "{}", defect.hit.case);
 }
 
 #[test]
 fn shrinking_does_not_slip_to_a_second_fault() {
     let both = faults::plant(&faults::UNION.class_path(), &faults::TAIL.sites()).unwrap();
-    let mut faulty = examiner(tlafuzz_oracles::ClassPath::parse(both, ".".as_ref()).unwrap(), &[]);
+    let mut faulty = triager(tlafuzz_oracles::ClassPath::parse(both, ".".as_ref()).unwrap(), &[]);
     // The union is right here, and would be wrong with the other branch.
     let case = read(&with_value("Sequences", "Tail(<<(IF TRUE THEN {} ELSE {1}) \\cup {2}, {3}>>)"));
     assert_eq!(shrunk(&mut faulty, &case).unwrap().id(), "tlc-wrong-value-tail");
@@ -90,8 +91,8 @@ fn shrinking_does_not_slip_to_a_second_fault() {
 #[test]
 fn a_shrunk_case_keeps_an_action() {
     let case = read(&with_value("Integers", "0 < 0"));
-    let defect = shrunk(&mut examiner(faults::LESS.class_path(), &[]), &case).unwrap();
-    assert!(matches!(examiner(tlc_class_path(), &[]).defect(&defect.case), Ok(Err(Outcome::Agree))), "{}", defect.case);
+    let defect = shrunk(&mut triager(faults::LESS.class_path(), &[]), &case).unwrap();
+    assert!(matches!(triager(tlc_class_path(), &[]).defect(&defect.hit.case), Ok(Err(Outcome::Agree))), "{}", defect.hit.case);
 }
 
 #[test]
@@ -99,7 +100,7 @@ fn a_fault_inside_a_hole_of_a_signature_is_still_reported() {
     let known = with_value("Naturals", "(0 - 1) \\div 2");
     let bare = signature("symptom = 'wrong value'\npattern = 'a \\div b'", &known);
     for signatures in [Signature::shipped(), bare] {
-        let mut faulty = examiner(faults::TAIL.class_path(), &signatures);
+        let mut faulty = triager(faults::TAIL.class_path(), &signatures);
         assert!(outcome(&mut faulty, &known).starts_with("is wrong, by the known defect"));
         let hidden = with_value("Naturals, Sequences", "(0 - Head(Tail(<<1, 9>>))) \\div 2");
         assert!(outcome(&mut faulty, &hidden).contains("at fault: Tail(<<1, 9>>)"));
@@ -114,7 +115,7 @@ fn a_signature_is_active_only_where_its_reproducer_fails() {
     for (reproducer, is_active, said) in
         [(&failing, true, "is wrong, by the"), (&passing, false, "is wrong: wrong value")]
     {
-        let mut faulty = examiner(faults::TAIL.class_path(), &signature(fields, reproducer));
+        let mut faulty = triager(faults::TAIL.class_path(), &signature(fields, reproducer));
         assert!(outcome(&mut faulty, &failing).starts_with(said));
         assert_eq!(faulty.signatures().unwrap(), [("s".to_owned(), is_active)]);
     }
@@ -126,10 +127,10 @@ fn a_case_that_would_hang_is_skipped_on_a_build_that_hangs() {
     let skip = signature("symptom = 'hang'\naction = 'skip'\npattern = 'Append(s, e)'", &module);
     let mut settings = TlcSettings::default();
     settings.timeout = Duration::from_secs(4);
-    let mut hanging = Examiner::new(Box::new(start_tlc(faults::APPEND_HANGS.class_path(), &settings)), &skip);
+    let mut hanging = Triager::new(Box::new(start_tlc(faults::APPEND_HANGS.class_path(), &settings)), &skip);
     assert!(outcome(&mut hanging, &module).starts_with("was not run"));
     assert_eq!(outcome(&mut hanging, &with_value("Sequences", "<<1>>")), "agrees");
-    assert_eq!(outcome(&mut examiner(tlc_class_path(), &skip), &module), "agrees");
+    assert_eq!(outcome(&mut triager(tlc_class_path(), &skip), &module), "agrees");
 }
 
 #[test]
@@ -159,9 +160,9 @@ fn a_known_error_that_cuts_a_trace_short_is_blamed_even_in_a_pair_past_its_budge
     let mut pair = read(text);
     Technique::MT.adopt(&mut pair, 1, &Settings::default());
     assert!(pair.twin().is_some() && pair.predict().unwrap().distinct_states().is_none());
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for case in [pair.alone(), pair] {
-        let outcome = tlc.hold(&case, case.predict().as_ref()).unwrap().outcome;
+        let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;
         assert!(matches!(&outcome, Outcome::Known(id) if id == "tlc-unchanged-through-instance"), "{outcome}");
     }
 }

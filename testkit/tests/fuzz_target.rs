@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 use tlafuzz_core::Technique;
-use tlafuzz_testkit::{cargo_fuzz, examiner, faults, findings, fuzz_target, java, root, sample, wait_until};
+use tlafuzz_testkit::{cargo_fuzz, triager, faults, findings, fuzz_target, java, root, sample, wait_until};
 
 static GBT: LazyLock<PathBuf> = LazyLock::new(|| fuzz_target("gbt"));
 
@@ -128,7 +128,7 @@ fn a_finding_panics_with_an_account_and_its_artifact_replays() {
 #[test]
 fn tmin_leaves_a_few_lines_that_replay_and_files_the_finding() {
     let (run, jar) = (Run::new(), faults::EXCEPT.jar());
-    let (seed, _) = findings::hits(&mut examiner(faults::EXCEPT.class_path(), &[])).next().unwrap();
+    let (seed, _) = findings::hits(&mut triager(faults::EXCEPT.class_path(), &[])).next().unwrap();
     fs::write(run.path("crash-1"), sample::input(seed)).unwrap();
     let tmin = |tlc: Option<&PathBuf>| {
         let mut command = cargo_fuzz(&["tmin", "gbt"]);

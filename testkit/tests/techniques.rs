@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use tlafuzz_core::internal::BROKEN_RULE;
 use tlafuzz_core::{Case, CaseKind, Prediction, Settings, Technique, Verdict};
-use tlafuzz_oracles::{Examiner, Outcome, Signature};
+use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::sample::{self, median};
-use tlafuzz_testkit::{examiner, faults, root, tlc_class_path};
+use tlafuzz_testkit::{triager, faults, root, tlc_class_path};
 
 fn of_kind(kind: CaseKind) -> Settings {
     let mut settings = Settings::default();
@@ -32,7 +32,7 @@ fn any_bytes_give_a_case_that_keeps_its_claim_and_reads_back() {
 
 #[test]
 fn tlc_is_right_but_for_its_known_defects() {
-    let mut tlc = examiner(tlc_class_path(), &Signature::shipped());
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for (technique, settings, count) in [
         (Technique::GBT, Settings::default(), 60),
         (Technique::GUARDED_GBT, Settings::default(), 20),
@@ -44,7 +44,7 @@ fn tlc_is_right_but_for_its_known_defects() {
     ] {
         let mut agreed = 0;
         for (case, prediction) in sample::cases(technique, &settings).take(count) {
-            let outcome = tlc.hold(&case, Ok(&prediction)).unwrap().outcome;
+            let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
             assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{case}");
             agreed += usize::from(matches!(outcome, Outcome::Agree));
         }
@@ -127,22 +127,22 @@ fn a_limit_that_comes_before_the_break_is_no_wrong_diagnosis() {
     let mut case = read("---- MODULE M ----\nVARIABLE x\nInit == x \\subseteq {}\nNext == UNCHANGED x\n====");
     case.options_mut().insert(BROKEN_RULE.into(), "unassigned-variable".into());
     assert!(case.breach().is_some());
-    let outcome = examiner(tlc_class_path(), &[]).hold(&case, case.predict().as_ref()).unwrap().outcome;
+    let outcome = triager(tlc_class_path(), &[]).check(&case, case.predict().as_ref()).unwrap().outcome;
     assert!(matches!(outcome, Outcome::Agree | Outcome::Inconclusive(_)), "{outcome}");
 }
 
 #[test]
 fn each_later_technique_catches_a_fault_that_graph_cases_miss() {
-    let (settings, mut sound) = (Settings::default(), examiner(tlc_class_path(), &Signature::shipped()));
+    let (settings, mut sound) = (Settings::default(), triager(tlc_class_path(), &Signature::shipped()));
     // To save time, only the cases that have these words are run. The benchmark fuzzes for the faults.
     let words = [["<>", "WF_"], ["move of Prop", "instance"], ["precedence", "conflict"]];
     for ((technique, fault), words) in faults::BEYOND_GRAPHS.into_iter().zip(words) {
-        let mut faulty = examiner(fault.class_path(), &Signature::shipped());
+        let mut faulty = triager(fault.class_path(), &Signature::shipped());
         let mut finds = |technique, words: &[&str], count| {
             let has_words = |text: String| words.iter().all(|word| text.contains(word));
             let mut cases = sample::cases(technique, &settings).filter(|own| has_words(own.0.to_string())).take(count);
-            let is_wrong = |checker: &mut Examiner, (case, own): &(Case, Prediction)| {
-                matches!(checker.hold(case, Ok(own)).unwrap().outcome, Outcome::Disagree(_))
+            let is_wrong = |checker: &mut Triager, (case, own): &(Case, Prediction)| {
+                matches!(checker.check(case, Ok(own)).unwrap().outcome, Outcome::Disagree(_))
             };
             cases.any(|own| is_wrong(&mut faulty, &own) && !is_wrong(&mut sound, &own))
         };

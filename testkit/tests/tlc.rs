@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use tlafuzz_core::{Case, Need, Prediction, Settings, Technique, Value, Verdict};
-use tlafuzz_oracles::{
-    Checker, Ending, Examiner, Failure, Judgement, Outcome, Report, Signature, Stop, Symptom, TlcSettings, Trial, judge,
-};
+use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, Report, Stop, Symptom, TlcSettings, judge};
+use tlafuzz_triage::{Triager, Outcome, Signature, RunResult};
 use tlafuzz_testkit::faults::{self, Fault};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{are_identical, examiner, sample, start_tlc, steadiness, steady_output, tlc};
+use tlafuzz_testkit::{are_identical, triager, sample, start_tlc, steadiness, steady_output, tlc};
 
 #[test]
 fn each_mode_of_tlc_agrees_and_a_simulation_is_checked_step_by_step() {
@@ -64,10 +63,10 @@ fn coverage_depends_on_the_case_and_not_on_the_worker() {
 }
 
 /// The first confirmed disagreement of a faulty TLC on random cases, other than an error that a wrong value causes.
-fn first_finding(fault: Fault) -> (Prediction, Trial) {
-    let mut faulty = examiner(fault.class_path(), &Signature::shipped());
+fn first_finding(fault: Fault) -> (Prediction, RunResult) {
+    let mut faulty = triager(fault.class_path(), &Signature::shipped());
     let found = (0..600).map(sample::case).find_map(|(case, prediction)| {
-        let trial = faulty.hold(&case, Ok(&prediction)).unwrap();
+        let trial = faulty.check(&case, Ok(&prediction)).unwrap();
         let is_error = matches!(trial.report.ending, Ending::Failed(Failure::Evaluation, _));
         (matches!(trial.outcome, Outcome::Disagree(_)) && !is_error).then_some((prediction, trial))
     });
@@ -82,7 +81,7 @@ fn faults_that_change_no_verdict_are_found() {
         (faults::EXCEPT, Symptom::WrongValue),
         (faults::FINGERPRINT, Symptom::WrongStates),
     ] {
-        let (prediction, Trial { outcome: Outcome::Disagree(wrong), report, .. }) = first_finding(fault) else {
+        let (prediction, RunResult { outcome: Outcome::Disagree(wrong), report, .. }) = first_finding(fault) else {
             unreachable!()
         };
         assert_eq!(
@@ -134,7 +133,7 @@ impl Checker for Blaming {
 #[test]
 fn a_limit_excuses_only_an_error_about_the_term_that_goes_past_it() {
     for (need, past) in [(Need::ComparedKinds, r#"{1, "a"}"#), (Need::WideIntegers, "65536 * 65536")] {
-        let mut blaming = Examiner::new(Box::new(Blaming(tlc(), need)), &[]);
+        let mut blaming = Triager::new(Box::new(Blaming(tlc(), need)), &[]);
         let mut outcome = |term: String| outcome_of(&mut blaming, &with_value("Naturals, Sequences", &term));
         assert!(matches!(outcome(format!("Tail(<<{past}>>)")), Outcome::Limit(named) if named == need));
         assert!(matches!(outcome(format!("<<Tail(<<1>>), {past}>>")), Outcome::Disagree(_)));
@@ -161,8 +160,8 @@ impl Checker for Miscompiled {
 #[test]
 fn a_disagreement_of_the_fast_path_alone_is_no_finding() {
     let checker = Miscompiled(start_tlc(faults::LESS.class_path(), &TlcSettings::default()), tlc());
-    let mut examiner = Examiner::new(Box::new(checker), &[]);
-    let mut outcomes = (0..50).map(sample::case).map(|(case, own)| examiner.hold(&case, Ok(&own)).unwrap().outcome);
+    let mut triager = Triager::new(Box::new(checker), &[]);
+    let mut outcomes = (0..50).map(sample::case).map(|(case, own)| triager.check(&case, Ok(&own)).unwrap().outcome);
     let outcome = outcomes.find(|outcome| !matches!(outcome, Outcome::Agree)).unwrap();
     assert!(matches!(outcome, Outcome::Flaky(_)));
     assert!(outcome.to_string().ends_with("shown in: 4 of 4 warm runs and 0 of 3 new processes"), "{outcome}");

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::internal::data_measures;
 use tlafuzz_core::{Case, Verdict};
-use tlafuzz_oracles::{Build, Ending, Expected, Failure, Outcome, Stop, Trial};
+use tlafuzz_oracles::{Build, Ending, Expected, Failure, Stop};
+use tlafuzz_triage::{Outcome, RunResult};
 
 /// A prediction.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -35,7 +36,7 @@ pub struct Answer {
     pub failure: Option<String>,
     /// What the judge made of it.
     pub outcome: String,
-    /// Of a disagreement, the id that needs no shrinking. Of a known defect, its signature's.
+    /// Of a disagreement, the id that needs no shrinking. Of known defects, their signatures' with `+` between.
     pub id: Option<String>,
     /// Spent waiting for it.
     pub seconds: f64,
@@ -138,12 +139,12 @@ impl Answer {
     }
 
     /// Without the trace.
-    pub fn new(case: &Case, build: &Build, trial: &Trial) -> Answer {
+    pub fn new(case: &Case, build: &Build, trial: &RunResult) -> Answer {
         let report = &trial.report;
         let (outcome, id) = match &trial.outcome {
             Outcome::Disagree(wrong) => (DISAGREE, Some(wrong.id(build))),
             Outcome::Flaky(wrong) => ("flaky", Some(wrong.id(build))),
-            Outcome::Known(id) | Outcome::Skipped(id) => ("known", Some(id.clone())),
+            Outcome::Known(_) | Outcome::Skipped(_) => ("known", Some(trial.outcome.known_ids().join("+"))),
             Outcome::Unverified(_, wrong) => (UNVERIFIED, wrong.as_ref().map(|wrong| wrong.id(build))),
             Outcome::Limit(_) => ("limit", None),
             Outcome::Agree => ("agree", None),

@@ -11,7 +11,8 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Build, Expected, Trace, Trial, sha256};
+use tlafuzz_oracles::{Build, Expected, Trace, sha256};
+use tlafuzz_triage::{RunResult};
 
 use crate::versioned;
 pub(crate) use answer::verdict_of;
@@ -76,10 +77,10 @@ impl Entry {
         bytes: &[u8],
         (case, expected): (&Case, Expected<'_>),
         made: Made,
-        trials: &[(&Build, &Trial)],
+        trials: &[(&Build, &RunResult)],
         has_traces: bool,
     ) -> Entry {
-        let answer = |(build, trial): &(&Build, &Trial)| {
+        let answer = |(build, trial): &(&Build, &RunResult)| {
             let mut answer = Answer::new(case, build, trial);
             let states = trial.report.trace.as_ref().filter(|_| has_traces);
             answer.trace = states.map(|states| Trace::new(case, states).to_itf());

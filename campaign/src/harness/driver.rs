@@ -77,6 +77,7 @@ pub fn drive(campaign: Campaign, technique: Technique, replays: bool, flags: Vec
     if replays {
         session.replay_stored(&mut tell)?;
         session.judge_dropped(&mut tell)?;
+        session.judge_reproducers(&mut tell)?;
     }
     session.start_journal()?;
     install(session);

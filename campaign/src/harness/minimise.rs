@@ -25,12 +25,12 @@ pub(super) fn minimise(campaign: Campaign, technique: Technique, flags: &Flags) 
     eprintln!("tlafuzz: shrinking {}, with the best so far in {}", artifact.display(), output.display());
 
     let campaign = campaign.suited_to(&input.case);
-    let mut examiners = campaign.start_checkers()?;
-    let shrunk = shrink(&mut examiners, &input.case, &mut |case| write(&output, case.to_string().as_bytes()))?;
-    let (examiner, defect) = shrunk.map_err(|accounts| anyhow!("there is nothing to shrink: {accounts}"))?;
-    eprintln!("{} is wrong: {}\n{}", defect.build, defect.wrong.symptom(), defect.wrong);
+    let mut triagers = campaign.start_checkers()?;
+    let shrunk = shrink(&mut triagers, &input.case, &mut |case| write(&output, case.to_string().as_bytes()))?;
+    let (triager, defect) = shrunk.map_err(|accounts| anyhow!("there is nothing to shrink: {accounts}"))?;
+    eprintln!("{} is wrong: {}\n{}", defect.build, defect.hit.wrong.symptom(), defect.hit.wrong);
     if !campaign.is_passing {
-        eprintln!("  finding: {}", campaign.file(examiner, &defect)?.display());
+        eprintln!("  finding: {}", campaign.file(triager, &defect)?.display());
     }
     Ok(())
 }

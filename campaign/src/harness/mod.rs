@@ -145,6 +145,7 @@ fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
         let mut session = start(campaign, technique)?;
         if flags.is_fuzzing() && !campaign.is_passing {
             session.judge_dropped(&mut |_, finding, _| announce(&finding, None))?;
+            session.judge_reproducers(&mut |_, finding, _| announce(&finding, None))?;
             session.start_journal()?;
         }
         install(session);

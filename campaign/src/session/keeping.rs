@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Build, Defect, Ending, Failure, Outcome, Trial};
+use tlafuzz_oracles::{Build, Ending, Failure};
+use tlafuzz_triage::{Defect, Hit, Outcome, RunResult};
 
 use super::{Finding, Session, Source};
 use crate::config::Keep;
@@ -11,7 +12,7 @@ use crate::store::unverified::settle;
 use crate::{Entry, Input};
 
 /// Whether a person may want to look at it. A refusal that is the checker's right, or an answer to an open question, is not.
-fn is_notable(trial: &Trial) -> bool {
+fn is_notable(trial: &RunResult) -> bool {
     match trial.outcome {
         Outcome::Agree
         | Outcome::Partial(_)
@@ -28,9 +29,9 @@ fn is_notable(trial: &Trial) -> bool {
 impl Session {
     /// From now on a run that looks wrong is stored as unverified for as long as it is being looked into.
     pub(super) fn keep_pending(&mut self) {
-        for examiner in &mut self.examiners {
+        for triager in &mut self.triagers {
             let (campaign, pending, made) = (self.campaign, self.pending.clone(), Source::Named.made(self.technique));
-            examiner.watch(Box::new(move |build, case, expected, trial| {
+            triager.watch(Box::new(move |build, case, expected, trial| {
                 let entry =
                     Entry::new(case.to_string().as_bytes(), (case, expected), made.clone(), &[(build, trial)], false);
                 campaign.note_unverified(&entry).map(|file| pending.borrow_mut().extend(file))
@@ -44,7 +45,7 @@ impl Session {
         bytes: &[u8],
         input: &Input,
         source: &Source,
-        trials: &[Option<Trial>],
+        trials: &[Option<RunResult>],
         adds_coverage: bool,
     ) -> Result<Option<Finding>> {
         let builds: Vec<Build> = self.checkers().map(|own| own.build().clone()).collect();
@@ -58,7 +59,7 @@ impl Session {
             // Whatever is in the corpus added coverage when it was put there.
             let adds_coverage = adds_coverage || (*source == Source::Corpus && self.setup.is_some());
             let is_kept = match self.campaign.config.keep {
-                _ if held.is_empty() || matches!(source, Source::Stored(_) | Source::Named) => false,
+                _ if held.is_empty() || matches!(source, Source::Stored(_) | Source::Reproducer(_) | Source::Named) => false,
                 Keep::Findings => false,
                 Keep::Coverage => adds_coverage,
                 Keep::All => true,
@@ -73,7 +74,7 @@ impl Session {
         }
         if source.is_replayed() {
             let first_line =
-                |(build, trial): &(&Build, &Trial)| format!("{build} {}", trial.outcome).lines().take(1).collect();
+                |(build, trial): &(&Build, &RunResult)| format!("{build} {}", trial.outcome).lines().take(1).collect();
             self.last_accounts = held.iter().map(first_line).collect::<Vec<String>>().join("; ");
         }
         self.pending.take().iter().try_for_each(|file| settle(file))?;
@@ -110,10 +111,10 @@ impl Session {
         case: &Case,
         source: &Source,
         entry: &Entry,
-        trial: &Trial,
+        trial: &RunResult,
     ) -> Result<Option<Finding>> {
-        let (examiner, seat) = (&mut self.examiners[index], &mut self.seats[index]);
-        let build = examiner.checker().build().clone();
+        let (triager, seat) = (&mut self.triagers[index], &mut self.seats[index]);
+        let build = triager.checker().build().clone();
         let entry = self.campaign.keep(entry, &build, trial)?;
         if seat.is_useless() {
             let folder = entry.parent().unwrap_or(&entry).display();
@@ -123,16 +124,15 @@ impl Session {
         }
         let Outcome::Disagree(wrong) = &trial.outcome else { return Ok(None) };
         if matches!(trial.report.ending, Ending::Failed(..)) {
-            ensure_answers(examiner.checker_mut(), self.technique, self.campaign)?;
+            ensure_answers(triager.checker_mut(), self.technique, self.campaign)?;
         }
         let (id, is_filed) = (wrong.id(&build), matches!(source, Source::Stored(suspect) if suspect.is_filed));
         let mut unshrunk = None;
         if self.files_at_once && seat.ids.insert(id.clone()) && !is_filed {
-            let defect = Defect::new(&build, case.clone(), wrong.clone(), trial.report.clone());
-            unshrunk = self.campaign.file_unshrunk(examiner, &defect)?;
+            let defect = Defect::new(&build, Hit::new(case, case.predict().as_ref(), wrong.clone(), trial.report.clone()));
+            unshrunk = self.campaign.file_unshrunk(triager, &defect)?;
         }
-        let is_old = seat.baseline.as_mut().map(|baseline| baseline.shares(case, wrong)).transpose()?;
         let account = format!("{build} {}", trial.outcome);
-        Ok(Some(Finding::Checker { id, account, entry, unshrunk, is_regression: is_old.map(|old| !old) }))
+        Ok(Some(Finding::Checker { id, account, entry, unshrunk, is_regression: trial.is_regression }))
     }
 }

@@ -11,10 +11,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use tlafuzz_core::Technique;
 use tlafuzz_core::internal::{OPERATOR_PAIRS, operator_pairs};
-use tlafuzz_oracles::{Checker, Dice, Examiner, Trial, conform, sha256};
+use tlafuzz_oracles::{Checker, Dice};
+use tlafuzz_triage::{Triager, RunResult};
 
 use crate::health::ensure_answers;
 use crate::journal::Journal;
@@ -27,7 +28,7 @@ pub(crate) use source::Source;
 pub(crate) struct Session {
     technique: Technique,
     campaign: &'static Campaign,
-    examiners: Vec<Examiner>,
+    triagers: Vec<Triager>,
     seats: Vec<Seat>,
     /// Stands in for coverage where no checker has any.
     features: Coverage,
@@ -47,23 +48,23 @@ pub(crate) struct Session {
 }
 
 /// Runs a case on every checker, and without a prediction compares them with each other.
-pub fn examine(examiners: &mut [Examiner], input: &Input) -> Result<Vec<Option<Trial>>> {
-    examine_by(examiners, input, |_, examiner| Some(examiner.hold(&input.case, input.expected.as_ref())))
+pub fn examine(triagers: &mut [Triager], input: &Input) -> Result<Vec<Option<RunResult>>> {
+    examine_by(triagers, input, |_, triager| Some(triager.check(&input.case, input.expected.as_ref())))
 }
 
 /// `hold` is given each checker with its place, and gives `None` for one that is not asked.
 fn examine_by(
-    examiners: &mut [Examiner],
+    triagers: &mut [Triager],
     input: &Input,
-    hold: impl Fn(usize, &mut Examiner) -> Option<Result<Trial>>,
-) -> Result<Vec<Option<Trial>>> {
-    let mut trials = examiners
+    hold: impl Fn(usize, &mut Triager) -> Option<Result<RunResult>>,
+) -> Result<Vec<Option<RunResult>>> {
+    let mut trials = triagers
         .iter_mut()
         .enumerate()
-        .map(|(index, examiner)| hold(index, examiner).transpose())
+        .map(|(index, triager)| hold(index, triager).transpose())
         .collect::<Result<Vec<_>>>()?;
     if let Err(cause) = &input.expected {
-        conform(examiners, &mut trials, &input.case, cause)?;
+        Triager::conform(triagers, &mut trials, &input.case, cause)?;
     }
     Ok(trials)
 }
@@ -71,19 +72,17 @@ fn examine_by(
 impl Session {
     /// Starts the campaign's checkers, and makes sure that they answer.
     pub(crate) fn start(campaign: &'static Campaign, technique: Technique) -> Result<Session> {
-        let (mut examiners, mut tally, mut seats) = (campaign.start_checkers()?, Tally::default(), Vec::new());
-        for checker in examiners.iter_mut().map(Examiner::checker_mut) {
+        let (mut triagers, mut tally, mut seats) = (campaign.start_checkers()?, Tally::default(), Vec::new());
+        for checker in triagers.iter_mut().map(Triager::checker_mut) {
             ensure_answers(checker, technique, campaign)?;
             tally.checkers.push(CheckerTally { name: checker.build().name.clone(), ..CheckerTally::default() });
-            seats.push(Seat::new(campaign.start_baseline_for(checker)?, checker.edges()));
+            seats.push(Seat::new(checker.edges()));
         }
-        let has_baseline = seats.iter().any(|seat| seat.baseline.is_some());
-        ensure!(has_baseline || campaign.baseline.is_none(), "the baseline is no build of a checker that is run");
-        let has_coverage = campaign.in_process.is_some() || examiners.iter().any(|own| own.checker().edges() > 0);
+        let has_coverage = campaign.in_process.is_some() || triagers.iter().any(|own| own.checker().edges() > 0);
         Ok(Session {
             technique,
             campaign,
-            examiners,
+            triagers,
             seats,
             features: Coverage::new(if has_coverage { 0 } else { OPERATOR_PAIRS }),
             setup: None,
@@ -116,13 +115,7 @@ impl Session {
 
     /// From now on a corpus input is not run again on builds that have agreed on it.
     pub(crate) fn trust_stored_coverage(&mut self) {
-        // The hash of a command does not cover the programs that it starts.
-        if self.checkers().all(|checker| checker.edges() > 0) {
-            let builds: Vec<_> =
-                self.checkers().map(|own| (&own.build().name, &own.build().sha256, own.classes())).collect();
-            self.setup =
-                Some(sha256(format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.campaign.config.workflow, builds))));
-        }
+        self.setup = self.campaign.setup_of(self.checkers());
     }
 
     /// Judges one input. An `Err` means that the run cannot go on.
@@ -136,22 +129,23 @@ impl Session {
         let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
         let least = self.checkers().map(|own| own.capabilities().slowness.max(1)).min();
         let (case, expected) = input.parts();
-        let trials = examine_by(&mut self.examiners, input, |index, examiner| match source {
+        let trials = examine_by(&mut self.triagers, input, |index, triager| match source {
             Source::Stored(suspect) if suspect.checker == Some(index) => {
-                Some(examiner.hold_stored(case, expected, suspect.stored))
+                Some(triager.check_stored(case, expected, suspect.stored))
             }
+            Source::Reproducer(checker) => (*checker == index).then(|| triager.check(case, expected)),
             _ => {
-                let capabilities = examiner.checker().capabilities();
+                let capabilities = triager.checker().capabilities();
                 let is_asked =
                     asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > least, case, expected);
-                is_asked.then(|| examiner.hold(case, expected))
+                is_asked.then(|| triager.check(case, expected))
             }
         })?;
         let adds_coverage = !source.is_replayed() && self.count(input, &trials);
         let finding = self.keep(bytes, input, source, &trials, adds_coverage)?;
         let has_values = trials
             .iter()
-            .zip(&self.examiners)
+            .zip(&self.triagers)
             .any(|(trial, own)| trial.as_ref().is_some_and(|trial| own.has_compared_values(trial)));
         let expressions = if has_values { input.case.expressions() } else { 0 };
         self.tally.add(trials.iter().flatten(), finding.as_ref(), expressions, source.is_replayed());
@@ -180,7 +174,7 @@ impl Session {
     }
 
     /// Says whether the input added coverage.
-    fn count(&mut self, input: &Input, trials: &[Option<Trial>]) -> bool {
+    fn count(&mut self, input: &Input, trials: &[Option<RunResult>]) -> bool {
         let mut is_new = !self.features.last.is_empty() && self.features.take(&operator_pairs(&input.case));
         for (index, trial) in trials.iter().enumerate() {
             is_new |= self.cover(index, trial.as_ref().map_or(&[], |own| &own.report.coverage));
@@ -209,7 +203,7 @@ impl Session {
     }
 
     pub(crate) fn checkers(&self) -> impl Iterator<Item = &dyn Checker> {
-        self.examiners.iter().map(Examiner::checker)
+        self.triagers.iter().map(Triager::checker)
     }
 
     /// The last input's edge counts, for each checker.

@@ -1,11 +1,12 @@
-//! What a run judges before it fuzzes: stored findings, and the files in `00-inputs`.
+//! What a run judges before it fuzzes: stored findings, the files in `00-inputs`, and the reproducers of signatures.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Checker, Stored};
+use tlafuzz_oracles::{Checker};
+use tlafuzz_triage::{Stored};
 use walkdir::WalkDir;
 
 use super::source::Suspect;
@@ -99,6 +100,21 @@ impl Session {
         });
         let stored = found.map_or(Stored { tries: 0, had_answer: false }, |(_, stored)| stored);
         Suspect { checker: found.map(|(index, _)| index), stored, is_filed: false }
+    }
+
+    /// Judges the reproducers that show a defect to be back, to be new since the baseline, or to fail in a new way.
+    pub(crate) fn judge_reproducers(&mut self, listener: Listener<'_>) -> Result<()> {
+        for index in 0..self.triagers.len() {
+            // All of them take a slow checker a minute, and without a fix or a baseline they show no more than any input.
+            let runs_all = self.campaign.is_long && self.triagers[index].checker().capabilities().slowness <= 1;
+            for case in self.triagers[index].suspicious_reproducers(runs_all)? {
+                let text = case.to_string();
+                let input = Input::new(text.as_bytes(), None, self.technique, self.campaign)?;
+                let source = Source::Reproducer(index);
+                self.test(text.as_bytes(), &input, &source)?.into_iter().for_each(|finding| listener(&self.tally, finding, false));
+            }
+        }
+        Ok(())
     }
 
     /// The files stay where they are.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use tlafuzz_oracles::{Ending, Examiner, Outcome, OutcomeKind, Search, Trial};
+use tlafuzz_oracles::{Ending, Search};
+use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
 
 use crate::CheckerTally;
 use crate::entry::verdict_of;
@@ -58,7 +59,7 @@ impl Coverage {
 }
 
 /// As a summary words it.
-fn reason_not_judged(trial: &Trial, has_prediction: bool) -> &'static str {
+fn reason_not_judged(trial: &RunResult, has_prediction: bool) -> &'static str {
     match trial.outcome {
         Outcome::Flaky(_) => "wrong only when warm",
         Outcome::Partial(_) => "compared in part",
@@ -70,7 +71,6 @@ fn reason_not_judged(trial: &Trial, has_prediction: bool) -> &'static str {
 }
 
 pub(super) struct Seat {
-    pub(super) baseline: Option<Examiner>,
     pub(super) coverage: Coverage,
     /// Of its findings so far.
     pub(super) ids: HashSet<String>,
@@ -79,11 +79,11 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    pub(super) fn new(baseline: Option<Examiner>, edges: usize) -> Seat {
-        Seat { baseline, coverage: Coverage::new(edges), ids: HashSet::new(), runs_in_window: 0, telling_in_window: 0 }
+    pub(super) fn new(edges: usize) -> Seat {
+        Seat { coverage: Coverage::new(edges), ids: HashSet::new(), runs_in_window: 0, telling_in_window: 0 }
     }
 
-    pub(super) fn count(&mut self, trial: &Trial, has_prediction: bool, counts: &mut CheckerTally) {
+    pub(super) fn count(&mut self, trial: &RunResult, has_prediction: bool, counts: &mut CheckerTally) {
         if self.runs_in_window == WINDOW {
             (self.runs_in_window, self.telling_in_window) = (0, 0);
         }
@@ -94,6 +94,14 @@ impl Seat {
         counts.outcomes.add(kind, 1);
         if kind == OutcomeKind::NotJudged {
             *counts.not_judged.entry(reason_not_judged(trial, has_prediction).into()).or_default() += 1;
+        }
+        let ids = trial.outcome.known_ids();
+        for id in ids {
+            let known = counts.known_defects.entry(id.clone()).or_default();
+            known.hits += 1;
+            if let Outcome::Known(hit) = &trial.outcome {
+                known.seconds += hit.time.as_secs_f64() / ids.len() as f64;
+            }
         }
         counts.runs += 1;
         counts.compared += u64::from(trial.is_compared());

@@ -1,7 +1,7 @@
 //! Where an input came from.
 
 use tlafuzz_core::Technique;
-use tlafuzz_oracles::Stored;
+use tlafuzz_triage::{Stored};
 
 use crate::entry::Made;
 
@@ -15,6 +15,8 @@ pub(crate) enum Source {
     Named,
     /// A file in `00-inputs`.
     Dropped,
+    /// A signature of the checker that has this place among those that run.
+    Reproducer(usize),
     /// An earlier finding, or a disagreement that is unverified.
     Stored(Suspect),
 }
@@ -37,7 +39,7 @@ impl Source {
 
     /// Whether it is judged before libFuzzer starts.
     pub(super) fn is_replayed(&self) -> bool {
-        matches!(self, Source::Dropped | Source::Stored(_))
+        matches!(self, Source::Dropped | Source::Reproducer(_) | Source::Stored(_))
     }
 
     pub(super) fn made(&self, technique: Technique) -> Made {
@@ -45,7 +47,7 @@ impl Source {
             Source::Mutator { parent: None, operators } if operators.len() == 1 => ("fresh", None, &[][..]),
             Source::Mutator { parent, operators } => ("mutant", parent.clone(), &operators[..]),
             Source::Corpus => ("corpus", None, &[][..]),
-            Source::Named | Source::Dropped | Source::Stored(_) => ("file", None, &[][..]),
+            Source::Named | Source::Dropped | Source::Reproducer(_) | Source::Stored(_) => ("file", None, &[][..]),
         };
         let operators = operators.iter().map(ToString::to_string).collect();
         Made { technique: technique.to_string(), source: source.into(), parent, operators }

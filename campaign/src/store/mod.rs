@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tempfile::TempDir;
-use tlafuzz_oracles::{Build, Ending, Failure, Outcome, Symptom, Trial, sha256};
+use tlafuzz_oracles::{Build, Ending, Failure, Symptom, sha256};
+use tlafuzz_triage::{Outcome, RunResult};
 
 use crate::input::is_entry;
 use crate::{Campaign, Entry, or_skip};
@@ -19,13 +20,13 @@ use layout::{
     crash_folder,
 };
 
-/// For each known defect.
-const MAX_SAMPLES: usize = 5;
+/// Of the hits of each known defect, and of each set of several: enough to find one in fifty that is named wrongly.
+const MAX_SAMPLES: usize = 200;
 
 /// The folder for what one checker did, and the extension for its output.
-fn place_of(build: &Build, trial: &Trial) -> (String, &'static str) {
+fn place_of(build: &Build, trial: &RunResult) -> (String, &'static str) {
     match (&trial.outcome, &trial.report.ending) {
-        (Outcome::Known(id) | Outcome::Skipped(id), _) => (format!("{KNOWN}/{id}"), "txt"),
+        (Outcome::Known(_) | Outcome::Skipped(_), _) => (format!("{KNOWN}/{}", folder_of_known(trial.outcome.known_ids())), "txt"),
         (Outcome::Flaky(_), _) => (FLAKY.into(), "txt"),
         (Outcome::Unverified(..), _) => (UNVERIFIED.into(), "txt"),
         _ if trial.report.has_parser_crashed() => (PARSER_CRASH.into(), "stacktrace"),
@@ -38,9 +39,16 @@ fn place_of(build: &Build, trial: &Trial) -> (String, &'static str) {
     }
 }
 
+/// As many of the ids as a file's name has room for.
+fn folder_of_known(ids: &[String]) -> String {
+    const MAX_NAME: usize = 240;
+    let names = (1..=ids.len()).map(|count| ids[..count].join("+"));
+    names.take_while(|name| name.len() <= MAX_NAME).last().unwrap_or_default()
+}
+
 impl Campaign {
     /// Keeps an entry for what one checker did, with its case file and the checker's output. Returns the entry's path.
-    pub(crate) fn keep(&self, entry: &Entry, build: &Build, trial: &Trial) -> Result<PathBuf> {
+    pub(crate) fn keep(&self, entry: &Entry, build: &Build, trial: &RunResult) -> Result<PathBuf> {
         let (folder, extension) = place_of(build, trial);
         let (is_sampled, folder) = (folder.starts_with(KNOWN), self.directory.join(folder));
         let mut entry = entry.clone();

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use tlafuzz_campaign::{Campaign, Input, examine};
 use tlafuzz_core::ReadError;
-use tlafuzz_oracles::{ENCODING, Examiner, LENGTH};
+use tlafuzz_oracles::{ENCODING, LENGTH};
+use tlafuzz_triage::{Triager};
 use walkdir::WalkDir;
 
 use crate::options::Reading;
@@ -36,7 +37,7 @@ const GRAVITY: [Status; 3] = [Status::Finding, Status::Broken, Status::Inconclus
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let files = args.inputs.iter().map(|input| files_of(input)).collect::<Result<Vec<_>>>()?.concat();
     // They start when the first input has been read, so that a mistake in it is reported at once.
-    let mut running: Option<(Campaign, Vec<Examiner>)> = None;
+    let mut running: Option<(Campaign, Vec<Triager>)> = None;
     let mut statuses = Vec::new();
     for file in &files {
         let campaign = corpus.settings_for(Some(file))?.patient();
@@ -69,12 +70,12 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     Ok(GRAVITY.into_iter().find(|status| statuses.contains(status)).unwrap_or(Status::Clean))
 }
 
-fn judge(file: &Path, input: &Input, examiners: &mut [Examiner]) -> Result<Summary> {
+fn judge(file: &Path, input: &Input, triagers: &mut [Triager]) -> Result<Summary> {
     input.check_rules()?;
     input.check_claim().map_err(|ours| anyhow!("{}: {ours}", file.display()))?;
     let mut summary = Summary::new(file, input);
-    for (trial, examiner) in examine(examiners, input)?.iter().flatten().zip(examiners) {
-        summary.add(input, examiner.checker().build(), trial);
+    for (trial, triager) in examine(triagers, input)?.iter().flatten().zip(triagers) {
+        summary.add(input, triager.checker().build(), trial);
     }
     Ok(summary)
 }

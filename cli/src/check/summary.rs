@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde::Serialize;
 use tlafuzz_campaign::{Answer, Expectation, Input};
-use tlafuzz_oracles::{Build, OutcomeKind, Trial};
+use tlafuzz_oracles::{Build};
+use tlafuzz_triage::{OutcomeKind, RunResult};
 
 use crate::Status;
 
@@ -48,7 +49,7 @@ impl Summary {
         Summary { expected, remarks, ..Summary::unread(file, "") }
     }
 
-    pub(super) fn add(&mut self, input: &Input, build: &Build, trial: &Trial) {
+    pub(super) fn add(&mut self, input: &Input, build: &Build, trial: &RunResult) {
         let outcome = match trial.outcome.kind() {
             OutcomeKind::Agree => Overall::Agree,
             OutcomeKind::Finding => Overall::Disagree,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
 use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey};
-use tlafuzz_oracles::OutcomeKind;
+use tlafuzz_triage::{OutcomeKind};
 
 use super::document::{Block, Chart, duration};
 
@@ -33,6 +33,7 @@ pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>) -> Vec<B
     blocks.extend(unverified(campaign));
     if !survey.builds.is_empty() {
         blocks.extend(outcomes(&survey));
+        blocks.extend(known_defects(&survey));
         blocks.extend(checkers(&survey));
         blocks.extend(survey.builds.iter().filter(|own| !own.curve.is_empty()).flat_map(|own| coverage(own, &survey)));
         blocks.extend(operators(&survey));
@@ -116,6 +117,24 @@ fn outcomes(survey: &Survey) -> Vec<Block> {
         }
     }
     blocks
+}
+
+fn known_defects(survey: &Survey) -> Vec<Block> {
+    let mut hits: Vec<_> =
+        survey.builds.iter().flat_map(|build| build.tally.known_defects.iter().map(move |known| (build, known))).collect();
+    if hits.is_empty() {
+        return Vec::new();
+    }
+    hits.sort_by_key(|(_, (_, known))| Reverse(known.hits));
+    let seconds: f64 = hits.iter().map(|(_, (_, known))| known.seconds).sum();
+    let rows = hits.iter().map(|(build, (id, known))| {
+        [(*id).clone(), name_of(build), known.hits.to_string(), format!("{:.1}", known.seconds)]
+    });
+    vec![
+        heading(2, "Known defects"),
+        Block::Paragraph(format!("Showing that they were the cause took {}. Their hits are in 00-known-defects.", duration(seconds as u64))),
+        Block::table(["Signature", "Checker", "Hits", "Seconds"], rows),
+    ]
 }
 
 fn checkers(survey: &Survey) -> [Block; 4] {

@@ -45,18 +45,18 @@ impl Filer {
 }
 
 fn file_all(campaign: &Campaign, tasks: &Receiver<Task>, sender: &Sender<Message>) -> Result<()> {
-    let mut examiners = Vec::new();
+    let mut triagers = Vec::new();
     for task in tasks {
-        if examiners.is_empty() {
-            examiners = campaign.start_checkers()?;
+        if triagers.is_empty() {
+            triagers = campaign.start_checkers()?;
         }
         let folder = match task {
-            Task::UnshrunkFolder(folder) => campaign.finish_filing(&mut examiners, &folder)?,
+            Task::UnshrunkFolder(folder) => campaign.finish_filing(&mut triagers, &folder)?,
             Task::Entry(entry) => {
                 // An entry holds text, which no technique decodes.
                 let case = Input::open(&entry, None, Technique::GBT, campaign)?.case;
-                let shrunk = findings::shrink(&mut examiners, &case, &mut |_| Ok(()))?.ok();
-                shrunk.map(|(examiner, defect)| campaign.file(examiner, &defect)).transpose()?
+                let shrunk = findings::shrink(&mut triagers, &case, &mut |_| Ok(()))?.ok();
+                shrunk.map(|(triager, defect)| campaign.file(triager, &defect)).transpose()?
             }
         };
         folder.and_then(|folder| sender.send(Message::News(format!("tlafuzz: filed as {}", folder.display()))).ok());

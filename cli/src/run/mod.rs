@@ -14,7 +14,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use anyhow::{Context, Result, bail};
 use tlafuzz_campaign::harness::Event;
 use tlafuzz_campaign::{Campaign, Finding, How, Tally, Technique};
-use tlafuzz_oracles::Examiner;
+use tlafuzz_triage::{Triager};
 
 use crate::interrupt::on_interrupt;
 use crate::{Corpus, Status};
@@ -47,7 +47,7 @@ pub(crate) struct Args {
     /// Seeds the mutations
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
-    /// An older build of TLC or Apalache. Only findings that it does not share fail the run
+    /// An older build of TLC or Apalache, or of a command's program. Only findings that it does not share fail the run
     #[arg(long, value_name = "JAR")]
     baseline: Option<PathBuf>,
     /// Prints the summary as JSON
@@ -151,7 +151,7 @@ fn list_unverified(campaign: &Campaign, total: &mut Tally, start_time: u64) -> u
                 eprintln!("tlafuzz: {}: {}", file.display(), answer.account.lines().next().unwrap_or_default());
                 count += 1;
             }
-            if entry.time >= start_time && answer.account.contains(Examiner::CUT_SHORT) {
+            if entry.time >= start_time && answer.account.contains(Triager::CUT_SHORT) {
                 total.add_cut_short(&answer.name, &answer.verdict);
             }
         }

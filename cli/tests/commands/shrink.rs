@@ -3,7 +3,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use tlafuzz_testkit::findings::{hits, read, with_value};
-use tlafuzz_testkit::{examiner, faults};
+use tlafuzz_testkit::{triager, faults};
 
 use crate::Desk;
 
@@ -28,7 +28,7 @@ fn shrinks_a_users_module_and_writes_its_witness() {
 #[test]
 fn an_interrupted_shrink_leaves_the_best_so_far() {
     let desk = Desk::new().with("TLAFUZZ_TLC", faults::UNION.jar());
-    let original = hits(&mut examiner(faults::UNION.class_path(), &[])).next().unwrap().1.to_string();
+    let original = hits(&mut triager(faults::UNION.class_path(), &[])).next().unwrap().1.to_string();
     desk.write("case.tla", &original);
     let mut shrink = desk.command("shrink case.tla").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut progress = BufReader::new(shrink.stderr.take().unwrap()).lines();

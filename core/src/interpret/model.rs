@@ -114,6 +114,15 @@ impl<'a> Model<'a> {
         seen
     }
 
+    /// The numbers of the [marked](crate::syntax::Origin::of_condition) conditions that are ever true in a search.
+    pub(crate) fn conditions_met(spec: &Spec, budget: Budget) -> BTreeSet<usize> {
+        let Ok(mut model) = Model::new(spec, budget) else { return BTreeSet::new() };
+        model.machine.observer = Some(Observer { met: Some(Default::default()), ..Observer::default() });
+        // What was seen before a fault counts all the same.
+        super::Search::default().run(&model).ok();
+        model.machine.observer.take().and_then(|observer| observer.met).unwrap_or_default().into_inner()
+    }
+
     /// The initial predicate and the action, if they are written outside any instance or `LET`.
     pub(crate) fn formulas(&self) -> Option<(Expr, Expr)> {
         let plain = |term: &Term<'_>| term.env.is_top().then(|| term.expr.clone());

@@ -1,6 +1,7 @@
 //! Records what the interpreter evaluates, for those who look for the term at fault or for a simpler one.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::env::{Env, Meaning};
 use super::fault::Outcome;
@@ -35,6 +36,8 @@ pub(super) struct Observer {
     /// The names that closed terms may bind, if closed terms are wanted.
     pub(super) binders: Option<Vec<Name>>,
     pub(super) seen: RefCell<Vec<Observation>>,
+    /// If set, nothing is recorded but the numbers of the marked conditions that have been true.
+    pub(super) met: Option<RefCell<BTreeSet<usize>>>,
 }
 
 impl Observer {
@@ -58,6 +61,10 @@ impl<'a> Machine<'a> {
         step: Step<'_>,
     ) -> Outcome<Value> {
         let value = self.evaluate(expr, env, step)?;
+        if let Some(met) = &observer.met {
+            met.borrow_mut().extend(expr.origin.condition().filter(|_| value == Value::Bool(true)));
+            return Ok(value);
+        }
         // Closing a term evaluates too, and that is not recorded.
         if let Some(mut seen) = observer.seen.try_borrow_mut().ok().filter(|seen| seen.len() < MAX_OBSERVATIONS) {
             let binders = observer.binders.as_ref().filter(|_| expr.row().is_some());

@@ -6,10 +6,10 @@ mod matcher;
 
 use itertools::Itertools;
 
-use crate::interpret::Budget;
+use crate::interpret::{Budget, Model};
 use crate::print::one_line;
 use crate::probe::Probe;
-use crate::syntax::{Expr, Fresh, Inlining, Kind, Names, Op, Spec, Unit};
+use crate::syntax::{Expr, Fresh, Inlining, Kind, Names, Op, Origin, Spec, Unit};
 use crate::{Case, Need, Prediction, read};
 pub use guards::Rules;
 pub(crate) use guards::{GuardRule, Instance};
@@ -23,6 +23,8 @@ const MAX_NODES: usize = 5_000;
 pub struct Rule {
     pattern: Expr,
     rewrite: Option<Expr>,
+    /// The operand values for which the rewrite is made. The term stays as it is for all others.
+    condition: Option<Expr>,
     /// In the place of a rewrite: the definitions to write out within what the pattern matches.
     inlining: Option<Inlining>,
 }
@@ -30,21 +32,47 @@ pub struct Rule {
 impl Rule {
     /// Reads two terms in which every unknown name is a hole. Both must have the same holes.
     pub fn parse(pattern: &str, rewrite: Option<&str>) -> Result<Rule, String> {
+        Rule::parse_conditional(pattern, rewrite, None)
+    }
+
+    /// The same with a condition on the holes, under which alone the rewrite is made.
+    pub fn parse_conditional(pattern: &str, rewrite: Option<&str>, condition: Option<&str>) -> Result<Rule, String> {
         let term = |what: &str, text| read::term(text).map_err(|cause| format!("the {what}: {cause}"));
         let rule = Rule {
             pattern: term("pattern", pattern)?,
-            rewrite: rewrite.map(|own| term("rewrite", own)).transpose()?,
+            rewrite: rewrite.map(|text| term("rewrite", text)).transpose()?,
+            condition: condition.map(|text| term("condition", text)).transpose()?,
             inlining: None,
         };
-        if let Some(rewrite) = &rule.rewrite {
-            let (before, after) = (rule.pattern.free_names(), rewrite.free_names());
+        if let Some(replacement) = rule.replacement(0) {
+            let (before, after) = (rule.pattern.free_names(), replacement.free_names());
             if let Some(hole) = before.iter().find(|hole| !after.contains(hole)) {
                 return Err(format!("the rewrite drops the hole {hole}, and would hide any other defect in it"));
             } else if let Some(name) = after.iter().find(|name| !before.contains(name)) {
                 return Err(format!("the rewrite uses {name}, which is no hole of the pattern"));
             }
+        } else if condition.is_some() {
+            return Err("a condition needs a rewrite".into());
         }
         Ok(rule)
+    }
+
+    fn of(pattern: Expr, rewrite: Option<Expr>) -> Rule {
+        Rule { pattern, rewrite, condition: None, inlining: None }
+    }
+
+    /// What takes the place of a match. Its condition is marked with the number of that site.
+    fn replacement(&self, site: usize) -> Option<Expr> {
+        let rewrite = self.rewrite.clone()?;
+        let Some(condition) = self.condition.clone() else { return Some(rewrite) };
+        // A bare hole would lose its mark when it is filled.
+        let marked = if condition.row().is_some() { condition } else { Op::Eq.of([condition, Expr::bool(true)]) };
+        Some(Op::If.of([Expr { origin: Origin::of_condition(site), ..marked }, rewrite, self.pattern.clone()]))
+    }
+
+    /// The condition, as [`Rule::parse_conditional`] takes it.
+    pub fn condition(&self) -> Option<String> {
+        self.condition.as_ref().map(one_line)
     }
 
     /// The same pattern, whose rewrite is to write out definitions.
@@ -72,7 +100,7 @@ impl Rule {
         let case = Case::read(guards::BUILT_IN.as_bytes(), None, &|_| None).expect("a test reads the library");
         let rule = |unit: &Unit| match unit {
             Unit::Def(def) if let Some([pattern, rewrite]) = def.body.operands_of(Op::Eq) => {
-                Some(Rule { pattern: pattern.clone(), rewrite: Some(rewrite.clone()), inlining: None })
+                Some(Rule::of(pattern.clone(), Some(rewrite.clone())))
             }
             _ => None,
         };
@@ -86,20 +114,12 @@ impl Rule {
         case.spec.root().units.iter().filter_map(rule).filter(keeps_holes).collect()
     }
 
-    /// A pattern of the probe's outermost operator alone, or else of the largest term that the case computes.
-    pub fn outline(probe: Option<&Probe>, case: &Case) -> Option<Rule> {
-        let is_plain = |expr: &Expr| expr.is_literal() || matches!(expr.row(), None | Some(Op::Prime));
-        let is_frame = |expr: &Expr| match &expr.kind {
-            Kind::Op(Op::Eq | Op::Neq, sides) => matches!(sides[0].kind, Kind::Call(..) | Kind::Op(Op::Prime, _)),
-            Kind::Op(Op::Unchanged, kept) => kept[0].row() == Some(Op::Tuple) || matches!(kept[0].kind, Kind::Call(..)),
-            Kind::Op(op, _) => matches!(op, Op::And | Op::Or | Op::Tuple),
-            _ => false,
-        };
-        let computed =
-            case.spec.nodes().into_iter().map(|(_, expr)| expr).filter(|own| !is_plain(own) && !is_frame(own));
-        let mut pattern = probe.map(|probe| &probe.term).or(computed.max_by_key(|expr| expr.size()))?.clone();
-        open_holes(&mut pattern, &|expr| probe.is_some() || is_plain(expr), &mut 0);
-        Some(Rule { pattern, rewrite: None, inlining: None })
+    /// A pattern of the probe's outermost operator alone.
+    pub fn outline(probe: &Probe) -> Rule {
+        let mut pattern = probe.term.clone();
+        fields_mut(&mut pattern).into_iter().zip(1..).for_each(|(field, number)| *field = format!("field{number}").into());
+        pattern.children_mut().into_iter().zip(1..).for_each(|(child, number)| *child = Expr::name(format!("hole{number}")));
+        Rule::of(pattern, None)
     }
 
     /// The pattern and the rewrite, as [`Rule::parse`] takes them.
@@ -149,10 +169,18 @@ impl Rule {
         };
         let is_kept =
             |edited: &Spec, old| Prediction::of(edited, Budget::rewritten(old)).is_ok_and(|new| new.is_like(old));
-        let mut spec = sites.first().map(|_| case.spec.clone())?;
-        self.apply_at(&mut spec, &sites, &|edited| {
+        let is_allowed = |edited: &Spec| {
             !needs.iter().any(|need| has(edited, *need)) && prediction.is_none_or(|old| is_kept(edited, old))
-        });
+        };
+        let mut sites = sites.into_iter().enumerate().collect_vec();
+        let mut spec = sites.first().map(|_| case.spec.clone())?;
+        self.apply_at(&mut spec, &sites, &is_allowed);
+        if self.condition.is_some() {
+            let met = Model::conditions_met(&spec, prediction.map_or(Budget::near(None), Budget::rewritten));
+            sites.retain(|(number, _)| met.contains(number));
+            spec = case.spec.clone();
+            self.apply_at(&mut spec, &sites, &is_allowed);
+        }
         let is_changed = spec != case.spec;
         spec.complete(true);
         is_changed.then(|| case.derive(spec))
@@ -162,15 +190,15 @@ impl Rule {
         let mut fresh = Fresh::new(spec);
         spec.for_each_mut(&mut |expr| {
             if expr.row() == self.pattern.row() {
-                self.rewrite_top(expr, &mut fresh);
+                self.rewrite_top(expr, 0, &mut fresh);
             }
         });
     }
 
-    fn apply_at(&self, spec: &mut Spec, sites: &[Vec<usize>], is_allowed: &dyn Fn(&Spec) -> bool) {
+    fn apply_at(&self, spec: &mut Spec, sites: &[(usize, Vec<usize>)], is_allowed: &dyn Fn(&Spec) -> bool) {
         let (mut edited, mut fresh) = (spec.clone(), Fresh::new(spec));
         let names = Names::new(spec);
-        for path in sites {
+        for (site, path) in sites {
             let (old, home) = (spec.at(path), names.home_of(spec.at(&path[..1])));
             match self.inlining.map(|which| match which {
                 Inlining::Negations => names.in_positive_form(spec, old, home, &mut fresh),
@@ -186,7 +214,7 @@ impl Rule {
                 _ => names.inlined(old, home, which, &mut fresh),
             }) {
                 Some(inlined) => inlined.into_iter().for_each(|new| *edited.at_mut(path) = new),
-                None => self.rewrite_top(edited.at_mut(path), &mut fresh),
+                None => self.rewrite_top(edited.at_mut(path), *site, &mut fresh),
             }
         }
         if edited == *spec || is_allowed(&edited) {
@@ -196,29 +224,17 @@ impl Rule {
         }
     }
 
-    fn rewrite_top(&self, expr: &mut Expr, fresh: &mut Fresh) {
+    fn rewrite_top(&self, expr: &mut Expr, site: usize, fresh: &mut Fresh) {
         if split(&self.pattern).is_none() {
             while let Some((simpler, rest)) = split(expr) {
                 *expr = simpler;
-                self.rewrite_top(expr.children_mut().swap_remove(rest), fresh);
+                self.rewrite_top(expr.children_mut().swap_remove(rest), site, fresh);
             }
         }
         let filled =
-            Bindings::of(&self.pattern, expr).zip(self.rewrite.as_ref()).map(|(own, new)| own.fill(new, fresh));
+            Bindings::of(&self.pattern, expr).zip(self.replacement(site)).map(|(holes, new)| holes.fill(&new, fresh));
         if let Some(filled) = filled.filter(|filled| filled.size() <= MAX_NODES) {
             *expr = filled;
-        }
-    }
-}
-
-fn open_holes(expr: &mut Expr, is_hole: &dyn Fn(&Expr) -> bool, count: &mut usize) {
-    fields_mut(expr).into_iter().zip(1..).for_each(|(field, number)| *field = format!("field{number}").into());
-    for child in expr.children_mut() {
-        if is_hole(child) {
-            *count += 1;
-            *child = Expr::name(format!("hole{count}"));
-        } else {
-            open_holes(child, is_hole, count);
         }
     }
 }

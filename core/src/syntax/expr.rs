@@ -26,6 +26,15 @@ impl Origin {
     /// Marks a value that was written in the place of a variable.
     pub(crate) const OF_VARIABLE: Origin = Origin { module: u32::MAX, line: 0, start: 0, end: 0 };
 
+    /// Marks a condition, with its number, so that the interpreter can say whether it was ever true.
+    pub(crate) fn of_condition(number: usize) -> Origin {
+        Origin { module: u32::MAX - 1, line: 0, start: number as u32, end: 0 }
+    }
+
+    pub(crate) fn condition(self) -> Option<usize> {
+        (self.module == Origin::of_condition(0).module).then_some(self.start as usize)
+    }
+
     pub(crate) fn is_of_variable(self) -> bool {
         self.module == Origin::OF_VARIABLE.module
     }

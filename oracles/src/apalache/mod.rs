@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use crate::jvm::{Exit, Installation, Job, Pool, QUICK_COMPILER};
 use crate::options::{ENCODING, LENGTH, sufficient_length};
 use crate::process::read_text;
-use crate::{Build, Cache, Capabilities, Checker, ClassPath, Ending, Evidence, Java, Patience, Report, Stop};
+use crate::{Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, Java, Patience, Report, Stop};
 
 const MAIN_CLASS: &str = "at.forsyte.apalache.tla.Tool";
 const WARM_MAIN_CLASS: &str = "tlafuzz.worker.ApalacheMain";
@@ -162,11 +162,11 @@ impl Apalache {
     /// Learns the version and the number of edges.
     fn greet(&mut self) -> Result<()> {
         match self.pool.greet()? {
-            Exit::Finished { output, coverage, .. } => {
+            Exit::Finished { output, probed, .. } => {
                 let complaint =
                     || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();
                 (self.build.version, self.edges) =
-                    (output::version(&output).with_context(complaint)?.into(), coverage.len());
+                    (output::version(&output).with_context(complaint)?.into(), probed.coverage.len());
                 Ok(())
             }
             Exit::TimedOut { .. } => bail!("it does not answer"),
@@ -233,6 +233,10 @@ impl Checker for Apalache {
 
     fn classes(&self) -> &str {
         &self.classes
+    }
+
+    fn edge_map(&self) -> Option<&EdgeMap> {
+        Some(self.pool.installation.edge_map())
     }
 
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {

@@ -15,8 +15,8 @@ const RUN: &str = include_str!("../../witness/apalache.sh");
 impl Apalache {
     /// Returns what the script prints on this build, if the evidence is to show that.
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        let is_error = !matches!(evidence.defect.report.ending, Ending::Verdict(_));
-        let mut script = Script::for_defect(evidence.defect);
+        let is_error = !matches!(evidence.report.ending, Ending::Verdict(_));
+        let mut script = Script::for_symptom(evidence.wrong.symptom());
         // The model comes last, so that its files are those that stay.
         for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
             let (job, length) = self.settings.job(case);

@@ -78,6 +78,11 @@ impl Meaning {
 }
 
 impl CommandSettings {
+    /// The same command line for another build of the program, if one is given.
+    pub fn with_program(self, program: Option<std::path::PathBuf>) -> CommandSettings {
+        CommandSettings { program: program.map(|path| path.display().to_string()).or(self.program), ..self }
+    }
+
     /// The names that need no table.
     pub fn shipped_names() -> impl Iterator<Item = &'static str> {
         SHIPPED.iter().map(|(name, _)| *name)

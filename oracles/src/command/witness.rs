@@ -16,8 +16,8 @@ const RUN: &str = include_str!("../../witness/command.sh");
 impl CommandChecker {
     /// Returns what the script prints on this build, if the evidence is to show that.
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        let is_error = !matches!(evidence.defect.report.ending, Ending::Verdict(_));
-        let mut script = Script::for_defect(evidence.defect);
+        let is_error = !matches!(evidence.report.ending, Ending::Verdict(_));
+        let mut script = Script::for_symptom(evidence.wrong.symptom());
         for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
             let answers = prediction.map_or("no crash".into(), |own| self.right_answers(own));
             script.check_first(

@@ -5,31 +5,31 @@ use std::fmt;
 use tlafuzz_core::internal::Probe;
 use tlafuzz_core::{Prediction, State, Value, Verdict};
 
-use super::{Expected, Symptom, Way};
-use crate::{Build, Ending, Failure, Report, Search};
+use super::{Expected, Symptom, Mistake};
+use crate::{Build, Ending, Failure, Location, Raised, Report, Search, Stop};
 
 /// A symptom and the evidence for it.
 #[derive(Clone, Debug)]
 pub(super) struct Flaw {
     pub(super) symptom: Symptom,
     pub(super) detail: String,
-    pub(super) place: Place,
+    pub(super) difference: FirstDifference,
 }
 
 /// The states around the first difference, as far as they are known.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Place {
+pub struct FirstDifference {
     /// The last state of the checker's trace that replays, or the start.
-    pub(crate) after: Option<Option<State>>,
+    pub after: Option<Option<State>>,
     /// A state that the checker should have had.
-    pub(crate) right: Option<State>,
+    pub right: Option<State>,
     /// A state that it should not have had.
-    pub(crate) stray: Option<State>,
+    pub stray: Option<State>,
 }
 
-impl Place {
+impl FirstDifference {
     /// Whether the first variable in which the two states differ would be right if all sets were alike.
-    pub(crate) fn is_in_sets(&self) -> bool {
+    pub fn is_in_sets(&self) -> bool {
         let mut pairs = self.stray.iter().zip(&self.right).flat_map(|(stray, right)| stray.iter().zip(right.iter()));
         pairs.find(|(stray, right)| stray != right).is_some_and(|(stray, right)| outline(stray) == outline(right))
     }
@@ -48,14 +48,16 @@ fn outline(value: &Value) -> Value {
 
 /// A term that the checker gets wrong on its own, and the value that it gives.
 #[derive(Clone, Debug)]
-pub(crate) struct Culprit {
-    pub(crate) probe: Probe,
-    pub(crate) reported: Option<Value>,
+pub struct Culprit {
+    /// The term, and its right value.
+    pub probe: Probe,
+    /// The value that the checker gives it, if it shows one.
+    pub reported: Option<Value>,
 }
 
 impl Flaw {
     pub(super) fn new(symptom: Symptom, detail: impl Into<String>) -> Flaw {
-        Flaw { symptom, detail: detail.into(), place: Place::default() }
+        Flaw { symptom, detail: detail.into(), difference: FirstDifference::default() }
     }
 
     /// A state that the checker has at some step, against the most similar of those that are right there.
@@ -76,8 +78,8 @@ impl Flaw {
                 format!("{place}{} cannot be reached", describe(variables, actual))
             }
         };
-        let place = Place { after: None, right: nearest.map(|(state, _)| state.clone()), stray: Some(actual.clone()) };
-        Flaw { symptom: Symptom::WrongValue, detail, place }
+        let difference = FirstDifference { after: None, right: nearest.map(|(state, _)| state.clone()), stray: Some(actual.clone()) };
+        Flaw { symptom: Symptom::WrongValue, detail, difference }
     }
 }
 
@@ -92,20 +94,28 @@ pub(super) fn describe(variables: &[&str], state: &State) -> String {
 
 /// A wrong answer. It displays as what was expected, what was reported, and the first difference.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Disagreement {
     /// What the run showed.
-    pub(crate) shown: Way,
-    pub(crate) detail: String,
-    pub(crate) expected: String,
-    pub(crate) reported: String,
-    pub(crate) place: Place,
-    /// Of the cause, where that is known, and else of the symptom.
-    pub(crate) way: Way,
-    pub(crate) culprit: Option<Culprit>,
+    pub observed: Mistake,
+    /// What the term at fault shows on its own, if there is one. Otherwise what the run showed.
+    pub cause: Mistake,
+    /// The first difference, in words.
+    pub detail: String,
+    expected: String,
+    reported: String,
+    /// The states around the first difference.
+    pub difference: FirstDifference,
+    /// The term at fault, if one has been found.
+    pub culprit: Option<Culprit>,
+    /// Where the checker raised its error, if it ended with one and tells.
+    pub raised_at: Option<Location>,
     /// In which runs it showed, if not in all.
-    pub(crate) frequency: Option<String>,
+    pub frequency: Option<String>,
+    /// Why it is a finding, if it would pass for a known defect or a limit.
+    pub remark: Option<String>,
     /// Whether the checker stopped in its parser, before it had evaluated anything.
-    pub(crate) is_unparsed: bool,
+    pub is_unparsed: bool,
 }
 
 impl Disagreement {
@@ -117,8 +127,18 @@ impl Disagreement {
         Disagreement::with(flaw, expected, report)
     }
 
+    /// For an error or a stop that the judge allows, but that other evidence shows to be wrong.
+    pub fn of_failure(expected: Expected<'_>, report: &Report) -> Disagreement {
+        let symptom = match report.ending {
+            Ending::Failed(..) => Symptom::Refusal,
+            Ending::Stopped(Stop::StackOverflow | Stop::OutOfMemory) => Symptom::Crash,
+            _ => Symptom::Hang,
+        };
+        Disagreement::new(Flaw::new(symptom, ""), expected, report)
+    }
+
     /// Where only another run says what is right.
-    pub(crate) fn between(
+    pub fn between(
         symptom: Symptom,
         (other, its_report): (&dyn fmt::Display, &Report),
         report: &Report,
@@ -129,44 +149,52 @@ impl Disagreement {
 
     pub(super) fn with(flaw: Flaw, expected: String, report: &Report) -> Disagreement {
         let reported = summary(report);
-        let Flaw { symptom, detail, place } = flaw;
+        let Flaw { symptom, detail, difference } = flaw;
         let (message, stop) = match &report.ending {
             Ending::Failed(_, message) if !symptom.is_wrong_answer() => (Some(message.clone()), None),
             Ending::Stopped(stop) => (Some(stop.to_string()), Some(*stop)),
             _ => (None, None),
         };
-        let way = Way { symptom, message, stop };
+        let cause = Mistake { symptom, message, stop };
         let is_unparsed = matches!(report.ending, Ending::Failed(Failure::FrontEnd, _));
         Disagreement {
-            shown: way.clone(),
+            observed: cause.clone(),
             detail,
             expected,
             reported,
-            place,
-            way,
+            difference,
+            cause,
             culprit: None,
+            raised_at: report.origin().and_then(Raised::site).cloned(),
             frequency: None,
+            remark: None,
             is_unparsed,
         }
     }
 
+    /// Takes over what was learnt of the same mistake in an instrumented run.
+    pub fn learn_from(&mut self, warm: Disagreement) {
+        (self.cause, self.culprit, self.raised_at, self.remark) = (warm.cause, warm.culprit, warm.raised_at, warm.remark);
+    }
+
     /// What kind of mistake it is.
     pub fn symptom(&self) -> Symptom {
-        self.shown.symptom
+        self.observed.symptom
     }
 
     /// The checker, the symptom and the operator at fault. It needs no shrinking.
     pub fn id(&self, build: &Build) -> String {
-        let words = [build.name.clone(), self.way.symptom.to_string()].into_iter().chain(self.operator());
+        let words = [build.name.clone(), self.cause.symptom.to_string()].into_iter().chain(self.operator());
         words.collect::<Vec<_>>().join("-").replace(|c: char| !c.is_ascii_alphanumeric(), "-")
     }
 
     /// Whether some words are in the checker's error message, or else in the account of the first difference.
-    pub(crate) fn says(&self, words: &str) -> bool {
-        self.way.message.as_ref().unwrap_or(&self.detail).contains(words)
+    pub fn says(&self, words: &str) -> bool {
+        self.cause.message.as_ref().unwrap_or(&self.detail).contains(words)
     }
 
-    pub(crate) fn operator(&self) -> Option<String> {
+    /// The outermost operator of the term at fault, as a word.
+    pub fn operator(&self) -> Option<String> {
         self.culprit.as_ref().map(|culprit| culprit.probe.operator())
     }
 
@@ -176,8 +204,8 @@ impl Disagreement {
             Some(Culprit { probe, reported: Some(value) }) => {
                 format!("{probe} is {value} but should be {}", probe.value())
             }
-            Some(Culprit { probe, .. }) if self.way.is_stop() => {
-                format!("{} on {probe}, which is {}", self.way, probe.value())
+            Some(Culprit { probe, .. }) if self.cause.is_stop() => {
+                format!("{} on {probe}, which is {}", self.cause, probe.value())
             }
             Some(Culprit { probe, .. }) => format!("{probe} should be {}", probe.value()),
             None if self.detail.is_empty() => format!("it reports {} rather than {}", self.reported, self.expected),
@@ -203,7 +231,9 @@ impl fmt::Display for Disagreement {
         let lines = [
             ("first difference", Some(self.detail.clone()).filter(|detail| !detail.is_empty())),
             ("at fault", self.culprit.as_ref().map(|_| self.headline())),
+            ("raised at", self.raised_at.as_ref().map(Location::to_string)),
             ("shown in", self.frequency.clone()),
+            ("note", self.remark.clone()),
         ];
         lines.into_iter().try_for_each(|(key, text)| text.map_or(Ok(()), |text| write!(out, "\n  {key}: {text}")))
     }
@@ -219,11 +249,11 @@ mod tests {
         let pair = |first, second| Value::function([(Value::Int(1), first), (Value::Int(2), Value::Int(second))]);
         let is_in_sets = |stray: Value, right: Value| {
             let [stray, right] = [stray, right].map(|own| Some([Value::Int(0), own].into()));
-            Place { after: None, right, stray }.is_in_sets()
+            FirstDifference { after: None, right, stray }.is_in_sets()
         };
         let keyed = |element| Value::function([(set(element), Value::Int(0))]);
         assert!(is_in_sets(pair(set(1), 0), pair(set(2), 0)) && is_in_sets(keyed(1), keyed(2)));
         assert!(!is_in_sets(pair(set(1), 0), pair(set(1), 1)) && !is_in_sets(pair(set(1), 0), pair(set(2), 1)));
-        assert!(!Place::default().is_in_sets());
+        assert!(!FirstDifference::default().is_in_sets());
     }
 }

@@ -11,11 +11,9 @@ mod trace;
 use tlafuzz_core::{Case, Model, Need, NoPrediction, Prediction, Verdict};
 
 use crate::{Ending, Failure, Report, Search, Stop, Unreadable};
-pub(crate) use disagreement::Culprit;
-pub use disagreement::Disagreement;
 use disagreement::Flaw;
-pub use symptom::Symptom;
-pub(crate) use symptom::Way;
+pub use disagreement::{Culprit, Disagreement, FirstDifference};
+pub use symptom::{Mistake, Symptom};
 
 /// What one report comes to.
 #[derive(Clone, Debug)]
@@ -28,32 +26,36 @@ pub enum Judgement {
     Inconclusive(String),
 }
 
-/// The same in more detail.
-pub(crate) enum Judged {
+/// A [`Judgement`] in more detail.
+#[derive(Clone, Debug)]
+pub enum Assessment {
+    /// All that the checker said was compared, and is right.
     Agree,
     /// What was compared is right, but this was not compared.
     Partial(String),
+    /// Something that the checker said is wrong.
     Wrong(Box<Disagreement>),
     /// It ran out of time, stack or memory, which is wrong unless the case is costly.
     Stopped(Box<Disagreement>),
     /// It names a limit that the case goes past somewhere.
     Limit(Need),
+    /// There was nothing to compare, for this reason.
     Inconclusive(String),
 }
 
-impl Judged {
+impl Assessment {
     /// What is wrong. A stop counts only in a search for a case that is wrong in that way.
-    pub(crate) fn wrong_like(self, sought: Option<&Way>) -> Option<Box<Disagreement>> {
+    pub fn wrong_like(self, sought: Option<&Mistake>) -> Option<Box<Disagreement>> {
         match self {
-            Judged::Wrong(wrong) => Some(wrong),
-            Judged::Stopped(stop) if sought.is_some_and(Way::is_stop) => Some(stop),
+            Assessment::Wrong(wrong) => Some(wrong),
+            Assessment::Stopped(stop) if sought.is_some_and(Mistake::is_stop) => Some(stop),
             _ => None,
         }
     }
 
     /// Whether the answer was compared with a prediction, and nothing is wrong with it.
-    pub(crate) fn is_right(&self) -> bool {
-        matches!(self, Judged::Agree | Judged::Partial(_))
+    pub fn is_right(&self) -> bool {
+        matches!(self, Assessment::Agree | Assessment::Partial(_))
     }
 }
 
@@ -70,68 +72,69 @@ struct Reference<'r> {
 /// or a trace that does not replay is wrong. Running out of time, stack or memory is wrong only on a small case.
 pub fn judge(case: &Case, expected: Expected<'_>, report: &Report) -> Judgement {
     match assess(case, expected, report) {
-        Judged::Agree => Judgement::Agree,
-        Judged::Wrong(wrong) => Judgement::Disagree(wrong),
-        Judged::Stopped(stop) if case.is_small() => Judgement::Disagree(stop),
-        Judged::Stopped(stop) => Judgement::Inconclusive(stop.shown.to_string()),
-        Judged::Limit(need) => Judgement::Inconclusive(format!("the checker lacks the capability {need}")),
-        Judged::Partial(reason) | Judged::Inconclusive(reason) => Judgement::Inconclusive(reason),
+        Assessment::Agree => Judgement::Agree,
+        Assessment::Wrong(wrong) => Judgement::Disagree(wrong),
+        Assessment::Stopped(stop) if case.is_small() => Judgement::Disagree(stop),
+        Assessment::Stopped(stop) => Judgement::Inconclusive(stop.observed.to_string()),
+        Assessment::Limit(need) => Judgement::Inconclusive(format!("the checker lacks the capability {need}")),
+        Assessment::Partial(reason) | Assessment::Inconclusive(reason) => Judgement::Inconclusive(reason),
     }
 }
 
-pub(crate) fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Judged {
+/// Does what [`judge`] does, but keeps limits, stops and partial comparisons apart.
+pub fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Assessment {
     let flaw = match (&report.ending, expected) {
-        (Ending::Inconclusive(reason), _) => return Judged::Inconclusive(reason.clone()),
-        (Ending::Stopped(stop), Err(_)) => return Judged::Inconclusive(stop.to_string()),
+        (Ending::Inconclusive(reason), _) => return Assessment::Inconclusive(reason.clone()),
+        (Ending::Stopped(stop), Err(_)) => return Assessment::Inconclusive(stop.to_string()),
         (Ending::Stopped(stop), Ok(prediction)) => {
             let symptom = if *stop == Stop::Timeout { Symptom::Hang } else { Symptom::Crash };
             let expected = case.breach().map_or_else(|| prediction.to_string(), |breach| breach.to_string());
-            return Judged::Stopped(Disagreement::with(Flaw::new(symptom, ""), expected, report).into());
+            return Assessment::Stopped(Disagreement::with(Flaw::new(symptom, ""), expected, report).into());
         }
         _ if let Some(breach) = case.breach() => return refusal::judge(case, &breach, expected, report),
         (Ending::Failed(Failure::Crash, _), _) => cause_of_error(case, report, Symptom::Crash),
         (Ending::Failed(Failure::FrontEnd, message), _) if !case.is_generated() => {
-            return Judged::Inconclusive(format!("the checker does not accept the module: {message}"));
+            return Assessment::Inconclusive(format!("the checker does not accept the module: {message}"));
         }
         (Ending::Failed(Failure::Limit(need), _), Ok(prediction)) if case.needs(*need, Some(prediction)) => {
-            return Judged::Limit(*need);
+            return Assessment::Limit(*need);
         }
         // The interpreter stopped past a violation, perhaps at an undefined term that another order of search meets first.
         (Ending::Failed(Failure::Evaluation, _), Ok(prediction))
             if prediction.distinct_states().is_none() && !report.is_breadth_first =>
         {
-            return Judged::Inconclusive(format!("it reports {}, perhaps from past the verdict", report.ending));
+            return Assessment::Inconclusive(format!("it reports {}, perhaps from past the verdict", report.ending));
         }
-        (Ending::Failed(..), Err(_)) => return Judged::Inconclusive(format!("it reports {}", report.ending)),
+        (Ending::Failed(..), Err(_)) => return Assessment::Inconclusive(format!("it reports {}", report.ending)),
         (Ending::Failed(..), Ok(_)) => cause_of_error(case, report, Symptom::Refusal),
         (Ending::Verdict(verdict), _) => return assess_verdict(case, expected, *verdict, report),
     };
-    Judged::Wrong(Disagreement::new(flaw, expected, report).into())
+    Assessment::Wrong(Disagreement::new(flaw, expected, report).into())
 }
 
-fn assess_verdict(case: &Case, expected: Expected<'_>, verdict: Verdict, report: &Report) -> Judged {
-    let wrong = |flaw| Judged::Wrong(Disagreement::new(flaw, expected, report).into());
+fn assess_verdict(case: &Case, expected: Expected<'_>, verdict: Verdict, report: &Report) -> Assessment {
+    let wrong = |flaw| Assessment::Wrong(Disagreement::new(flaw, expected, report).into());
     let first = match (find_flaw(case, expected.ok(), verdict, report), expected, &report.unreadable) {
         (Ok(Finding::Flaw(flaw)), ..) => return wrong(flaw),
         (_, Ok(_), Some(Unreadable::Garbled(cause))) => {
             return wrong(Flaw::new(Symptom::WrongTrace, format!("its trace or its states cannot be read: {cause}")));
         }
-        (Ok(Finding::Excused(reason)), ..) => Judged::Inconclusive(reason.into()),
-        (Err(cause), Ok(_), _) => Judged::Inconclusive(cause.to_string()),
+        (Ok(Finding::Excused(reason)), ..) => Assessment::Inconclusive(reason.into()),
+        (Err(cause), Ok(_), _) => Assessment::Inconclusive(cause.to_string()),
         (Ok(Finding::None), Err(_), _) if report.trace.is_some() => {
-            Judged::Inconclusive(format!("it reports a {verdict}, and its trace replays"))
+            Assessment::Inconclusive(format!("it reports a {verdict}, and its trace replays"))
         }
-        (_, Err(_), _) => Judged::Inconclusive(format!("it reports a {verdict}")),
+        (_, Err(_), _) => Assessment::Inconclusive(format!("it reports a {verdict}")),
         (_, _, Some(Unreadable::Legal(cause))) => {
-            Judged::Partial(format!("not all of its answer can be read: {cause}"))
+            Assessment::Partial(format!("not all of its answer can be read: {cause}"))
         }
         (_, Ok(prediction), None) if states::has_uncharted(case, prediction, verdict, report) => {
-            Judged::Partial("it went on to states that the interpreter did not list".into())
+            Assessment::Partial("it went on to states that the interpreter did not list".into())
         }
-        (_, Ok(_), None) => Judged::Agree,
+        (_, Ok(_), None) => Assessment::Agree,
     };
     let further = report.further.iter().map(|further| assess(case, expected, further));
-    let gravity = |judged: &Judged| (matches!(judged, Judged::Wrong(_)), !matches!(judged, Judged::Agree));
+    let gravity = |judged: &Assessment| (matches!(judged, Assessment::Wrong(_)), !matches!(judged, Assessment::Agree));
     further.fold(first, |worst, next| if gravity(&next) > gravity(&worst) { next } else { worst })
 }
 
@@ -144,7 +147,7 @@ fn cause_of_error(case: &Case, report: &Report, symptom: Symptom) -> Flaw {
 }
 
 /// Whether the interpreter can follow a counterexample to its violation.
-pub(crate) fn replays(case: &Case, report: &Report) -> bool {
+pub fn replays(case: &Case, report: &Report) -> bool {
     let replayed = |model| {
         trace::replay(
             &Reference { model, variables: case.variables() },

@@ -3,14 +3,14 @@
 use tlafuzz_core::Case;
 use tlafuzz_core::internal::Breach;
 
-use super::{Disagreement, Expected, Flaw, Judged, Symptom};
+use super::{Disagreement, Expected, Flaw, Assessment, Symptom};
 use crate::{Ending, Failure, Report};
 
-pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report: &Report) -> Judged {
+pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report: &Report) -> Assessment {
     let flaw = match (&report.ending, &report.diagnosis) {
         (Ending::Failed(Failure::Crash, _), _) => Flaw::new(Symptom::Crash, ""),
         (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", breach.law)),
-        (_, None) => return Judged::Agree,
+        (_, None) => return Assessment::Agree,
         (_, Some(diagnosis)) if !diagnosis.laws.contains(&breach.law) => {
             Flaw::new(Symptom::WrongDiagnosis, "it gives another reason")
         }
@@ -22,14 +22,14 @@ pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report
                 Some(name) if !report.output.contains(name) => {
                     Flaw::new(Symptom::WrongDiagnosis, format!("it does not name {name}"))
                 }
-                _ if breach.lines.iter().all(meets) => return Judged::Agree,
+                _ if breach.lines.iter().all(meets) => return Assessment::Agree,
                 _ => Flaw::new(Symptom::WrongDiagnosis, "it gives another place, or none"),
             }
         }
     };
     match &report.ending {
         // A limit may come before the break, and even in the same words.
-        Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => Judged::Limit(*need),
-        _ => Judged::Wrong(Disagreement::with(flaw, breach.to_string(), report).into()),
+        Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => Assessment::Limit(*need),
+        _ => Assessment::Wrong(Disagreement::with(flaw, breach.to_string(), report).into()),
     }
 }

@@ -93,7 +93,7 @@ pub(super) fn check_closure(
 fn left_out(place: &str, variables: &[&str], state: &State) -> Flaw {
     let detail = format!("{place}{} is reachable but was not found", describe(variables, state));
     let mut flaw = Flaw::new(Symptom::WrongStates, detail);
-    flaw.place.right = Some(state.clone());
+    flaw.difference.right = Some(state.clone());
     flaw
 }
 

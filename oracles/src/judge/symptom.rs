@@ -42,12 +42,13 @@ const NAMES: [(Symptom, &str); 9] = [
 ];
 
 impl Symptom {
-    pub(crate) fn is_wrong_answer(self) -> bool {
+    /// Whether the checker gave a verdict, rather than an error or nothing.
+    pub fn is_wrong_answer(self) -> bool {
         self < Symptom::Crash
     }
 
     /// A wrong value that happens to be reachable too shows only as a missing state.
-    pub(crate) fn is_like(self, other: Symptom) -> bool {
+    pub fn is_like(self, other: Symptom) -> bool {
         let merged = |own| if own == Symptom::WrongStates { Symptom::WrongValue } else { own };
         merged(self) == merged(other)
     }
@@ -70,40 +71,38 @@ impl FromStr for Symptom {
 
 /// A symptom, and the message if it is an error.
 #[derive(Clone, Debug)]
-pub(crate) struct Way {
-    pub(crate) symptom: Symptom,
-    pub(crate) message: Option<String>,
+pub struct Mistake {
+    /// Its kind.
+    pub symptom: Symptom,
+    /// The error, on one line.
+    pub message: Option<String>,
     /// What the checker ran out of, if it did.
-    pub(crate) stop: Option<Stop>,
+    pub stop: Option<Stop>,
 }
 
 /// The message, or else the symptom.
-impl fmt::Display for Way {
+impl fmt::Display for Mistake {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.message.as_ref().map_or_else(|| self.symptom.to_string(), Clone::clone).fmt(out)
     }
 }
 
-impl Way {
-    pub(crate) fn is_stop(&self) -> bool {
+impl Mistake {
+    /// Whether the checker ran out of time, stack or memory.
+    pub fn is_stop(&self) -> bool {
         self.stop.is_some()
     }
 
     /// The first words of the message, less the numbers, short names and strings that come from the case.
-    pub(crate) fn gist(&self) -> Vec<&str> {
+    pub fn gist(&self) -> Vec<&str> {
         const MAX_WORDS: usize = 24;
         let unquoted = self.message.iter().flat_map(|message| message.split('"').step_by(2));
         let words = unquoted.flat_map(|part| part.split(|c: char| !c.is_ascii_alphabetic()));
         words.filter(|word| word.len() >= 4 && word.ends_with(char::is_lowercase)).take(MAX_WORDS).collect()
     }
 
-    /// The start of the message, up to anything that may come from the case.
-    pub(crate) fn opening(&self) -> Option<String> {
-        let start = self.message.as_ref()?.split(|c: char| !c.is_ascii_alphabetic() && c != ' ').next()?;
-        Some(start.split(' ').take(5).collect::<Vec<_>>().join(" ").trim_end().to_owned()).filter(|own| !own.is_empty())
-    }
-
-    pub(crate) fn is_like(&self, other: &Way) -> bool {
+    /// Whether the symptoms are alike, and the messages differ only in what comes from the case.
+    pub fn is_like(&self, other: &Mistake) -> bool {
         self.symptom.is_like(other.symptom)
             && self.stop == other.stop
             && self.gist().iter().zip(other.gist()).all(|(own, other)| *own == other)

@@ -29,7 +29,7 @@ pub(super) fn replay(
             None => {
                 let right = options.iter().map(|(option, _)| (option, step));
                 let mut flaw = Flaw::wrong_state(&reference.variables, Some(step), state, right);
-                flaw.place.after = Some(previous.cloned());
+                flaw.difference.after = Some(previous.cloned());
                 return Ok(Some(flaw));
             }
             Some(false) if step + 1 < trace.len() => {
@@ -57,7 +57,9 @@ pub(super) fn replay(
             _ => Ok(None),
         },
         (Verdict::Deadlock, Some((last, text))) if !model.reached(Some(last))?.is_empty() => {
-            wrong(format!("the last state has a successor: {text}"))
+            let is_constrained = model.reached(Some(last))?.iter().all(|(_, keeps_constraints)| !keeps_constraints);
+            let remark = if is_constrained { ", though only outside the constraints" } else { "" };
+            wrong(format!("the last state has a successor: {text}{remark}"))
         }
         _ => Ok(None),
     }

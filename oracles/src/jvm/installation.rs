@@ -1,5 +1,6 @@
 //! The files that a checker's JVMs load, which are put back if the cache is deleted under them.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{Read, Seek};
@@ -12,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::tools::Tools;
 use super::{ClassPath, Java};
-use crate::Cache;
+use crate::{Cache, EdgeMap};
 use crate::process::read_text;
 
 const REWRITTEN_JAR: &str = "checker.jar";
@@ -34,6 +35,7 @@ pub(crate) struct Installation {
     entries: [PathBuf; 2],
     /// Each file of the cache that a run needs, with its inode, which tells if another process has made it anew.
     inodes: Vec<(PathBuf, Option<u64>)>,
+    edge_map: OnceCell<EdgeMap>,
 }
 
 fn inode(file: &Path) -> Option<u64> {
@@ -58,6 +60,7 @@ impl Installation {
             rewriter,
             entries: Default::default(),
             inodes: Vec::new(),
+            edge_map: OnceCell::new(),
         };
         installation.derive().map(|()| installation)
     }
@@ -72,6 +75,11 @@ impl Installation {
     /// A line for each instrumented class, with its number of edges and its name.
     pub(crate) fn classes(&self) -> String {
         read_text(&self.entries[1].join("classes.txt"))
+    }
+
+    /// It is read when it is first needed, since most runs never ask.
+    pub(crate) fn edge_map(&self) -> &EdgeMap {
+        self.edge_map.get_or_init(|| EdgeMap::parse(&read_text(&self.entries[1].join("methods.txt"))))
     }
 
     /// Says whether any file has gone or changed since the last call, in which case a run since then shows nothing.

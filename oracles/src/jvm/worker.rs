@@ -12,7 +12,8 @@ use anyhow::{Context, Result};
 use wait_timeout::ChildExt;
 
 use super::Exit;
-use crate::process::read_text;
+use crate::Raised;
+use crate::process::{Probed, read_text};
 
 pub(super) const MAIN_CLASS: &str = "tlafuzz.worker.Worker";
 
@@ -46,7 +47,7 @@ impl Worker {
         match self.exchange(args, timeout) {
             Ok(exit) => exit,
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
-                Exit::TimedOut { stuck_in: String::new(), waited: timeout }
+                Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout }
             }
             Err(_) => {
                 let status = self.process.wait_timeout(TO_STOP).ok().flatten();
@@ -69,10 +70,11 @@ impl Worker {
         let (is_out_of_time, waited) = (read_number(&mut reply)? == 1, started.elapsed());
         let output = String::from_utf8_lossy(&read_block(&mut reply)?).into_owned();
         let coverage = read_block(&mut reply)?;
+        let probed = Probed { coverage, errors: Raised::parse_all(&String::from_utf8_lossy(&read_block(&mut reply)?)) };
         self.is_reusable = is_reusable;
         Ok(match is_out_of_time {
-            true => Exit::TimedOut { stuck_in: output, waited },
-            false => Exit::Finished { status, output, coverage, waited },
+            true => Exit::TimedOut { stuck_in: output, probed, waited },
+            false => Exit::Finished { status, output, probed, waited },
         })
     }
 }

@@ -19,7 +19,7 @@ use crate::modules::files_with_library;
 use crate::options::{COVERAGE, SIMULATE, STOCK};
 use crate::process::read_text;
 use crate::{
-    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, Ending, Evidence, HOW_TO_INSTALL, Java, Patience,
+    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java, Patience,
     Report, Search, Stop,
 };
 pub(crate) use output::read_trace;
@@ -183,11 +183,11 @@ impl Tlc {
     /// Learns the version and the number of edges.
     fn greet(&mut self) -> Result<()> {
         match self.pool.greet()? {
-            Exit::Finished { output, coverage, .. } => {
+            Exit::Finished { output, probed, .. } => {
                 let complaint =
                     || output.lines().find(|line| !line.starts_with("@!@!@")).unwrap_or("it prints nothing").to_owned();
                 self.build.version = output::version(&output).with_context(complaint)?;
-                self.edges = coverage.len();
+                self.edges = probed.coverage.len();
                 Ok(())
             }
             Exit::TimedOut { .. } => bail!("it does not answer"),
@@ -263,7 +263,7 @@ impl Checker for Tlc {
         let mut report = self.report(case, exit);
         if report.search == Search::Sampled {
             // The simulator's thread goes on until it is told to stop, so its edges depend on the scheduler.
-            report.coverage.fill(0);
+            report.is_coverage_steady = false;
         } else if self.settings.workers > 1 {
             // How often several workers take an edge depends on the scheduler.
             report.coverage.iter_mut().for_each(|count| *count = (*count).min(1));
@@ -288,6 +288,10 @@ impl Checker for Tlc {
 
     fn classes(&self) -> &str {
         &self.classes
+    }
+
+    fn edge_map(&self) -> Option<&EdgeMap> {
+        Some(self.pool.installation.edge_map())
     }
 
     fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {

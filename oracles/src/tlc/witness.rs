@@ -10,7 +10,7 @@ use super::{DUMP, MAIN_CLASS, START_UP, Tlc, failure, junit, output};
 use crate::modules::files_with_library;
 use crate::options::SIMULATE;
 use crate::witness::{Evidence, Script, words, write_files};
-use crate::{Checker, Defect, Ending, Judgement, Symptom, judge};
+use crate::{Checker, Ending, Judgement, Symptom, judge};
 
 const RUN: &str = include_str!("../../witness/tlc.sh");
 
@@ -20,11 +20,11 @@ const MAX_FORBIDDEN: usize = 5;
 impl Tlc {
     /// Returns what the script prints on this build, if the evidence is to show that.
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        let is_error = !matches!(evidence.defect.report.ending, Ending::Verdict(_));
-        let mut script = Script::for_defect(evidence.defect);
+        let is_error = !matches!(evidence.report.ending, Ending::Verdict(_));
+        let mut script = Script::for_symptom(evidence.wrong.symptom());
         // The model comes last, so that its files are those that stay.
         for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
-            if index == 0 && case.breach().is_none() && !evidence.defect.wrong.way.is_stop() {
+            if index == 0 && case.breach().is_none() && !evidence.wrong.cause.is_stop() {
                 self.wrong_lasso(evidence).iter().for_each(|lasso| script.line_first(&["forbid_lasso", lasso]));
                 self.unreachable_states(case, prediction)?
                     .iter()
@@ -46,7 +46,7 @@ impl Tlc {
         let file = script.write(&run, &self.build.location, folder)?;
 
         let (case, prediction) = self.plainest_failure(evidence)?;
-        write_files(&folder.join("junit"), junit::files(&evidence.defect.id(), case, prediction))?;
+        write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction))?;
         evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
 
@@ -69,7 +69,7 @@ impl Tlc {
 
     /// The values in the trace that TLC printed, and where it loops, if the verdict is right and that trace is not.
     fn wrong_lasso(&self, evidence: &Evidence<'_>) -> Option<String> {
-        let Defect { report, wrong, .. } = evidence.defect;
+        let Evidence { report, wrong, .. } = evidence;
         let is_wrong = report.ending == Ending::Verdict(Verdict::Temporal) && wrong.symptom() > Symptom::FalseViolation;
         let lines = report.output.lines().filter_map(|line| match line.split_once(": ") {
             Some((number, rest)) if rest.starts_with("Back to") || rest.starts_with("Stuttering") => Some(number),
@@ -97,11 +97,11 @@ impl Tlc {
 
     /// The first case whose verdict or counts are wrong, since those are what a JUnit test can assert.
     fn plainest_failure<'e>(&mut self, evidence: &'e Evidence<'_>) -> Result<(&'e Case, Option<&'e Prediction>)> {
-        let first = (&evidence.defect.case, evidence.defect.expected.as_ref().ok());
+        let first = (evidence.case, evidence.prediction);
         for (case, prediction) in evidence
             .cases()
             .into_iter()
-            .filter(|_| !evidence.defect.wrong.way.is_stop())
+            .filter(|_| !evidence.wrong.cause.is_stop())
             .map(|(_, case, own)| (case, own))
         {
             let Some(own) = prediction else { continue };

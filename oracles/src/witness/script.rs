@@ -8,7 +8,7 @@ use anyhow::Result;
 use tlafuzz_core::Case;
 
 use super::Evidence;
-use crate::{Defect, Ending, Symptom};
+use crate::{Ending, Symptom};
 
 const COMMON: &str = include_str!("../../witness/run.sh");
 
@@ -32,8 +32,8 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    pub(crate) fn for_defect(defect: &Defect) -> Script {
-        Script { limit: (defect.wrong.symptom() == Symptom::Hang).then_some(HANG_SECONDS), lines: Vec::new() }
+    pub(crate) fn for_symptom(symptom: Symptom) -> Script {
+        Script { limit: (symptom == Symptom::Hang).then_some(HANG_SECONDS), lines: Vec::new() }
     }
 
     /// Puts a line before the others.
@@ -59,7 +59,7 @@ impl Script {
 
     /// Ends it with what the verdict of the model cannot show.
     pub(crate) fn finish(&mut self, evidence: &Evidence<'_>, twin_args: impl FnOnce(&Case) -> Vec<String>) {
-        let Defect { case, wrong, report, .. } = evidence.defect;
+        let Evidence { case, wrong, report, .. } = evidence;
         if let Some(twin) = case.twin() {
             self.lines.push(words(&[vec!["check_twin".to_owned()], twin_args(&twin)].concat()));
         } else if let (Symptom::WrongDiagnosis, Ending::Failed(_, message)) = (wrong.symptom(), &report.ending) {

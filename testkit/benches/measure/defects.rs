@@ -1,7 +1,7 @@
 //! How soon fuzzing finds a real defect once its signature is off, or a planted fault.
 
 use tlafuzz_core::Technique;
-use tlafuzz_oracles::Signature;
+use tlafuzz_triage::{Signature};
 use tlafuzz_testkit::{apalache_class_path, faults};
 
 use crate::fuzzing::Fuzzed;

@@ -8,7 +8,7 @@ use std::time::Instant;
 use tlafuzz_core::State;
 use tlafuzz_testkit::findings::{hits, read};
 use tlafuzz_testkit::specs::{self, MISTAKES};
-use tlafuzz_testkit::{examiner, faults};
+use tlafuzz_testkit::{triager, faults};
 
 use crate::lab::Lab;
 
@@ -16,7 +16,7 @@ use crate::lab::Lab;
 pub(crate) fn explain() {
     let (lab, mut right) = (Lab::new("tlc", ""), 0);
     for fault in faults::IN_OPERATORS {
-        let (_, case) = hits(&mut examiner(fault.class_path(), &[])).next().expect("some case shows the fault");
+        let (_, case) = hits(&mut triager(fault.class_path(), &[])).next().expect("some case shows the fault");
         lab.write("case.tla", &case.to_string());
         let output = lab.command("explain case.tla").env("TLAFUZZ_TLC", fault.jar()).stdout(Stdio::piped()).output();
         let said = String::from_utf8_lossy(&output.expect("tlafuzz runs").stdout).into_owned();

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::time::Instant;
 
-use tlafuzz_oracles::{Outcome, Signature};
+use tlafuzz_triage::{Outcome, Signature};
 use tlafuzz_testkit::faults::{self, Fault};
 use tlafuzz_testkit::findings::{hits, module_lines, read, run_witness, shrunk};
 use tlafuzz_testkit::sample::{self, median};
-use tlafuzz_testkit::{cargo_fuzz, examiner, fuzz_target, tlc_class_path};
+use tlafuzz_testkit::{cargo_fuzz, triager, fuzz_target, tlc_class_path};
 
 /// The real `cargo fuzz tmin`, on crashers of each planted fault, and on graph cases with TLC's own `\div` defect.
 pub(crate) fn crashers() {
@@ -19,7 +19,7 @@ pub(crate) fn crashers() {
         let build = fault.map_or_else(tlc_class_path, Fault::class_path);
         let good = fault.map_or_else(|| faults::DIVISION_MENDED.class_path(), |_| tlc_class_path());
         let inputs: Vec<Vec<u8>> = match fault {
-            Some(_) => hits(&mut examiner(build.clone(), &[])).take(3).map(|(seed, _)| sample::input(seed)).collect(),
+            Some(_) => hits(&mut triager(build.clone(), &[])).take(3).map(|(seed, _)| sample::input(seed)).collect(),
             None => [(3, 2), (7, 5)].map(|(node, divisor)| with_division(node, divisor).into_bytes()).into(),
         };
         for input in inputs {
@@ -39,7 +39,7 @@ pub(crate) fn crashers() {
 
             let finding =
                 fs::read_dir(folder.path().join("findings")).expect("a finding").flatten().next().expect("a finding");
-            let is_same_bug = matches!(examiner(good.clone(), &[]).defect(&read(&text)), Ok(Err(Outcome::Agree)));
+            let is_same_bug = matches!(triager(good.clone(), &[]).defect(&read(&text)), Ok(Err(Outcome::Agree)));
             let statuses = [&build, &good].map(|build| run_witness(&finding.path(), build).0);
             slipped += usize::from(!is_same_bug);
             witnessed += usize::from(statuses == [1, 0]);
@@ -75,9 +75,9 @@ fn with_division(node: usize, divisor: usize) -> String {
 pub(crate) fn ids() {
     let mut ids: BTreeMap<(&str, String), BTreeMap<&str, usize>> = BTreeMap::new();
     for (fault, count) in [(faults::UNION, 17), (faults::EXCEPT, 17), (faults::LESS, 16)] {
-        let mut faulty = examiner(fault.class_path(), &Signature::shipped());
+        let mut faulty = triager(fault.class_path(), &Signature::shipped());
         for (_, case) in hits(&mut faulty).take(count).collect::<Vec<_>>() {
-            let at_panic = faulty.defect(&case).expect("TLC runs").map(|own| own.wrong.id(&own.build));
+            let at_panic = faulty.defect(&case).expect("TLC runs").map(|own| own.hit.wrong.id(&own.build));
             let of_folder = shrunk(&mut faulty, &case).map(|defect| defect.id());
             for (kind, id) in [("panic", at_panic.ok()), ("folder", of_folder)] {
                 *ids.entry((kind, id.unwrap_or_default())).or_default().entry(fault.name).or_default() += 1;

@@ -6,12 +6,14 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.CodeTransform;
+import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LookupSwitchInstruction;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.constant.ClassDesc;
@@ -19,7 +21,9 @@ import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import tlafuzz.runtime.Edges;
@@ -30,6 +34,10 @@ final class EdgeProbes {
     private static final MethodTypeDesc HIT = MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int);
 
     private final StringBuilder classes = new StringBuilder();
+    private final StringBuilder methods = new StringBuilder();
+    /** Of the class in hand. */
+    private final List<MethodProbes> probed = new ArrayList<>();
+
     private int count;
     private int listed;
 
@@ -39,23 +47,35 @@ final class EdgeProbes {
     }
 
     /** Gives the edges that were numbered since the last call to a class. */
-    void endClass(String name) {
+    void endClass(String internalName) {
+        String name = internalName.replace('/', '.');
         if (count > listed) {
-            classes.append(count - listed).append(' ').append(name.replace('/', '.')).append('\n');
+            classes.append(count - listed).append(' ').append(name).append('\n');
             listed = count;
         }
+        for (MethodProbes method : probed) {
+            methods.append(name).append(' ').append(method.name.replace(' ', '_'));
+            method.lines.forEach(line -> methods.append(' ').append(line));
+            methods.append('\n');
+        }
+        probed.clear();
     }
 
-    /** Writes each class's number of edges and its name, in the order of their numbers, beside a jar. */
-    void writeClasses(Path jar) throws IOException {
+    /**
+     * Writes two tables beside a jar, in the order of the edges. One has each class's number of edges and its name. The
+     * other has each method's class and name, and the source line of each of its edges.
+     */
+    void writeTables(Path jar) throws IOException {
         Files.writeString(jar.resolveSibling("classes.txt"), classes);
+        Files.writeString(jar.resolveSibling("methods.txt"), methods);
     }
 
     /** Numbers the edges of the chosen methods, from where the last class left off. */
     ClassTransform transform(Predicate<MethodModel> chosen) {
         return ClassTransform.transformingMethods(chosen, (method, element) -> {
             if (element instanceof CodeModel code) {
-                method.transformCode(code, new MethodProbes(code));
+                probed.add(new MethodProbes(code));
+                method.transformCode(code, probed.getLast());
             } else {
                 method.with(element);
             }
@@ -65,8 +85,15 @@ final class EdgeProbes {
     private final class MethodProbes implements CodeTransform {
         private final Set<Label> landings = new HashSet<>();
         private final int first = count;
+        private final String name;
+        private final List<Integer> lines = new ArrayList<>();
+        /** How many of the last edges lead to the instruction that comes next, and so get its line. */
+        private int waiting;
+
+        private int line;
 
         MethodProbes(CodeModel code) {
+            name = code.parent().orElseThrow().methodName().stringValue();
             for (CodeElement element : code) {
                 switch (element) {
                     case ExceptionCatch handler -> {
@@ -92,16 +119,26 @@ final class EdgeProbes {
         public void atStart(CodeBuilder code) {
             // The writer starts a method again when a jump turns out too long.
             count = first;
+            lines.clear();
+            waiting = 0;
             probe(code);
         }
 
         @Override
         public void accept(CodeBuilder code, CodeElement element) {
+            if (element instanceof LineNumber number) {
+                line = number.line();
+            } else if (element instanceof Instruction) {
+                for (; waiting > 0; waiting--) {
+                    lines.set(lines.size() - waiting, line);
+                }
+            }
             if (element instanceof BranchInstruction branch && isConditional(branch)) {
                 Label taken = code.newLabel();
                 Label notTaken = code.newLabel();
                 code.branch(branch.opcode(), taken).goto_(notTaken).labelBinding(taken);
                 probe(code);
+                waiting = 0;
                 code.goto_(branch.target()).labelBinding(notTaken);
                 probe(code);
                 return;
@@ -117,6 +154,8 @@ final class EdgeProbes {
         }
 
         private void probe(CodeBuilder code) {
+            lines.add(line);
+            waiting++;
             code.loadConstant(count++).invokestatic(EDGES, "hit", HIT);
         }
     }

@@ -33,6 +33,7 @@ public final class RewriteApalache {
         entries.forEach((name, original) -> {
             if (name.startsWith(PACKAGE) && name.endsWith(".class")) {
                 byte[] bytes = files.transformClass(files.parse(original), patches);
+                bytes = files.transformClass(files.parse(bytes), ErrorProbes.transform(name));
                 try {
                     // An initialiser runs once in a JVM, so its edges would go to whichever input came first.
                     ClassTransform counting = probes.transform(method -> !method.methodName().equalsString("<clinit>"));
@@ -46,7 +47,7 @@ public final class RewriteApalache {
         });
         rewritten.put(Tables.EDGES, Integer.toString(probes.count()).getBytes(StandardCharsets.UTF_8));
         rewritten.put(Tables.STATICS, new byte[0]);
-        probes.writeClasses(Path.of(args[1]));
+        probes.writeTables(Path.of(args[1]));
         Archive.write(rewritten, Path.of(args[1]));
     }
 

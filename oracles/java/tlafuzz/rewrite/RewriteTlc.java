@@ -51,6 +51,7 @@ public final class RewriteTlc {
             ClassModel patched = files.parse(files.transformClass(original, new TlcPatches(name)));
             byte[] bytes = files.transformClass(patched, new StaticReset(owners, patched));
             bytes = files.transformClass(files.parse(bytes), LoopChecks.TRANSFORM);
+            bytes = files.transformClass(files.parse(bytes), ErrorProbes.transform(name));
             try {
                 bytes = files.transformClass(files.parse(bytes), probes.transform(method -> isProbed(patched, method)));
             } catch (IllegalArgumentException tooLong) {
@@ -61,7 +62,7 @@ public final class RewriteTlc {
         });
         entries.put(Tables.EDGES, Integer.toString(probes.count()).getBytes(StandardCharsets.UTF_8));
         entries.put(Tables.STATICS, owners.table().getBytes(StandardCharsets.UTF_8));
-        probes.writeClasses(Path.of(args[1]));
+        probes.writeTables(Path.of(args[1]));
         StandardModules.write(entries, Path.of(args[1]).getParent());
         Archive.write(entries, Path.of(args[1]));
     }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import tlafuzz.runtime.Errors;
 import tlafuzz.runtime.Exit;
 import tlafuzz.runtime.Statics;
 
@@ -41,6 +42,7 @@ final class Runner {
                     Runner.this.notifyAll();
                 }
             } else {
+                Errors.caught(thrown);
                 super.uncaughtException(thread, thrown);
             }
         }

@@ -1,11 +1,13 @@
 //! The record of one case before one checker.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::{Case, Need};
+use tlafuzz_oracles::{Disagreement, Ending, Report};
 
-use crate::{Disagreement, Ending, Report};
+use crate::search::Hit;
 
 /// What a case showed about a checker. Each is of one [`OutcomeKind`].
 #[derive(Clone, Debug)]
@@ -15,8 +17,8 @@ pub enum Outcome {
     Agree,
     /// The checker is wrong, unmodified and in a new process too.
     Disagree(Box<Disagreement>),
-    /// The checker is wrong because of the known defect with this id.
-    Known(String),
+    /// The checker is wrong because of known defects.
+    Known(KnownHit),
     /// The case was not run, because the known defect with this id would hang the checker.
     Skipped(String),
     /// The checker stopped at one of its limits, and the case does go past it there.
@@ -33,6 +35,25 @@ pub enum Outcome {
     DiffersLegally(String),
     /// There was nothing to compare, for this reason.
     Inconclusive(String),
+}
+
+/// A wrong run that known defects explain.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KnownHit {
+    /// The ids of a minimal set of signatures.
+    pub ids: Vec<String>,
+    /// What is wrong.
+    pub wrong: Box<Disagreement>,
+    /// What it took to show that these defects are the cause.
+    pub time: Duration,
+}
+
+impl KnownHit {
+    /// The ids, with `+` between them.
+    pub fn id(&self) -> String {
+        self.ids.join("+")
+    }
 }
 
 /// The six ways in which a run of a checker can end.
@@ -56,37 +77,43 @@ pub enum OutcomeKind {
 /// An outcome, and the report on which it rests.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Trial {
+pub struct RunResult {
     /// What the case showed.
     pub outcome: Outcome,
     /// With the coverage of the first run, and the time of those too that showed a defect to be known.
     pub report: Report,
     /// The case that the outcome is about, if that is only a part of the one that was given.
     pub part: Option<Box<Case>>,
+    /// Of a finding, whether the baseline is free of it, if there is one.
+    pub is_regression: Option<bool>,
 }
 
-impl Trial {
+impl RunResult {
     /// About the case that was given.
-    pub fn new(outcome: Outcome, report: Report) -> Trial {
-        Trial { outcome, report, part: None }
+    pub fn new(outcome: Outcome, report: Report) -> RunResult {
+        RunResult { outcome, report, part: None, is_regression: None }
     }
 
-    /// The same, as a trial of a larger case of which this one is a part.
-    pub(super) fn of_part(self, case: &Case) -> Trial {
+    pub(crate) fn known(ids: Vec<String>, hit: Hit) -> RunResult {
+        RunResult::new(Outcome::Known(KnownHit { ids, wrong: hit.wrong, time: Duration::ZERO }), hit.report)
+    }
+
+    /// The same, as the result of a larger case of which this one is a part.
+    pub(crate) fn of_part(self, case: &Case) -> RunResult {
         let is_in_doubt = matches!(self.outcome, Outcome::Disagree(_) | Outcome::Unverified(..));
-        Trial { part: self.part.or_else(|| is_in_doubt.then(|| case.clone().into())), ..self }
+        RunResult { part: self.part.or_else(|| is_in_doubt.then(|| case.clone().into())), ..self }
     }
 
     /// An agreement on the rest of a case says nothing of what was left out.
-    pub(super) fn leaving_out(self, what: impl FnOnce() -> String) -> Trial {
+    pub(crate) fn leaving_out(self, what: impl FnOnce() -> String) -> RunResult {
         match self.outcome {
-            Outcome::Agree => Trial { outcome: Outcome::Partial(what()), ..self },
+            Outcome::Agree => RunResult { outcome: Outcome::Partial(what()), ..self },
             _ => self,
         }
     }
 
     /// Whether the checker answered, and nothing is known against its answer.
-    pub(super) fn has_plain_answer(&self) -> bool {
+    pub(crate) fn has_plain_answer(&self) -> bool {
         matches!(self.outcome, Outcome::Agree | Outcome::Partial(_) | Outcome::Limit(_) | Outcome::Inconclusive(_))
             && self.report.ending.is_answer()
     }
@@ -105,6 +132,15 @@ impl Trial {
 }
 
 impl Outcome {
+    /// The ids of the known defects that it is put down to.
+    pub fn known_ids(&self) -> &[String] {
+        match self {
+            Outcome::Known(known) => &known.ids,
+            Outcome::Skipped(id) => std::slice::from_ref(id),
+            _ => &[],
+        }
+    }
+
     /// Which of the six it is.
     pub fn kind(&self) -> OutcomeKind {
         match self {
@@ -153,7 +189,7 @@ impl fmt::Display for Outcome {
         match self {
             Outcome::Agree => out.write_str("agrees"),
             Outcome::Disagree(wrong) => write!(out, "is wrong: {}\n{wrong}", wrong.symptom()),
-            Outcome::Known(id) => write!(out, "is wrong, by the known defect {id}"),
+            Outcome::Known(known) => write!(out, "is wrong, by the known defect {}\n{}", known.id(), known.wrong),
             Outcome::Skipped(id) => write!(out, "was not run, because of the known defect {id}"),
             Outcome::Limit(need) => write!(out, "stopped at a limit: it lacks the capability {need}"),
             Outcome::Unverified(doubt, None) => write!(out, "looked wrong, which is unverified: {doubt}"),

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use tlafuzz_core::{Case, Need, NoPrediction, Verdict};
+use tlafuzz_oracles::{Disagreement, Ending, Patience, Report, Search, Symptom, replays};
 
-use super::{Examiner, Outcome, Trial};
-use crate::{Disagreement, Ending, Patience, Report, Search, Symptom};
+use crate::review::Reviewer;
+use crate::search::Hit;
+use crate::{Outcome, RunResult};
 
 /// Operators whose result a checker may choose.
 const OPEN: [&str; 5] = ["choose", "case", "fold-set", "sort-seq", "to-string"];
@@ -28,10 +30,10 @@ enum Difference {
     Wrong(Symptom),
 }
 
-/// Settles the inconclusive trials of a case by comparing each pair. `None` is a checker that was not asked.
-pub fn conform(
-    examiners: &mut [Examiner],
-    trials: &mut [Option<Trial>],
+/// Settles the inconclusive results of a case by comparing each pair. `None` is a checker that was not asked.
+pub(crate) fn conform(
+    reviewers: &mut [&mut Reviewer],
+    results: &mut [Option<RunResult>],
     case: &Case,
     cause: &NoPrediction,
 ) -> Result<()> {
@@ -39,38 +41,21 @@ pub fn conform(
     if case.needs(Need::Properties, None) || case.breach().is_some() {
         return Ok(());
     }
-    let has_answer = |own: &Trial| matches!(own.outcome, Outcome::Inconclusive(_)) && own.report.ending.is_answer();
+    let has_answer = |result: &RunResult| matches!(result.outcome, Outcome::Inconclusive(_)) && result.report.ending.is_answer();
     let answered: Vec<usize> =
-        (0..trials.len()).filter(|index| trials[*index].as_ref().is_some_and(has_answer)).collect();
-    for (first, second) in answered.iter().flat_map(|first| answered.iter().map(move |second| (*first, *second))) {
-        let Ok([Some(witness), Some(accused)]) = trials.get_disjoint_mut([first, second]) else { continue };
-        let builds = [first, second].map(|index| examiners[index].checker().build().clone());
-        let pair = Pair { case, cause, is_one_program: builds[0].sha256 == builds[1].sha256, is_later: second > first };
+        (0..results.len()).filter(|index| results[*index].as_ref().is_some_and(has_answer)).collect();
+    for indices in answered.iter().flat_map(|first| answered.iter().map(move |second| [*first, *second])) {
+        let (Ok([Some(witness), Some(accused)]), Ok([first, second])) =
+            (results.get_disjoint_mut(indices), reviewers.get_disjoint_mut(indices))
+        else {
+            continue;
+        };
+        let (build, other) = (first.runner.checker.build().clone(), second.runner.checker.build());
+        let pair = Pair { case, cause, is_one_program: build.sha256 == other.sha256, is_later: indices[1] > indices[0] };
         let outcome = match pair.compare(&witness.report, &accused.report) {
-            Difference::None => Outcome::Conforms(builds[0].to_string()),
-            Difference::Legal => Outcome::DiffersLegally(builds[0].to_string()),
-            Difference::Wrong(_) if let Some(id) = examiners[second].any_match(case, Err(cause))? => Outcome::Known(id),
-            Difference::Wrong(_) if let Some(id) = examiners[first].any_match(case, Err(cause))? => Outcome::Known(id),
-            Difference::Wrong(_) => {
-                let fresh = (
-                    examiners[first].run_fresh(case, Patience::Usual)?,
-                    examiners[second].run_fresh(case, Patience::Usual)?,
-                );
-                let wrong = |symptom, reports: (&Report, &Report)| {
-                    Disagreement::between(symptom, (&builds[0], reports.0), reports.1).into()
-                };
-                match (pair.compare(&fresh.0, &fresh.1), pair.compare(&witness.report, &accused.report)) {
-                    (_, Difference::Wrong(symptom)) if !fresh.0.ending.is_answer() || !fresh.1.ending.is_answer() => {
-                        let suspicion = wrong(symptom, (&witness.report, &accused.report));
-                        Outcome::Unverified("a new process gives no answer".into(), Some(suspicion))
-                    }
-                    (Difference::Wrong(symptom), _) => Outcome::Disagree(wrong(symptom, (&fresh.0, &fresh.1))),
-                    (_, Difference::Wrong(symptom)) => {
-                        Outcome::Flaky(wrong(symptom, (&witness.report, &accused.report)))
-                    }
-                    _ => continue,
-                }
-            }
+            Difference::None => Outcome::Conforms(build.to_string()),
+            Difference::Legal => Outcome::DiffersLegally(build.to_string()),
+            Difference::Wrong(symptom) => pair.settle([first, second], symptom, [&witness.report, &accused.report])?,
         };
         if gravity(&outcome) > gravity(&accused.outcome) {
             accused.outcome = outcome;
@@ -100,6 +85,29 @@ struct Pair<'p> {
 }
 
 impl Pair<'_> {
+    /// A difference is known if a workaround for either checker ends it. Otherwise new processes must differ too.
+    fn settle(&self, reviewers: [&mut Reviewer; 2], symptom: Symptom, warm: [&Report; 2]) -> Result<Outcome> {
+        let [first, second] = reviewers;
+        let build = first.runner.checker.build().clone();
+        let wrong = |symptom, [witness, accused]: [&Report; 2]| Box::new(Disagreement::between(symptom, (&build, witness), accused));
+        for (reviewer, report, other) in [(&mut *second, warm[1], warm[0]), (&mut *first, warm[0], warm[1])] {
+            let hit = Hit::new(self.case, Err(self.cause), wrong(symptom, warm), report.clone());
+            let agrees = |rewritten: &Report| matches!(self.compare(other, rewritten), Difference::None);
+            if let Some(id) = reviewer.catalogue.reconciles(&mut reviewer.runner, &hit, agrees)? {
+                return Ok(RunResult::known(vec![id], hit).outcome);
+            }
+        }
+        let witness = first.runner.run_fresh(self.case, Patience::Usual)?;
+        let accused = second.runner.run_fresh(self.case, Patience::Usual)?;
+        Ok(match self.compare(&witness, &accused) {
+            _ if !witness.ending.is_answer() || !accused.ending.is_answer() => {
+                Outcome::Unverified("a new process gives no answer".into(), Some(wrong(symptom, warm)))
+            }
+            Difference::Wrong(symptom) => Outcome::Disagree(wrong(symptom, [&witness, &accused])),
+            _ => Outcome::Flaky(wrong(symptom, warm)),
+        })
+    }
+
     fn compare(&self, witness: &Report, accused: &Report) -> Difference {
         let passes = |report: &Report| report.ending == Ending::Verdict(Verdict::Pass);
         let are_whole = [witness, accused].iter().all(|report| report.search == Search::Exhaustive);
@@ -138,10 +146,10 @@ impl Pair<'_> {
         let reaches = |trace: &Vec<_>| match other.search {
             Search::Exhaustive => true,
             Search::Bounded { depth, .. } => trace.len() <= depth + 1,
-            Search::Sampled => false,
+            _ => false,
         };
         report.ending == Ending::Verdict(Verdict::Counterexample)
             && report.trace.as_ref().is_some_and(reaches)
-            && crate::judge::replays(self.case, report)
+            && replays(self.case, report)
     }
 }

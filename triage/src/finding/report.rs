@@ -1,6 +1,9 @@
 //! The facts of a defect, to paste into an issue.
 
-use crate::{Defect, sha256};
+use tlafuzz_oracles::sha256;
+
+use super::defect::Defect;
+use crate::search::Hit;
 
 /// A code block whose fence nothing in the text can close.
 fn fenced(language: &str, text: &str) -> String {
@@ -10,7 +13,7 @@ fn fenced(language: &str, text: &str) -> String {
 }
 
 pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
-    let Defect { build, case, wrong, .. } = defect;
+    let Defect { build, hit: Hit { case, wrong, report, .. }, .. } = defect;
     let account = wrong.to_string().lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
     let mut parts =
         vec![format!("# {}\n", defect.id()), fenced("text", &format!("{build}: {}\n{account}", wrong.symptom()))];
@@ -20,6 +23,7 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));
     }
     parts.push(format!("Deadlock is {}checked.\n", if case.checks_deadlock() { "" } else { "not " }));
+    parts.extend(report.origin().map(|origin| format!("Where the error was raised:\n\n{}", fenced("text", &origin.to_string()))));
     parts.extend(transcript.map(|text| format!("`./run.sh` on this build:\n\n{}", fenced("text", text))));
     let facts = [
         format!("checker: {build}"),

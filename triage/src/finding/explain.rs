@@ -1,11 +1,16 @@
 //! Finds the smallest change to a finding that makes the checker right again.
 
 use std::fmt;
+use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::internal::{Probe, Remedy};
 
-use super::{Defect, Examiner};
+use crate::review::Reviewer;
+use crate::search::{HasRunner, Hit};
+
+/// For explaining a finding, and again for drafting its signature.
+pub(super) const BUDGET: Duration = Duration::from_secs(45);
 
 /// Fast runs for one finding.
 const MAX_RUNS: usize = 150;
@@ -22,45 +27,39 @@ pub struct Explanation {
     pub(crate) remedy: Option<Remedy>,
 }
 
-impl Examiner {
-    /// `None` if no term is wrong on its own, and no change that was tried helps.
-    pub fn explain(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
-        self.briefly(defect, |examiner| examiner.find_explanation(defect))
-    }
-
-    fn find_explanation(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
-        if let Some(culprit) = &defect.wrong.culprit {
-            let (probe, case) = (&culprit.probe, &defect.case);
+/// `None` if no term is wrong on its own, and no change that was tried helps.
+pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Explanation>> {
+    reviewer.near(hit, BUDGET, |reviewer| {
+        let Hit { case, wrong, .. } = hit;
+        if let Some(probe) = wrong.culprit.as_ref().map(|culprit| &culprit.probe) {
             let alone = Probe::asserting(std::slice::from_ref(probe), case);
-            let remedy = self.first_that_helps(Remedy::of_probe(probe, &alone).into_iter())?;
-            let (term, place) = probe.source(case).map_or((probe.to_string(), None), |own| (own.0, Some(own.1)));
-            let mistake = Some(defect.wrong.headline());
-            return Ok(Some(Explanation { operator: probe.operator(), term, place, mistake, remedy }));
+            let remedy = first_that_helps(reviewer, Remedy::of_probe(probe, &alone).into_iter())?;
+            let (term, place) = probe.source(case).map_or((probe.to_string(), None), |(term, place)| (term, Some(place)));
+            return Ok(Some(Explanation { operator: probe.operator(), term, place, mistake: Some(wrong.headline()), remedy }));
         }
         // In a broken module, or a pair that only differs, no answer is known to be right.
-        let is_plain = defect.case.breach().is_none() && defect.case.twin().is_none();
-        let Some(prediction) = defect.expected.as_ref().ok().filter(|_| is_plain) else { return Ok(None) };
-        Ok(self.first_that_helps(Remedy::all(&defect.case, prediction))?.map(|remedy| Explanation {
+        let is_plain = case.breach().is_none() && case.twin().is_none();
+        let Some(prediction) = hit.expected().ok().filter(|_| is_plain) else { return Ok(None) };
+        Ok(first_that_helps(reviewer, Remedy::all(case, prediction))?.map(|remedy| Explanation {
             operator: remedy.operator.clone(),
             term: remedy.old.clone(),
             place: remedy.place.clone(),
             mistake: None,
             remedy: Some(remedy),
         }))
-    }
+    })
+}
 
-    fn first_that_helps(&mut self, remedies: impl Iterator<Item = Remedy>) -> Result<Option<Remedy>> {
-        for remedy in remedies.take(MAX_RUNS) {
-            let (case, expected) = (&remedy.case, Ok(&remedy.prediction));
-            let may_run = self.ignored_in(case, expected).is_none() && self.reason_to_skip(case, expected)?.is_none();
-            if self.is_out_of_time() {
-                break;
-            } else if may_run && self.is_right_about(case, expected)? {
-                return Ok(Some(remedy));
-            }
+fn first_that_helps(reviewer: &mut Reviewer, remedies: impl Iterator<Item = Remedy>) -> Result<Option<Remedy>> {
+    for remedy in remedies.take(MAX_RUNS) {
+        let (case, expected) = (&remedy.case, Ok(&remedy.prediction));
+        if reviewer.runner.is_out_of_time() {
+            break;
+        } else if reviewer.may_run(case, expected)? && reviewer.runner.is_right_about(case, expected)? {
+            return Ok(Some(remedy));
         }
-        Ok(None)
     }
+    Ok(None)
 }
 
 impl Explanation {

@@ -1,0 +1,182 @@
+//! Places in a checker's own code: where its edges lie, and where an error was raised.
+
+use std::fmt;
+
+/// Frames that only pass an error on, or make its object, and so say nothing of its cause.
+const PLUMBING: [&str; 12] = [
+    "java.",
+    "jdk.",
+    "sun.",
+    "scala.",
+    "com.microsoft.",
+    "tlafuzz.",
+    "util.Assert.",
+    "tlc2.output.MP.",
+    "tla2sany.semantic.Errors.",
+    "tla2sany.parser.TLAplusParser.generateParseException",
+    "tla2sany.parser.TLAplusParser.jj_",
+    "tlc2.tool.FingerprintException.",
+];
+
+/// So many characters of an exception's message must be in the output for it to count as printed.
+const QUOTED: usize = 48;
+
+/// A line of a checker's source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Location {
+    /// With its package.
+    pub class: String,
+    /// The name alone, which overloads share.
+    pub method: String,
+    /// 0 if the build has no line numbers.
+    pub line: u32,
+}
+
+impl Location {
+    /// The class and the method, as a signature names a place.
+    pub fn place(&self) -> String {
+        format!("{}.{}", self.class, self.method)
+    }
+
+    /// Whether it lies in a place, which is a method, or a class with its inner classes.
+    pub fn is_in(&self, place: &str) -> bool {
+        self.place().strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '$']))
+    }
+}
+
+/// As in a Java stack trace.
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.class.rsplit('.').next().and_then(|name| name.split('$').next()).unwrap_or_default();
+        write!(out, "{}({file}:{})", self.place(), self.line)
+    }
+}
+
+/// The location of each edge of a build, by the edge's place in a report's coverage.
+#[derive(Debug, Default)]
+pub struct EdgeMap(Vec<Location>);
+
+impl EdgeMap {
+    /// From a line for each method: its class, its name, and the source line of each of its edges.
+    pub fn parse(text: &str) -> EdgeMap {
+        let edges = text.lines().flat_map(|line| {
+            let mut words = line.split(' ');
+            let (class, method) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+            words.map(|line| Location { class: class.into(), method: method.into(), line: line.parse().unwrap_or(0) })
+        });
+        EdgeMap(edges.collect())
+    }
+
+    /// Each edge that some counts show to be taken, with its location.
+    pub fn taken<'m>(&'m self, counts: &'m [u8]) -> impl Iterator<Item = (usize, &'m Location)> {
+        self.0.iter().enumerate().zip(counts).filter(|(_, count)| **count > 0).map(|(edge, _)| edge)
+    }
+}
+
+/// An exception that a checker caught, or an error that it reported without one. It displays as a stack trace.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Raised {
+    /// The exception's class, if one was thrown.
+    pub exception: Option<String>,
+    /// The exception's message, on one line.
+    pub message: String,
+    /// Innermost first.
+    pub stack: Vec<Location>,
+}
+
+impl Raised {
+    /// Reads what `tlafuzz.runtime.Errors` writes.
+    pub(crate) fn parse_all(text: &str) -> Vec<Raised> {
+        let parse = |block: &str| {
+            let mut lines = block.split('\n');
+            let (class, message) = lines.next()?.split_once(' ')?;
+            let stack: Vec<Location> = lines.flat_map(|frame| EdgeMap::parse(frame).0).collect();
+            let exception = (class != "-").then(|| class.to_owned());
+            // Scala throws exceptions without a stack to leave a loop.
+            (!stack.is_empty()).then(|| Raised { exception, message: on_one_line(message), stack })
+        };
+        text.split("\n\n").filter_map(parse).collect()
+    }
+
+    /// The innermost frame of the checker's own logic.
+    pub fn site(&self) -> Option<&Location> {
+        self.stack.iter().find(|frame| !PLUMBING.iter().any(|prefix| frame.place().starts_with(prefix)))
+    }
+
+    /// Of a run's errors, the one at the root of what it printed. A checker also catches errors that it then ignores.
+    pub(crate) fn behind<'r>(errors: &'r [Raised], output: &str, is_crash: bool) -> Option<&'r Raised> {
+        let is_of_parser = |error: &&Raised| {
+            error.exception.is_none() && error.site().is_some_and(|site| site.class.starts_with("tla2sany."))
+        };
+        let output = on_one_line(output);
+        let Some(last) = errors.iter().rposition(|error| error.is_quoted_in(&output)) else {
+            let thrown = errors.iter().rfind(|error| error.exception.is_some());
+            let reported = errors.iter().find(is_of_parser).or(errors.iter().find(|error| error.exception.is_none()));
+            return if is_crash { thrown.or(reported) } else { reported.or(thrown) };
+        };
+        let root = errors[..last].iter().rev().fold(&errors[last], |outer, earlier| {
+            if earlier.is_wrapped_by(outer) { earlier } else { outer }
+        });
+        // SANY only collects its errors, and the checker then throws one exception for them all.
+        errors.iter().find(is_of_parser).filter(|_| !is_crash && root.message.contains("analysis failed")).or(Some(root))
+    }
+
+    /// A short message may stand in another by chance, so then the exception must have passed the other's site.
+    fn is_wrapped_by(&self, outer: &Raised) -> bool {
+        let has_passed = || outer.site().is_some_and(|site| self.stack.iter().any(|frame| frame.place() == site.place()));
+        let short = if self.message.is_empty() { "null" } else { &self.message };
+        self.exception.is_some()
+            && self.message.len() < outer.message.len()
+            && (self.is_quoted_in(&outer.message) || (outer.message.contains(short) && has_passed()))
+    }
+
+    fn is_quoted_in(&self, text: &str) -> bool {
+        let start: String = self.message.chars().take(QUOTED).collect();
+        self.exception.as_ref().is_some_and(|class| text.contains(if start.len() < 8 { class } else { &start }))
+    }
+}
+
+impl fmt::Display for Raised {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.exception {
+            Some(class) => write!(out, "{class}: {}", self.message)?,
+            None => out.write_str("an error is reported")?,
+        }
+        self.stack.iter().filter(|frame| !frame.class.starts_with("tlafuzz.")).try_for_each(|frame| write!(out, "\n\tat {frame}"))
+    }
+}
+
+/// Without the markers of TLC's `-tool` mode, which stand in the messages of its exceptions too.
+fn on_one_line(text: &str) -> String {
+    text.split("@!@!@").step_by(2).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ERRORS: &str = "util.Assert$Failure a constant has no value\nutil.Assert fail 1\ntlc2.Constants fold 7\n\n\
+        java.lang.NullPointerException the domain is null\ntlc2.Function$Lazy size 12\ntlc2.Tool eval 90\n\n\
+        util.Assert$Failure Len failed: the domain is null\nutil.Assert fail 1\ntlc2.Method call 30\n\n\
+        - \ntlafuzz.runtime.Errors reported 1\ntlc2.output.MP printError 2\ntlc2.Checker failed 5\n\n";
+
+    fn site(output: &str, is_crash: bool) -> String {
+        Raised::behind(&Raised::parse_all(ERRORS), output, is_crash).and_then(Raised::site).unwrap().to_string()
+    }
+
+    #[test]
+    fn an_error_is_traced_past_its_wrappers_and_past_ignored_ones() {
+        assert_eq!(site("Error: Len failed:\nthe domain is null", true), "tlc2.Function$Lazy.size(Function:12)");
+        assert_eq!(site("Error: a state is incomplete", false), "tlc2.Checker.failed(Checker:5)");
+        assert_eq!(site("", true), "tlc2.Method.call(Method:30)");
+    }
+
+    #[test]
+    fn a_place_is_a_whole_name() {
+        let map = EdgeMap::parse("a.Set$1 size 3 4\na.Sets size 9");
+        let within = |place| map.taken(&[1, 0, 2]).filter(|(_, edge)| edge.is_in(place)).map(|(edge, _)| edge).collect();
+        assert_eq!(["a.Set", "a.Sets.size", "a.Sets.s"].map::<_, Vec<_>>(within), [vec![0], vec![2], vec![]]);
+    }
+}

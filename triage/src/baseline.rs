@@ -1,0 +1,139 @@
+//! An older build, which has the last word on whether a disagreement is a regression.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{Expected, Patience, Report, assess};
+
+use crate::known::{Catalogue, Presence};
+use crate::search::{HasRunner, Hit, Reducer, Runner, is_right};
+
+/// For shrinking a hit that has no term at fault, to ask the baseline about the result.
+const SHRINKING: Duration = Duration::from_secs(20);
+
+/// A stop is a regression only if the baseline answers in this many times less time.
+const SAFETY_FACTOR: u32 = 10;
+
+/// What the baseline makes of a case that the new build gets wrong.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Comparison {
+    Right,
+    Same,
+    /// It is wrong in another way, or gives no answer that can be judged.
+    Different,
+}
+
+pub(crate) struct Baseline {
+    pub(crate) runner: Runner,
+    pub(crate) catalogue: Catalogue,
+    /// Hits without a term at fault that both builds share as a whole, by the id that they have before they are shrunk.
+    shared: HashMap<String, u64>,
+}
+
+impl Baseline {
+    pub(crate) fn new(runner: Runner, catalogue: Catalogue) -> Baseline {
+        Baseline { runner, catalogue, shared: HashMap::new() }
+    }
+
+    pub(crate) fn compare(&mut self, hit: &Hit) -> Result<Comparison> {
+        let patience = if hit.case.is_small() { self.runner.patience_near(hit)? } else { Patience::Usual };
+        let report = self.runner.with_patience(patience, |runner| runner.run(&hit.case))?;
+        let assessment = assess(&hit.case, hit.expected(), &report);
+        if is_right(&assessment, hit.expected(), &report) && (hit.expected.is_ok() || report.ending != hit.report.ending) {
+            return Ok(Comparison::Right);
+        }
+        let is_same = match assessment.wrong_like(Some(&hit.wrong.observed)) {
+            Some(wrong) => is_same_mistake(hit, &Hit::new(&hit.case, hit.expected(), wrong, report)),
+            None => report.ending == hit.report.ending,
+        };
+        Ok(if is_same { Comparison::Same } else { Comparison::Different })
+    }
+
+    pub(crate) fn has(&mut self, id: &str) -> Result<bool> {
+        Ok(self.catalogue.presence(&mut self.runner, id)? != Presence::Absent)
+    }
+
+    /// Whether the baseline too has the known defects that explain a hit. An older defect may hide them on this case.
+    pub(crate) fn shares_known(&mut self, hit: &Hit, ids: &[String]) -> Result<bool> {
+        Ok(match self.compare(hit)? {
+            Comparison::Right => false,
+            Comparison::Same => true,
+            Comparison::Different => ids.iter().map(|id| self.has(id)).collect::<Result<Vec<_>>>()?.iter().all(|has| *has),
+        })
+    }
+
+    /// Whether it is right about a case on which the new build failed or stopped, and in far less time than a stop took.
+    pub(crate) fn does_better(&mut self, case: &Case, expected: Expected<'_>, failed: &Report) -> Result<bool> {
+        let report = self.runner.run(case)?;
+        let is_quick = failed.ending.is_answer() || report.waited * SAFETY_FACTOR <= failed.waited;
+        Ok(is_quick && assess(case, expected, &report).is_right())
+    }
+
+    /// Asks about the whole case, and then about its term at fault or a shrunk case. Two builds can be wrong about a
+    /// large case in the same words for different reasons, and in different words for one reason.
+    pub(crate) fn is_regression(&mut self, tested: &mut Runner, hit: &Hit) -> Result<bool> {
+        let whole = self.compare(hit)?;
+        if whole == Comparison::Right {
+            return Ok(true);
+        }
+        let sought = Some(&hit.wrong.observed);
+        let alone = hit.lifted().map(|case| tested.hit(&case, case.predict().as_ref(), sought)).transpose()?.flatten();
+        let small = match alone {
+            Some(alone) => alone,
+            None if whole == Comparison::Same && !self.is_due(hit.wrong.id(tested.checker.build())) => return Ok(false),
+            None => tested.near(hit, SHRINKING, |runner| Reducer::until(runner, hit, |_| false))?,
+        };
+        Ok(self.compare(&small)? != Comparison::Same)
+    }
+
+    /// Shrinking is slow, and hits that share an id are mostly one defect: the 1st, 2nd, 4th and so on are shrunk.
+    fn is_due(&mut self, id: String) -> bool {
+        self.shared.entry(id).and_modify(|hits| *hits += 1).or_insert(1).is_power_of_two()
+    }
+}
+
+/// Two builds may word one error differently, so it is enough that one class raises both.
+fn is_same_mistake(new: &Hit, old: &Hit) -> bool {
+    let class = |hit: &Hit| hit.wrong.raised_at.as_ref().map(|site| site.class.clone());
+    let (mistake, other) = (&new.wrong.observed, &old.wrong.observed);
+    match mistake.symptom.is_wrong_answer() || other.symptom.is_wrong_answer() {
+        true => (mistake.symptom, &new.wrong.detail) == (other.symptom, &old.wrong.detail),
+        false => mistake.is_like(other) || class(new).is_some_and(|raiser| Some(raiser) == class(old)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Triager;
+    use crate::testing::{Fake, outcome, signature};
+
+    type Faults<'f> = &'f [(&'static str, &'static str)];
+
+    const SUM: (&str, &str) = (" + ", " - ");
+    const PRODUCT: (&str, &str) = (" * ", " % ");
+
+    fn against(new: Faults<'_>, old: Faults<'_>, term: &str) -> String {
+        let known = signature("sum", "symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'a - (0 - b)'", "1 + 2");
+        let mut triager = Triager::new(Fake::boxed("2", new), std::slice::from_ref(&known));
+        triager.set_baseline(Triager::new(Fake::boxed("1", old), &[known]));
+        outcome(&mut triager, term)
+    }
+
+    #[test]
+    fn a_known_defect_that_the_baseline_lacks_is_a_regression() {
+        assert_eq!(against(&[SUM], &[SUM], "1 + 2"), "sum");
+        assert_eq!(against(&[SUM], &[], "1 + 2"), "regression");
+        assert_eq!(against(&[SUM], &[SUM, PRODUCT], "<<3 * 2, 1 + 2>>"), "sum");
+        assert_eq!(against(&[SUM], &[PRODUCT], "<<3 * 2, 1 + 2>>"), "regression");
+    }
+
+    #[test]
+    fn a_baseline_that_is_wrong_for_another_reason_hides_nothing() {
+        assert_eq!(against(&[PRODUCT], &[PRODUCT], "3 * 2"), "already there");
+        assert_eq!(against(&[PRODUCT], &[PRODUCT, SUM], "<<1 + 2, 3 * 2>>"), "already there");
+        assert_eq!(against(&[PRODUCT], &[SUM], r"(1 + 2 = 3) /\ (3 * 2 = 6)"), "regression");
+        assert_eq!(against(&[PRODUCT], &[(" * ", " - ")], "5 * 2"), "regression");
+    }
+}

@@ -1,0 +1,80 @@
+//! The slow proof: only the unmodified checker in a new process can make a finding.
+
+use anyhow::Result;
+use tlafuzz_oracles::{Assessment, Patience};
+
+use crate::known::{Depth, Match};
+use crate::review::Reviewer;
+use crate::search::{Hit, MORE_PATIENCE};
+use crate::{Outcome, RunResult};
+
+/// Runs of each kind that a disagreement gets if the first new process does not repeat it.
+const REPEATS: usize = 3;
+
+/// Takes the hit of a warm run to its outcome.
+pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<RunResult> {
+    match reviewer.review(&hit, depth)? {
+        Match::Known(ids) => Ok(RunResult::known(ids, hit)),
+        Match::New(new) => confirm(reviewer, *new),
+        Match::Behind(new) => confirm(reviewer, (*new).clone()).map(|result| result.of_part(&new.case)),
+    }
+}
+
+/// Nothing of the fast path is trusted here, not even a prediction that was made while generating.
+pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResult> {
+    let Hit { case, mut wrong, report: warm, .. } = suspicion;
+    let (expected, mut patience) = (case.predict(), Patience::Usual);
+    let expected = expected.as_ref();
+    for run in 1..=REPEATS {
+        let mut report = reviewer.runner.run_fresh(&case, patience)?;
+        if !report.ending.is_answer() && matches!(patience, Patience::Usual) && run < REPEATS {
+            patience = MORE_PATIENCE;
+            continue;
+        } else if !report.ending.is_answer() {
+            let doubt = format!("a new process gives {}", report.ending);
+            return Ok(RunResult::new(Outcome::Unverified(doubt, Some(wrong)), warm));
+        }
+        let Assessment::Wrong(mut proof) = reviewer.assess(&case, expected, &report)? else { continue };
+        if proof.observed.is_like(&wrong.observed) {
+            proof.learn_from(*wrong);
+            report.errors = warm.errors;
+        } else {
+            // It is wrong in another way, to which nothing that was learnt of the warm run applies.
+            match reviewer.review(&Hit::new(&case, expected, proof.clone(), report.clone()), Depth::Term)? {
+                Match::Known(_) => continue,
+                Match::New(located) => proof = located.wrong,
+                Match::Behind(_) => {}
+            }
+        }
+        proof.frequency = (run > 1).then(|| format!("1 of {run} new processes"));
+        return Ok(RunResult::new(Outcome::Disagree(proof), report));
+    }
+    let mut shown = 1;
+    for _ in 0..REPEATS {
+        shown += usize::from(reviewer.hit(&case, expected, None)?.is_some());
+    }
+    wrong.frequency = Some(format!("{shown} of {} warm runs and 0 of {REPEATS} new processes", REPEATS + 1));
+    Ok(RunResult::new(Outcome::Flaky(wrong), warm))
+}
+
+/// Takes the hit of a new process to its outcome. A signature can match only if a warm run of the reprint is wrong in
+/// the same way: otherwise any rewrite would seem to help, and nothing shows where an error is raised.
+pub(super) fn fresh(reviewer: &mut Reviewer, mut proof: Hit) -> Result<RunResult> {
+    let warm = reviewer.hit(&proof.case.reprinted(), proof.expected(), None)?;
+    let Some(warm) = warm.filter(|warm| warm.wrong.observed.is_like(&proof.wrong.observed)) else {
+        proof.wrong.frequency = Some("a new process alone".into());
+        return Ok(RunResult::new(Outcome::Disagree(proof.wrong), proof.report));
+    };
+    proof.report.errors.clone_from(&warm.report.errors);
+    match reviewer.review(&warm, Depth::Rest)? {
+        Match::Known(ids) => return Ok(RunResult::known(ids, proof)),
+        Match::New(new) => proof.wrong.learn_from(*new.wrong),
+        Match::Behind(rest) => {
+            let result = confirm(reviewer, (*rest).clone())?;
+            if matches!(result.outcome, Outcome::Disagree(_)) {
+                return Ok(result.of_part(&rest.case));
+            }
+        }
+    }
+    Ok(RunResult::new(Outcome::Disagree(proof.wrong), proof.report))
+}

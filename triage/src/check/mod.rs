@@ -1,0 +1,13 @@
+//! Takes a checker through one case, to exactly one outcome.
+
+mod confirm;
+mod conform;
+mod limits;
+mod run;
+mod stops;
+mod twins;
+mod written;
+
+pub(crate) use conform::conform;
+pub use run::Stored;
+pub(crate) use run::{CUT_SHORT, Check, Watcher};

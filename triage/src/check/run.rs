@@ -1,0 +1,200 @@
+//! The way from a case to its outcome: the fast run, and if that disagrees, the signatures and the slow proof.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use tlafuzz_core::{Case, Need, Prediction};
+use tlafuzz_oracles::{Assessment, Build, Ending, Expected, Failure, Patience, Report, assess};
+
+use super::{confirm, limits, stops, twins, written};
+use crate::known::Depth;
+use crate::review::Reviewer;
+use crate::search::Hit;
+use crate::{Outcome, RunResult};
+
+/// The reason in the unverified result that a watcher is given.
+pub(crate) const CUT_SHORT: &str = "the run ended while it was being looked into";
+
+/// Is told of a run that looks wrong before that is looked into, which the process may not live to finish.
+pub(crate) type Watcher = Box<dyn FnMut(&Build, &Case, Expected<'_>, &RunResult) -> Result<()>>;
+
+/// What is known of a disagreement that an earlier run stored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stored {
+    /// How many new processes must be right before it counts as gone, since it may show only now and then.
+    pub tries: usize,
+    /// Whether the checker had answered. If so, a run without an answer does not clear it.
+    pub had_answer: bool,
+}
+
+/// The check of one case.
+pub(crate) struct Check<'c> {
+    pub(crate) reviewer: &'c mut Reviewer,
+    pub(crate) watcher: Option<&'c mut Watcher>,
+    /// How far to look into a hit.
+    pub(crate) depth: Depth,
+}
+
+impl Check<'_> {
+    /// Runs and judges a case, and then its equivalent variant if it has one.
+    pub(crate) fn case(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
+        if let Some(plainer) = self.without_unchecked_properties(case, expected) {
+            let result = self.case(&plainer, plainer.predict().as_ref())?.of_part(&plainer);
+            return Ok(result.leaving_out(|| "it was not given the properties, which it does not check".into()));
+        }
+        let first = self.alone(case, expected)?;
+        let is_whole = |prediction: &Prediction| prediction.distinct_states().is_some();
+        match case.twin() {
+            Some(twin) if first.has_plain_answer() => self.pair(case, &twin, expected, first),
+            // A pair gets a short search, and only a whole one can vouch for a workaround.
+            Some(_) if matches!(first.outcome, Outcome::Disagree(_)) && !expected.is_ok_and(is_whole) => {
+                let alone = case.alone();
+                self.alone(&alone, alone.predict().as_ref())
+            }
+            _ => Ok(first),
+        }
+    }
+
+    /// The states of a model can be judged even where its properties cannot.
+    pub(crate) fn without_unchecked_properties(&self, case: &Case, expected: Expected<'_>) -> Option<Case> {
+        let runner = &self.reviewer.runner;
+        let is_checked = || runner.checker.capabilities().checks_properties && runner.ignored_in(case, expected).is_none();
+        (case.needs(Need::Properties, None) && !is_checked()).then(|| case.without_properties())?
+    }
+
+    /// With a prediction each run is judged on its own, which shows more than comparing them would.
+    fn pair(&mut self, case: &Case, twin: &Case, expected: Expected<'_>, first: RunResult) -> Result<RunResult> {
+        let mut second = match expected {
+            Ok(_) => self.alone(twin, twin.predict().as_ref())?.of_part(twin),
+            Err(_) => self.alone(twin, expected)?,
+        };
+        if let Some(cause) = expected.err().filter(|_| second.has_plain_answer()) {
+            let pair = twins::Pair { case, twin, cause };
+            second.outcome = match pair.compare(&first.report, &second.report) {
+                Err(()) => second.outcome,
+                Ok(None) => Outcome::Conforms(twins::ORIGINAL.into()),
+                Ok(Some(wrong)) => match self.either_is_wrong([&case.alone(), twin])? {
+                    Some(outcome) => outcome,
+                    None => pair.settle(self.reviewer, wrong, [&first.report, &second.report])?,
+                },
+            };
+        }
+        let counts = first.report.coverage.iter().zip(second.report.coverage.iter().chain(std::iter::repeat(&0)));
+        let coverage = counts.map(|(one, other)| *one.max(other)).collect();
+        let waited = first.report.waited + second.report.waited;
+        // The pair agrees only if both runs do.
+        let mut shown = if matches!(second.outcome, Outcome::Agree) { first } else { second };
+        (shown.report.coverage, shown.report.waited) = (coverage, waited);
+        Ok(shown)
+    }
+
+    /// The interpreter's whole budget may yet say which of two runs is wrong.
+    fn either_is_wrong(&mut self, cases: [&Case; 2]) -> Result<Option<Outcome>> {
+        for (case, prediction) in cases.into_iter().filter_map(|case| Some((case, case.predict().ok()?))) {
+            match self.alone(case, Ok(&prediction))?.outcome {
+                Outcome::Agree => {}
+                other => return Ok(Some(other)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn alone(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
+        let not_run = |outcome| RunResult::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()));
+        if let Some(need) = self.reviewer.runner.ignored_in(case, expected) {
+            return Ok(not_run(Outcome::Inconclusive(format!("it ignores {need}, and so was not run"))));
+        } else if !self.reviewer.runner.checker.capabilities().can_refuse(case) {
+            return Ok(not_run(Outcome::Inconclusive("it checks no types, and so was not run".into())));
+        } else if let Some(id) = self.reviewer.hang_in(case, expected)? {
+            return Ok(not_run(Outcome::Skipped(id)));
+        }
+        let before = self.reviewer.runner.waited;
+        let (mut result, coverage, started) = if case.is_written() {
+            (self.written(case, expected)?, Vec::new(), None)
+        } else {
+            let (report, left_out, started) = (self.reviewer.runner.run(case)?, case.left_out(), Instant::now());
+            let coverage = if report.is_coverage_steady { report.coverage.clone() } else { Vec::new() };
+            let (result, gap) = (self.report(case, expected, report)?, || format!("it was not given {}", left_out.join(", ")));
+            (if left_out.is_empty() { result } else { result.leaving_out(gap) }, coverage, Some(started))
+        };
+        if let (Outcome::Known(known), Some(started)) = (&mut result.outcome, started) {
+            known.time = started.elapsed();
+        }
+        (result.report.coverage, result.report.waited) = (coverage, self.reviewer.runner.waited - before);
+        Ok(result)
+    }
+
+    /// Takes the report of a first run to its outcome.
+    fn report(&mut self, case: &Case, expected: Expected<'_>, report: Report) -> Result<RunResult> {
+        let assessment = self.reviewer.assess(case, expected, &report)?;
+        if let (Assessment::Wrong(wrong) | Assessment::Stopped(wrong), Some(watcher)) = (&assessment, &mut self.watcher) {
+            let outcome = Outcome::Unverified(CUT_SHORT.into(), Some(wrong.clone()));
+            watcher(self.reviewer.runner.checker.build(), case, expected, &RunResult::new(outcome, report.clone()))?;
+        }
+        let result = match assessment {
+            Assessment::Agree => RunResult::new(Outcome::Agree, report),
+            Assessment::Partial(gap) => RunResult::new(Outcome::Partial(gap), report),
+            Assessment::Inconclusive(reason) => RunResult::new(Outcome::Inconclusive(reason), report),
+            Assessment::Stopped(stop) => match stops::triage(self.reviewer, Hit::new(case, expected, stop, report))? {
+                Ok(result) => result,
+                Err(second) => self.report(case, expected, second)?,
+            },
+            Assessment::Limit(need) => match limits::part_within_limit(&mut self.reviewer.runner, case, need, &report)? {
+                Some(part) => self.report(&part.case, part.expected.as_ref(), part.report)?.of_part(&part.case),
+                None => RunResult::new(Outcome::Limit(need), report),
+            },
+            Assessment::Wrong(wrong) if case.is_written() => confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, report))?,
+            Assessment::Wrong(wrong) => confirm::warm(self.reviewer, Hit::new(case, expected, wrong, report), self.depth)?,
+        };
+        let is_costly = matches!(result.outcome, Outcome::Inconclusive(_)) && !result.report.ending.is_answer();
+        let regression = is_costly.then(|| stops::against_baseline(self.reviewer, case, expected, &result.report));
+        Ok(regression.transpose()?.flatten().unwrap_or(result))
+    }
+
+    /// Judges the unmodified checker on a person's own files, byte for byte.
+    fn written(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
+        let patience = if case.is_small() { stops::FOR_SMALL_CASE } else { Patience::Usual };
+        let whole = self.reviewer.runner.run_fresh(case, patience)?;
+        if case.left_out().is_empty() {
+            let of_text = written::try_reprint(self.reviewer, case, expected, &whole)?;
+            return of_text.map_or_else(|| self.report(case, expected, whole), Ok);
+        }
+        // What tlafuzz leaves out may change what the checker prints or where it stops, so the whole shows only a crash.
+        let result = self.written(&case.without_left_out(), expected)?;
+        if let (Ending::Failed(Failure::Crash, _), true) = (&whole.ending, result.has_plain_answer())
+            && let Assessment::Wrong(wrong) = assess(case, expected, &whole)
+        {
+            return confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, whole));
+        }
+        let article = if matches!(whole.ending, Ending::Verdict(_)) { "a " } else { "" };
+        let left_out = case.left_out().join(", ");
+        Ok(result.leaving_out(|| format!("with {left_out}, which is not judged, it reports {article}{}", whole.ending)))
+    }
+
+    /// Judges a case on which this checker was wrong, or looked wrong, before. Only answers clear that.
+    pub(crate) fn stored(&mut self, case: &Case, expected: Expected<'_>, stored: Stored) -> Result<RunResult> {
+        let unverified = |report: Report| {
+            let doubt = format!("it was wrong about this case before, and now gives {}", report.ending);
+            RunResult::new(Outcome::Unverified(doubt, None), report)
+        };
+        let result = self.case(case, expected)?;
+        match result.outcome {
+            Outcome::Inconclusive(_) if stored.had_answer && !result.report.ending.is_answer() => {
+                return Ok(unverified(result.report));
+            }
+            Outcome::Agree | Outcome::Partial(_) | Outcome::Flaky(_) => {}
+            _ => return Ok(result),
+        }
+        let plainer = self.without_unchecked_properties(case, expected).map(|plainer| (plainer.predict(), plainer));
+        let (case, expected) = plainer.as_ref().map_or((case, expected), |(expected, case)| (case, expected.as_ref()));
+        for _ in 0..stored.tries {
+            let report = self.reviewer.runner.run_fresh(case, Patience::Usual)?;
+            match assess(case, expected, &report) {
+                Assessment::Wrong(wrong) => return confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, report)),
+                _ if !report.ending.is_answer() => return Ok(unverified(report)),
+                _ => {}
+            }
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,38 @@
+//! Tells a checker that refuses a person's text from one that refuses the model.
+
+use anyhow::Result;
+use tlafuzz_core::{Case, Need};
+use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, Patience, Report, STOCK, assess};
+
+use super::confirm;
+use crate::review::Reviewer;
+use crate::search::Hit;
+use crate::{Outcome, RunResult};
+
+/// `None` unless the checker has refused the files, and takes tlafuzz's print of them.
+pub(super) fn try_reprint(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>, refusal: &Report) -> Result<Option<RunResult>> {
+    let may_be_the_text = match refusal.ending {
+        Ending::Failed(Failure::Crash, _) => false,
+        Ending::Failed(Failure::FrontEnd | Failure::Limit(Need::ImplicitTypes), _) => true,
+        Ending::Failed(..) => matches!(assess(case, expected, refusal), Assessment::Wrong(_)),
+        _ => false,
+    };
+    if !may_be_the_text {
+        return Ok(None);
+    }
+    let (reprint, mut stock) = (case.reprinted(), case.reprinted());
+    stock.options_mut().insert(STOCK.into(), "on".into());
+    let report = reviewer.runner.run_fresh(&stock, Patience::Usual)?;
+    if !matches!(report.ending, Ending::Verdict(_)) {
+        return Ok(None);
+    } else if let Assessment::Wrong(wrong) = assess(&reprint, expected, &report) {
+        return Ok(Some(confirm::fresh(reviewer, Hit::new(&reprint, expected, wrong, report))?.of_part(&reprint)));
+    }
+    let line = refusal.diagnosis.as_ref().and_then(|diagnosis| diagnosis.lines.first());
+    let place = line.map(|lines| format!(" at line {}", lines.start())).unwrap_or_default();
+    let reason = format!(
+        "it refuses the text{place}, but takes the same model as `tlafuzz print` writes it. It reports {}",
+        refusal.ending
+    );
+    Ok(Some(RunResult::new(Outcome::Inconclusive(reason), refusal.clone())))
+}

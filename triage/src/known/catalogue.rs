@@ -1,0 +1,138 @@
+//! The signatures for one build, and which of them it has.
+
+use anyhow::Result;
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{Build, Expected};
+
+use super::signature::{Form, Signature};
+use super::standing::{Standing, StandingCache, Trail};
+use crate::search::{Hit, Runner};
+
+/// A reproducer that always times out is given up after this many tries in one process.
+const MAX_TRIES: usize = 3;
+
+/// Whether a build has a known defect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// It does not.
+    Absent,
+    /// It does, and the signature is active.
+    Present,
+    /// It does, though it comes after the fix. The signature matches nothing there, and its hits are findings.
+    Returned,
+}
+
+/// One form of one signature.
+struct Entry {
+    id: String,
+    /// Under which its standing is cached.
+    key: String,
+    form: Form,
+    is_fixed: bool,
+    standing: Option<Standing>,
+    tries: usize,
+}
+
+/// A form that the build has, and whose symptom, pattern and place fit some hit.
+#[derive(Clone)]
+pub(crate) struct Suspect {
+    /// Its place in the catalogue.
+    pub(crate) index: usize,
+    pub(crate) id: String,
+    pub(crate) form: Form,
+    pub(crate) trail: Trail,
+    pub(crate) has_returned: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalogue {
+    entries: Vec<Entry>,
+    pub(crate) cache: Option<StandingCache>,
+}
+
+impl Catalogue {
+    /// Ignores a signature that is for another checker.
+    pub(crate) fn learn(&mut self, signature: &Signature, build: &Build) {
+        let text = signature.is_for(build).then(|| signature.to_string());
+        for (text, (number, form)) in text.iter().flat_map(|text| std::iter::repeat(text).zip(signature.forms.iter().enumerate())) {
+            let (id, key, is_fixed) = (signature.id.clone(), format!("{number} {text}"), form.is_fixed_in(build));
+            self.entries.push(Entry { id, key, form: form.clone(), is_fixed, standing: None, tries: 0 });
+        }
+    }
+
+    /// The id of each signature, in order.
+    pub(crate) fn ids(&self) -> Vec<String> {
+        let mut ids: Vec<String> = self.entries.iter().map(|entry| entry.id.clone()).collect();
+        ids.dedup();
+        ids
+    }
+
+    pub(crate) fn presence(&mut self, runner: &mut Runner, id: &str) -> Result<Presence> {
+        let forms = self.present(runner, |entry| entry.id == id)?;
+        let presence = |form: &Suspect| if form.has_returned { Presence::Returned } else { Presence::Present };
+        Ok(forms.iter().map(presence).max().unwrap_or(Presence::Absent))
+    }
+
+    pub(crate) fn has_workaround(&self, id: &str) -> bool {
+        self.entries.iter().any(|entry| entry.id == id && entry.form.is_workaround())
+    }
+
+    /// The reproducers that the checker gets wrong, each with its id and whether that is just what its signature allows.
+    /// Unless `all`, only those of the defects that the build should no longer have are run.
+    pub(crate) fn failing_reproducers(&mut self, runner: &mut Runner, all: bool) -> Result<Vec<(String, Case, bool)>> {
+        let mut failing = Vec::new();
+        for index in (0..self.entries.len()).filter(|index| all || self.entries[*index].is_fixed).collect::<Vec<_>>() {
+            let (standing, entry) = (self.standing(runner, index)?, &self.entries[index]);
+            let is_allowed = !entry.is_fixed && !matches!(standing, Standing::Otherwise);
+            if !matches!(standing, Standing::Right) {
+                failing.push((entry.id.clone(), entry.form.reproducer.clone(), is_allowed));
+            }
+        }
+        Ok(failing)
+    }
+
+    /// The id of a known hang that the case would meet.
+    pub(crate) fn hang_in(&mut self, runner: &mut Runner, case: &Case, expected: Expected<'_>) -> Result<Option<String>> {
+        let would_hang = |entry: &Entry| entry.form.symptom.is_none() && !entry.is_fixed && entry.form.occurs_in(case, expected);
+        Ok(self.present(runner, would_hang)?.into_iter().next().map(|suspect| suspect.id))
+    }
+
+    /// Of the chosen forms, those that may have caused a hit. One that has returned comes first, so that no other takes
+    /// its hits, and then one with a pattern of its own.
+    pub(crate) fn suspects(&mut self, runner: &mut Runner, hit: &Hit, is_chosen: impl Fn(&Form) -> bool) -> Result<Vec<Suspect>> {
+        let fits = |form: &Form| is_chosen(form) && form.may_cause(&hit.wrong) && form.occurs_in(&hit.case, hit.expected());
+        let mut suspects = self.present(runner, |entry| fits(&entry.form))?;
+        suspects.retain(|suspect| suspect.trail.is_followed_by(&suspect.form, hit));
+        suspects.sort_by_key(|Suspect { has_returned, form, .. }| (!has_returned, !form.is_error(), form.matches_anything()));
+        Ok(suspects)
+    }
+
+    fn present(&mut self, runner: &mut Runner, is_chosen: impl Fn(&Entry) -> bool) -> Result<Vec<Suspect>> {
+        let mut present = Vec::new();
+        for index in (0..self.entries.len()).filter(|index| is_chosen(&self.entries[*index])).collect::<Vec<_>>() {
+            let (standing, entry) = (self.standing(runner, index)?, &self.entries[index]);
+            let trail = match standing {
+                Standing::Present(trail) => trail,
+                Standing::Unsettled if !entry.is_fixed => Trail::unsettled(&entry.form),
+                _ => continue,
+            };
+            present.push(Suspect { index, id: entry.id.clone(), form: entry.form.clone(), trail, has_returned: entry.is_fixed });
+        }
+        Ok(present)
+    }
+
+    fn standing(&mut self, runner: &mut Runner, index: usize) -> Result<Standing> {
+        let entry = &mut self.entries[index];
+        match entry.standing.clone().or_else(|| self.cache.as_ref()?.load(&entry.key)) {
+            Some(Standing::Unsettled) if entry.tries < MAX_TRIES => {}
+            Some(standing) => return Ok(entry.standing.insert(standing).clone()),
+            None => {}
+        }
+        let standing = Standing::of(&entry.form, runner)?;
+        entry.tries += 1;
+        if let Some(cache) = self.cache.as_ref().filter(|_| !matches!(standing, Standing::Unsettled)) {
+            cache.store(&entry.key, &standing);
+        }
+        Ok(entry.standing.insert(standing).clone())
+    }
+}

@@ -1,0 +1,146 @@
+//! Decides whether known defects, and no other, are the cause of a disagreement.
+
+mod catalogue;
+mod file;
+mod narrow;
+mod signature;
+mod standing;
+mod term;
+#[cfg(test)]
+mod tests;
+mod workarounds;
+
+use anyhow::Result;
+use tlafuzz_core::internal::checked_parts;
+use tlafuzz_oracles::{COVERAGE, Ending, Failure, Report, SIMULATE};
+
+use crate::search::locate::Locator;
+use crate::search::{Hit, Runner};
+pub(crate) use catalogue::Catalogue;
+pub use catalogue::Presence;
+use catalogue::Suspect;
+pub(crate) use signature::Form;
+pub use signature::Signature;
+pub use standing::StandingCache;
+pub(crate) use standing::is_in_output;
+pub(crate) use term::REDUCING;
+use workarounds::{Account, Search, work_around_all};
+
+/// How far to look into a hit.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Depth {
+    /// Workarounds and expected errors.
+    Case,
+    /// The term at fault too.
+    Term,
+    /// And the rest of a case that an expected error has cut short.
+    Rest,
+}
+
+/// What the signatures make of a hit.
+pub(crate) enum Match {
+    /// The ids of a minimal set of defects that explains it.
+    Known(Vec<String>),
+    /// The hit, with its term at fault if that was found.
+    New(Box<Hit>),
+    /// A new hit on a part of the case, or on the case with its known defects worked around.
+    Behind(Box<Hit>),
+}
+
+impl Catalogue {
+    pub(crate) fn matches(&mut self, runner: &mut Runner, hit: &Hit, depth: Depth) -> Result<Match> {
+        let rest = match (Search { runner, catalogue: self }).account_for(hit)? {
+            Account::Explained(causes, Some(error)) if depth == Depth::Rest && !has_returned(&causes) => {
+                return Ok(self.behind_error(runner, &error)?.map_or_else(|| known(&causes), |new| Match::Behind(new.into())));
+            }
+            Account::Explained(causes, _) => return self.unless_returned(runner, &causes, hit, depth),
+            Account::Unexplained(rest) => rest,
+        };
+        let left = rest.as_deref().unwrap_or(hit).clone();
+        let mut left = if depth == Depth::Case { left } else { self.locate(runner, left)? };
+        // Without the search for the term at fault, a defect that is known by that cannot be told.
+        let by_term = if depth == Depth::Case { None } else { term::match_term(runner, self, &left)? };
+        match by_term {
+            Some(cause) if !cause.has_returned => return Ok(known(&[cause])),
+            Some(cause) => left.wrong.remark = Some(remark_on_return(&cause)),
+            None => {}
+        }
+        Ok(if rest.is_some() { Match::Behind(left.into()) } else { Match::New(left.into()) })
+    }
+
+    fn unless_returned(&mut self, runner: &mut Runner, causes: &[Suspect], hit: &Hit, depth: Depth) -> Result<Match> {
+        let Some(returned) = causes.iter().find(|cause| cause.has_returned) else { return Ok(known(causes)) };
+        let mut hit = if depth == Depth::Case { hit.clone() } else { self.locate(runner, hit.clone())? };
+        hit.wrong.remark = Some(remark_on_return(returned));
+        Ok(Match::New(hit.into()))
+    }
+
+    /// Adds the term at fault, passing over those that a known defect spoils.
+    fn locate(&mut self, runner: &mut Runner, hit: Hit) -> Result<Hit> {
+        Locator::new(runner, &mut |runner, term| self.explains(runner, term)).locate(hit)
+    }
+
+    fn explains(&mut self, runner: &mut Runner, hit: &Hit) -> Result<bool> {
+        let account = Search { runner, catalogue: self }.account_for(hit)?;
+        Ok(matches!(account, Account::Explained(causes, _) if !has_returned(&causes)))
+    }
+
+    /// A new defect in what an expected error kept the checker from: the case in the usual mode, each thing that it
+    /// asks for on its own, or else each of its terms.
+    fn behind_error(&mut self, runner: &mut Runner, error: &Hit) -> Result<Option<Hit>> {
+        if error.case.breach().is_some() {
+            return Ok(None);
+        }
+        let mut usual = error.case.clone();
+        usual.options_mut().retain(|key, _| ![COVERAGE, SIMULATE].contains(&key.as_str()));
+        let in_usual_mode = (usual.options() != error.case.options()).then(|| usual.clone());
+        let mut has_answered = false;
+        for part in in_usual_mode.into_iter().chain(usual.without_properties()).chain(checked_parts(&usual)) {
+            let expected = part.predict();
+            match runner.hit(&part, expected.as_ref(), None)? {
+                Some(hit) if let Match::New(new) | Match::Behind(new) = self.matches(runner, &hit, Depth::Term)? => {
+                    return Ok(Some(*new));
+                }
+                hit => has_answered |= hit.is_none(),
+            }
+        }
+        if has_answered {
+            return Ok(None);
+        }
+        let in_usual_mode = Hit { case: usual, ..error.clone() };
+        let found = Locator::new(runner, &mut |runner, term| self.explains(runner, term)).any_wrong_term(&in_usual_mode)?;
+        let Some(term) = found else { return Ok(None) };
+        Ok(term::match_term(runner, self, &term)?.is_none_or(|cause| cause.has_returned).then_some(term))
+    }
+
+    /// For a difference between two runs, where no prediction says what is right: the id of a defect whose workaround
+    /// makes the difference go away.
+    pub(crate) fn reconciles(&mut self, runner: &mut Runner, hit: &Hit, agrees: impl Fn(&Report) -> bool) -> Result<Option<String>> {
+        let mut suspects = self.suspects(runner, hit, Form::is_workaround)?;
+        suspects.retain(|suspect| !suspect.has_returned);
+        let all = (suspects.len() > 1).then(|| suspects.iter().collect());
+        for group in suspects.iter().map(|suspect| vec![suspect]).chain(all) {
+            if let Some(case) = work_around_all(&group, &hit.case, hit.expected(), &[]) {
+                let report = runner.run(&case)?;
+                if !matches!(report.ending, Ending::Failed(Failure::Crash, _)) && agrees(&report) {
+                    return Ok(Some(group[0].id.clone()));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn has_returned(causes: &[Suspect]) -> bool {
+    causes.iter().any(|cause| cause.has_returned)
+}
+
+fn known(causes: &[Suspect]) -> Match {
+    let mut ids: Vec<String> = Vec::new();
+    causes.iter().for_each(|cause| ids.extend((!ids.contains(&cause.id)).then(|| cause.id.clone())));
+    Match::Known(ids)
+}
+
+fn remark_on_return(cause: &Suspect) -> String {
+    format!("the defect {} is back, though {} fixed it", cause.id, cause.form.fixed_in.as_deref().unwrap_or_default())
+}

@@ -1,0 +1,53 @@
+//! Cuts a hit down to what is wrong in it, so that only the code behind that counts, and few workarounds apply.
+
+use anyhow::Result;
+use tlafuzz_core::internal::slice;
+use tlafuzz_core::{Case, State, Value, Verdict};
+use tlafuzz_oracles::{COVERAGE, Ending, Report, STOCK};
+
+use crate::search::{Hit, Runner};
+
+/// The same hit without the options that make it hard to study, if they make no difference. TLC's cost model unfolds a
+/// `LET` at every use, so nested rewrites would take it minutes, and a stock run has no probes.
+pub(super) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
+    let mut plain = hit.case.clone();
+    plain.options_mut().retain(|key, _| ![COVERAGE, STOCK].contains(&key.as_str()));
+    if plain.options() == hit.case.options() {
+        return Ok(None);
+    }
+    Ok(runner.hit(&plain, hit.expected(), Some(&hit.wrong.observed))?.filter(|same| same.says_the_same(hit)))
+}
+
+/// Of a case with one state, such as a batch, the part that has every wrong value. What is left out has been compared,
+/// and was right. `None` unless the checker says just the same of the part.
+pub(super) fn wrong_part(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
+    let Some(part) = wrong_variables(hit).and_then(|names| slice(&hit.case, &names)) else { return Ok(None) };
+    let (Ok(prediction), names) = (part.predict(), part.variables()) else { return Ok(None) };
+    Ok(runner.hit(&part, Ok(&prediction), None)?.filter(|Hit { report, .. }| {
+        (&report.ending, report.distinct_states) == (&hit.report.ending, hit.report.distinct_states)
+            && values_of(&names, &part, report) == values_of(&names, &hit.case, &hit.report)
+    }))
+}
+
+fn shown(report: &Report) -> impl Iterator<Item = &State> + Clone {
+    report.states.iter().chain(&report.trace).chain(&report.samples).flatten()
+}
+
+/// Those that have a wrong value in some state, if the case has one state and the checker passes it.
+fn wrong_variables(Hit { case, expected, report, .. }: &Hit) -> Option<Vec<&str>> {
+    let prediction = expected.as_ref().ok()?;
+    let is_plain =
+        (prediction.verdict(), prediction.distinct_states()) == (Verdict::Pass, Some(1)) && case.breach().is_none();
+    let (right, _) =
+        prediction.states().next().filter(|_| is_plain && report.ending == Ending::Verdict(Verdict::Pass))?;
+    let is_wrong = |slot: usize| shown(report).any(|state| state[slot] != right[slot]);
+    let wrong = case.variables().into_iter().enumerate().filter(|(slot, _)| is_wrong(*slot)).map(|(_, name)| name);
+    Some(wrong.collect::<Vec<_>>()).filter(|names| !names.is_empty())
+}
+
+/// Of some variables, in each state that the checker has shown.
+fn values_of<'r>(names: &[&str], case: &Case, report: &'r Report) -> Vec<Vec<&'r Value>> {
+    let variables = case.variables();
+    let chosen = |state: &'r State| variables.iter().zip(state.iter()).filter(|(name, _)| names.contains(name));
+    shown(report).map(|state| chosen(state).map(|(_, value)| value).collect()).collect()
+}

@@ -1,0 +1,165 @@
+//! A known defect of a checker: the forms in which it shows, how to work around each, and a case that has it.
+
+use tlafuzz_core::internal::{BROKEN_RULE, Rule};
+use tlafuzz_core::{Case, Need, Prediction, Verdict};
+use tlafuzz_oracles::{Build, Disagreement, Expected, Symptom, is_mode};
+
+/// One entry of a signature file, which stands for one cause. It displays as that entry.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub(crate) id: String,
+    pub(crate) checker: String,
+    pub(crate) description: String,
+    pub(crate) link: Option<String>,
+    /// At least one.
+    pub(crate) forms: Vec<Form>,
+}
+
+/// One way in which a defect shows. With a rewrite it is a workaround, and otherwise an expected error or wrong answer.
+#[derive(Clone, Debug)]
+pub(crate) struct Form {
+    /// `None` for a hang whose cases are skipped.
+    pub(crate) symptom: Option<Symptom>,
+    /// A part of the checker's error message, or of the account of the first difference.
+    pub(crate) message: Option<String>,
+    /// Methods or classes of the checker. An error is raised under one of them, and a wrong answer passes through one.
+    pub(crate) place: Vec<String>,
+    /// The first version that does not have it.
+    pub(crate) fixed_in: Option<String>,
+    /// What a case must need as well, which tells values apart where a pattern cannot.
+    pub(crate) need: Option<Need>,
+    /// What must be predicted for a case, which tells a bad trace from a false one where the checker shows neither.
+    /// The inner `None` is for a case without a prediction, of which an error may be the right answer.
+    pub(crate) verdict: Option<Option<Verdict>>,
+    /// Whether the first difference must lie in sets alone.
+    pub(crate) in_sets: bool,
+    /// Whether the term at fault must be that of the reproducer, even for an error that has its place and words.
+    pub(crate) by_term: bool,
+    /// Further rules of the language that a case may break, besides the one that the reproducer breaks.
+    pub(crate) broken_rules: Vec<String>,
+    /// At least one. All have a rewrite, or none has.
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) reproducer: Case,
+}
+
+impl Signature {
+    /// Its name, which is safe as a file's.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The name of the checker that it is for.
+    pub fn checker(&self) -> &str {
+        &self.checker
+    }
+
+    /// Whether an equal term works around some form of the defect.
+    pub fn has_workaround(&self) -> bool {
+        self.forms.iter().any(Form::is_workaround)
+    }
+
+    pub(crate) fn is_for(&self, build: &Build) -> bool {
+        [&*build.name, build.family()].contains(&&*self.checker)
+    }
+}
+
+/// The numbers with which a version starts, such as 2 and 19 for `v2.19-beta`.
+pub(crate) fn version_numbers(version: &str) -> Vec<u64> {
+    let numbered = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+    numbered.split('.').map_while(|part| part.parse().ok()).collect()
+}
+
+impl Form {
+    pub(crate) fn new(symptom: Symptom, rule: Rule, reproducer: Case) -> Form {
+        Form {
+            symptom: Some(symptom),
+            message: None,
+            place: Vec::new(),
+            fixed_in: None,
+            need: None,
+            verdict: None,
+            in_sets: false,
+            by_term: false,
+            broken_rules: Vec::new(),
+            rules: vec![rule],
+            reproducer,
+        }
+    }
+
+    pub(crate) fn is_workaround(&self) -> bool {
+        self.symptom.is_some() && self.rules[0].has_rewrite()
+    }
+
+    /// Whether the defect itself is an error, rather than a wrong answer from which an error may follow.
+    pub(crate) fn is_error(&self) -> bool {
+        !self.symptom.is_some_and(Symptom::is_wrong_answer)
+    }
+
+    pub(crate) fn matches_anything(&self) -> bool {
+        self.rules.iter().all(Rule::matches_anything)
+    }
+
+    /// Whether a build comes after the fix.
+    pub(crate) fn is_fixed_in(&self, build: &Build) -> bool {
+        self.fixed_in.as_ref().is_some_and(|fixed| version_numbers(&build.version) >= version_numbers(fixed))
+    }
+
+    /// Whether the symptom and the message fit. A wrong value that has a workaround can lead to any symptom but a
+    /// parser's refusal.
+    pub(crate) fn may_cause(&self, wrong: &Disagreement) -> bool {
+        let (Some(symptom), shown) = (self.symptom, wrong.cause.symptom) else { return false };
+        let may_follow = symptom.is_wrong_answer() && !wrong.is_unparsed && (self.is_workaround() || shown.is_wrong_answer());
+        // A refusal may come before the one that a broken module is owed.
+        let is_same = symptom == shown || (symptom, shown) == (Symptom::Refusal, Symptom::WrongDiagnosis);
+        // TLC hides an error that it meets while it rebuilds a trace, and the trace ends there.
+        let is_hidden = self.is_workaround() && shown == Symptom::WrongTrace;
+        (is_hidden || ((may_follow || is_same) && self.message.iter().all(|words| wrong.says(words))))
+            && (!self.in_sets || wrong.difference.is_in_sets())
+    }
+
+    /// Whether a case has the pattern, the mode and the needs of the defect.
+    pub(crate) fn occurs_in(&self, case: &Case, expected: Expected<'_>) -> bool {
+        let is_like = |key: &str, wanted: &str, value: &String| match key {
+            // An error is known by where it is raised, whichever rule is broken.
+            BROKEN_RULE if self.is_error() || self.broken_rules.contains(value) => true,
+            // Apalache's `arrays` encodes functions as `funArrays` does.
+            _ => wanted == value || (wanted, &**value) == ("funArrays", "arrays"),
+        };
+        // A defect of one mode or encoding says nothing of another.
+        let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key));
+        modes.all(|(key, wanted)| case.options().get(key).is_some_and(|value| is_like(key, wanted, value)))
+            && self.need.is_none_or(|need| case.needs(need, expected.ok()))
+            && self.verdict.is_none_or(|verdict| expected.ok().map(Prediction::verdict) == verdict)
+            && self.rules.iter().any(|rule| rule.occurs_in(case))
+    }
+
+    /// The case with the workaround made wherever it keeps the meaning, and gives the case none of the avoided needs.
+    pub(crate) fn work_around(&self, case: &Case, expected: Expected<'_>, avoided: &[Need]) -> Option<Case> {
+        self.rules.iter().fold(None, |done, rule| {
+            rule.apply_avoiding(avoided, done.as_ref().unwrap_or(case), expected.ok()).or(done)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{case, signature};
+
+    #[test]
+    fn a_workaround_is_made_only_where_its_condition_was_true() {
+        let keys = "symptom = 'wrong value'\npattern = 'a * b'\nwhen = 'a < 0'\nrewrite = 'b * a'";
+        let form = signature("a", keys, "-1 * 2").forms.remove(0);
+        let rewritten = |term| form.work_around(&case(term), case(term).predict().as_ref(), &[]).map(|new| new.to_string());
+        assert_eq!(rewritten("<<3 * 4, IF FALSE THEN (0 - 5) * 6 ELSE 0>>"), None);
+        let text = rewritten(r"<<3 * 4, {k * 7 : k \in {-1, 1}}>>").unwrap();
+        assert!(text.contains("<<3 * 4, ") && text.matches("IF").count() == 1 && text.contains("k * 7"), "{text}");
+    }
+
+    #[test]
+    fn versions_are_compared_by_their_numbers() {
+        let form = signature("a", "symptom = 'crash'\npattern = 'a'\nfixed_in = '2.19'", "0").forms.remove(0);
+        let versions = ["2.9", "2.18.4", "cafe01", "2.19", "v2.20-beta", "2026.04.29"];
+        assert_eq!(versions.map(|version| form.is_fixed_in(&Build::new("fake", version))), [false, false, false, true, true, true]);
+    }
+}

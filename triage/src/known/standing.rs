@@ -1,0 +1,205 @@
+//! What a reproducer shows of one build: whether it has the defect, and in which of its code.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use tlafuzz_oracles::{Assessment, Cache, Patience, Raised, Report, Symptom, assess, sha256};
+
+use super::signature::Form;
+use crate::search::locate::with_culprit;
+use crate::search::{HasRunner, Hit, MORE_PATIENCE, Runner, is_right};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) enum Standing {
+    /// The checker is right about the reproducer.
+    Right,
+    /// It is not, but this form of the defect is not the reason.
+    Otherwise,
+    Present(Trail),
+    /// The reproducer has timed out, which shows nothing either way.
+    Unsettled,
+}
+
+/// The marks that a defect leaves on one build.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Trail {
+    /// The edges of the form's place that the wrong run takes and the workaround does not.
+    edges: Vec<usize>,
+    /// Whether the wrong answer comes of an exception that is thrown under the place, and not shown.
+    hides_error: bool,
+    /// The method that raises its error.
+    site: Option<String>,
+    /// Whether the form's message is in the checker's own output, and not only in our account of that.
+    has_own_words: bool,
+    /// The words of the error that do not come from the case.
+    gist: Vec<String>,
+    /// The operator at fault, if one is and the form is known by that.
+    pub(crate) operator: Option<String>,
+}
+
+impl Trail {
+    /// For a form whose reproducer has shown nothing: its workaround or its message has to do.
+    pub(crate) fn unsettled(form: &Form) -> Trail {
+        Trail { has_own_words: form.message.is_some(), ..Trail::default() }
+    }
+
+    /// Whether an error can be told by where it is raised or by what the checker says, with no look at the term.
+    pub(crate) fn tells_error(&self, form: &Form) -> bool {
+        form.is_error() && !form.by_term && (self.site.is_some() || self.has_own_words)
+    }
+
+    /// Whether a wrong run went through the defect's own code, as far as the checker can show that.
+    pub(crate) fn is_followed_by(&self, form: &Form, hit: &Hit) -> bool {
+        let is_there = |error: &Raised| match &form.place[..] {
+            [] => error.site().map(|site| site.place()) == self.site,
+            _ => is_under_place(form, error),
+        };
+        match &self.site {
+            _ if self.hides_error => hides_error(form, hit),
+            _ if !form.is_error() => {
+                let is_taken = |edge: &usize| hit.report.coverage.get(*edge).is_some_and(|count| *count > 0);
+                self.edges.is_empty() || self.edges.iter().any(is_taken)
+            }
+            // The checker may have hidden the error.
+            Some(_) if hit.wrong.symptom().is_wrong_answer() => hit.report.errors.iter().any(is_there),
+            // A defect may lie in how an error is reported, whatever raised it.
+            Some(_) => {
+                let reports = hit.report.errors.iter().filter(|error| error.exception.is_none() && !form.place.is_empty());
+                hit.report.origin().into_iter().chain(reports).any(is_there)
+            }
+            None => self.has_own_words || form.is_workaround() || hit.wrong.cause.gist() == self.gist,
+        }
+    }
+}
+
+fn is_under_place(form: &Form, error: &Raised) -> bool {
+    error.stack.iter().any(|frame| form.place.iter().any(|place| frame.is_in(place)))
+}
+
+fn hides_error(form: &Form, hit: &Hit) -> bool {
+    hit.report.errors.iter().any(|error| error.exception.is_some() && is_under_place(form, error))
+}
+
+impl Standing {
+    /// A reproducer that times out gets a second run, with more time.
+    pub(crate) fn of(form: &Form, runner: &mut Runner) -> Result<Standing> {
+        let is_hang = form.symptom.is_none_or(|symptom| symptom == Symptom::Hang);
+        let patience = if is_hang { runner.short_patience()? } else { Patience::Usual };
+        match runner.with_patience(patience, |runner| Standing::try_once(form, runner))? {
+            Standing::Unsettled => runner.with_patience(MORE_PATIENCE, |runner| Standing::try_once(form, runner)),
+            standing => Ok(standing),
+        }
+    }
+
+    /// The reproducer has to fail as the form says, and the workaround has to make the checker right.
+    fn try_once(form: &Form, runner: &mut Runner) -> Result<Standing> {
+        let (case, expected) = (&form.reproducer, form.reproducer.predict());
+        let (report, expected) = (runner.run(case)?, expected.as_ref());
+        let has_answer = report.ending.is_answer();
+        let mut hit = match assess(case, expected, &report) {
+            _ if form.symptom.is_none() && !has_answer => return Ok(Standing::Present(Trail::default())),
+            Assessment::Wrong(wrong) => Hit::new(case, expected, wrong, report),
+            Assessment::Stopped(stop) if form.may_cause(&stop) && form.is_error() => Hit::new(case, expected, stop, report),
+            _ if !has_answer => return Ok(Standing::Unsettled),
+            right if is_right(&right, expected, &report) => return Ok(Standing::Right),
+            _ => return Ok(Standing::Otherwise),
+        };
+        let mut trail = Trail {
+            site: hit.error_site().filter(|_| form.is_error()),
+            hides_error: !form.is_error() && !form.is_workaround() && hides_error(form, &hit),
+            has_own_words: form.message.as_ref().is_some_and(|words| is_in_output(words, &hit.report)),
+            gist: hit.wrong.cause.gist().into_iter().map(String::from).collect(),
+            ..Trail::default()
+        };
+        let mut avoided = Vec::new();
+        if form.is_workaround() {
+            let Some(rewritten) = form.work_around(case, expected, &[]) else { return Ok(Standing::Otherwise) };
+            let report = runner.run(&rewritten)?;
+            if !report.ending.is_answer() {
+                return Ok(Standing::Unsettled);
+            } else if !is_right(&assess(&rewritten, expected, &report), expected, &report) {
+                return Ok(Standing::Otherwise);
+            }
+            avoided = report.coverage;
+        } else if !(trail.tells_error(form) && form.matches_anything()) {
+            let located = with_culprit(runner, hit.clone())?;
+            (trail.operator, hit.wrong.cause) = (located.wrong.operator(), located.wrong.cause);
+        }
+        if let Some(map) = runner.checker.edge_map().filter(|_| !form.is_error() && !form.place.is_empty()) {
+            let taken = map.taken(&hit.report.coverage);
+            let in_place: Vec<usize> =
+                taken.filter(|(_, at)| form.place.iter().any(|place| at.is_in(place))).map(|(edge, _)| edge).collect();
+            let only_wrong: Vec<usize> =
+                in_place.iter().copied().filter(|edge| avoided.get(*edge).is_none_or(|count| *count == 0)).collect();
+            trail.edges = if only_wrong.is_empty() { in_place } else { only_wrong };
+            if trail.edges.is_empty() {
+                return Ok(Standing::Otherwise);
+            }
+        }
+        let is_its_own = form.may_cause(&hit.wrong) && trail.is_followed_by(form, &hit);
+        Ok(if is_its_own { Standing::Present(trail) } else { Standing::Otherwise })
+    }
+}
+
+/// Whatever the line breaks.
+pub(crate) fn is_in_output(words: &str, report: &Report) -> bool {
+    !words.trim().is_empty() && report.output.split_whitespace().collect::<Vec<_>>().join(" ").contains(words.trim())
+}
+
+/// Keeps what reproducers have shown of a build, so that each is run once and not by every process.
+#[derive(Clone, Debug)]
+pub struct StandingCache {
+    cache: Cache,
+    folder: PathBuf,
+}
+
+impl StandingCache {
+    /// `setup` must tell apart any two builds, and any two ways of instrumenting or running them.
+    pub fn new(cache: &Cache, setup: &str) -> StandingCache {
+        StandingCache { cache: cache.clone(), folder: cache.path(&format!("reproducers-{}", &sha256(setup)[..16])) }
+    }
+
+    pub(crate) fn load(&self, key: &str) -> Option<Standing> {
+        serde_json::from_slice(&fs::read(self.folder.join(sha256(key))).ok()?).ok()
+    }
+
+    pub(crate) fn store(&self, key: &str, standing: &Standing) {
+        // The cache may be read-only, and then the reproducer is only run again.
+        serde_json::to_vec(standing).ok().and_then(|json| self.cache.store(&self.folder.join(sha256(key)), &json).ok());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{IS_SLOW_ONCE, faulty, signature};
+
+    fn standing(faults: &[(&'static str, &'static str)], keys: &str) -> Standing {
+        let keys = format!("symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'a - (0 - b)'\n{keys}");
+        Standing::of(&signature("a", &keys, "1 + 2").forms[0], &mut faulty(faults)).unwrap()
+    }
+
+    #[test]
+    fn a_build_has_a_defect_only_if_the_reproducer_fails_in_its_place_and_the_workaround_helps() {
+        let sum = (" + ", " * ");
+        assert!(matches!(standing(&[], ""), Standing::Right));
+        assert!(matches!(standing(&[("Len", "Len"), sum], "place = ['Fake']"), Standing::Present(trail) if trail.edges == [1]));
+        assert!(matches!(standing(&[sum], "place = ['Fake.fault1']"), Standing::Otherwise));
+        assert!(matches!(standing(&[("2", "3")], ""), Standing::Otherwise));
+    }
+
+    #[test]
+    fn a_reproducer_that_times_out_is_run_again() {
+        assert!(matches!(standing(&[("1", IS_SLOW_ONCE), (" + ", " * ")], ""), Standing::Present(_)));
+    }
+
+    #[test]
+    fn a_standing_is_kept_for_its_own_set_up() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |setup| StandingCache::new(&Cache::at(folder.path().into()), setup);
+        open("one").store("form", &Standing::Right);
+        assert!(matches!(["one", "two"].map(|setup| open(setup).load("form")), [Some(Standing::Right), None]));
+    }
+}

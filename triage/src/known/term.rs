@@ -1,0 +1,36 @@
+//! Matches the defects that have no workaround and no error of their own to be known by. The term at fault must be theirs.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use tlafuzz_core::internal::shape;
+
+use super::catalogue::{Catalogue, Suspect};
+use crate::search::{HasRunner, Hit, Reducer, Runner};
+
+/// For shrinking a hit to see whether it comes down to a reproducer.
+pub(crate) const REDUCING: Duration = Duration::from_secs(60);
+
+/// For a hit whose term at fault has been looked for.
+pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Suspect>> {
+    let mut suspects = catalogue.suspects(runner, hit, |form| !form.is_workaround())?;
+    suspects.retain(|suspect| suspect.trail.operator == hit.wrong.operator());
+    if let Some(culprit) = &hit.wrong.culprit {
+        return Ok(suspects.into_iter().find(|suspect| suspect.form.rules.iter().any(|rule| rule.fits(&culprit.probe))));
+    }
+    suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
+    // In a broken module, the rule that is broken is what is at fault.
+    let needs_no_term = |suspect: &&Suspect| (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.breach().is_some();
+    if let Some(suspect) = suspects.iter().find(needs_no_term) {
+        return Ok(Some(suspect.clone()));
+    } else if suspects.is_empty() {
+        return Ok(None);
+    }
+    // No term is wrong on its own, so the operators of the shrunk case stand for one.
+    let matching = |hit: &Hit| {
+        let operators = shape(&hit.case);
+        suspects.iter().find(|suspect| shape(&suspect.form.reproducer) == operators).cloned()
+    };
+    let smallest = runner.near(hit, REDUCING, |runner| Reducer::until(runner, hit, |smaller| matching(smaller).is_some()))?;
+    Ok(matching(&smallest))
+}

@@ -1,0 +1,60 @@
+use crate::testing::{FAILS, Fake, outcome, signature};
+use crate::{Presence, Signature, Triager};
+
+const SUM: (&str, &str) = (" + ", " - ");
+const PRODUCT: (&str, &str) = (" * ", " % ");
+
+fn of_sum(keys: &str) -> Signature {
+    signature("sum", &format!("symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'a - (0 - b)'\n{keys}"), "1 + 2")
+}
+
+fn of_product() -> Signature {
+    signature("product", "symptom = 'wrong value'\npattern = 'a * 2'\nrewrite = 'a - (0 - a)'", "3 * 2")
+}
+
+fn triager(faults: &[(&'static str, &'static str)], signatures: &[Signature]) -> Triager {
+    Triager::new(Fake::boxed("1.0", faults), signatures)
+}
+
+#[test]
+fn a_minimal_set_is_named_and_a_new_defect_beside_it_is_a_finding() {
+    let mut triager = triager(&[SUM, PRODUCT, ("Tail(", "Head(")], &[of_sum(""), of_product()]);
+    let terms = ["<<1 + 2, 0 * 2>>", "<<1 + 0, 3 * 2>>", "<<1 + 2, 3 * 2>>", "(1 + 2 = 3) /\\ (3 * 2 = 6)", "<<1 + 2, Tail(<<<<1>>>>)>>"];
+    assert_eq!(terms.map(|term| outcome(&mut triager, term)), ["sum", "product", "sum+product", "sum+product", "finding"]);
+}
+
+#[test]
+fn a_workaround_takes_no_hit_that_missed_its_place_or_its_operand_values() {
+    let faults = [("1 + ", "1 - "), ("7 + ", "7 - ")];
+    for (keys, expected) in [("", "sum"), ("place = ['Fake.fault0']", "finding"), ("when = 'a < 2'", "finding")] {
+        let mut triager = triager(&faults, &[of_sum(keys)]);
+        assert_eq!(outcome(&mut triager, "7 + 2"), expected, "{keys}");
+    }
+}
+
+#[test]
+fn a_defect_that_is_back_after_its_fix_is_a_finding() {
+    for (version, presence, expected) in [("1.9", Presence::Present, "sum"), ("1.10", Presence::Returned, "finding")] {
+        // The second signature would cure it too.
+        let wide = signature("wide", "symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'b - (0 - a)'", "1 + 2");
+        let mut triager = Triager::new(Fake::boxed(version, &[SUM]), &[of_sum("fixed_in = '1.10'"), wide]);
+        assert_eq!(triager.presences().unwrap()[0].1, presence);
+        assert_eq!(outcome(&mut triager, "5 + 6"), expected);
+        assert_eq!(triager.suspicious_reproducers(false).unwrap().len(), usize::from(presence == Presence::Returned));
+    }
+}
+
+#[test]
+fn an_expected_error_hides_neither_another_error_nor_a_wrong_value_behind_it() {
+    let error = signature("len", "symptom = 'refusal'\nmessage = 'met Len'\npattern = 'anything'", "Len(<<>>)");
+    let mut triager = triager(&[("Len(", FAILS), ("Head(", FAILS), SUM], &[error]);
+    let terms = ["<<Len(<<5>>), 1 - 2>>", "Head(<<5>>)", "<<Len(<<5>>), 1 + 2>>"];
+    assert_eq!(terms.map(|term| outcome(&mut triager, term)), ["len", "finding", "finding"]);
+}
+
+#[test]
+fn a_message_in_our_own_words_or_a_bare_pattern_takes_only_its_own_term() {
+    let catch_all = signature("sum", "symptom = 'wrong value'\nmessage = 'at step'\npattern = 'anything'", "1 + 2");
+    let mut triager = triager(&[SUM, PRODUCT], &[catch_all]);
+    assert_eq!(["5 + 6", "<<0 + 0, 3 * 2>>"].map(|term| outcome(&mut triager, term)), ["sum", "finding"]);
+}

@@ -1,0 +1,81 @@
+//! Says whether a wrong run is new, by the signatures and then by the baseline.
+
+use anyhow::Result;
+use tlafuzz_core::Case;
+use tlafuzz_core::internal::Reduced;
+use tlafuzz_oracles::{Assessment, Disagreement, Ending, Expected, Mistake, Report, assess};
+
+use crate::baseline::Baseline;
+use crate::known::{Catalogue, Depth, Match};
+use crate::search::locate::with_culprit;
+use crate::search::{HasRunner, Hit, Runner};
+
+/// The build under test, with what is known of it.
+pub(crate) struct Reviewer {
+    pub(crate) runner: Runner,
+    pub(crate) catalogue: Catalogue,
+    pub(crate) baseline: Option<Baseline>,
+}
+
+impl HasRunner for Reviewer {
+    fn runner(&mut self) -> &mut Runner {
+        &mut self.runner
+    }
+}
+
+impl Reviewer {
+    /// An error that the judge allows, such as a limit, is wrong after all if the baseline gets the case right.
+    pub(crate) fn assess(&mut self, case: &Case, expected: Expected<'_>, report: &Report) -> Result<Assessment> {
+        let assessment = assess(case, expected, report);
+        let is_allowed = matches!(assessment, Assessment::Limit(_) | Assessment::Inconclusive(_));
+        if let (Some(baseline), Ending::Failed(..), true) = (&mut self.baseline, &report.ending, is_allowed && expected.is_ok())
+            && baseline.does_better(case, expected, report)?
+        {
+            let mut wrong = Disagreement::of_failure(expected, report);
+            wrong.remark = Some("the baseline has no such limit".into());
+            return Ok(Assessment::Wrong(wrong.into()));
+        }
+        Ok(assessment)
+    }
+
+    pub(crate) fn review(&mut self, hit: &Hit, depth: Depth) -> Result<Match> {
+        let matched = self.catalogue.matches(&mut self.runner, hit, depth)?;
+        let (Match::Known(ids), Some(baseline)) = (&matched, &mut self.baseline) else { return Ok(matched) };
+        if baseline.shares_known(hit, ids)? {
+            return Ok(matched);
+        }
+        let mut new = if depth == Depth::Case { hit.clone() } else { with_culprit(&mut self.runner, hit.clone())? };
+        new.wrong.remark = Some(format!("it looks like the known defect {}, but the baseline is free of it", ids.join("+")));
+        Ok(Match::New(new.into()))
+    }
+
+    /// The id of a known hang that the case would meet, unless the baseline is free of that.
+    pub(crate) fn hang_in(&mut self, case: &Case, expected: Expected<'_>) -> Result<Option<String>> {
+        match (self.catalogue.hang_in(&mut self.runner, case, expected)?, &mut self.baseline) {
+            (Some(id), Some(baseline)) => Ok(baseline.has(&id)?.then_some(id)),
+            (id, _) => Ok(id),
+        }
+    }
+
+    /// Whether the checker can be asked about a case.
+    pub(crate) fn may_run(&mut self, case: &Case, expected: Expected<'_>) -> Result<bool> {
+        Ok(self.runner.ignored_in(case, expected).is_none() && self.hang_in(case, expected)?.is_none())
+    }
+
+    /// One fast run, if it is wrong. A stop is wrong only if a stop is what is `sought`.
+    pub(crate) fn hit(&mut self, case: &Case, expected: Expected<'_>, sought: Option<&Mistake>) -> Result<Option<Hit>> {
+        let report = self.runner.run(case)?;
+        Ok(self.assess(case, expected, &report)?.wrong_like(sought).map(|wrong| Hit::new(case, expected, wrong, report)))
+    }
+
+    /// The same if it is no known defect. What is said to be wrong is then what lies behind any known ones.
+    pub(crate) fn new_hit(&mut self, (case, expected): Reduced, sought: &Mistake, depth: Depth) -> Result<Option<Hit>> {
+        let may_run = self.may_run(&case, expected.as_ref())?;
+        let found = may_run.then(|| self.hit(&case, expected.as_ref(), Some(sought))).transpose()?;
+        let Some(hit) = found.flatten() else { return Ok(None) };
+        Ok(match self.review(&hit, depth)? {
+            Match::Known(_) => None,
+            Match::New(new) | Match::Behind(new) => Some(Hit { wrong: new.wrong, ..hit }),
+        })
+    }
+}

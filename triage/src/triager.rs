@@ -1,0 +1,181 @@
+//! One build of a checker, and all that can be asked about it.
+
+use std::path::Path;
+
+use anyhow::Result;
+use tlafuzz_core::{Case, NoPrediction};
+use tlafuzz_oracles::{Checker, Ending, Expected};
+
+use crate::baseline::Baseline;
+use crate::check::{self, Check, Watcher};
+use crate::finding::{self, Shrinker};
+use crate::known::{Catalogue, Depth};
+use crate::review::Reviewer;
+use crate::search::{Hit, Runner};
+use crate::{Defect, Explanation, Outcome, Presence, RunResult, Signature, StandingCache, Stored};
+
+/// Judging what lies behind an expected error is optional work. It is done while the further runs of all kinds are
+/// at most this many, and one for each so many cases.
+const SPARE_RUNS: (u64, u64) = (100, 16);
+
+/// A checker, what is known of its defects, and perhaps an older build to hold it against.
+pub struct Triager {
+    reviewer: Reviewer,
+    watcher: Option<Watcher>,
+    /// Checked so far.
+    cases: u64,
+}
+
+impl Triager {
+    /// The reason in the unverified result that a watcher is given.
+    pub const CUT_SHORT: &str = check::CUT_SHORT;
+
+    /// Ignores signatures that are for other checkers.
+    pub fn new(checker: Box<dyn Checker>, signatures: &[Signature]) -> Triager {
+        let reviewer = Reviewer { runner: Runner::new(checker), catalogue: Catalogue::default(), baseline: None };
+        let mut triager = Triager { reviewer, watcher: None, cases: 0 };
+        signatures.iter().for_each(|signature| triager.learn(signature));
+        triager
+    }
+
+    /// Adds a signature, if it is for this checker.
+    pub fn learn(&mut self, signature: &Signature) {
+        self.reviewer.catalogue.learn(signature, self.reviewer.runner.checker.build());
+    }
+
+    /// From now on, what a reproducer shows of this build is kept there for other processes.
+    pub fn set_cache(&mut self, cache: StandingCache) {
+        self.reviewer.catalogue.cache = Some(cache);
+    }
+
+    /// From now on this older build has the last word on whatever is no agreement.
+    pub fn set_baseline(&mut self, older: Triager) {
+        self.reviewer.baseline = Some(Baseline::new(older.reviewer.runner, older.reviewer.catalogue));
+    }
+
+    /// Whether [`Triager::set_baseline`] has been called.
+    pub fn has_baseline(&self) -> bool {
+        self.reviewer.baseline.is_some()
+    }
+
+    /// From now on each run that looks wrong goes to the watcher first, as an unverified result.
+    pub fn watch(&mut self, watcher: Watcher) {
+        self.watcher = Some(watcher);
+    }
+
+    /// The checker.
+    pub fn checker(&self) -> &dyn Checker {
+        self.reviewer.runner.checker.as_ref()
+    }
+
+    /// The checker, to run it.
+    pub fn checker_mut(&mut self) -> &mut dyn Checker {
+        self.reviewer.runner.checker.as_mut()
+    }
+
+    /// The id of each signature for this checker, and whether this build has the defect.
+    pub fn presences(&mut self) -> Result<Vec<(String, Presence)>> {
+        let Reviewer { runner, catalogue, .. } = &mut self.reviewer;
+        catalogue.ids().into_iter().map(|id| Ok((id.clone(), catalogue.presence(runner, &id)?))).collect()
+    }
+
+    /// The reproducers that this build gets wrong with no signature to allow it, or that its baseline gets right.
+    /// Without a baseline and unless `all`, only those of defects that were fixed before this build are run.
+    pub fn suspicious_reproducers(&mut self, all: bool) -> Result<Vec<Case>> {
+        let Reviewer { runner, catalogue, baseline } = &mut self.reviewer;
+        let mut suspicious = Vec::new();
+        for (id, case, is_allowed) in catalogue.failing_reproducers(runner, all || baseline.is_some())? {
+            if !is_allowed || baseline.as_mut().map(|baseline| baseline.has(&id)).transpose()? == Some(false) {
+                suspicious.push(case);
+            }
+        }
+        Ok(suspicious)
+    }
+
+    fn start_check(&mut self) -> Check<'_> {
+        self.cases += 1;
+        let (at_first, cases_for_one) = SPARE_RUNS;
+        let has_spare_runs = self.reviewer.runner.runs <= at_first + self.cases + self.cases / cases_for_one;
+        let depth = if has_spare_runs { Depth::Rest } else { Depth::Term };
+        Check { reviewer: &mut self.reviewer, watcher: self.watcher.as_mut(), depth }
+    }
+
+    /// Runs and judges a case, and then its equivalent variant if it has one.
+    pub fn check(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
+        let result = self.start_check().case(case, expected)?;
+        self.labelled(case, expected, result)
+    }
+
+    /// The same for a case on which this checker was wrong, or looked wrong, before.
+    pub fn check_stored(&mut self, case: &Case, expected: Expected<'_>, stored: Stored) -> Result<RunResult> {
+        let result = Check { depth: Depth::Rest, ..self.start_check() }.stored(case, expected, stored)?;
+        self.labelled(case, expected, result)
+    }
+
+    /// Says of a finding whether it is a regression, if there is a baseline.
+    fn labelled(&mut self, case: &Case, expected: Expected<'_>, mut result: RunResult) -> Result<RunResult> {
+        if let (Outcome::Disagree(wrong), Some(baseline)) = (&result.outcome, &mut self.reviewer.baseline) {
+            let part = result.part.as_deref().map(|part| (part, part.predict()));
+            let (case, expected) = part.as_ref().map_or((case, expected), |(part, expected)| (part, expected.as_ref()));
+            let hit = Hit::new(&case.alone(), expected, wrong.clone(), result.report.clone());
+            result.is_regression = Some(baseline.is_regression(&mut self.reviewer.runner, &hit)?);
+        }
+        Ok(result)
+    }
+
+    /// Settles the inconclusive results of a case that has no prediction, by comparing each pair of checkers. `None`
+    /// is for a checker that was not asked.
+    pub fn conform(triagers: &mut [Triager], results: &mut [Option<RunResult>], case: &Case, cause: &NoPrediction) -> Result<()> {
+        check::conform(&mut triagers.iter_mut().map(|triager| &mut triager.reviewer).collect::<Vec<_>>(), results, case, cause)
+    }
+
+    /// Whether the checker's values were compared: in its answer, or after an error in the case that works around it.
+    pub fn has_compared_values(&self, result: &RunResult) -> bool {
+        match (&result.report.ending, &result.outcome) {
+            (Ending::Verdict(_), _) => result.is_compared(),
+            (_, Outcome::Known(known)) => known.ids.iter().all(|id| self.reviewer.catalogue.has_workaround(id)),
+            _ => false,
+        }
+    }
+
+    /// The defect that a case shows, or else its outcome. Of a pair, one that is wrong on its own comes first.
+    pub fn defect(&mut self, case: &Case) -> Result<Result<Defect, Outcome>> {
+        Ok(self.shrinker().confirmed(case)?.map(|hit| Defect::new(self.checker().build(), hit)))
+    }
+
+    /// The smallest case that it finds in time for the same defect. `keep` is given each improvement, and last the result.
+    pub fn shrink(&mut self, original: Defect, keep: &mut dyn FnMut(&Case) -> Result<()>) -> Result<Defect> {
+        let mut smallest = Defect::new(&original.build, self.shrinker().shrink(original.hit, keep)?);
+        smallest.explanation = self.explain(&smallest)?;
+        Ok(smallest)
+    }
+
+    fn shrinker(&mut self) -> Shrinker<'_> {
+        Shrinker::new(&mut self.reviewer)
+    }
+
+    /// `None` if no term is wrong on its own, and no change that was tried helps.
+    pub fn explain(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
+        finding::explain(&mut self.reviewer, &defect.hit)
+    }
+
+    /// A signature that matches a defect by its workaround, its place, the checker's own words or its term.
+    pub fn draft(&mut self, defect: &Defect) -> Result<Signature> {
+        finding::draft(&mut self.reviewer.runner, defect)
+    }
+
+    /// A signature for one further hit of an accepted defect, which that defect's own draft does not match.
+    pub fn draft_for_hit(&mut self, defect: &Defect, id: &str) -> Result<Signature> {
+        finding::draft_for_hit(&mut self.reviewer.runner, defect, id)
+    }
+
+    /// Writes the witness of a defect into a folder, which it creates.
+    pub fn write_witness(&mut self, defect: &Defect, folder: &Path) -> Result<()> {
+        finding::write_witness(self.checker_mut(), defect, folder, true)
+    }
+
+    /// The same without trying its script, which is the slow part.
+    pub fn write_untried_witness(&mut self, defect: &Defect, folder: &Path) -> Result<()> {
+        finding::write_witness(self.checker_mut(), defect, folder, false)
+    }
+}
