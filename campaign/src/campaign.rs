@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use tlafuzz_core::{Case, Settings, Technique};
 use tlafuzz_oracles::{Checker, Pace, load_toml};
-use tlafuzz_triage::{Signature};
+use tlafuzz_triage::Signature;
 
 use crate::How;
 use crate::config::Config;

@@ -29,12 +29,14 @@ impl Campaign {
         let from_env = env::var("TLAFUZZ_CHECKERS").ok().filter(|names| !names.trim().is_empty());
         let from_env = from_env.map(|names| names.split(',').map(|name| name.trim().to_owned()).collect());
         let Some(mut names): Option<Vec<String>> = from_env.or(self.config.workflow.checkers.clone()) else {
-            return Ok(match (self.baseline.as_deref().map(OtherBuild::at).transpose()?, self.locate_apalache(cache)?) {
-                (Some(OtherBuild::Jvm(family, _)), _) => vec![family.into()],
-                (_, None) => vec!["tlc".into()],
-                _ if self.names_tlc() || self.locate_tlc(cache).is_ok() => vec!["tlc".into(), "apalache".into()],
-                _ => vec!["apalache".into()],
-            });
+            return Ok(
+                match (self.baseline.as_deref().map(OtherBuild::at).transpose()?, self.locate_apalache(cache)?) {
+                    (Some(OtherBuild::Jvm(family, _)), _) => vec![family.into()],
+                    (_, None) => vec!["tlc".into()],
+                    _ if self.names_tlc() || self.locate_tlc(cache).is_ok() => vec!["tlc".into(), "apalache".into()],
+                    _ => vec!["apalache".into()],
+                },
+            );
         };
         ensure!(!names.is_empty(), "[workflow] checkers is empty: name at least one, such as \"tlc\"");
         let mut seen = std::collections::HashSet::new();
@@ -57,7 +59,8 @@ impl Campaign {
             return Ok(vec![Triager::new(checker, &signatures)]);
         }
         let names = self.checker_names(&cache)?;
-        let start = |name: &String, build| Ok(self.triager(self.start_checker(name, build, &cache)?, &signatures, &cache));
+        let start =
+            |name: &String, build| Ok(self.triager(self.start_checker(name, build, &cache)?, &signatures, &cache));
         let baseline = self.baseline.as_deref().map(OtherBuild::at).transpose()?;
         let commands = names.iter().filter(|name| !BUILT_IN.contains(&name.as_str())).count();
         if let Some(baseline) = &baseline {
@@ -164,7 +167,8 @@ impl OtherBuild {
     pub(crate) fn at(path: &Path) -> Result<OtherBuild> {
         // Apalache's jar holds a whole TLC too.
         let apalache = Apalache::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("apalache", class_path));
-        let found = apalache.or_else(|_| Tlc::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("tlc", class_path)));
+        let found =
+            apalache.or_else(|_| Tlc::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("tlc", class_path)));
         let is_program = path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
         match found {
             Err(_) if is_program => Ok(OtherBuild::Program(std::path::absolute(path)?)),

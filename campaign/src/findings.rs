@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::{Case, Technique};
 use tlafuzz_oracles::{Symptom, load_toml};
-use tlafuzz_triage::{Defect, Triager, Signature};
+use tlafuzz_triage::{Defect, Signature, Triager};
 
 use crate::store::files::{cannot_write, files_in, write};
 use crate::store::layout::FINDINGS;
@@ -59,10 +59,7 @@ pub fn shrink<'e>(
 }
 
 /// The same without shrinking.
-pub fn first_defect<'e>(
-    triagers: &'e mut [Triager],
-    case: &Case,
-) -> Result<Result<(&'e mut Triager, Defect), String>> {
+pub fn first_defect<'e>(triagers: &'e mut [Triager], case: &Case) -> Result<Result<(&'e mut Triager, Defect), String>> {
     let mut accounts = Vec::new();
     for triager in triagers {
         match triager.defect(case)? {
@@ -163,7 +160,9 @@ impl Campaign {
     pub fn adopt_drafts(&self) -> Result<Vec<Signature>> {
         let mut adopted = Vec::new();
         for finding in self.findings().into_iter().filter(|finding| !finding.is_unshrunk()) {
-            let draft = load_toml(&self.folder_of(&finding).join(DRAFT), |text| Signature::parse(text).map(|_| text.to_owned()))?;
+            let draft = load_toml(&self.folder_of(&finding).join(DRAFT), |text| {
+                Signature::parse(text).map(|_| text.to_owned())
+            })?;
             adopted.extend(self.adopt(&draft)?);
         }
         Ok(adopted)
@@ -179,7 +178,9 @@ impl Campaign {
             return Ok(Vec::new());
         }
         let text = format!("{text}\n{}", draft.trim_start_matches('\u{feff}'));
-        Signature::parse(&text).map_err(anyhow::Error::msg).with_context(|| format!("cannot add to {}", file.display()))?;
+        Signature::parse(&text)
+            .map_err(anyhow::Error::msg)
+            .with_context(|| format!("cannot add to {}", file.display()))?;
         write(&file, text.as_bytes()).map(|()| new)
     }
 }

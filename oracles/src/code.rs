@@ -116,16 +116,22 @@ impl Raised {
             let reported = errors.iter().find(is_of_parser).or(errors.iter().find(|error| error.exception.is_none()));
             return if is_crash { thrown.or(reported) } else { reported.or(thrown) };
         };
-        let root = errors[..last].iter().rev().fold(&errors[last], |outer, earlier| {
-            if earlier.is_wrapped_by(outer) { earlier } else { outer }
-        });
+        let root = errors[..last]
+            .iter()
+            .rev()
+            .fold(&errors[last], |outer, earlier| if earlier.is_wrapped_by(outer) { earlier } else { outer });
         // SANY only collects its errors, and the checker then throws one exception for them all.
-        errors.iter().find(is_of_parser).filter(|_| !is_crash && root.message.contains("analysis failed")).or(Some(root))
+        errors
+            .iter()
+            .find(is_of_parser)
+            .filter(|_| !is_crash && root.message.contains("analysis failed"))
+            .or(Some(root))
     }
 
     /// A short message may stand in another by chance, so then the exception must have passed the other's site.
     fn is_wrapped_by(&self, outer: &Raised) -> bool {
-        let has_passed = || outer.site().is_some_and(|site| self.stack.iter().any(|frame| frame.place() == site.place()));
+        let has_passed =
+            || outer.site().is_some_and(|site| self.stack.iter().any(|frame| frame.place() == site.place()));
         let short = if self.message.is_empty() { "null" } else { &self.message };
         self.exception.is_some()
             && self.message.len() < outer.message.len()
@@ -144,7 +150,10 @@ impl fmt::Display for Raised {
             Some(class) => write!(out, "{class}: {}", self.message)?,
             None => out.write_str("an error is reported")?,
         }
-        self.stack.iter().filter(|frame| !frame.class.starts_with("tlafuzz.")).try_for_each(|frame| write!(out, "\n\tat {frame}"))
+        self.stack
+            .iter()
+            .filter(|frame| !frame.class.starts_with("tlafuzz."))
+            .try_for_each(|frame| write!(out, "\n\tat {frame}"))
     }
 }
 
@@ -176,7 +185,8 @@ mod tests {
     #[test]
     fn a_place_is_a_whole_name() {
         let map = EdgeMap::parse("a.Set$1 size 3 4\na.Sets size 9");
-        let within = |place| map.taken(&[1, 0, 2]).filter(|(_, edge)| edge.is_in(place)).map(|(edge, _)| edge).collect();
+        let within =
+            |place| map.taken(&[1, 0, 2]).filter(|(_, edge)| edge.is_in(place)).map(|(edge, _)| edge).collect();
         assert_eq!(["a.Set", "a.Sets.size", "a.Sets.s"].map::<_, Vec<_>>(within), [vec![0], vec![2], vec![]]);
     }
 }

@@ -20,7 +20,9 @@ mod witness;
 
 pub use checker::{Build, Capabilities, Checker, Ending, Failure, Report, Search, Stop};
 pub use code::{EdgeMap, Location, Raised};
-pub use judge::{Assessment, Culprit, Disagreement, Expected, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays};
+pub use judge::{
+    Assessment, Culprit, Disagreement, Expected, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays,
+};
 #[doc(hidden)]
 pub use {
     apalache::{Apalache, ApalacheSettings},
@@ -28,8 +30,8 @@ pub use {
     checker::{Patience, Unreadable},
     command::{CommandChecker, CommandSettings},
     diagnosis::Diagnosis,
-    modules::files_with_library,
     jvm::{ClassPath, Java},
+    modules::files_with_library,
     options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length},
     scratch::Scratch,
     tlc::{Tlc, TlcSettings},

@@ -6,6 +6,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
+import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 
@@ -21,6 +22,8 @@ enum Mutation {
     DECREMENT,
     /** A sum becomes a difference, and the reverse. */
     SWAP_SIGN,
+    /** A product, quotient or remainder becomes a difference. */
+    SUBTRACT,
     /** A call is skipped, and gives its first operand if that has the result's type, or else zero. */
     DROP_CALL,
     /** The method throws before its first instruction. */
@@ -36,6 +39,7 @@ enum Mutation {
             case INCREMENT, DECREMENT ->
                 instruction instanceof ConstantInstruction c && c.constantValue() instanceof Integer;
             case SWAP_SIGN -> opcode.matches("[IL](ADD|SUB)");
+            case SUBTRACT -> opcode.matches("[IL](MUL|DIV|REM)");
             case DROP_CALL ->
                 instruction instanceof InvokeInstruction call && !call.name().equalsString(ConstantDescs.INIT_NAME);
             case THROW, HANG -> true;
@@ -57,6 +61,7 @@ enum Mutation {
             case INCREMENT -> code.with(instruction).iconst_1().iadd();
             case DECREMENT -> code.with(instruction).iconst_1().isub();
             case SWAP_SIGN -> (opcode.startsWith("I") ? code.ineg() : code.lneg()).with(instruction);
+            case SUBTRACT -> code.with(OperatorInstruction.of(opcode.startsWith("I") ? Opcode.ISUB : Opcode.LSUB));
             case DROP_CALL -> dropCall(code, (InvokeInstruction) instruction);
             // Behind a test, so that the rest of the method stays reachable for the verifier.
             case THROW -> code.iconst_1().ifThen(then -> then.aconst_null().athrow()).with(instruction);

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tlafuzz_core::Case;
 use tlafuzz_oracles::{Checker, ClassPath, Judgement, judge};
-use tlafuzz_triage::{Defect, Triager, Outcome};
+use tlafuzz_triage::{Defect, Outcome, Triager};
 
 use crate::{java, sample, tlc};
 

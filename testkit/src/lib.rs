@@ -7,6 +7,7 @@ pub mod sample;
 pub mod specs;
 pub mod steadiness;
 pub mod temporal;
+pub mod workarounds;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use tlafuzz_oracles::{Apalache, ApalacheSettings, Cache, ClassPath, Java, Report, Tlc, TlcSettings};
-use tlafuzz_triage::{Triager, Signature};
+use tlafuzz_triage::{Signature, Triager};
 
 /// The checkout.
 pub fn root() -> &'static Path {

@@ -1,9 +1,10 @@
 //! The real Apalache, where there is one.
 
 use tlafuzz_oracles::{ApalacheSettings, ClassPath, LENGTH};
-use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::{read, run_witness, shrunk, with_value};
-use tlafuzz_testkit::{apalache_class_path, triager, faults, sample, say_skipped, start_apalache, tlc_class_path};
+use tlafuzz_testkit::{apalache_class_path, faults, sample, say_skipped, start_apalache, tlc_class_path, triager};
+
+use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 fn started(class_path: ClassPath, takes_ir: bool) -> Triager {
     let mut settings = ApalacheSettings::default();
@@ -73,7 +74,7 @@ fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
     let Some(class_path) = apalache_class_path("the array encodings") else { return };
     let (id, mut others) = ("apalache-arrays-except-outside-domain", Signature::shipped());
     let mut apalache = started(class_path.clone(), false);
-    if !apalache.signatures().unwrap().contains(&(id.into(), true)) {
+    if !apalache.presences().unwrap().contains(&(id.into(), Presence::Present)) {
         return say_skipped("this Apalache updates functions well", "the array encodings");
     }
     let cases = ["[f EXCEPT ![9] = 3] = f", "<<{1}, f /= [f EXCEPT ![9] = 3]>>"].map(|term| {
@@ -82,7 +83,7 @@ fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
     });
     let outcomes =
         |own: &mut Triager| cases.each_ref().map(|case| own.check(case, case.predict().as_ref()).unwrap().outcome);
-    assert!(outcomes(&mut apalache).iter().all(|own| matches!(own, Outcome::Known(known) if known == id)));
+    assert!(outcomes(&mut apalache).iter().all(|own| matches!(own, Outcome::Known(known) if known.id() == id)));
     others.retain(|own| own.id() != id);
     let without =
         outcomes(&mut Triager::new(Box::new(start_apalache(class_path, &ApalacheSettings::default())), &others));
@@ -97,6 +98,9 @@ fn each_of_its_signatures_is_active_on_the_release_that_the_manual_names() {
     if !version.contains("0.62.1") {
         return say_skipped(&format!("the manual does not know Apalache {version}"), "which signatures are active");
     }
-    let signatures = apalache.signatures().unwrap();
-    assert!(signatures.len() > 15 && signatures.iter().all(|(_, is_active)| *is_active), "{signatures:?}");
+    let signatures = apalache.presences().unwrap();
+    assert!(
+        signatures.len() > 15 && signatures.iter().all(|(_, presence)| *presence == Presence::Present),
+        "{signatures:?}"
+    );
 }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use tlafuzz_core::Case;
 use tlafuzz_oracles::{Build, Checker, Report, Tlc};
-use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{triager, faults, say_skipped, tlc, tlc_class_path};
+use tlafuzz_testkit::{faults, say_skipped, tlc, tlc_class_path, triager};
+
+use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 const WRONG_VALUE: &str = r"[{} -> {1}] = [{} -> {2}]";
 const CRASH: &str = r"Append([k \in 1..-1 |-> 0], 0)[1]";
@@ -34,7 +35,7 @@ fn batch([first, second, third]: [&str; 3]) -> String {
 }
 
 fn has_the_defects(tlc: &mut Triager) -> bool {
-    let active = tlc.signatures().unwrap().into_iter().filter(|(_, is_active)| *is_active);
+    let active = tlc.presences().unwrap().into_iter().filter(|(_, presence)| *presence == Presence::Present);
     let needed = ["tlc-function-sets-on-empty-domain", "tlc-function-on-negative-interval"];
     let has_both = active.filter(|(id, _)| needed.contains(&&**id)).count() == needed.len();
     if !has_both {
@@ -56,7 +57,7 @@ fn a_batch_is_run_whole_once_and_once_more_for_an_error() {
     ] {
         runs.take();
         let outcome = outcome_of(&mut tlc, &batch(terms));
-        assert!(matches!(&outcome, Outcome::Known(own) if own == id), "{outcome}");
+        assert!(matches!(&outcome, Outcome::Known(known) if known.ids[0] == id), "{outcome}");
         assert_eq!(runs.take().into_iter().filter(|variables| *variables == 3).count(), whole_runs, "{id}");
     }
 }

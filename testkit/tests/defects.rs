@@ -1,8 +1,8 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
-use tlafuzz_triage::{Outcome, Signature};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{triager, say_skipped, tlc_class_path};
+use tlafuzz_testkit::{say_skipped, tlc_class_path, triager};
+use tlafuzz_triage::{Outcome, Presence, Signature};
 
 /// The id and the second cell of each row that starts with one.
 fn rows() -> Vec<(&'static str, &'static str)> {
@@ -24,8 +24,11 @@ fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
         return say_skipped(&format!("the table does not know TLC {version}"), "which signatures are active");
     };
     let is_listed = |id: &str| rows().iter().any(|(own, builds)| *own == id && builds.contains(release));
-    let signatures = tlc.signatures().unwrap();
-    let wrong: Vec<_> = signatures.iter().filter(|(id, is_active)| *is_active != is_listed(id)).collect();
+    let signatures = tlc.presences().unwrap();
+    let wrong: Vec<_> = signatures
+        .iter()
+        .filter(|(id, presence)| *presence != if is_listed(id) { Presence::Present } else { Presence::Absent })
+        .collect();
     assert!(signatures.len() > 30 && wrong.is_empty(), "on TLC {version}, of {}: {wrong:?}", signatures.len());
 }
 
@@ -189,9 +192,9 @@ fn a_constant_view_or_action_is_a_limit_and_no_defect() {
 #[test]
 fn a_lost_error_is_excused_as_owed_only_where_there_is_no_prediction() {
     let mut signatures = Signature::shipped();
-    signatures.retain(|own| own.id() == "tlc-error-in-undefined-term-is-not-printed");
+    signatures.retain(|own| own.id() == "tlc-error-in-initial-state-is-not-printed");
     let mut tlc = triager(tlc_class_path(), &signatures);
-    if !tlc.signatures().unwrap()[0].1 {
+    if tlc.presences().unwrap()[0].1 != Presence::Present {
         return say_skipped("this TLC prints its errors", "lost errors");
     }
     let outcomes = ["x", "~x"].map(|guard| {

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use tlafuzz_core::internal::Rule;
 use tlafuzz_core::{Case, CaseKind, Need, Settings, Technique};
-use tlafuzz_oracles::{TlcSettings};
-use tlafuzz_triage::{Triager, Outcome, Signature};
+use tlafuzz_oracles::TlcSettings;
 use tlafuzz_testkit::findings::{hits, module_lines, read, run_witness, shrunk, with_value};
-use tlafuzz_testkit::{triager, faults, sample, start_tlc, tlc_class_path};
+use tlafuzz_testkit::{faults, sample, start_tlc, tlc_class_path, triager};
+
+use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 fn outcome(triager: &mut Triager, module: &str) -> String {
     let case = read(module);
@@ -47,8 +48,8 @@ fn hits_of_one_fault_shrink_to_a_few_lines_with_one_id_and_a_working_witness() {
         assert_eq!([answers[0].0, answers[1].0], [1, 0], "{answers:?}");
 
         let draft = Signature::parse(&faulty.draft(&defects[0]).unwrap().to_string()).unwrap().remove(0);
-        faulty.learn(draft);
-        assert!(matches!(faulty.defect(&cases[1]).unwrap(), Err(Outcome::Known(known)) if known == id));
+        faulty.learn(&draft);
+        assert!(matches!(faulty.defect(&cases[1]).unwrap(), Err(Outcome::Known(known)) if known.id() == id));
     }
 }
 
@@ -92,7 +93,11 @@ fn shrinking_does_not_slip_to_a_second_fault() {
 fn a_shrunk_case_keeps_an_action() {
     let case = read(&with_value("Integers", "0 < 0"));
     let defect = shrunk(&mut triager(faults::LESS.class_path(), &[]), &case).unwrap();
-    assert!(matches!(triager(tlc_class_path(), &[]).defect(&defect.hit.case), Ok(Err(Outcome::Agree))), "{}", defect.hit.case);
+    assert!(
+        matches!(triager(tlc_class_path(), &[]).defect(&defect.hit.case), Ok(Err(Outcome::Agree))),
+        "{}",
+        defect.hit.case
+    );
 }
 
 #[test]
@@ -112,12 +117,12 @@ fn a_fault_inside_a_hole_of_a_signature_is_still_reported() {
 fn a_signature_is_active_only_where_its_reproducer_fails() {
     let fields = "symptom = 'wrong value'\npattern = 'Tail(s)'\nrewrite = 'SubSeq(s, 2, Len(s))'";
     let (failing, passing) = (with_value("Sequences", "Tail(<<1, 2>>)"), with_value("Sequences", "Tail(<<1, 1>>)"));
-    for (reproducer, is_active, said) in
-        [(&failing, true, "is wrong, by the"), (&passing, false, "is wrong: wrong value")]
+    for (reproducer, presence, said) in
+        [(&failing, Presence::Present, "is wrong, by the"), (&passing, Presence::Absent, "is wrong: wrong value")]
     {
         let mut faulty = triager(faults::TAIL.class_path(), &signature(fields, reproducer));
         assert!(outcome(&mut faulty, &failing).starts_with(said));
-        assert_eq!(faulty.signatures().unwrap(), [("s".to_owned(), is_active)]);
+        assert_eq!(faulty.presences().unwrap(), [("s".to_owned(), presence)]);
     }
 }
 
@@ -163,7 +168,10 @@ fn a_known_error_that_cuts_a_trace_short_is_blamed_even_in_a_pair_past_its_budge
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for case in [pair.alone(), pair] {
         let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;
-        assert!(matches!(&outcome, Outcome::Known(id) if id == "tlc-unchanged-through-instance"), "{outcome}");
+        assert!(
+            matches!(&outcome, Outcome::Known(known) if known.id() == "tlc-unchanged-through-instance"),
+            "{outcome}"
+        );
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 use tlafuzz_core::Technique;
-use tlafuzz_testkit::{cargo_fuzz, triager, faults, findings, fuzz_target, java, root, sample, wait_until};
+use tlafuzz_testkit::{cargo_fuzz, faults, findings, fuzz_target, java, root, sample, triager, wait_until};
 
 static GBT: LazyLock<PathBuf> = LazyLock::new(|| fuzz_target("gbt"));
 

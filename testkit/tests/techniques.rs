@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use tlafuzz_core::internal::BROKEN_RULE;
 use tlafuzz_core::{Case, CaseKind, Prediction, Settings, Technique, Verdict};
-use tlafuzz_triage::{Triager, Outcome, Signature};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::sample::{self, median};
-use tlafuzz_testkit::{triager, faults, root, tlc_class_path};
+use tlafuzz_testkit::{faults, root, tlc_class_path, triager};
+use tlafuzz_triage::{Outcome, Signature, Triager};
 
 fn of_kind(kind: CaseKind) -> Settings {
     let mut settings = Settings::default();

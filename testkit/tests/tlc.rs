@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use tlafuzz_core::{Case, Need, Prediction, Settings, Technique, Value, Verdict};
 use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, Report, Stop, Symptom, TlcSettings, judge};
-use tlafuzz_triage::{Triager, Outcome, Signature, RunResult};
 use tlafuzz_testkit::faults::{self, Fault};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{are_identical, triager, sample, start_tlc, steadiness, steady_output, tlc};
+use tlafuzz_testkit::{are_identical, sample, start_tlc, steadiness, steady_output, tlc, triager};
+use tlafuzz_triage::{Outcome, RunResult, Signature, Triager};
 
 #[test]
 fn each_mode_of_tlc_agrees_and_a_simulation_is_checked_step_by_step() {

@@ -41,7 +41,9 @@ impl Baseline {
         let patience = if hit.case.is_small() { self.runner.patience_near(hit)? } else { Patience::Usual };
         let report = self.runner.with_patience(patience, |runner| runner.run(&hit.case))?;
         let assessment = assess(&hit.case, hit.expected(), &report);
-        if is_right(&assessment, hit.expected(), &report) && (hit.expected.is_ok() || report.ending != hit.report.ending) {
+        if is_right(&assessment, hit.expected(), &report)
+            && (hit.expected.is_ok() || report.ending != hit.report.ending)
+        {
             return Ok(Comparison::Right);
         }
         let is_same = match assessment.wrong_like(Some(&hit.wrong.observed)) {
@@ -60,7 +62,9 @@ impl Baseline {
         Ok(match self.compare(hit)? {
             Comparison::Right => false,
             Comparison::Same => true,
-            Comparison::Different => ids.iter().map(|id| self.has(id)).collect::<Result<Vec<_>>>()?.iter().all(|has| *has),
+            Comparison::Different => {
+                ids.iter().map(|id| self.has(id)).collect::<Result<Vec<_>>>()?.iter().all(|has| *has)
+            }
         })
     }
 
@@ -82,7 +86,9 @@ impl Baseline {
         let alone = hit.lifted().map(|case| tested.hit(&case, case.predict().as_ref(), sought)).transpose()?.flatten();
         let small = match alone {
             Some(alone) => alone,
-            None if whole == Comparison::Same && !self.is_due(hit.wrong.id(tested.checker.build())) => return Ok(false),
+            None if whole == Comparison::Same && !self.is_due(hit.wrong.id(tested.checker.build())) => {
+                return Ok(false);
+            }
             None => tested.near(hit, SHRINKING, |runner| Reducer::until(runner, hit, |_| false))?,
         };
         Ok(self.compare(&small)? != Comparison::Same)

@@ -28,7 +28,8 @@ impl Reviewer {
     pub(crate) fn assess(&mut self, case: &Case, expected: Expected<'_>, report: &Report) -> Result<Assessment> {
         let assessment = assess(case, expected, report);
         let is_allowed = matches!(assessment, Assessment::Limit(_) | Assessment::Inconclusive(_));
-        if let (Some(baseline), Ending::Failed(..), true) = (&mut self.baseline, &report.ending, is_allowed && expected.is_ok())
+        if let (Some(baseline), Ending::Failed(..), true) =
+            (&mut self.baseline, &report.ending, is_allowed && expected.is_ok())
             && baseline.does_better(case, expected, report)?
         {
             let mut wrong = Disagreement::of_failure(expected, report);
@@ -45,7 +46,8 @@ impl Reviewer {
             return Ok(matched);
         }
         let mut new = if depth == Depth::Case { hit.clone() } else { with_culprit(&mut self.runner, hit.clone())? };
-        new.wrong.remark = Some(format!("it looks like the known defect {}, but the baseline is free of it", ids.join("+")));
+        new.wrong.remark =
+            Some(format!("it looks like the known defect {}, but the baseline is free of it", ids.join("+")));
         Ok(Match::New(new.into()))
     }
 
@@ -65,7 +67,10 @@ impl Reviewer {
     /// One fast run, if it is wrong. A stop is wrong only if a stop is what is `sought`.
     pub(crate) fn hit(&mut self, case: &Case, expected: Expected<'_>, sought: Option<&Mistake>) -> Result<Option<Hit>> {
         let report = self.runner.run(case)?;
-        Ok(self.assess(case, expected, &report)?.wrong_like(sought).map(|wrong| Hit::new(case, expected, wrong, report)))
+        Ok(self
+            .assess(case, expected, &report)?
+            .wrong_like(sought)
+            .map(|wrong| Hit::new(case, expected, wrong, report)))
     }
 
     /// The same if it is no known defect. What is said to be wrong is then what lies behind any known ones.

@@ -44,7 +44,10 @@ impl Checker for Fake {
             coverage.push(u8::from(text.contains(old)));
             match *new {
                 FAILS if text.contains(old) => {
-                    return Ok(Report::new(Ending::Failed(Failure::Evaluation, format!("met {old}")), format!("met {old}")));
+                    return Ok(Report::new(
+                        Ending::Failed(Failure::Evaluation, format!("met {old}")),
+                        format!("met {old}"),
+                    ));
                 }
                 IS_SLOW_ONCE if text.contains(old) && !std::mem::replace(&mut self.has_been_slow, true) => {
                     return Ok(Report::new(Ending::Stopped(Stop::Timeout), String::new()));
@@ -69,7 +72,9 @@ pub(crate) fn faulty(faults: &[(&'static str, &'static str)]) -> Runner {
 
 /// A module in which `x` keeps the value of a term.
 pub(crate) fn module(term: &str) -> String {
-    format!("---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE x\nInit == x = ({term})\nNext == UNCHANGED x\n====\n")
+    format!(
+        "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE x\nInit == x = ({term})\nNext == UNCHANGED x\n====\n"
+    )
 }
 
 pub(crate) fn case(term: &str) -> Case {

@@ -73,6 +73,11 @@ impl Triager {
         self.reviewer.runner.checker.as_mut()
     }
 
+    /// Gives the checker back, and forgets what its reproducers have shown.
+    pub fn into_checker(self) -> Box<dyn Checker> {
+        self.reviewer.runner.checker
+    }
+
     /// The id of each signature for this checker, and whether this build has the defect.
     pub fn presences(&mut self) -> Result<Vec<(String, Presence)>> {
         let Reviewer { runner, catalogue, .. } = &mut self.reviewer;
@@ -125,8 +130,18 @@ impl Triager {
 
     /// Settles the inconclusive results of a case that has no prediction, by comparing each pair of checkers. `None`
     /// is for a checker that was not asked.
-    pub fn conform(triagers: &mut [Triager], results: &mut [Option<RunResult>], case: &Case, cause: &NoPrediction) -> Result<()> {
-        check::conform(&mut triagers.iter_mut().map(|triager| &mut triager.reviewer).collect::<Vec<_>>(), results, case, cause)
+    pub fn conform(
+        triagers: &mut [Triager],
+        results: &mut [Option<RunResult>],
+        case: &Case,
+        cause: &NoPrediction,
+    ) -> Result<()> {
+        check::conform(
+            &mut triagers.iter_mut().map(|triager| &mut triager.reviewer).collect::<Vec<_>>(),
+            results,
+            case,
+            cause,
+        )
     }
 
     /// Whether the checker's values were compared: in its answer, or after an error in the case that works around it.

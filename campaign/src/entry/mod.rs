@@ -12,7 +12,7 @@ use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::Case;
 use tlafuzz_oracles::{Build, Expected, Trace, sha256};
-use tlafuzz_triage::{RunResult};
+use tlafuzz_triage::RunResult;
 
 use crate::versioned;
 pub(crate) use answer::verdict_of;

@@ -59,7 +59,9 @@ impl Session {
             // Whatever is in the corpus added coverage when it was put there.
             let adds_coverage = adds_coverage || (*source == Source::Corpus && self.setup.is_some());
             let is_kept = match self.campaign.config.keep {
-                _ if held.is_empty() || matches!(source, Source::Stored(_) | Source::Reproducer(_) | Source::Named) => false,
+                _ if held.is_empty() || matches!(source, Source::Stored(_) | Source::Reproducer(_) | Source::Named) => {
+                    false
+                }
                 Keep::Findings => false,
                 Keep::Coverage => adds_coverage,
                 Keep::All => true,
@@ -129,7 +131,8 @@ impl Session {
         let (id, is_filed) = (wrong.id(&build), matches!(source, Source::Stored(suspect) if suspect.is_filed));
         let mut unshrunk = None;
         if self.files_at_once && seat.ids.insert(id.clone()) && !is_filed {
-            let defect = Defect::new(&build, Hit::new(case, case.predict().as_ref(), wrong.clone(), trial.report.clone()));
+            let defect =
+                Defect::new(&build, Hit::new(case, case.predict().as_ref(), wrong.clone(), trial.report.clone()));
             unshrunk = self.campaign.file_unshrunk(triager, &defect)?;
         }
         let account = format!("{build} {}", trial.outcome);

@@ -15,7 +15,7 @@ use anyhow::Result;
 use tlafuzz_core::Technique;
 use tlafuzz_core::internal::{OPERATOR_PAIRS, operator_pairs};
 use tlafuzz_oracles::{Checker, Dice};
-use tlafuzz_triage::{Triager, RunResult};
+use tlafuzz_triage::{RunResult, Triager};
 
 use crate::health::ensure_answers;
 use crate::journal::Journal;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Checker};
-use tlafuzz_triage::{Stored};
+use tlafuzz_oracles::Checker;
+use tlafuzz_triage::Stored;
 use walkdir::WalkDir;
 
 use super::source::Suspect;
@@ -111,7 +111,9 @@ impl Session {
                 let text = case.to_string();
                 let input = Input::new(text.as_bytes(), None, self.technique, self.campaign)?;
                 let source = Source::Reproducer(index);
-                self.test(text.as_bytes(), &input, &source)?.into_iter().for_each(|finding| listener(&self.tally, finding, false));
+                self.test(text.as_bytes(), &input, &source)?
+                    .into_iter()
+                    .for_each(|finding| listener(&self.tally, finding, false));
             }
         }
         Ok(())

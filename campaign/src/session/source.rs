@@ -1,7 +1,7 @@
 //! Where an input came from.
 
 use tlafuzz_core::Technique;
-use tlafuzz_triage::{Stored};
+use tlafuzz_triage::Stored;
 
 use crate::entry::Made;
 

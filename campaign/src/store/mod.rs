@@ -26,7 +26,9 @@ const MAX_SAMPLES: usize = 200;
 /// The folder for what one checker did, and the extension for its output.
 fn place_of(build: &Build, trial: &RunResult) -> (String, &'static str) {
     match (&trial.outcome, &trial.report.ending) {
-        (Outcome::Known(_) | Outcome::Skipped(_), _) => (format!("{KNOWN}/{}", folder_of_known(trial.outcome.known_ids())), "txt"),
+        (Outcome::Known(_) | Outcome::Skipped(_), _) => {
+            (format!("{KNOWN}/{}", folder_of_known(trial.outcome.known_ids())), "txt")
+        }
         (Outcome::Flaky(_), _) => (FLAKY.into(), "txt"),
         (Outcome::Unverified(..), _) => (UNVERIFIED.into(), "txt"),
         _ if trial.report.has_parser_crashed() => (PARSER_CRASH.into(), "stacktrace"),

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use tlafuzz_campaign::{Campaign, Input, examine};
 use tlafuzz_core::ReadError;
 use tlafuzz_oracles::{ENCODING, LENGTH};
-use tlafuzz_triage::{Triager};
+use tlafuzz_triage::Triager;
 use walkdir::WalkDir;
 
 use crate::options::Reading;

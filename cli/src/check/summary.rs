@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use tlafuzz_campaign::{Answer, Expectation, Input};
-use tlafuzz_oracles::{Build};
+use tlafuzz_oracles::Build;
 use tlafuzz_triage::{OutcomeKind, RunResult};
 
 use crate::Status;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
 use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey};
-use tlafuzz_triage::{OutcomeKind};
+use tlafuzz_triage::OutcomeKind;
 
 use super::document::{Block, Chart, duration};
 
@@ -120,8 +120,11 @@ fn outcomes(survey: &Survey) -> Vec<Block> {
 }
 
 fn known_defects(survey: &Survey) -> Vec<Block> {
-    let mut hits: Vec<_> =
-        survey.builds.iter().flat_map(|build| build.tally.known_defects.iter().map(move |known| (build, known))).collect();
+    let mut hits: Vec<_> = survey
+        .builds
+        .iter()
+        .flat_map(|build| build.tally.known_defects.iter().map(move |known| (build, known)))
+        .collect();
     if hits.is_empty() {
         return Vec::new();
     }
@@ -132,7 +135,10 @@ fn known_defects(survey: &Survey) -> Vec<Block> {
     });
     vec![
         heading(2, "Known defects"),
-        Block::Paragraph(format!("Showing that they were the cause took {}. Their hits are in 00-known-defects.", duration(seconds as u64))),
+        Block::Paragraph(format!(
+            "Showing that they were the cause took {}. Their hits are in 00-known-defects.",
+            duration(seconds as u64)
+        )),
         Block::table(["Signature", "Checker", "Hits", "Seconds"], rows),
     ]
 }

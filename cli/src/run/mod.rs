@@ -14,7 +14,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use anyhow::{Context, Result, bail};
 use tlafuzz_campaign::harness::Event;
 use tlafuzz_campaign::{Campaign, Finding, How, Tally, Technique};
-use tlafuzz_triage::{Triager};
+use tlafuzz_triage::Triager;
 
 use crate::interrupt::on_interrupt;
 use crate::{Corpus, Status};

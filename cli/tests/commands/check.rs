@@ -109,3 +109,16 @@ fn a_deadlock_and_a_violated_property_may_come_in_one_run() {
     let definitions = "Init == x = 1\nNext == x > 0 /\\ x' = x - 1\nStays == [](x = 1 => [](x > 0))";
     model(definitions, "INIT Init NEXT Next PROPERTY Stays").run("check M.tla").is(0, &["agrees"]);
 }
+
+#[test]
+fn a_property_under_symmetry_is_not_judged_even_if_tlc_fails_an_assertion_on_it() {
+    let desk = Desk::new();
+    desk.write(
+        "M.tla",
+        "---- MODULE M ----\nEXTENDS TLC\nCONSTANT S\nVARIABLES x, y\nSym == Permutations(S)\nInit == x \\in S /\\ y = 0\n\
+         Next == (y = 0 /\\ y' = 1 /\\ x' = x) \\/ (y = 1 /\\ y' = 0 /\\ x' \\in S \\ {x})\n\
+         Spec == Init /\\ [][Next]_<<x, y>> /\\ WF_<<x, y>>(Next)\nProp == \\E s \\in S : <>[](x = s)\n====",
+    );
+    desk.write("M.cfg", "CONSTANT S = {a, b} SPECIFICATION Spec SYMMETRY Sym PROPERTY Prop");
+    desk.run("check M.tla").is(3, &["PROPERTY Prop is not judged"]);
+}

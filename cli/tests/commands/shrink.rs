@@ -3,7 +3,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use tlafuzz_testkit::findings::{hits, read, with_value};
-use tlafuzz_testkit::{triager, faults};
+use tlafuzz_testkit::{faults, triager};
 
 use crate::Desk;
 

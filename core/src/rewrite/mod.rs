@@ -117,8 +117,15 @@ impl Rule {
     /// A pattern of the probe's outermost operator alone.
     pub fn outline(probe: &Probe) -> Rule {
         let mut pattern = probe.term.clone();
-        fields_mut(&mut pattern).into_iter().zip(1..).for_each(|(field, number)| *field = format!("field{number}").into());
-        pattern.children_mut().into_iter().zip(1..).for_each(|(child, number)| *child = Expr::name(format!("hole{number}")));
+        fields_mut(&mut pattern)
+            .into_iter()
+            .zip(1..)
+            .for_each(|(field, number)| *field = format!("field{number}").into());
+        pattern
+            .children_mut()
+            .into_iter()
+            .zip(1..)
+            .for_each(|(child, number)| *child = Expr::name(format!("hole{number}")));
         Rule::of(pattern, None)
     }
 

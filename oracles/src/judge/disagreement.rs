@@ -5,7 +5,7 @@ use std::fmt;
 use tlafuzz_core::internal::Probe;
 use tlafuzz_core::{Prediction, State, Value, Verdict};
 
-use super::{Expected, Symptom, Mistake};
+use super::{Expected, Mistake, Symptom};
 use crate::{Build, Ending, Failure, Location, Raised, Report, Search, Stop};
 
 /// A symptom and the evidence for it.
@@ -78,7 +78,11 @@ impl Flaw {
                 format!("{place}{} cannot be reached", describe(variables, actual))
             }
         };
-        let difference = FirstDifference { after: None, right: nearest.map(|(state, _)| state.clone()), stray: Some(actual.clone()) };
+        let difference = FirstDifference {
+            after: None,
+            right: nearest.map(|(state, _)| state.clone()),
+            stray: Some(actual.clone()),
+        };
         Flaw { symptom: Symptom::WrongValue, detail, difference }
     }
 }
@@ -174,7 +178,8 @@ impl Disagreement {
 
     /// Takes over what was learnt of the same mistake in an instrumented run.
     pub fn learn_from(&mut self, warm: Disagreement) {
-        (self.cause, self.culprit, self.raised_at, self.remark) = (warm.cause, warm.culprit, warm.raised_at, warm.remark);
+        (self.cause, self.culprit, self.raised_at, self.remark) =
+            (warm.cause, warm.culprit, warm.raised_at, warm.remark);
     }
 
     /// What kind of mistake it is.

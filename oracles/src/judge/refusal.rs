@@ -3,7 +3,7 @@
 use tlafuzz_core::Case;
 use tlafuzz_core::internal::Breach;
 
-use super::{Disagreement, Expected, Flaw, Assessment, Symptom};
+use super::{Assessment, Disagreement, Expected, Flaw, Symptom};
 use crate::{Ending, Failure, Report};
 
 pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report: &Report) -> Assessment {

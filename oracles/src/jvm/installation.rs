@@ -13,8 +13,8 @@ use walkdir::WalkDir;
 
 use super::tools::Tools;
 use super::{ClassPath, Java};
-use crate::{Cache, EdgeMap};
 use crate::process::read_text;
+use crate::{Cache, EdgeMap};
 
 const REWRITTEN_JAR: &str = "checker.jar";
 

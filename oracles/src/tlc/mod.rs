@@ -19,8 +19,8 @@ use crate::modules::files_with_library;
 use crate::options::{COVERAGE, SIMULATE, STOCK};
 use crate::process::read_text;
 use crate::{
-    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java, Patience,
-    Report, Search, Stop,
+    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java,
+    Patience, Report, Search, Stop,
 };
 pub(crate) use output::read_trace;
 

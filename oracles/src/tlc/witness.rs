@@ -98,11 +98,8 @@ impl Tlc {
     /// The first case whose verdict or counts are wrong, since those are what a JUnit test can assert.
     fn plainest_failure<'e>(&mut self, evidence: &'e Evidence<'_>) -> Result<(&'e Case, Option<&'e Prediction>)> {
         let first = (evidence.case, evidence.prediction);
-        for (case, prediction) in evidence
-            .cases()
-            .into_iter()
-            .filter(|_| !evidence.wrong.cause.is_stop())
-            .map(|(_, case, own)| (case, own))
+        for (case, prediction) in
+            evidence.cases().into_iter().filter(|_| !evidence.wrong.cause.is_stop()).map(|(_, case, own)| (case, own))
         {
             let Some(own) = prediction else { continue };
             let mut report = self.run(case)?;

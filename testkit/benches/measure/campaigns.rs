@@ -13,7 +13,7 @@ use crate::lab::{Lab, files};
 const SMALL_GRAPHS: &str = "graph = { min_graph_nodes = 3, max_graph_nodes = 6 }";
 
 /// The `/proc` folders of the processes that work in this folder.
-fn processes_in(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn processes_in(folder: &Path) -> Vec<PathBuf> {
     files("/proc".as_ref())
         .into_iter()
         .filter(|own| fs::read_link(own.join("cwd")).is_ok_and(|cwd| cwd.starts_with(folder)))
@@ -61,7 +61,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Resident megabytes, threads and descriptors of some processes, and the seconds of CPU that they have had.
-fn load(processes: &[PathBuf]) -> [u64; 4] {
+pub(crate) fn load(processes: &[PathBuf]) -> [u64; 4] {
     let of_one = |process: &PathBuf| {
         let stat = fs::read_to_string(process.join("stat")).unwrap_or_default();
         let fields: Vec<u64> =
@@ -73,7 +73,7 @@ fn load(processes: &[PathBuf]) -> [u64; 4] {
 }
 
 /// The inputs so far, by the last line of progress.
-fn progress(folder: &Path) -> u64 {
+pub(crate) fn progress(folder: &Path) -> u64 {
     let log = fs::read_to_string(folder.join("log")).unwrap_or_default();
     let counts =
         log.lines().filter_map(|line| line.strip_prefix("tlafuzz: ")?.split_once(" inputs in ")?.0.parse().ok());

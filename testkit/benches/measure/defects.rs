@@ -1,8 +1,8 @@
 //! How soon fuzzing finds a real defect once its signature is off, or a planted fault.
 
 use tlafuzz_core::Technique;
-use tlafuzz_triage::{Signature};
-use tlafuzz_testkit::{apalache_class_path, faults};
+use tlafuzz_testkit::{apalache_class_path, faults, tlc_class_path, workarounds};
+use tlafuzz_triage::{Outcome, Signature};
 
 use crate::fuzzing::Fuzzed;
 use crate::lab::{Lab, is_wanted};
@@ -57,4 +57,22 @@ pub(crate) fn planted() {
             println!("  {} by {target}: {}", fault.name, run.account());
         }
     }
+}
+
+/// For each workaround, a fault in its operator that shows on other operands.
+pub(crate) fn beside_workarounds() {
+    let (mut planted, mut found) = (0, 0);
+    for neighbour in workarounds::ALL.iter().filter(|neighbour| is_wanted(neighbour.id)) {
+        let id = neighbour.id;
+        let Some(build) = (if id.starts_with("tlc") { Some(tlc_class_path()) } else { apalache_class_path(id) }) else {
+            continue;
+        };
+        planted += 1;
+        match neighbour.outcome(&build) {
+            Ok(Outcome::Disagree(_)) => found += 1,
+            Ok(other) => println!("  {id}: NO FINDING: it {other}"),
+            Err(cause) => println!("  {id}: NOT PLANTED: {cause:#}"),
+        }
+    }
+    println!("  {found} of {planted} are findings");
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use std::{env, fs, mem};
 
 use tlafuzz_core::{Case, Prediction, Technique};
-use tlafuzz_oracles::{Checker, ClassPath, Ending, Judgement, Report, Tlc, TlcSettings, judge};
+use tlafuzz_oracles::{Checker, ClassPath, Ending, Judgement, Report, TlcSettings, judge};
 use tlafuzz_testkit::{faults, root, sample, start_tlc, tlc_class_path};
+use tlafuzz_triage::{Outcome, Signature, Triager};
 
 use crate::lab::{Lab, files, is_wanted};
 use crate::percent;
@@ -23,7 +24,7 @@ const MAX_HANGS: usize = 2;
 enum Fate {
     Unreached,
     Survives,
-    /// A campaign stores and counts a timeout, but it is no finding.
+    /// On large cases only. A campaign would look for a small one.
     Hangs,
     CaughtByFullOracle,
     CaughtByVerdictOrLength,
@@ -31,7 +32,7 @@ enum Fate {
 
 /// A TLC with all the faults, of which one at most is on.
 struct Subject {
-    tlc: Tlc,
+    tlc: Option<Box<dyn Checker>>,
     switch: PathBuf,
     /// The edges by which each fault is reached.
     gates: BTreeMap<usize, usize>,
@@ -70,33 +71,43 @@ impl Subject {
                 gates.entry(fault.parse().expect("a number")).or_insert(edge);
             }
         }
-        Subject { tlc, switch, gates }
+        Subject { tlc: Some(Box::new(tlc)), switch, gates }
     }
 
     fn control(&mut self, case: Case) -> Option<Control> {
-        let (prediction, report) = (case.predict().ok()?, self.tlc.run(&case).expect("TLC runs"));
+        let (prediction, report) = (case.predict().ok()?, self.tlc.as_mut()?.run(&case).expect("TLC runs"));
         matches!(judge(&case, Ok(&prediction), &report), Judgement::Agree).then_some(())?;
         let reached = self.gates.iter().filter(|(_, edge)| report.coverage.get(**edge).is_some_and(|count| *count > 0));
         Some(Control { reaches: reached.map(|(fault, _)| *fault).collect(), gist: gist(&report), case, prediction })
     }
 
-    fn fate(&mut self, fault: usize, controls: &[Control]) -> Fate {
+    /// With whether a hit is a finding under the shipped signatures too.
+    fn fate(&mut self, fault: usize, controls: &[Control], signatures: &[Signature]) -> (Fate, bool) {
         fs::write(&self.switch, fault.to_string()).expect("a file");
-        let (mut fate, mut hangs) = (Fate::Unreached, 0);
-        for control in controls.iter().filter(|own| own.reaches.contains(&fault)).take(MAX_INPUTS) {
-            let report = self.tlc.run(&control.case).expect("TLC runs");
+        let mut triager = Triager::new(self.tlc.take().expect("it was put back"), signatures);
+        let (mut fate, mut hangs, mut is_finding) = (Fate::Unreached, 0, false);
+        for Control { case, prediction, gist: right, .. } in
+            controls.iter().filter(|control| control.reaches.contains(&fault)).take(MAX_INPUTS)
+        {
+            let report = triager.checker_mut().run(case).expect("TLC runs");
             hangs += usize::from(!report.ending.is_answer());
-            fate = fate.max(match judge(&control.case, Ok(&control.prediction), &report) {
-                Judgement::Disagree(_) if gist(&report) != control.gist => Fate::CaughtByVerdictOrLength,
+            let shown = match judge(case, Ok(prediction), &report) {
+                Judgement::Disagree(_) if gist(&report) != *right => Fate::CaughtByVerdictOrLength,
                 Judgement::Disagree(_) => Fate::CaughtByFullOracle,
                 _ if hangs == MAX_HANGS => Fate::Hangs,
                 _ => Fate::Survives,
-            });
-            if fate == Fate::CaughtByVerdictOrLength || hangs == MAX_HANGS {
+            };
+            if shown >= Fate::CaughtByFullOracle && !is_finding {
+                is_finding =
+                    !matches!(triager.check(case, Ok(prediction)).expect("TLC runs").outcome, Outcome::Known(_));
+            }
+            fate = fate.max(shown);
+            if (fate == Fate::CaughtByVerdictOrLength && is_finding) || hangs == MAX_HANGS {
                 break;
             }
         }
-        fate
+        self.tlc = Some(triager.into_checker());
+        (fate, is_finding)
     }
 }
 
@@ -124,9 +135,10 @@ pub(crate) fn sampled_faults() {
     let controls: Vec<Control> = cases.into_iter().filter_map(|case| subject.control(case)).collect();
     println!("  {} cases", controls.len());
     for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|own| is_wanted(own.0)) {
-        let mut counts = [0; 5];
+        let (mut counts, mut findings, signatures) = ([0; 5], 0, Signature::shipped());
         for (fault, place) in faults.iter().enumerate().skip(first).take(SAMPLE) {
-            let fate = subject.fate(fault, &controls);
+            let (fate, is_finding) = subject.fate(fault, &controls, &signatures);
+            findings += usize::from(is_finding);
             counts[fate as usize] += 1;
             if first == 0 && fate < Fate::CaughtByFullOracle {
                 println!("    {fate:?}: {place}");
@@ -135,7 +147,7 @@ pub(crate) fn sampled_faults() {
         let [unreached, survive, hang, by_states, by_verdict] = counts;
         let (reached, caught) = (SAMPLE - unreached, by_states + by_verdict);
         println!(
-            "  {name} sample: {unreached} unreached, {reached} reached, {caught} caught ({}), {by_verdict} of them by verdict or length ({}), {hang} hang, {survive} survive",
+            "  {name} sample: {unreached} unreached, {reached} reached, {caught} caught ({}), {findings} of them with the shipped signatures, {by_verdict} of them by verdict or length ({}), {hang} hang, {survive} survive",
             percent(caught, reached),
             percent(by_verdict, reached)
         );

@@ -9,6 +9,7 @@ mod lab;
 mod mending;
 mod reach;
 mod reading;
+mod real_bugs;
 mod shrinking;
 mod speed;
 
@@ -25,6 +26,9 @@ const WARM_UP: u64 = 1_500;
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let measurements: &[(&str, fn())] = &[
+        ("real-bugs", real_bugs::alone),
+        ("real-bugs-baseline", real_bugs::against_baseline),
+        ("workarounds", defects::beside_workarounds),
         ("generator", generator),
         ("warm", warm),
         ("steady", steady),

@@ -8,7 +8,7 @@ use std::time::Instant;
 use tlafuzz_core::State;
 use tlafuzz_testkit::findings::{hits, read};
 use tlafuzz_testkit::specs::{self, MISTAKES};
-use tlafuzz_testkit::{triager, faults};
+use tlafuzz_testkit::{faults, triager};
 
 use crate::lab::Lab;
 

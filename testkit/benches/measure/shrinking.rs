@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::time::Instant;
 
-use tlafuzz_triage::{Outcome, Signature};
 use tlafuzz_testkit::faults::{self, Fault};
 use tlafuzz_testkit::findings::{hits, module_lines, read, run_witness, shrunk};
 use tlafuzz_testkit::sample::{self, median};
-use tlafuzz_testkit::{cargo_fuzz, triager, fuzz_target, tlc_class_path};
+use tlafuzz_testkit::{cargo_fuzz, fuzz_target, tlc_class_path, triager};
+use tlafuzz_triage::{Outcome, Signature};
 
 /// The real `cargo fuzz tmin`, on crashers of each planted fault, and on graph cases with TLC's own `\div` defect.
 pub(crate) fn crashers() {

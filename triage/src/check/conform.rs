@@ -41,7 +41,8 @@ pub(crate) fn conform(
     if case.needs(Need::Properties, None) || case.breach().is_some() {
         return Ok(());
     }
-    let has_answer = |result: &RunResult| matches!(result.outcome, Outcome::Inconclusive(_)) && result.report.ending.is_answer();
+    let has_answer =
+        |result: &RunResult| matches!(result.outcome, Outcome::Inconclusive(_)) && result.report.ending.is_answer();
     let answered: Vec<usize> =
         (0..results.len()).filter(|index| results[*index].as_ref().is_some_and(has_answer)).collect();
     for indices in answered.iter().flat_map(|first| answered.iter().map(move |second| [*first, *second])) {
@@ -51,7 +52,8 @@ pub(crate) fn conform(
             continue;
         };
         let (build, other) = (first.runner.checker.build().clone(), second.runner.checker.build());
-        let pair = Pair { case, cause, is_one_program: build.sha256 == other.sha256, is_later: indices[1] > indices[0] };
+        let pair =
+            Pair { case, cause, is_one_program: build.sha256 == other.sha256, is_later: indices[1] > indices[0] };
         let outcome = match pair.compare(&witness.report, &accused.report) {
             Difference::None => Outcome::Conforms(build.to_string()),
             Difference::Legal => Outcome::DiffersLegally(build.to_string()),
@@ -89,7 +91,9 @@ impl Pair<'_> {
     fn settle(&self, reviewers: [&mut Reviewer; 2], symptom: Symptom, warm: [&Report; 2]) -> Result<Outcome> {
         let [first, second] = reviewers;
         let build = first.runner.checker.build().clone();
-        let wrong = |symptom, [witness, accused]: [&Report; 2]| Box::new(Disagreement::between(symptom, (&build, witness), accused));
+        let wrong = |symptom, [witness, accused]: [&Report; 2]| {
+            Box::new(Disagreement::between(symptom, (&build, witness), accused))
+        };
         for (reviewer, report, other) in [(&mut *second, warm[1], warm[0]), (&mut *first, warm[0], warm[1])] {
             let hit = Hit::new(self.case, Err(self.cause), wrong(symptom, warm), report.clone());
             let agrees = |rewritten: &Report| matches!(self.compare(other, rewritten), Difference::None);

@@ -22,7 +22,8 @@ pub(super) fn part_within_limit(runner: &mut Runner, case: &Case, need: Need, re
         _ => terms_within_limit(runner.checker.capabilities(), case, need, report),
     };
     for part in parts {
-        let names_limit = |hit: &Hit| matches!(hit.report.ending, Ending::Failed(Failure::Limit(named), _) if named == need);
+        let names_limit =
+            |hit: &Hit| matches!(hit.report.ending, Ending::Failed(Failure::Limit(named), _) if named == need);
         if let Some(prediction) = part.predict().ok().filter(|prediction| !part.needs(need, Some(prediction)))
             && let Some(hit) = runner.hit(&part, Ok(&prediction), None)?.filter(names_limit)
         {
@@ -36,6 +37,12 @@ pub(super) fn part_within_limit(runner: &mut Runner, case: &Case, need: Need, re
 fn terms_within_limit(capabilities: Capabilities, case: &Case, need: Need, report: &Report) -> Vec<Case> {
     let others = [capabilities.refuses, capabilities.ignores].concat();
     let probes = Probe::all_at(case, report.trace.as_ref().and_then(|trace| trace.last())).into_iter();
-    let within = probes.filter(|probe| !probe.goes_past(need, case) && (others.is_empty() || !probe.needs_any(&others, case)));
-    within.take(MAX_BATCHES * BATCH).collect::<Vec<_>>().chunks(BATCH).map(|probes| Probe::batch(probes, case)).collect()
+    let within =
+        probes.filter(|probe| !probe.goes_past(need, case) && (others.is_empty() || !probe.needs_any(&others, case)));
+    within
+        .take(MAX_BATCHES * BATCH)
+        .collect::<Vec<_>>()
+        .chunks(BATCH)
+        .map(|probes| Probe::batch(probes, case))
+        .collect()
 }

@@ -58,7 +58,8 @@ impl Check<'_> {
     /// The states of a model can be judged even where its properties cannot.
     pub(crate) fn without_unchecked_properties(&self, case: &Case, expected: Expected<'_>) -> Option<Case> {
         let runner = &self.reviewer.runner;
-        let is_checked = || runner.checker.capabilities().checks_properties && runner.ignored_in(case, expected).is_none();
+        let is_checked =
+            || runner.checker.capabilities().checks_properties && runner.ignored_in(case, expected).is_none();
         (case.needs(Need::Properties, None) && !is_checked()).then(|| case.without_properties())?
     }
 
@@ -100,7 +101,9 @@ impl Check<'_> {
     }
 
     fn alone(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
-        let not_run = |outcome| RunResult::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()));
+        let not_run = |outcome| {
+            RunResult::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()))
+        };
         if let Some(need) = self.reviewer.runner.ignored_in(case, expected) {
             return Ok(not_run(Outcome::Inconclusive(format!("it ignores {need}, and so was not run"))));
         } else if !self.reviewer.runner.checker.capabilities().can_refuse(case) {
@@ -114,7 +117,8 @@ impl Check<'_> {
         } else {
             let (report, left_out, started) = (self.reviewer.runner.run(case)?, case.left_out(), Instant::now());
             let coverage = if report.is_coverage_steady { report.coverage.clone() } else { Vec::new() };
-            let (result, gap) = (self.report(case, expected, report)?, || format!("it was not given {}", left_out.join(", ")));
+            let (result, gap) =
+                (self.report(case, expected, report)?, || format!("it was not given {}", left_out.join(", ")));
             (if left_out.is_empty() { result } else { result.leaving_out(gap) }, coverage, Some(started))
         };
         if let (Outcome::Known(known), Some(started)) = (&mut result.outcome, started) {
@@ -127,7 +131,8 @@ impl Check<'_> {
     /// Takes the report of a first run to its outcome.
     fn report(&mut self, case: &Case, expected: Expected<'_>, report: Report) -> Result<RunResult> {
         let assessment = self.reviewer.assess(case, expected, &report)?;
-        if let (Assessment::Wrong(wrong) | Assessment::Stopped(wrong), Some(watcher)) = (&assessment, &mut self.watcher) {
+        if let (Assessment::Wrong(wrong) | Assessment::Stopped(wrong), Some(watcher)) = (&assessment, &mut self.watcher)
+        {
             let outcome = Outcome::Unverified(CUT_SHORT.into(), Some(wrong.clone()));
             watcher(self.reviewer.runner.checker.build(), case, expected, &RunResult::new(outcome, report.clone()))?;
         }
@@ -139,12 +144,17 @@ impl Check<'_> {
                 Ok(result) => result,
                 Err(second) => self.report(case, expected, second)?,
             },
-            Assessment::Limit(need) => match limits::part_within_limit(&mut self.reviewer.runner, case, need, &report)? {
+            Assessment::Limit(need) => match limits::part_within_limit(&mut self.reviewer.runner, case, need, &report)?
+            {
                 Some(part) => self.report(&part.case, part.expected.as_ref(), part.report)?.of_part(&part.case),
                 None => RunResult::new(Outcome::Limit(need), report),
             },
-            Assessment::Wrong(wrong) if case.is_written() => confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, report))?,
-            Assessment::Wrong(wrong) => confirm::warm(self.reviewer, Hit::new(case, expected, wrong, report), self.depth)?,
+            Assessment::Wrong(wrong) if case.is_written() => {
+                confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, report))?
+            }
+            Assessment::Wrong(wrong) => {
+                confirm::warm(self.reviewer, Hit::new(case, expected, wrong, report), self.depth)?
+            }
         };
         let is_costly = matches!(result.outcome, Outcome::Inconclusive(_)) && !result.report.ending.is_answer();
         let regression = is_costly.then(|| stops::against_baseline(self.reviewer, case, expected, &result.report));
@@ -161,7 +171,9 @@ impl Check<'_> {
         }
         // What tlafuzz leaves out may change what the checker prints or where it stops, so the whole shows only a crash.
         let result = self.written(&case.without_left_out(), expected)?;
-        if let (Ending::Failed(Failure::Crash, _), true) = (&whole.ending, result.has_plain_answer())
+        // TLC warns that it cannot check a property soundly on reduced states, and its assertions do fail there.
+        let is_unsupported = case.is_reduced() && case.left_out().iter().any(|part| part.starts_with("PROPERT"));
+        if let (Ending::Failed(Failure::Crash, _), true) = (&whole.ending, result.has_plain_answer() && !is_unsupported)
             && let Assessment::Wrong(wrong) = assess(case, expected, &whole)
         {
             return confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, whole));
@@ -190,7 +202,9 @@ impl Check<'_> {
         for _ in 0..stored.tries {
             let report = self.reviewer.runner.run_fresh(case, Patience::Usual)?;
             match assess(case, expected, &report) {
-                Assessment::Wrong(wrong) => return confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, report)),
+                Assessment::Wrong(wrong) => {
+                    return confirm::fresh(self.reviewer, Hit::new(case, expected, wrong, report));
+                }
                 _ if !report.ending.is_answer() => return Ok(unverified(report)),
                 _ => {}
             }

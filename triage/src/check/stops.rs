@@ -39,7 +39,8 @@ enum Reduction {
 /// that did not stop.
 pub(super) fn triage(reviewer: &mut Reviewer, stop: Hit) -> Result<Result<RunResult, Report>> {
     let (is_written, is_small) = (stop.case.is_written(), stop.case.is_small());
-    let reduction = reviewer.near(&stop, BUDGET, |reviewer| reduce(reviewer, &stop.case.reprinted(), stop.expected()))?;
+    let reduction =
+        reviewer.near(&stop, BUDGET, |reviewer| reduce(reviewer, &stop.case.reprinted(), stop.expected()))?;
     Ok(Ok(match reduction {
         Reduction::Known(ids) => RunResult::known(ids, stop),
         Reduction::Costly(cause) => {
@@ -50,9 +51,13 @@ pub(super) fn triage(reviewer: &mut Reviewer, stop: Hit) -> Result<Result<RunRes
             let doubt = "there was no time to find out whether a small case does the same".into();
             RunResult::new(Outcome::Unverified(doubt, Some(best.wrong)), stop.report).of_part(&best.case)
         }
-        Reduction::Found(small) if !small.wrong.observed.is_stop() => confirm(reviewer, (*small).clone())?.of_part(&small.case),
+        Reduction::Found(small) if !small.wrong.observed.is_stop() => {
+            confirm(reviewer, (*small).clone())?.of_part(&small.case)
+        }
         // The person's own module is proof enough, and a new process has been run on it.
-        Reduction::Found(small) if is_written && is_small => confirm_whole(reviewer, Hit { wrong: small.wrong, ..stop })?,
+        Reduction::Found(small) if is_written && is_small => {
+            confirm_whole(reviewer, Hit { wrong: small.wrong, ..stop })?
+        }
         Reduction::Found(small) => match confirm_small(reviewer, &small.case, &small.wrong, None)? {
             Some(result) => result.of_part(&small.case),
             None => confirm_whole(reviewer, stop)?,
@@ -113,7 +118,8 @@ fn confirm_small(
             }
             _ => return Ok(None),
         };
-        if report.ending != Ending::Stopped(Stop::Timeout) || is_quick_beside(&mut reviewer.runner, &report, patience)? {
+        if report.ending != Ending::Stopped(Stop::Timeout) || is_quick_beside(&mut reviewer.runner, &report, patience)?
+        {
             proof.culprit = suspicion.culprit.clone().filter(|_| proof.observed.is_like(&suspicion.observed));
             proof.remark.clone_from(&suspicion.remark);
             return Ok(Some(RunResult::new(Outcome::Disagree(proof), report)));
@@ -150,7 +156,12 @@ fn confirm_whole(reviewer: &mut Reviewer, stop: Hit) -> Result<RunResult> {
 
 /// A stop that its cost would account for is a finding after all, if the baseline answers at once and a new process
 /// stops too.
-pub(super) fn against_baseline(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>, stopped: &Report) -> Result<Option<RunResult>> {
+pub(super) fn against_baseline(
+    reviewer: &mut Reviewer,
+    case: &Case,
+    expected: Expected<'_>,
+    stopped: &Report,
+) -> Result<Option<RunResult>> {
     let Some(baseline) = reviewer.baseline.as_mut().filter(|_| expected.is_ok()) else { return Ok(None) };
     if !baseline.does_better(case, expected, stopped)? {
         return Ok(None);

@@ -53,7 +53,12 @@ impl Pair<'_> {
     }
 
     /// A difference is known if a workaround in either case ends it. Otherwise new processes must differ too.
-    pub(super) fn settle(&self, reviewer: &mut Reviewer, suspicion: Box<Disagreement>, warm: [&Report; 2]) -> Result<Outcome> {
+    pub(super) fn settle(
+        &self,
+        reviewer: &mut Reviewer,
+        suspicion: Box<Disagreement>,
+        warm: [&Report; 2],
+    ) -> Result<Outcome> {
         for (case, report, other) in [(&self.case.alone(), warm[0], warm[1]), (self.twin, warm[1], warm[0])] {
             let hit = Hit::new(case, Err(self.cause), suspicion.clone(), report.clone());
             let agrees = |rewritten: &Report| matches!(self.compare(other, rewritten), Ok(None));
@@ -62,7 +67,8 @@ impl Pair<'_> {
             }
         }
         let runner = &mut reviewer.runner;
-        let (first, second) = (runner.run_fresh(self.case, Patience::Usual)?, runner.run_fresh(self.twin, Patience::Usual)?);
+        let (first, second) =
+            (runner.run_fresh(self.case, Patience::Usual)?, runner.run_fresh(self.twin, Patience::Usual)?);
         Ok(match self.compare(&first, &second) {
             Ok(Some(proof)) => Outcome::Disagree(proof),
             _ if !first.ending.is_answer() || !second.ending.is_answer() => {

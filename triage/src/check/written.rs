@@ -10,7 +10,12 @@ use crate::search::Hit;
 use crate::{Outcome, RunResult};
 
 /// `None` unless the checker has refused the files, and takes tlafuzz's print of them.
-pub(super) fn try_reprint(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>, refusal: &Report) -> Result<Option<RunResult>> {
+pub(super) fn try_reprint(
+    reviewer: &mut Reviewer,
+    case: &Case,
+    expected: Expected<'_>,
+    refusal: &Report,
+) -> Result<Option<RunResult>> {
     let may_be_the_text = match refusal.ending {
         Ending::Failed(Failure::Crash, _) => false,
         Ending::Failed(Failure::FrontEnd | Failure::Limit(Need::ImplicitTypes), _) => true,

@@ -57,7 +57,8 @@ fn workaround(runner: &mut Runner, Defect { hit, explanation, .. }: &Defect) -> 
     let explained = explanation.as_ref().and_then(|explanation| explanation.remedy.as_ref()?.rule.clone());
     // A rule for some other term may only have led the checker round the defect.
     let library = Rule::library().into_iter().filter(|rule| culprit.is_none_or(|probe| rule.fits(probe)));
-    let in_property = culprit.is_none().then(anything).transpose()?.map(|rule| rule.with_inlining(Some(Inlining::Negations)));
+    let in_property =
+        culprit.is_none().then(anything).transpose()?.map(|rule| rule.with_inlining(Some(Inlining::Negations)));
     for rule in explained.into_iter().chain(library).chain(in_property) {
         if !runner.is_out_of_time()
             && let Some(rewritten) = rule.apply(&hit.case, hit.expected().ok())
@@ -76,7 +77,8 @@ fn own_words(hit: &Hit) -> Option<String> {
         let name = word.trim_matches(|c: char| !c.is_alphanumeric());
         let is_place = word.contains(".rs:") || word.contains(".java:");
         let is_from_case = text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == name);
-        is_in_output(word, &hit.report) && (is_place || (!is_from_case && !word.contains(|c: char| c.is_numeric() || "<{[\"".contains(c))))
+        is_in_output(word, &hit.report)
+            && (is_place || (!is_from_case && !word.contains(|c: char| c.is_numeric() || "<{[\"".contains(c))))
     };
     let words: Vec<&str> = message.split(' ').collect();
     let runs = words.split(|word| !is_own(word)).map(|run| run[..run.len().min(MAX_WORDS)].join(" "));

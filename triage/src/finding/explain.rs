@@ -34,8 +34,15 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
         if let Some(probe) = wrong.culprit.as_ref().map(|culprit| &culprit.probe) {
             let alone = Probe::asserting(std::slice::from_ref(probe), case);
             let remedy = first_that_helps(reviewer, Remedy::of_probe(probe, &alone).into_iter())?;
-            let (term, place) = probe.source(case).map_or((probe.to_string(), None), |(term, place)| (term, Some(place)));
-            return Ok(Some(Explanation { operator: probe.operator(), term, place, mistake: Some(wrong.headline()), remedy }));
+            let (term, place) =
+                probe.source(case).map_or((probe.to_string(), None), |(term, place)| (term, Some(place)));
+            return Ok(Some(Explanation {
+                operator: probe.operator(),
+                term,
+                place,
+                mistake: Some(wrong.headline()),
+                remedy,
+            }));
         }
         // In a broken module, or a pair that only differs, no answer is known to be right.
         let is_plain = case.breach().is_none() && case.twin().is_none();

@@ -23,7 +23,9 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));
     }
     parts.push(format!("Deadlock is {}checked.\n", if case.checks_deadlock() { "" } else { "not " }));
-    parts.extend(report.origin().map(|origin| format!("Where the error was raised:\n\n{}", fenced("text", &origin.to_string()))));
+    parts.extend(
+        report.origin().map(|origin| format!("Where the error was raised:\n\n{}", fenced("text", &origin.to_string()))),
+    );
     parts.extend(transcript.map(|text| format!("`./run.sh` on this build:\n\n{}", fenced("text", text))));
     let facts = [
         format!("checker: {build}"),

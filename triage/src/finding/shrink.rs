@@ -47,7 +47,8 @@ impl<'s> Shrinker<'s> {
     }
 
     fn confirmed_as_it_stands(&mut self, case: &Case) -> Result<Result<Hit, Outcome>> {
-        let result = Check { reviewer: self.reviewer, watcher: None, depth: Depth::Rest }.case(case, case.predict().as_ref())?;
+        let result =
+            Check { reviewer: self.reviewer, watcher: None, depth: Depth::Rest }.case(case, case.predict().as_ref())?;
         let Outcome::Disagree(wrong) = result.outcome else { return Ok(Err(result.outcome)) };
         let case = result.part.map_or_else(|| case.clone(), |part| *part);
         Ok(Ok(Hit { expected: case.predict(), case, wrong, report: result.report }))
@@ -126,7 +127,9 @@ impl<'s> Shrinker<'s> {
     /// Undoes rewrites for as long as the two runs differ.
     fn closest_pair(&mut self, mut best: Hit, keep: Keep<'_>) -> Result<Hit> {
         let mut place = 0;
-        while let Some(closer) = best.case.closer_pairs().into_iter().nth(place).filter(|_| !self.runner().is_out_of_time()) {
+        while let Some(closer) =
+            best.case.closer_pairs().into_iter().nth(place).filter(|_| !self.runner().is_out_of_time())
+        {
             match self.confirmed_as_it_stands(&closer)? {
                 Ok(hit) if hit.wrong.symptom() == best.wrong.symptom() => best = keep(&hit.case).map(|()| hit)?,
                 _ => place += 1,

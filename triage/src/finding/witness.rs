@@ -35,7 +35,8 @@ fn checks(hit: &Hit, behaviour: Option<&Vec<State>>) -> Vec<(&'static str, Case,
         let is_few = prediction.distinct_states().is_some_and(|count| (1..=MAX_LISTED_STATES).contains(&count));
         is_few && !case.is_reduced() && wrong.symptom().is_wrong_answer()
     };
-    let states = hit.expected().ok().filter(is_listable).map(|prediction| prediction.states().map(|(state, _)| state.clone()));
+    let states =
+        hit.expected().ok().filter(is_listable).map(|prediction| prediction.states().map(|(state, _)| state.clone()));
     let checks = [
         ("every state is one of the right ones", states.map(|states| confined(case, &states.collect::<Vec<_>>()))),
         ("the model, pinned to one behaviour", behaviour.and_then(|behaviour| pinned(case, behaviour))),
@@ -44,7 +45,12 @@ fn checks(hit: &Hit, behaviour: Option<&Vec<State>>) -> Vec<(&'static str, Case,
 }
 
 /// With `has_transcript`, the script is run, and what it prints goes into the report.
-pub(crate) fn write_witness(checker: &mut dyn Checker, defect: &Defect, folder: &Path, has_transcript: bool) -> Result<()> {
+pub(crate) fn write_witness(
+    checker: &mut dyn Checker,
+    defect: &Defect,
+    folder: &Path,
+    has_transcript: bool,
+) -> Result<()> {
     let (hit @ Hit { case, wrong, report, .. }, id) = (&defect.hit, defect.id());
     let (expected, reported) = (right_behaviour(hit), report.trace.clone().filter(|trace| !trace.is_empty()));
     let telling = if wrong.difference.after.is_some() { &reported } else { &expected };

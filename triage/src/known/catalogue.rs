@@ -54,7 +54,9 @@ impl Catalogue {
     /// Ignores a signature that is for another checker.
     pub(crate) fn learn(&mut self, signature: &Signature, build: &Build) {
         let text = signature.is_for(build).then(|| signature.to_string());
-        for (text, (number, form)) in text.iter().flat_map(|text| std::iter::repeat(text).zip(signature.forms.iter().enumerate())) {
+        for (text, (number, form)) in
+            text.iter().flat_map(|text| std::iter::repeat(text).zip(signature.forms.iter().enumerate()))
+        {
             let (id, key, is_fixed) = (signature.id.clone(), format!("{number} {text}"), form.is_fixed_in(build));
             self.entries.push(Entry { id, key, form: form.clone(), is_fixed, standing: None, tries: 0 });
         }
@@ -92,18 +94,32 @@ impl Catalogue {
     }
 
     /// The id of a known hang that the case would meet.
-    pub(crate) fn hang_in(&mut self, runner: &mut Runner, case: &Case, expected: Expected<'_>) -> Result<Option<String>> {
-        let would_hang = |entry: &Entry| entry.form.symptom.is_none() && !entry.is_fixed && entry.form.occurs_in(case, expected);
+    pub(crate) fn hang_in(
+        &mut self,
+        runner: &mut Runner,
+        case: &Case,
+        expected: Expected<'_>,
+    ) -> Result<Option<String>> {
+        let would_hang =
+            |entry: &Entry| entry.form.symptom.is_none() && !entry.is_fixed && entry.form.occurs_in(case, expected);
         Ok(self.present(runner, would_hang)?.into_iter().next().map(|suspect| suspect.id))
     }
 
     /// Of the chosen forms, those that may have caused a hit. One that has returned comes first, so that no other takes
     /// its hits, and then one with a pattern of its own.
-    pub(crate) fn suspects(&mut self, runner: &mut Runner, hit: &Hit, is_chosen: impl Fn(&Form) -> bool) -> Result<Vec<Suspect>> {
-        let fits = |form: &Form| is_chosen(form) && form.may_cause(&hit.wrong) && form.occurs_in(&hit.case, hit.expected());
+    pub(crate) fn suspects(
+        &mut self,
+        runner: &mut Runner,
+        hit: &Hit,
+        is_chosen: impl Fn(&Form) -> bool,
+    ) -> Result<Vec<Suspect>> {
+        let fits =
+            |form: &Form| is_chosen(form) && form.may_cause(&hit.wrong) && form.occurs_in(&hit.case, hit.expected());
         let mut suspects = self.present(runner, |entry| fits(&entry.form))?;
         suspects.retain(|suspect| suspect.trail.is_followed_by(&suspect.form, hit));
-        suspects.sort_by_key(|Suspect { has_returned, form, .. }| (!has_returned, !form.is_error(), form.matches_anything()));
+        suspects.sort_by_key(|Suspect { has_returned, form, .. }| {
+            (!has_returned, !form.is_error(), form.matches_anything())
+        });
         Ok(suspects)
     }
 
@@ -116,7 +132,13 @@ impl Catalogue {
                 Standing::Unsettled if !entry.is_fixed => Trail::unsettled(&entry.form),
                 _ => continue,
             };
-            present.push(Suspect { index, id: entry.id.clone(), form: entry.form.clone(), trail, has_returned: entry.is_fixed });
+            present.push(Suspect {
+                index,
+                id: entry.id.clone(),
+                form: entry.form.clone(),
+                trail,
+                has_returned: entry.is_fixed,
+            });
         }
         Ok(present)
     }

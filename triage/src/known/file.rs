@@ -113,7 +113,9 @@ fn read_signature(mut entry: Entry) -> Result<Signature, String> {
 }
 
 fn read_form(entry: Entry) -> Result<Form, String> {
-    let Entry { fixed_in, message, place, pattern, when, in_sets, by_term, broken_rules, rewrite, inline, also, .. } = entry;
+    let Entry {
+        fixed_in, message, place, pattern, when, in_sets, by_term, broken_rules, rewrite, inline, also, ..
+    } = entry;
     let symptom = match (entry.action == Some(Action::Skip), entry.symptom.as_str()) {
         (true, HANG) => None,
         (true, _) => return Err(format!("action = \"skip\" needs symptom = \"{HANG}\"")),
@@ -131,13 +133,16 @@ fn read_form(entry: Entry) -> Result<Form, String> {
     let read_rule = |Pattern { pattern, when, rewrite }| {
         Rule::parse_conditional(&pattern, rewrite.as_deref(), when.as_deref()).map(|rule| rule.with_inlining(inline))
     };
-    let rules = [Pattern { pattern, when, rewrite }].into_iter().chain(also).map(read_rule).collect::<Result<_, _>>()?;
+    let rules =
+        [Pattern { pattern, when, rewrite }].into_iter().chain(also).map(read_rule).collect::<Result<_, _>>()?;
     let reproducer =
         Case::read(entry.reproducer.as_bytes(), None, &|_| None).map_err(|cause| format!("the reproducer: {cause}"))?;
     let expected = reproducer.predict();
-    let (need, verdict) = (entry.needs.map(|name| name.parse()).transpose()?, expected.as_ref().ok().map(Prediction::verdict));
+    let (need, verdict) =
+        (entry.needs.map(|name| name.parse()).transpose()?, expected.as_ref().ok().map(Prediction::verdict));
     let verdict = entry.same_verdict.then_some(verdict);
-    let form = Form { symptom, message, place, fixed_in, need, verdict, in_sets, by_term, broken_rules, rules, reproducer };
+    let form =
+        Form { symptom, message, place, fixed_in, need, verdict, in_sets, by_term, broken_rules, rules, reproducer };
     match form.occurs_in(&form.reproducer, expected.as_ref()) {
         true => Ok(form),
         false => Err("the pattern is nowhere in the reproducer".into()),

@@ -51,7 +51,9 @@ impl Catalogue {
     pub(crate) fn matches(&mut self, runner: &mut Runner, hit: &Hit, depth: Depth) -> Result<Match> {
         let rest = match (Search { runner, catalogue: self }).account_for(hit)? {
             Account::Explained(causes, Some(error)) if depth == Depth::Rest && !has_returned(&causes) => {
-                return Ok(self.behind_error(runner, &error)?.map_or_else(|| known(&causes), |new| Match::Behind(new.into())));
+                return Ok(self
+                    .behind_error(runner, &error)?
+                    .map_or_else(|| known(&causes), |new| Match::Behind(new.into())));
             }
             Account::Explained(causes, _) => return self.unless_returned(runner, &causes, hit, depth),
             Account::Unexplained(rest) => rest,
@@ -108,14 +110,20 @@ impl Catalogue {
             return Ok(None);
         }
         let in_usual_mode = Hit { case: usual, ..error.clone() };
-        let found = Locator::new(runner, &mut |runner, term| self.explains(runner, term)).any_wrong_term(&in_usual_mode)?;
+        let found =
+            Locator::new(runner, &mut |runner, term| self.explains(runner, term)).any_wrong_term(&in_usual_mode)?;
         let Some(term) = found else { return Ok(None) };
         Ok(term::match_term(runner, self, &term)?.is_none_or(|cause| cause.has_returned).then_some(term))
     }
 
     /// For a difference between two runs, where no prediction says what is right: the id of a defect whose workaround
     /// makes the difference go away.
-    pub(crate) fn reconciles(&mut self, runner: &mut Runner, hit: &Hit, agrees: impl Fn(&Report) -> bool) -> Result<Option<String>> {
+    pub(crate) fn reconciles(
+        &mut self,
+        runner: &mut Runner,
+        hit: &Hit,
+        agrees: impl Fn(&Report) -> bool,
+    ) -> Result<Option<String>> {
         let mut suspects = self.suspects(runner, hit, Form::is_workaround)?;
         suspects.retain(|suspect| !suspect.has_returned);
         let all = (suspects.len() > 1).then(|| suspects.iter().collect());

@@ -108,7 +108,8 @@ impl Form {
     /// parser's refusal.
     pub(crate) fn may_cause(&self, wrong: &Disagreement) -> bool {
         let (Some(symptom), shown) = (self.symptom, wrong.cause.symptom) else { return false };
-        let may_follow = symptom.is_wrong_answer() && !wrong.is_unparsed && (self.is_workaround() || shown.is_wrong_answer());
+        let may_follow =
+            symptom.is_wrong_answer() && !wrong.is_unparsed && (self.is_workaround() || shown.is_wrong_answer());
         // A refusal may come before the one that a broken module is owed.
         let is_same = symptom == shown || (symptom, shown) == (Symptom::Refusal, Symptom::WrongDiagnosis);
         // TLC hides an error that it meets while it rebuilds a trace, and the trace ends there.
@@ -150,7 +151,8 @@ mod tests {
     fn a_workaround_is_made_only_where_its_condition_was_true() {
         let keys = "symptom = 'wrong value'\npattern = 'a * b'\nwhen = 'a < 0'\nrewrite = 'b * a'";
         let form = signature("a", keys, "-1 * 2").forms.remove(0);
-        let rewritten = |term| form.work_around(&case(term), case(term).predict().as_ref(), &[]).map(|new| new.to_string());
+        let rewritten =
+            |term| form.work_around(&case(term), case(term).predict().as_ref(), &[]).map(|new| new.to_string());
         assert_eq!(rewritten("<<3 * 4, IF FALSE THEN (0 - 5) * 6 ELSE 0>>"), None);
         let text = rewritten(r"<<3 * 4, {k * 7 : k \in {-1, 1}}>>").unwrap();
         assert!(text.contains("<<3 * 4, ") && text.matches("IF").count() == 1 && text.contains("k * 7"), "{text}");
@@ -160,6 +162,9 @@ mod tests {
     fn versions_are_compared_by_their_numbers() {
         let form = signature("a", "symptom = 'crash'\npattern = 'a'\nfixed_in = '2.19'", "0").forms.remove(0);
         let versions = ["2.9", "2.18.4", "cafe01", "2.19", "v2.20-beta", "2026.04.29"];
-        assert_eq!(versions.map(|version| form.is_fixed_in(&Build::new("fake", version))), [false, false, false, true, true, true]);
+        assert_eq!(
+            versions.map(|version| form.is_fixed_in(&Build::new("fake", version))),
+            [false, false, false, true, true, true]
+        );
     }
 }

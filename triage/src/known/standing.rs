@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tlafuzz_oracles::{Assessment, Cache, Patience, Raised, Report, Symptom, assess, sha256};
+use tlafuzz_oracles::{Assessment, Cache, Location, Patience, Raised, Report, Symptom, assess, sha256};
 
 use super::signature::Form;
 use crate::search::locate::with_culprit;
@@ -58,6 +58,8 @@ impl Trail {
         };
         match &self.site {
             _ if self.hides_error => hides_error(form, hit),
+            // An exception in the very place is a defect of its own, and no effect of a wrong value.
+            _ if !form.is_error() && is_thrown_in_place(form, hit) => false,
             _ if !form.is_error() => {
                 let is_taken = |edge: &usize| hit.report.coverage.get(*edge).is_some_and(|count| *count > 0);
                 self.edges.is_empty() || self.edges.iter().any(is_taken)
@@ -66,7 +68,8 @@ impl Trail {
             Some(_) if hit.wrong.symptom().is_wrong_answer() => hit.report.errors.iter().any(is_there),
             // A defect may lie in how an error is reported, whatever raised it.
             Some(_) => {
-                let reports = hit.report.errors.iter().filter(|error| error.exception.is_none() && !form.place.is_empty());
+                let reports =
+                    hit.report.errors.iter().filter(|error| error.exception.is_none() && !form.place.is_empty());
                 hit.report.origin().into_iter().chain(reports).any(is_there)
             }
             None => self.has_own_words || form.is_workaround() || hit.wrong.cause.gist() == self.gist,
@@ -76,6 +79,11 @@ impl Trail {
 
 fn is_under_place(form: &Form, error: &Raised) -> bool {
     error.stack.iter().any(|frame| form.place.iter().any(|place| frame.is_in(place)))
+}
+
+fn is_thrown_in_place(form: &Form, Hit { wrong, .. }: &Hit) -> bool {
+    let is_in_place = |site: &Location| form.place.iter().any(|place| site.is_in(place));
+    wrong.symptom() == Symptom::Crash && wrong.raised_at.as_ref().is_some_and(is_in_place)
 }
 
 fn hides_error(form: &Form, hit: &Hit) -> bool {
@@ -101,7 +109,9 @@ impl Standing {
         let mut hit = match assess(case, expected, &report) {
             _ if form.symptom.is_none() && !has_answer => return Ok(Standing::Present(Trail::default())),
             Assessment::Wrong(wrong) => Hit::new(case, expected, wrong, report),
-            Assessment::Stopped(stop) if form.may_cause(&stop) && form.is_error() => Hit::new(case, expected, stop, report),
+            Assessment::Stopped(stop) if form.may_cause(&stop) && form.is_error() => {
+                Hit::new(case, expected, stop, report)
+            }
             _ if !has_answer => return Ok(Standing::Unsettled),
             right if is_right(&right, expected, &report) => return Ok(Standing::Right),
             _ => return Ok(Standing::Otherwise),
@@ -185,7 +195,9 @@ mod tests {
     fn a_build_has_a_defect_only_if_the_reproducer_fails_in_its_place_and_the_workaround_helps() {
         let sum = (" + ", " * ");
         assert!(matches!(standing(&[], ""), Standing::Right));
-        assert!(matches!(standing(&[("Len", "Len"), sum], "place = ['Fake']"), Standing::Present(trail) if trail.edges == [1]));
+        assert!(
+            matches!(standing(&[("Len", "Len"), sum], "place = ['Fake']"), Standing::Present(trail) if trail.edges == [1])
+        );
         assert!(matches!(standing(&[sum], "place = ['Fake.fault1']"), Standing::Otherwise));
         assert!(matches!(standing(&[("2", "3")], ""), Standing::Otherwise));
     }

@@ -16,11 +16,14 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     let mut suspects = catalogue.suspects(runner, hit, |form| !form.is_workaround())?;
     suspects.retain(|suspect| suspect.trail.operator == hit.wrong.operator());
     if let Some(culprit) = &hit.wrong.culprit {
-        return Ok(suspects.into_iter().find(|suspect| suspect.form.rules.iter().any(|rule| rule.fits(&culprit.probe))));
+        return Ok(suspects
+            .into_iter()
+            .find(|suspect| suspect.form.rules.iter().any(|rule| rule.fits(&culprit.probe))));
     }
     suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
     // In a broken module, the rule that is broken is what is at fault.
-    let needs_no_term = |suspect: &&Suspect| (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.breach().is_some();
+    let needs_no_term =
+        |suspect: &&Suspect| (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.breach().is_some();
     if let Some(suspect) = suspects.iter().find(needs_no_term) {
         return Ok(Some(suspect.clone()));
     } else if suspects.is_empty() {
@@ -31,6 +34,7 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
         let operators = shape(&hit.case);
         suspects.iter().find(|suspect| shape(&suspect.form.reproducer) == operators).cloned()
     };
-    let smallest = runner.near(hit, REDUCING, |runner| Reducer::until(runner, hit, |smaller| matching(smaller).is_some()))?;
+    let smallest =
+        runner.near(hit, REDUCING, |runner| Reducer::until(runner, hit, |smaller| matching(smaller).is_some()))?;
     Ok(matching(&smallest))
 }

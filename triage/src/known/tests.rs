@@ -19,8 +19,17 @@ fn triager(faults: &[(&'static str, &'static str)], signatures: &[Signature]) ->
 #[test]
 fn a_minimal_set_is_named_and_a_new_defect_beside_it_is_a_finding() {
     let mut triager = triager(&[SUM, PRODUCT, ("Tail(", "Head(")], &[of_sum(""), of_product()]);
-    let terms = ["<<1 + 2, 0 * 2>>", "<<1 + 0, 3 * 2>>", "<<1 + 2, 3 * 2>>", "(1 + 2 = 3) /\\ (3 * 2 = 6)", "<<1 + 2, Tail(<<<<1>>>>)>>"];
-    assert_eq!(terms.map(|term| outcome(&mut triager, term)), ["sum", "product", "sum+product", "sum+product", "finding"]);
+    let terms = [
+        "<<1 + 2, 0 * 2>>",
+        "<<1 + 0, 3 * 2>>",
+        "<<1 + 2, 3 * 2>>",
+        "(1 + 2 = 3) /\\ (3 * 2 = 6)",
+        "<<1 + 2, Tail(<<<<1>>>>)>>",
+    ];
+    assert_eq!(
+        terms.map(|term| outcome(&mut triager, term)),
+        ["sum", "product", "sum+product", "sum+product", "finding"]
+    );
 }
 
 #[test]

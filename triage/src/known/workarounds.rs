@@ -74,7 +74,9 @@ impl Search<'_> {
         let mut rest = None;
         for (suspect, left, proof) in changed {
             match self.behind(&left, &[used, &[suspect.index]].concat(), proof)? {
-                Account::Explained(others, unjudged) => return Ok(Account::Explained([vec![suspect], others].concat(), unjudged)),
+                Account::Explained(others, unjudged) => {
+                    return Ok(Account::Explained([vec![suspect], others].concat(), unjudged));
+                }
                 // Another order would only multiply the runs: these workarounds are all tried on what is left.
                 Account::Unexplained(further) => {
                     rest = further.or(Some(left));
@@ -84,7 +86,10 @@ impl Search<'_> {
         }
         if let Some(needed) = self.minimal_set(applicable, hit, owed)? {
             return Ok(Account::Explained(needed, None));
-        } else if owed == Proof::ErrorIsGone && rest.is_none() && let Some(error) = self.expected_error(hit)? {
+        } else if owed == Proof::ErrorIsGone
+            && rest.is_none()
+            && let Some(error) = self.expected_error(hit)?
+        {
             return Ok(Account::Explained(vec![error], Some(hit.clone().into())));
         }
         Ok(Account::Unexplained(rest))
@@ -93,12 +98,15 @@ impl Search<'_> {
     /// An error that is known by where it is raised, or by the checker's own words, and not by its term.
     fn expected_error(&mut self, hit: &Hit) -> Result<Option<Suspect>> {
         let suspects = self.catalogue.suspects(self.runner, hit, |form| form.is_error() && !form.is_workaround())?;
-        Ok(suspects.into_iter().find(|suspect| suspect.trail.tells_error(&suspect.form) && suspect.trail.operator.is_none()))
+        Ok(suspects
+            .into_iter()
+            .find(|suspect| suspect.trail.tells_error(&suspect.form) && suspect.trail.operator.is_none()))
     }
 
     /// For defects that mask each other, so that no one workaround changes anything.
     fn minimal_set(&mut self, mut set: Vec<Suspect>, hit: &Hit, owed: Proof) -> Result<Option<Vec<Suspect>>> {
-        let proof = if owed == Proof::RightAnswer || hit.is_wrong_answer() { Proof::RightAnswer } else { Proof::NoError };
+        let proof =
+            if owed == Proof::RightAnswer || hit.is_wrong_answer() { Proof::RightAnswer } else { Proof::NoError };
         let mut is_enough = |set: Vec<&Suspect>| -> Result<bool> {
             Ok(set.len() > 1 && self.try_workarounds(&set, hit)?.is_some_and(|remains| remains.proves(proof, hit)))
         };
@@ -138,8 +146,15 @@ impl Search<'_> {
     }
 }
 
-pub(super) fn work_around_all(group: &[&Suspect], case: &Case, expected: Expected<'_>, avoided: &[Need]) -> Option<Case> {
-    group.iter().fold(None, |done, suspect| suspect.form.work_around(done.as_ref().unwrap_or(case), expected, avoided).or(done))
+pub(super) fn work_around_all(
+    group: &[&Suspect],
+    case: &Case,
+    expected: Expected<'_>,
+    avoided: &[Need],
+) -> Option<Case> {
+    group
+        .iter()
+        .fold(None, |done, suspect| suspect.form.work_around(done.as_ref().unwrap_or(case), expected, avoided).or(done))
 }
 
 fn proof_for(suspect: &Suspect, hit: &Hit, owed: Proof) -> Proof {

@@ -1,0 +1,90 @@
+//! The score: how many builds with one fixed bug put back are found out with default settings, and how soon.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, thread};
+
+use tlafuzz_oracles::ClassPath;
+use tlafuzz_testkit::findings::run_witness;
+use tlafuzz_testkit::{root, tlc_class_path};
+
+use crate::campaigns::{load, processes_in, progress};
+use crate::lab::{Lab, files, is_wanted};
+
+/// When a bug was found.
+struct Found {
+    folder: PathBuf,
+    inputs: u64,
+    cpu_seconds: u64,
+}
+
+pub(crate) fn alone() {
+    measure(&[]);
+}
+
+/// With the sound build as the baseline.
+pub(crate) fn against_baseline() {
+    measure(&["--baseline", &tlc_class_path().to_string()]);
+}
+
+fn measure(options: &[&str]) {
+    let Some(folder) = env::var_os("TLAFUZZ_FAULTY") else { return println!("  skipped: TLAFUZZ_FAULTY is not set") };
+    let name_of = |jar: &PathBuf| jar.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut jars = files(&std::path::absolute(folder).expect("a path"));
+    jars.retain(|jar| jar.extension() == Some("jar".as_ref()) && is_wanted(&name_of(jar)));
+    let mut count = 0;
+    for jar in &jars {
+        let lab = Lab::new("tlc", "");
+        match fuzz(&lab, jar, options) {
+            Some(Found { folder, inputs, cpu_seconds }) => {
+                count += 1;
+                let id = folder.file_name().unwrap_or_default().display();
+                println!("  {}: found after {inputs} inputs and {cpu_seconds} s of CPU, as {id}", name_of(jar));
+            }
+            None => println!(
+                "  {}: NOT FOUND in {} inputs, kept in {}",
+                name_of(jar),
+                progress(&lab.path("")),
+                lab.keep().display()
+            ),
+        }
+    }
+    println!("  {count} of {} found", jars.len());
+}
+
+/// Stops the run at the first finding whose script fails on the faulty build and passes on the sound one.
+fn fuzz(lab: &Lab, jar: &Path, options: &[&str]) -> Option<Found> {
+    let time = env::var("TLAFUZZ_TIME").unwrap_or("10m".into());
+    let mut command = lab.command(&format!("run --how=all --time {time}"));
+    let mut run = command.args(options).env("TLAFUZZ_TLC", jar).spawn().expect("tlafuzz runs");
+    let builds = [ClassPath::parse(jar, root()).expect("a jar"), tlc_class_path()];
+    // A process that has ended keeps the time that it was last seen with.
+    let (mut cpu, mut seen, mut found) = (HashMap::new(), Vec::new(), None);
+    let mut is_running = true;
+    while is_running && found.is_none() {
+        thread::sleep(Duration::from_millis(500));
+        is_running = run.try_wait().expect("it is our child").is_none();
+        for process in processes_in(&lab.path("")) {
+            let [.., seconds] = load(std::slice::from_ref(&process));
+            cpu.entry(process).and_modify(|most| *most = seconds.max(*most)).or_insert(seconds);
+        }
+        let (inputs, cpu_seconds) = (progress(&lab.path("")), cpu.values().sum());
+        let mut new = files(&lab.path("c/findings"));
+        new.retain(|folder| !seen.contains(folder));
+        seen.extend(new.clone());
+        let shows_bug = |folder: &PathBuf| {
+            // An unshrunk folder may give way to the shrunk one at any moment.
+            let copy = lab.path(&format!("witness-{}", folder.file_name().unwrap_or_default().display()));
+            Command::new("cp").arg("-R").args([folder, &copy]).status().is_ok_and(|status| status.success())
+                && builds.each_ref().map(|build| run_witness(&copy, build).0) == [1, 0]
+        };
+        found = new.into_iter().find(shows_bug).map(|folder| Found { folder, inputs, cpu_seconds });
+    }
+    if is_running {
+        Command::new("kill").args(["-TERM", &run.id().to_string()]).status().expect("kill runs");
+    }
+    let status = run.wait().expect("it is our child").code();
+    found.inspect(|_| assert_eq!(status, Some(1), "a run that has a finding ends with 1:\n{}", lab.log()))
+}

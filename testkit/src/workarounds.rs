@@ -1,0 +1,196 @@
+//! For each shipped workaround of TLC and Apalache, a fault in the same operator that shows on other operands.
+
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{ApalacheSettings, Checker, ClassPath, TlcSettings};
+use tlafuzz_triage::{Outcome, Signature, Triager};
+
+use crate::findings::read;
+use crate::{faults, root, start_apalache, start_tlc};
+
+/// A new bug that an old one's workaround might cure.
+pub struct Neighbour {
+    /// The id of the signature.
+    pub id: &'static str,
+    /// As [`faults::plant`] takes them.
+    sites: &'static str,
+    /// A term, or else the definitions of `Init`, `Next` and perhaps `Prop`, about a variable `x`.
+    text: &'static str,
+}
+
+const fn of(id: &'static str, sites: &'static str, text: &'static str) -> Neighbour {
+    Neighbour { id, sites, text }
+}
+
+const TUPLE_EXCEPT: &str = "tlc2.value.impl.TupleValue takeExcept(Ltlc2/value/impl/ValueExcept; INCREMENT 0";
+const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THROW 0";
+/// A tableau's `<>` is owed where it is kept, and the reverse.
+const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
+
+/// The first few are quick, and can be planted in every release of TLC.
+pub const ALL: [Neighbour; 36] = [
+    of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
+    of(
+        "tlc-function-sets-on-empty-domain",
+        "tlc2.value.impl.SetOfFcnsValue equals NEGATE 1",
+        "[{1} -> {1}] = [{1} -> {1}]",
+    ),
+    of("tlc-lazy-function-as-sequence", TUPLE_EXCEPT, "Append([<<1, 2>> EXCEPT ![2] = 5], 0)"),
+    of("tlc-function-on-negative-interval", "tlc2.module.Naturals DotDot THROW 0", r"Len([k \in 1..2 |-> 0])"),
+    of("tlc-negated-temporal-formula", PROMISE, "Init == x = 0  Next == x' = 1  Prop == ~[](x = 0) \\/ ~<>(x = 1)"),
+    of(
+        "tlc-finite-set-from-infinite-parts",
+        "tlc2.value.impl.SetEnumValue isFinite DECREMENT 0",
+        r"IsFiniteSet({1} \cap Nat)",
+    ),
+    of(
+        "tlc-except-on-interval-function",
+        "tlc2.value.impl.FcnRcdValue takeExcept(Ltlc2/value/impl/ValueExcept; NEGATE 7",
+        "[(5 :> 0 @@ 7 :> 0) EXCEPT ![5] = 1]",
+    ),
+    of("tlc-except-at-model-value", TUPLE_EXCEPT, "[<<1, TRUE, \"a\">> EXCEPT ![2] = 0]"),
+    of("tlc-stale-argument", "tlc2.tool.impl.Tool getOpContext THROW 0", "LET F(p) == p IN F(1)"),
+    of(
+        "tlc-next-without-actions",
+        "tlc2.tool.impl.ContextEnumerator nextElement THROW 0",
+        "Init == x = 0  Next == \\E k \\in {1} : x' = k",
+    ),
+    of("tlc-unchanged-through-instance", UNCHANGED_TUPLE, "Init == x = 0  Next == UNCHANGED <<x>> /\\ I!same"),
+    of(
+        "tlc-assignment-through-instance",
+        "tlc2.tool.impl.Tool evalImplSubstInKind THROW 0",
+        "Init == x = 0  Next == x' = I!now",
+    ),
+    of("tlc-unchanged-expression-under-enabled", UNCHANGED_TUPLE, "Init == x = 0  Next == UNCHANGED <<x>> /\\ x = 0"),
+    of(
+        "tlc-bag-of-all-constant-operator",
+        "tlc2.module.Bags BagOfAll THROW 0",
+        "BagOfAll(LAMBDA k : k, SetToBag({1}))",
+    ),
+    of("tlc-print-scrambles-function", "tlc2.module.TLC Print THROW 0", "Print(1, 2)"),
+    of("tlc-unchanged-through-operator", UNCHANGED_TUPLE, "Same(p) == p  Init == x = Same(0)  Next == UNCHANGED <<x>>"),
+    of(
+        "tlc-constant-temporal-operand",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == [](x = 0) \\/ [](x = 1) \\/ FALSE",
+    ),
+    of(
+        "tlc-empty-temporal-quantifier",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == \\E k \\in {0, 1} : [](x = k)",
+    ),
+    of(
+        "tlc-guarded-constant-in-property",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == [](IF x = 0 THEN TRUE ELSE x = 0) \\/ [](x = 1)",
+    ),
+    of(
+        "tlc-action-merged-with-temporal-formula",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == []<>[](x = 0) \\/ [](x = 1)",
+    ),
+    of(
+        "tlc-old-value-in-recursive-operator",
+        TUPLE_EXCEPT,
+        "LET RECURSIVE F(_) F(n) == IF n = 0 THEN 1 ELSE F(n - 1) IN [<<1, 2>> EXCEPT ![2] = @ + F(1)]",
+    ),
+    of("tlc-old-value-under-enabled", TUPLE_EXCEPT, "[<<TRUE, TRUE>> EXCEPT ![2] = ~@]"),
+    of(
+        "tlc-product-in-property-is-constant",
+        "tlc2.module.Naturals Times SUBTRACT 0",
+        "Init == x = 2  Next == x' = x  Prop == <>(x = 2 * 1)",
+    ),
+    of(
+        "tlc-box-action-through-let",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == LET zero == x = 0 IN []zero \\/ [](x = 1)",
+    ),
+    of("tlc-label-in-property", PROMISE, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
+    of(
+        "tlc-operator-argument-in-property",
+        PROMISE,
+        "Ever(k) == [](x = k)  Init == x = 0  Next == x' = 1  Prop == Ever(0) \\/ Ever(1)",
+    ),
+    of(
+        "tlc-instance-argument-in-property",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == [](I!now = 0) \\/ [](x = 1)",
+    ),
+    of(
+        "tlc-temporal-argument-under-always",
+        PROMISE,
+        "Is(k) == x = k  Init == x = 0  Next == x' = 1  Prop == []Is(0) \\/ []Is(1)",
+    ),
+    of(
+        "tlc-function-of-a-pair-with-two-arguments",
+        "tlc2.value.impl.FcnRcdValue select THROW 0",
+        "(<<1, 2>> :> 3)[1, 2]",
+    ),
+    of(
+        "apalache-constant-division-truncates",
+        "at.forsyte.apalache.tla.bmcmt.rules.IntArithRule apply THROW 0",
+        "Init == x = 7  Next == x' = x % 4",
+    ),
+    of(
+        "apalache-lazy-powerset",
+        "at.forsyte.apalache.tla.bmcmt.rules.PowSetCtorRule apply THROW 0",
+        r"{1} \in SUBSET {1, 2}",
+    ),
+    of(
+        "apalache-except-old-value",
+        "at.forsyte.apalache.tla.bmcmt.rules.FunExceptRule apply THROW 0",
+        r"[[k \in {1, 2} |-> 0] EXCEPT ![1] = 1, ![2] = 2]",
+    ),
+    of(
+        "apalache-empty-interval-stops-all-actions",
+        "at.forsyte.apalache.tla.bmcmt.rules.QuantRule apply THROW 0",
+        "Init == x = 2  Next == \\E k \\in 1..x : x' = k",
+    ),
+    of(
+        "apalache-primed-membership-as-test",
+        "at.forsyte.apalache.tla.bmcmt.rules.SetInRule apply THROW 0",
+        "Init == x = 1  Next == x' = x /\\ x \\in {1, 2}",
+    ),
+    of(
+        "apalache-variant-filter-default-payload",
+        "at.forsyte.apalache.tla.bmcmt.rules.support.RecordAndVariantOps variantFilter THROW 0",
+        "VariantFilter(\"B\", {Variant(\"B\", 1)})",
+    ),
+    of(
+        "apalache-union-of-filtered-set",
+        "at.forsyte.apalache.tla.bmcmt.rules.SetUnionRule apply THROW 0",
+        "UNION {{1}, {2}}",
+    ),
+];
+
+impl Neighbour {
+    fn case(&self) -> Case {
+        let has = |word| self.text.contains(word);
+        let body =
+            if has("Init ==") { self.text.into() } else { format!("Init == x = ({})\nNext == UNCHANGED x", self.text) };
+        let extends = match () {
+            () if self.id.starts_with("tlc") => "Naturals, Sequences, FiniteSets, Bags, TLC",
+            () if has("Variant") => "Integers, Variants",
+            () => "Integers",
+        };
+        let (instance, module) = match has("I!") {
+            true => ("I == INSTANCE N WITH y <- x", "---- MODULE N ----\nVARIABLE y\nnow == y\nsame == y' = y\n====\n"),
+            false => ("", ""),
+        };
+        let property = if has("Prop ==") { "PROPERTY Prop" } else { "" };
+        read(&format!(
+            "---- MODULE M ----\nEXTENDS {extends}\nVARIABLE x\n{instance}\n{body}\n====\n{module}\
+             ---- CONFIG M ----\nINIT Init NEXT Next {property}\n===="
+        ))
+    }
+
+    /// What the shipped signatures make of the fault, planted in this build.
+    pub fn outcome(&self, build: &ClassPath) -> anyhow::Result<Outcome> {
+        let faulty = ClassPath::parse(faults::plant(build, &self.sites.split(' ').collect::<Vec<_>>())?, root())?;
+        let checker: Box<dyn Checker> = match self.id.starts_with("tlc") {
+            true => Box::new(start_tlc(faulty, &TlcSettings::default())),
+            false => Box::new(start_apalache(faulty, &ApalacheSettings::default())),
+        };
+        let case = self.case();
+        Ok(Triager::new(checker, &Signature::shipped()).check(&case, case.predict().as_ref())?.outcome)
+    }
+}
