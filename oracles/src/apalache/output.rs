@@ -52,6 +52,9 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
     // Where every behaviour ends early, there may be none to show.
     let missing =
         matches!(outcome, Some("Error" | "NoError")).then(|| Err(Unreadable::Garbled("it writes none".into())));
+    // With no initial state, its trace of the deadlock is the moment before `Init`, when no variable has a value.
+    let cannot_start = || case.model().and_then(|model| model.reached(None)).is_ok_and(|states| states.is_empty());
+    let itf = itf.filter(|_| !(verdict == Verdict::Deadlock && cannot_start()));
     let trace = itf.map(|text| Trace::states_in(text, case)).or(missing).transpose();
     let report = Report {
         unreadable: trace.as_ref().err().cloned(),
@@ -149,6 +152,19 @@ mod tests {
             judged((module, &output.replace("ExecutionsTooShort", "NoError")), 0, None).starts_with("wrong states")
         );
         assert!(judged((&module.replace("x < 5", "x < 1"), output), 0, None).starts_with("missed violation"));
+    }
+
+    #[test]
+    fn a_deadlock_before_the_first_state_is_right_only_if_there_is_none() {
+        let (output, itf) = ("The outcome is: Deadlock", r#"{"vars": ["x"], "states": [{}]}"#);
+        let agrees = |set: &str| {
+            let module =
+                format!("---- MODULE M ----\nVARIABLE x\nInit == x \\in {set}\nNext == FALSE /\\ x' = x\n====");
+            let case = Case::read(module.as_bytes(), None, &|_| None).unwrap();
+            let report = read(&case, 1, 12, output.into(), Some(itf));
+            matches!(judge(&case, case.predict().as_ref(), &report), Judgement::Agree)
+        };
+        assert!(agrees("{}") && !agrees("{1}"));
     }
 
     #[test]
