@@ -84,17 +84,19 @@ impl Triager {
         catalogue.ids().into_iter().map(|id| Ok((id.clone(), catalogue.presence(runner, &id)?))).collect()
     }
 
-    /// The reproducers that this build gets wrong with no signature to allow it, or that its baseline gets right.
-    /// Without a baseline and unless `all`, only those of defects that were fixed before this build are run.
-    pub fn suspicious_reproducers(&mut self, all: bool) -> Result<Vec<Case>> {
+    /// The number of reproducers in its signatures.
+    pub fn reproducer_count(&self) -> usize {
+        self.reviewer.catalogue.len()
+    }
+
+    /// One reproducer, if this build gets it wrong with no signature to allow that, or its baseline gets it right.
+    /// Without a baseline and unless `all`, it is run only if its defect was fixed before this build.
+    pub fn suspicious_reproducer(&mut self, index: usize, all: bool) -> Result<Option<Case>> {
         let Reviewer { runner, catalogue, baseline } = &mut self.reviewer;
-        let mut suspicious = Vec::new();
-        for (id, case, is_allowed) in catalogue.failing_reproducers(runner, all || baseline.is_some())? {
-            if !is_allowed || baseline.as_mut().map(|baseline| baseline.has(&id)).transpose()? == Some(false) {
-                suspicious.push(case);
-            }
-        }
-        Ok(suspicious)
+        let failing = catalogue.failing_reproducer(runner, index, all || baseline.is_some())?;
+        let Some((id, case, is_allowed)) = failing else { return Ok(None) };
+        let is_new = baseline.as_mut().filter(|_| is_allowed).map(|baseline| baseline.has(&id)).transpose()?;
+        Ok((!is_allowed || is_new == Some(false)).then_some(case))
     }
 
     fn start_check(&mut self) -> Check<'_> {

@@ -141,14 +141,14 @@ impl Session {
                 is_asked.then(|| triager.check(case, expected))
             }
         })?;
-        let adds_coverage = !source.is_replayed() && self.count(input, &trials);
+        let adds_coverage = source.is_input() && self.count(input, &trials);
         let finding = self.keep(bytes, input, source, &trials, adds_coverage)?;
         let has_values = trials
             .iter()
             .zip(&self.triagers)
             .any(|(trial, own)| trial.as_ref().is_some_and(|trial| own.has_compared_values(trial)));
         let expressions = if has_values { input.case.expressions() } else { 0 };
-        self.tally.add(trials.iter().flatten(), finding.as_ref(), expressions, source.is_replayed());
+        self.tally.add(trials.iter().flatten(), finding.as_ref(), expressions, !source.is_input());
         self.tally.generated +=
             u64::from(matches!(source, Source::Mutator { .. }) && trials.iter().any(Option::is_some));
         self.tally.seconds = self.started.elapsed().as_secs_f64();

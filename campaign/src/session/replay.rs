@@ -20,6 +20,9 @@ use crate::{Entry, Input, Tally, or_skip};
 /// Of the entries that share an id, how many may turn out to be the baseline's too before the rest are taken to be.
 const MAX_OLD: usize = 20;
 
+/// The reproducers are given up after this many findings, and the next run goes on past those that are accepted.
+const MAX_REPRODUCER_FINDINGS: usize = 12;
+
 /// The new processes that must be right about a stored finding. On the very build that had it, it can only be hiding:
 /// one that shows one time in three gets through twelve less than once in a hundred times.
 fn tries(is_same_build: bool) -> usize {
@@ -107,13 +110,19 @@ impl Session {
         for index in 0..self.triagers.len() {
             // All of them take a slow checker a minute, and without a fix or a baseline they show no more than any input.
             let runs_all = self.campaign.is_long && self.triagers[index].checker().capabilities().slowness <= 1;
-            for case in self.triagers[index].suspicious_reproducers(runs_all)? {
+            let mut findings = 0;
+            for number in 0..self.triagers[index].reproducer_count() {
+                // A build that is wrong about many, or hangs on them, would leave no time to fuzz.
+                if findings >= MAX_REPRODUCER_FINDINGS {
+                    break;
+                }
+                let Some(case) = self.triagers[index].suspicious_reproducer(number, runs_all)? else { continue };
                 let text = case.to_string();
                 let input = Input::new(text.as_bytes(), None, self.technique, self.campaign)?;
-                let source = Source::Reproducer(index);
-                self.test(text.as_bytes(), &input, &source)?
-                    .into_iter()
-                    .for_each(|finding| listener(&self.tally, finding, false));
+                if let Some(finding) = self.test(text.as_bytes(), &input, &Source::Reproducer(index))? {
+                    findings += 1;
+                    listener(&self.tally, finding, false);
+                }
             }
         }
         Ok(())

@@ -42,6 +42,11 @@ impl Source {
         matches!(self, Source::Dropped | Source::Reproducer(_) | Source::Stored(_))
     }
 
+    /// Whether it counts among the run's inputs, and its outcomes among the checkers'.
+    pub(super) fn is_input(&self) -> bool {
+        !matches!(self, Source::Dropped | Source::Stored(_))
+    }
+
     pub(super) fn made(&self, technique: Technique) -> Made {
         let (source, parent, operators) = match self {
             Source::Mutator { parent: None, operators } if operators.len() == 1 => ("fresh", None, &[][..]),

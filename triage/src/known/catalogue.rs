@@ -79,18 +79,26 @@ impl Catalogue {
         self.entries.iter().any(|entry| entry.id == id && entry.form.is_workaround())
     }
 
-    /// The reproducers that the checker gets wrong, each with its id and whether that is just what its signature allows.
-    /// Unless `all`, only those of the defects that the build should no longer have are run.
-    pub(crate) fn failing_reproducers(&mut self, runner: &mut Runner, all: bool) -> Result<Vec<(String, Case, bool)>> {
-        let mut failing = Vec::new();
-        for index in (0..self.entries.len()).filter(|index| all || self.entries[*index].is_fixed).collect::<Vec<_>>() {
-            let (standing, entry) = (self.standing(runner, index)?, &self.entries[index]);
-            let is_allowed = !entry.is_fixed && !matches!(standing, Standing::Otherwise);
-            if !matches!(standing, Standing::Right) {
-                failing.push((entry.id.clone(), entry.form.reproducer.clone(), is_allowed));
-            }
+    /// The number of forms, and so of reproducers.
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// A form's id and reproducer if the checker gets that wrong, and whether that is just what its signature allows.
+    /// Unless `all`, only the reproducer of a defect that the build should no longer have is run.
+    pub(crate) fn failing_reproducer(
+        &mut self,
+        runner: &mut Runner,
+        index: usize,
+        all: bool,
+    ) -> Result<Option<(String, Case, bool)>> {
+        if !all && !self.entries[index].is_fixed {
+            return Ok(None);
         }
-        Ok(failing)
+        let (standing, entry) = (self.standing(runner, index)?, &self.entries[index]);
+        let is_allowed = !entry.is_fixed && matches!(standing, Standing::Present(_));
+        Ok((!matches!(standing, Standing::Right))
+            .then(|| (entry.id.clone(), entry.form.reproducer.clone(), is_allowed)))
     }
 
     /// The id of a known hang that the case would meet.

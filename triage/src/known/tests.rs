@@ -49,7 +49,7 @@ fn a_defect_that_is_back_after_its_fix_is_a_finding() {
         let mut triager = Triager::new(Fake::boxed(version, &[SUM]), &[of_sum("fixed_in = '1.10'"), wide]);
         assert_eq!(triager.presences().unwrap()[0].1, presence);
         assert_eq!(outcome(&mut triager, "5 + 6"), expected);
-        assert_eq!(triager.suspicious_reproducers(false).unwrap().len(), usize::from(presence == Presence::Returned));
+        assert_eq!(triager.suspicious_reproducer(0, false).unwrap().is_some(), presence == Presence::Returned);
     }
 }
 
