@@ -177,7 +177,7 @@ impl Campaign {
         if new.iter().any(|new| present.iter().any(|old| old.id() == new.id())) {
             return Ok(Vec::new());
         }
-        let text = format!("{text}\n{}", draft.trim_start_matches('\u{feff}'));
+        let text = format!("{text}\n{draft}");
         Signature::parse(&text)
             .map_err(anyhow::Error::msg)
             .with_context(|| format!("cannot add to {}", file.display()))?;

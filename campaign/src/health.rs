@@ -1,8 +1,7 @@
 //! Tells a broken set-up from a checker that has bugs, so that neither passes for the other.
 
 use anyhow::{Result, bail};
-use tlafuzz_core::internal::BROKEN_RULE;
-use tlafuzz_core::{Case, Need, Technique};
+use tlafuzz_core::{BROKEN_RULE, Case, Need, Technique};
 use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, LENGTH, judge};
 
 use crate::Campaign;
@@ -17,9 +16,9 @@ pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, ca
         // The first are plain, for a checker that takes little of the language, or hangs on some of it.
         let input = if seed < 3 { vec![0, 1, seed as u8] } else { technique.random_input(seed, settings) };
         let (mut case, _) = technique.decode(&input, settings);
-        case.options_mut().remove(BROKEN_RULE);
+        BROKEN_RULE.clear(case.options_mut());
         case = case.without_properties().unwrap_or(case);
-        case.options_mut().insert(LENGTH.into(), "2".into());
+        LENGTH.set(case.options_mut(), 2);
         match checker.run(&case)?.ending {
             Ending::Verdict(_) if answers == 1 => break,
             Ending::Verdict(_) => answers += 1,
@@ -75,7 +74,7 @@ pub struct Probed {
 /// Tries a small case for each capability.
 pub fn probe(checker: &mut dyn Checker) -> Result<Probed> {
     let mut probed = Probed::default();
-    for (need, case) in Need::samples() {
+    for (need, case) in tlafuzz_core::samples::all() {
         let report = checker.run(&case)?;
         match (&report.ending, judge(&case, case.predict().as_ref(), &report)) {
             (Ending::Failed(failure, _), _) if *failure != Failure::Crash => probed.lacks.push(need),

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use tlafuzz_core::internal::Draft;
+use tlafuzz_core::repair::MarkedModule;
 use tlafuzz_core::{Case, NoPrediction, Prediction, ReadError, Technique};
 use tlafuzz_oracles::{Dice, Expected, Trace, check_options};
 
@@ -100,9 +100,9 @@ fn beside(module: &Path, name: &str) -> Option<Vec<u8>> {
 }
 
 /// Reads a module with the text of its files. The error is a [`ReadError`] if they could be loaded.
-pub fn load_draft(path: &Path, config: Option<&Path>) -> Result<Draft> {
+pub fn load_marked_module(path: &Path, config: Option<&Path>) -> Result<MarkedModule> {
     let (name, config) = (path.file_name().unwrap_or_default().to_string_lossy(), config.map(load).transpose()?);
-    let draft = Draft::read(&name, &load(path)?, config.as_deref(), &|name| beside(path, name));
+    let draft = MarkedModule::read(&name, &load(path)?, config.as_deref(), &|name| beside(path, name));
     draft.with_context(|| path.display().to_string())
 }
 
@@ -111,7 +111,7 @@ pub fn load_trace(path: &Path) -> Result<Trace> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let trace = match is_entry(path) {
         true => Entry::from_bytes(&bytes).and_then(|entry| entry.trace()),
-        false => Trace::read(&String::from_utf8_lossy(&bytes)).map_err(anyhow::Error::msg),
+        false => Trace::read(&tlafuzz_tla::text_of(&bytes)).map_err(anyhow::Error::msg),
     };
     trace.with_context(|| path.display().to_string())
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tlafuzz_core::internal::OperatorCounts;
+use tlafuzz_core::measure::OperatorCounts;
 use tlafuzz_core::{Case, Technique};
 use tlafuzz_oracles::{Checker, sha256};
 

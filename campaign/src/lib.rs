@@ -1,14 +1,12 @@
 //! A fuzzing campaign: its configuration, its stored results, and the libFuzzer harness.
 //!
-//! A fuzz target is one use of [`fuzz_technique!`]. The hidden rest serves the `tlafuzz` binary, and may change in any release.
+//! A fuzz target is one use of [`fuzz_technique!`]. The rest serves the `tlafuzz` binary, and may change in any release.
 
 mod campaign;
 mod checkers;
 mod config;
 mod entry;
-#[doc(hidden)]
 pub mod findings;
-#[doc(hidden)]
 pub mod harness;
 mod health;
 mod how;
@@ -21,16 +19,13 @@ mod survey;
 mod tally;
 mod versioned;
 
+pub use campaign::Campaign;
+pub use entry::{Answer, Entry, Expectation};
+pub use health::{Probed, probe, self_test};
+pub use how::How;
+pub use input::{Input, load_marked_module, load_trace};
+pub use session::{Finding, check_all};
+pub use store::files::{or_skip, write as write_whole};
+pub use survey::{BuildSurvey, ClassCoverage, Survey};
+pub use tally::{CheckerTally, Outcomes, Tally};
 pub use tlafuzz_core::Technique;
-#[doc(hidden)]
-pub use {
-    campaign::Campaign,
-    entry::{Answer, Entry, Expectation},
-    health::{Probed, probe, self_test},
-    how::How,
-    input::{Input, load_draft, load_trace},
-    session::{Finding, examine},
-    store::files::{or_skip, write as write_whole},
-    survey::{BuildSurvey, ClassCoverage, Survey},
-    tally::{CheckerTally, Outcomes, Tally},
-};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
 
 use crate::Finding;
@@ -84,7 +85,7 @@ pub struct Outcomes(BTreeMap<OutcomeKind, u64>);
 
 impl Default for Outcomes {
     fn default() -> Outcomes {
-        Outcomes(OutcomeKind::ALL.map(|kind| (kind, 0)).into())
+        Outcomes(OutcomeKind::VARIANTS.iter().map(|kind| (*kind, 0)).collect())
     }
 }
 
@@ -101,7 +102,8 @@ impl Outcomes {
 
 impl fmt::Display for Outcomes {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&OutcomeKind::ALL.map(|kind| format!("{kind} {}", self.get(kind))).join(", "))
+        let counts = OutcomeKind::VARIANTS.iter().map(|kind| format!("{kind} {}", self.get(*kind)));
+        out.write_str(&counts.collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -119,17 +121,17 @@ impl Tally {
     /// Counts one input, unless no checker was asked.
     pub(crate) fn add<'o>(
         &mut self,
-        trials: impl Iterator<Item = &'o RunResult> + Clone,
+        results: impl Iterator<Item = &'o RunResult> + Clone,
         finding: Option<&Finding>,
         expressions: usize,
         is_replayed: bool,
     ) {
-        let any = |test: fn(&Outcome) -> bool| u64::from(trials.clone().any(|trial| test(&trial.outcome)));
+        let any = |test: fn(&Outcome) -> bool| u64::from(results.clone().any(|result| test(&result.outcome)));
         if is_replayed {
             self.replayed += 1;
         } else {
             self.inputs += any(|_| true);
-            self.compared += u64::from(trials.clone().any(RunResult::is_compared));
+            self.compared += u64::from(results.clone().any(RunResult::is_compared));
             self.expressions += expressions as u64;
             self.inconclusive = self.inputs - self.compared;
         }
@@ -181,7 +183,7 @@ impl CheckerTally {
         self.runs += other.runs;
         self.compared += other.compared;
         other.verdicts.iter().for_each(|(verdict, count)| *self.verdicts.entry(verdict.clone()).or_default() += count);
-        OutcomeKind::ALL.into_iter().for_each(|kind| self.outcomes.add(kind, other.outcomes.get(kind)));
+        OutcomeKind::VARIANTS.iter().copied().for_each(|kind| self.outcomes.add(kind, other.outcomes.get(kind)));
         other
             .not_judged
             .iter()

@@ -20,7 +20,6 @@ mod shrink;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
 use options::Corpus;
 
 tlafuzz_campaign::fuzz_mutators!();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tlafuzz_core::Verdict;
-use tlafuzz_core::internal::{Draft, Fate, Mutant, mutants};
+use tlafuzz_core::repair::{Fate, MarkedModule, Mutant, mutants};
 
 use crate::Status;
 use crate::options::{Module, ensure_empty};
@@ -51,7 +51,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 }
 
 /// All the files, so that a checker runs in the folder.
-fn write(draft: &Draft, mutant: &Mutant, module: &Module, folder: &Path) -> Result<()> {
+fn write(draft: &MarkedModule, mutant: &Mutant, module: &Module, folder: &Path) -> Result<()> {
     let mut files: BTreeMap<_, _> = draft.files().collect();
     files.extend(mutant.files.iter().map(|own| (&own.name, &own.new)));
     let config = folder.join(module.file.with_extension("cfg").file_name().unwrap_or_default());

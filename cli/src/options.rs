@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tlafuzz_campaign::{Campaign, Input, Technique, load_draft};
-use tlafuzz_core::internal::Draft;
+use tlafuzz_campaign::{Campaign, Input, Technique, load_marked_module};
+use tlafuzz_core::repair::MarkedModule;
 use tlafuzz_core::{Case, ReadError};
 
 #[derive(clap::Args)]
@@ -83,8 +83,8 @@ pub(crate) struct Module {
 
 impl Module {
     /// `None`, after saying why, if it is outside the language that tlafuzz reads.
-    pub(crate) fn open(&self) -> Result<Option<Draft>> {
-        match load_draft(&self.file, self.config.as_deref()) {
+    pub(crate) fn open(&self) -> Result<Option<MarkedModule>> {
+        match load_marked_module(&self.file, self.config.as_deref()) {
             Err(error) if matches!(error.downcast_ref(), Some(ReadError::Unsupported(_))) => {
                 eprintln!("tlafuzz: {error:#}");
                 Ok(None)

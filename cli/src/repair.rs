@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use similar::TextDiff;
 use tlafuzz_campaign::{Campaign, write_whole};
-use tlafuzz_core::internal::{Draft, Effect, Repair, RepairSearch};
+use tlafuzz_core::repair::{Effect, MarkedModule, Repair, RepairSearch};
 use tlafuzz_core::{NoPrediction, Verdict};
 use tlafuzz_oracles::Ending;
 
@@ -156,7 +156,7 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-fn ensure_apart(output: &Path, draft: &Draft, module: &Module) -> Result<()> {
+fn ensure_apart(output: &Path, draft: &MarkedModule, module: &Module) -> Result<()> {
     let inputs = draft.files().map(|(name, _)| module.file.with_file_name(name));
     let mut inputs = inputs.chain([module.file.with_extension("cfg")]).chain(module.config.clone());
     let is_input =
@@ -182,7 +182,7 @@ fn receive<T>(receiver: &Receiver<T>, patience: Duration) -> Result<Option<T>> {
 }
 
 /// Goes on until no candidate is left, or nobody listens, which gives `None`.
-fn search(draft: &Draft, mutations: usize, sender: &Sender<News>) -> Option<()> {
+fn search(draft: &MarkedModule, mutations: usize, sender: &Sender<News>) -> Option<()> {
     let tell = |news| sender.send(news).ok();
     let mut search = match RepairSearch::new(draft, mutations) {
         Ok(Some(search)) => search,

@@ -12,55 +12,22 @@
 
 #![forbid(unsafe_code)]
 
-mod breach;
 mod case;
-mod features;
+mod case_file;
 mod generate;
-mod interpret;
-mod mend;
-mod mutate;
-mod need;
-mod pin;
-mod prediction;
-mod print;
-mod probe;
-mod read;
-mod reduce;
-mod remedy;
-mod rewrite;
-mod safe;
+pub mod measure;
+pub mod repair;
+mod rules;
+pub mod samples;
 mod settings;
-mod syntax;
 mod technique;
-mod temporal;
-mod twin;
-mod types;
-mod value;
-mod written;
+pub mod transform;
+mod typed_ir;
 
-pub use case::Case;
-pub use interpret::Model;
-pub use need::{Need, Operator};
-pub use prediction::{NoPrediction, Prediction, Verdict};
-pub use read::{Beside, ReadError};
-pub use rewrite::Rules;
+pub use case::{BROKEN_RULE, Case, LanguageRule, OptionKey, Options, RuleViolation, Switch};
+pub use generate::Dialect;
+pub use rules::Rules;
 pub use settings::{CaseKind, Settings};
 pub use technique::Technique;
-pub use value::{State, Value};
-
-/// What the other crates of tlafuzz need to work on a finding. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::breach::{BROKEN_RULE, Breach, Law};
-    pub use crate::features::{OPERATOR_PAIRS, OperatorCounts, data_measures, operator_pairs};
-    pub use crate::interpret::{Showing, ending_in, path_to};
-    pub use crate::mend::{Changed, Draft, Effect, Fate, Mutant, Repair, RepairSearch, mutants};
-    pub use crate::pin::{confined, pinned};
-    pub use crate::probe::Probe;
-    pub use crate::read::is_term;
-    pub use crate::reduce::{Reduced, Reductions, checked_parts, shape, slice};
-    pub use crate::remedy::Remedy;
-    pub use crate::rewrite::Rule;
-    pub use crate::syntax::Inlining;
-    pub use crate::types::open_type;
-}
+pub use tlafuzz_interpreter::{Model, Need, NoPrediction, Operator, Prediction, State, Value, Verdict};
+pub use tlafuzz_tla::parse::{Beside, ReadError};

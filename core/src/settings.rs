@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use strum::VariantArray;
+use tlafuzz_tla::syntax::{Category, Op};
 
-use crate::Rules;
-use crate::syntax::{Category, Op};
+use crate::rules::Rules;
 
 /// The generator's settings. Start from `Settings::default()`.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +84,7 @@ impl Settings {
         check("max_steps", self.max_steps.unwrap_or(1), 1..=1_000)?;
         check("max_states", self.max_states, self.max_graph_nodes..=100_000)?;
         check("max_guards", self.max_guards, 1..=4)?;
-        all_known("category", self.ignore.iter(), Category::ALL.map(Category::word).into())?;
+        all_known("category", self.ignore.iter(), Category::VARIANTS.iter().map(Category::to_string).collect())?;
         let operators = Op::ALL.iter().filter(|op| op.weight() > 0).map(|op| op.word()).collect();
         all_known("operator that is generated", self.weights.keys(), operators)?;
         let rules = || self.guard_rules().names();
@@ -95,7 +96,8 @@ impl Settings {
     }
 
     pub(crate) fn ignored_categories(&self) -> impl Iterator<Item = Category> {
-        Category::ALL.into_iter().filter(|category| !self.ignore.is_empty() && self.ignore.contains(&category.word()))
+        let is_ignored = |category: &Category| !self.ignore.is_empty() && self.ignore.contains(&category.to_string());
+        Category::VARIANTS.iter().copied().filter(is_ignored)
     }
 
     pub(crate) fn weight_of(&self, op: Op) -> usize {

@@ -1,44 +1,39 @@
 //! Runs model checkers on a case, and judges their answers against the interpreter's.
+//!
+//! To test a checker of your own, implement [`Checker`]. That trait, the types that it names and [`judge`] are kept
+//! stable. The other items serve the crates above this one, and may change in any release.
 
-mod apalache;
-mod cache;
+mod answer;
 mod checker;
-mod code;
-mod command;
-mod diagnosis;
+mod host;
 mod judge;
 mod jvm;
-mod modules;
+mod library;
 mod options;
-mod process;
 mod quoted;
-mod scratch;
-mod tlc;
-mod toml_file;
 mod trace;
 mod witness;
 
-pub use checker::{Build, Capabilities, Checker, Ending, Failure, Report, Search, Stop};
-pub use code::{EdgeMap, Location, Raised};
+pub use answer::Expected;
+pub use answer::build::{Build, Capabilities, Patience};
+pub use answer::code::{EdgeMap, Location, Raised};
+pub use answer::diagnosis::Diagnosis;
+pub use answer::report::{Ending, Failure, Report, Search, Stop, Unreadable};
+pub use checker::Checker;
+pub use checker::apalache::{Apalache, ApalacheSettings};
+pub use checker::command::{CommandChecker, CommandSettings};
+pub use checker::tlc::{Tlc, TlcSettings};
+pub use host::cache::{Cache, sha256};
+pub use host::scratch::Scratch;
+pub use host::toml_file::{from_toml, line_at, load_toml};
 pub use judge::{
-    Assessment, Culprit, Disagreement, Expected, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays,
+    Assessment, Culprit, Disagreement, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays,
 };
-#[doc(hidden)]
-pub use {
-    apalache::{Apalache, ApalacheSettings},
-    cache::{Cache, sha256},
-    checker::{Patience, Unreadable},
-    command::{CommandChecker, CommandSettings},
-    diagnosis::Diagnosis,
-    jvm::{ClassPath, Java},
-    modules::files_with_library,
-    options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length},
-    scratch::Scratch,
-    tlc::{Tlc, TlcSettings},
-    toml_file::{from_toml, line_at, load_toml},
-    trace::Trace,
-    witness::{Evidence, write_files},
-};
+pub use jvm::{ClassPath, Java};
+pub use library::files_with_library;
+pub use options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length};
+pub use trace::Trace;
+pub use witness::{Evidence, write_files};
 
 /// The end of a message about a missing tool.
 const HOW_TO_INSTALL: &str = "run `tlafuzz install` (in a checkout, `scripts/fuzz gbt` does that)";

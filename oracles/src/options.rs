@@ -3,25 +3,24 @@
 //! A choice that was written in the input would pass to its mutants, and a slow one would soon fill the corpus.
 
 use sha2::{Digest, Sha256};
-use tlafuzz_core::internal::BROKEN_RULE;
-use tlafuzz_core::{Case, Need, Prediction};
+use tlafuzz_core::{BROKEN_RULE, Case, Need, OptionKey, Prediction, Switch};
 
 use crate::{Capabilities, Expected};
 
 /// Makes TLC simulate rather than search.
-pub const SIMULATE: &str = "tlc.simulate";
+pub const SIMULATE: OptionKey<Switch> = OptionKey::new("tlc.simulate");
 
 /// Makes TLC count the evaluations of each term.
-pub const COVERAGE: &str = "tlc.coverage";
+pub const COVERAGE: OptionKey<Switch> = OptionKey::new("tlc.coverage");
 
 /// Gives TLC its own queue and fingerprint set, and so a new process.
-pub const STOCK: &str = "tlc.stock";
+pub const STOCK: OptionKey<Switch> = OptionKey::new("tlc.stock");
 
 /// Apalache's SMT encoding.
-pub const ENCODING: &str = "apalache.encoding";
+pub const ENCODING: OptionKey<String> = OptionKey::new("apalache.encoding");
 
 /// The most steps that Apalache searches.
-pub const LENGTH: &str = "apalache.length";
+pub const LENGTH: OptionKey<usize> = OptionKey::new("apalache.length");
 
 /// The work that Apalache is given: mostly, one time in eight, and for a third of the cases that have one behaviour or a property.
 const WORK: [usize; 3] = [18, 32, 200];
@@ -68,17 +67,17 @@ impl Dice {
         let may_simulate = !expected.is_ok_and(|own| own.states().len() == 0)
             && case.expressions() == 0
             && !case.needs(Need::Properties, None)
-            && case.breach().is_none();
-        let mode = modes
-            .filter(|(die, (key, sides))| self.roll(*die, *sides) == 0 && (may_simulate || *key != SIMULATE))
-            .map(|(_, (key, _))| (key, "on".into()));
+            && case.rule_violation().is_none();
+        let mode = modes.filter(|(die, (_, sides))| self.roll(*die, *sides) == 0).map(|(_, (key, _))| key);
+        let mode = mode.into_iter().find(|key| may_simulate || key.name() != SIMULATE.name());
         let affordable = || expected.map_or(Some(BLIND_LENGTH), |prediction| self.affordable_length(case, prediction));
         let length = (!pace.is_every && self.roll(3, 512) != 0).then(affordable);
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
-        let apalache = [(LENGTH, length.map(|own| own.to_string())), (ENCODING, encoding)];
-        let chosen = mode.take(1).chain(apalache.into_iter().filter_map(|(key, value)| Some((key, value?))));
-        case.options_mut().extend(chosen.map(|(key, value)| (key.to_owned(), value)));
+        let options = case.options_mut();
+        mode.into_iter().for_each(|key| key.set(options, Switch::On));
+        length.into_iter().for_each(|length| LENGTH.set(options, length));
+        encoding.into_iter().for_each(|encoding| ENCODING.set(options, encoding));
     }
 
     /// `None` if the whole search fits.
@@ -121,18 +120,24 @@ fn odds_against(checker: &Capabilities, case: &Case) -> usize {
 
 /// Whether an option sends the checker through other code.
 pub fn is_mode(key: &str) -> bool {
-    [SIMULATE, COVERAGE, STOCK, ENCODING, BROKEN_RULE].contains(&key)
+    [SIMULATE.name(), COVERAGE.name(), STOCK.name(), ENCODING.name(), BROKEN_RULE.name()].contains(&key)
 }
 
 /// Fails on an option that a person has mistyped in a case file.
 pub fn check_options(case: &Case) -> Result<(), String> {
-    case.options().iter().try_for_each(|(key, value)| match key.as_str() {
-        SIMULATE | COVERAGE | STOCK if value == "on" => Ok(()),
-        _ if key.starts_with("print.") || key.starts_with("break.") => Ok(()),
-        LENGTH if value.parse::<u32>().is_ok() => Ok(()),
-        ENCODING if !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric()) => Ok(()),
-        _ => Err(format!("the header of the case file: `{key}: {value}` is no option")),
-    })
+    let is_word = |value: &str| !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_known = |key: &str, value: &str| {
+        [SIMULATE, COVERAGE, STOCK].iter().any(|switch| switch.takes(key, value))
+            || (LENGTH.takes(key, value) && value.parse::<u32>().is_ok())
+            || (key == ENCODING.name() && is_word(value))
+            // The reader has checked these.
+            || key.starts_with("print.")
+            || key.starts_with("break.")
+    };
+    match case.options().iter().find(|(key, value)| !is_known(key, value)) {
+        Some((key, value)) => Err(format!("the header of the case file: `{key}: {value}` is no option")),
+        None => Ok(()),
+    }
 }
 
 /// The depth at which a bounded search has seen all that there is to see.

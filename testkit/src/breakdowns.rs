@@ -8,7 +8,7 @@ use crate::faults::planted_by;
 
 /// A method of TLC, and what gets there.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct FaultSite {
     class: &'static str,
     method: &'static str,
     /// The technique that should find a fault there.
@@ -23,18 +23,23 @@ pub struct Breakdown {
     /// As `java/PlantBreakdowns.java` names it.
     pub kind: &'static str,
     /// Where it is planted.
-    pub place: Place,
+    pub place: FaultSite,
     /// What tlafuzz must call it.
     pub symptom: &'static str,
     number: usize,
 }
 
-const fn place(class: &'static str, method: &'static str, technique: Technique, definitions: &'static str) -> Place {
-    Place { class, method, technique, definitions }
+const fn place(
+    class: &'static str,
+    method: &'static str,
+    technique: Technique,
+    definitions: &'static str,
+) -> FaultSite {
+    FaultSite { class, method, technique, definitions }
 }
 
 /// In an operator, in storing a state, and in the tableau, where no term is at fault.
-const WORKING: [Place; 3] = [
+const WORKING: [FaultSite; 3] = [
     place("tlc2.module.Sequences", "Tail", Technique::GBT, "Value == Tail(<<1, 2>>)  Inv == x = x  Live == [](x = x)"),
     place(
         "tlc2.value.impl.SetEnumValue",
@@ -51,7 +56,7 @@ const WORKING: [Place; 3] = [
 ];
 
 /// In printing two kinds of value, and the states of a trace.
-const PRINTING: [Place; 3] = [
+const PRINTING: [FaultSite; 3] = [
     place(
         "tlc2.value.impl.TupleValue",
         "toString",

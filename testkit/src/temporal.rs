@@ -1,7 +1,7 @@
 //! The decision procedure for properties, held against the naive evaluator of formulas on lassos.
 
-use tlafuzz_core::internal::Showing;
 use tlafuzz_core::{Case, Settings, Technique, Verdict};
+use tlafuzz_interpreter::Showing;
 
 /// What has become of some random pairs of system and formula.
 #[derive(Debug, Default)]

@@ -3,7 +3,6 @@
 use tlafuzz_oracles::{ApalacheSettings, ClassPath, LENGTH};
 use tlafuzz_testkit::findings::{read, run_witness, shrunk, with_value};
 use tlafuzz_testkit::{apalache_class_path, faults, sample, say_skipped, start_apalache, tlc_class_path, triager};
-
 use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 fn started(class_path: ClassPath, takes_ir: bool) -> Triager {
@@ -18,15 +17,15 @@ fn it_is_right_on_random_cases_as_text_and_as_ir() {
     for takes_ir in [false, true] {
         let (mut apalache, mut compared, mut as_ir) = (started(class_path.clone(), takes_ir), 0, 0);
         for (_, mut case, prediction) in sample::cases_for(apalache.checker()).take(10) {
-            case.options_mut().insert(LENGTH.into(), "2".into());
-            let trial = apalache.check(&case, Ok(&prediction)).unwrap();
-            assert!(!matches!(trial.outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{}\n{case}", trial.outcome);
+            LENGTH.set(case.options_mut(), 2);
+            let result = apalache.check(&case, Ok(&prediction)).unwrap();
+            assert!(!matches!(result.outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{}\n{case}", result.outcome);
             // A case that has several modules, or operators that the IR lacks, goes as text.
-            let is_ir = trial.report.output.contains("FuzzInput.json");
+            let is_ir = result.report.output.contains("FuzzInput.json");
             assert_eq!(is_ir, takes_ir && case.typed_ir().is_ok(), "{case}");
             as_ir += usize::from(is_ir);
-            assert!(trial.report.coverage.iter().filter(|count| **count > 0).count() > 2_000);
-            compared += usize::from(trial.is_compared());
+            assert!(result.report.coverage.iter().filter(|count| **count > 0).count() > 2_000);
+            compared += usize::from(result.is_compared());
         }
         assert!(compared >= 8 && (as_ir > 0) == takes_ir, "{compared} were compared, and {as_ir} went as IR");
     }

@@ -7,7 +7,6 @@ use tlafuzz_core::Case;
 use tlafuzz_oracles::{Build, Checker, Report, Tlc};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
 use tlafuzz_testkit::{faults, say_skipped, tlc, tlc_class_path, triager};
-
 use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 const WRONG_VALUE: &str = r"[{} -> {1}] = [{} -> {2}]";
@@ -96,9 +95,9 @@ fn values_count_as_compared_after_an_error_only_if_a_rewrite_brought_them_out() 
         let mut tlc = triager(tlc_class_path(), &signatures);
         ["1", CRASH].map(|term| {
             let case = read(&batch([term, "2", "3"]));
-            let trial = tlc.check(&case, case.predict().as_ref()).unwrap();
-            assert!(trial.is_compared() || matches!(trial.outcome, Outcome::Known(_)), "{}", trial.outcome);
-            tlc.has_compared_values(&trial)
+            let result = tlc.check(&case, case.predict().as_ref()).unwrap();
+            assert!(result.is_compared() || matches!(result.outcome, Outcome::Known(_)), "{}", result.outcome);
+            tlc.has_compared_values(&result)
         })
     });
     assert_eq!(counts, [[true, true], [true, false]]);

@@ -140,9 +140,9 @@ fn an_undefined_term_under_simulation_is_neither_a_pass_nor_a_finding() {
         "\\* tlafuzz case, format 1\n\\* tlc.simulate: on\n---- MODULE M ----\nVARIABLE x\nInit == x = 0\n\
          Next == x' = CHOOSE none \\in {} : TRUE\n====",
     );
-    let trial = triager(tlc_class_path(), &Signature::shipped()).check(&case, case.predict().as_ref()).unwrap();
-    assert!(matches!(trial.outcome, Outcome::Known(_) | Outcome::Inconclusive(_)), "{}", trial.outcome);
-    assert!(!trial.report.ending.to_string().contains("pass"), "{}", trial.report.ending);
+    let result = triager(tlc_class_path(), &Signature::shipped()).check(&case, case.predict().as_ref()).unwrap();
+    assert!(matches!(result.outcome, Outcome::Known(_) | Outcome::Inconclusive(_)), "{}", result.outcome);
+    assert!(!result.report.ending.to_string().contains("pass"), "{}", result.report.ending);
 }
 
 #[test]

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tlafuzz_core::internal::Rule;
+use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{Case, CaseKind, Need, Settings, Technique};
 use tlafuzz_oracles::TlcSettings;
 use tlafuzz_testkit::findings::{hits, module_lines, read, run_witness, shrunk, with_value};
 use tlafuzz_testkit::{faults, sample, start_tlc, tlc_class_path, triager};
-
 use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 fn outcome(triager: &mut Triager, module: &str) -> String {
@@ -164,7 +163,7 @@ fn a_known_error_that_cuts_a_trace_short_is_blamed_even_in_a_pair_past_its_budge
         ---- CONFIG M ----\nINIT Init\nNEXT Next\nINVARIANT Inv\n====\n";
     let mut pair = read(text);
     Technique::MT.adopt(&mut pair, 1, &Settings::default());
-    assert!(pair.twin().is_some() && pair.predict().unwrap().distinct_states().is_none());
+    assert!(pair.variant().is_some() && pair.predict().unwrap().distinct_states().is_none());
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for case in [pair.alone(), pair] {
         let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;

@@ -1,8 +1,8 @@
 //! Properties of the graph generator and its mutator, on seeded samples.
 
-use tlafuzz_core::internal::open_type;
 use tlafuzz_core::{Need, Settings, Technique, Verdict};
 use tlafuzz_testkit::sample::{self, median};
+use tlafuzz_tla::types::open_type;
 
 #[test]
 fn any_bytes_give_a_case_whose_graph_and_interpreter_agree() {
@@ -23,7 +23,7 @@ fn no_type_is_left_open_unless_a_value_has_two_roles() {
     for (technique, count) in [(Technique::GBT, 200), (Technique::GUARDED_GBT, 50), (Technique::PBT, 100)] {
         for (case, _) in sample::cases(technique, &settings).take(count) {
             let is_spoilt = technique == Technique::PBT && case.needs(Need::ImplicitTypes, None);
-            assert!(is_spoilt || open_type(&case).is_none(), "{:?}\n{case}", open_type(&case));
+            assert!(is_spoilt || open_type(case.spec()).is_none(), "{:?}\n{case}", open_type(case.spec()));
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tlafuzz_core::internal::BROKEN_RULE;
-use tlafuzz_core::{Case, CaseKind, Prediction, Settings, Technique, Verdict};
+use tlafuzz_core::{BROKEN_RULE, Case, CaseKind, Prediction, Settings, Technique, Verdict};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::sample::{self, median};
 use tlafuzz_testkit::{faults, root, tlc_class_path, triager};
@@ -100,7 +99,7 @@ fn the_kind_decides_what_pbt_makes() {
 fn a_twin_has_another_text_and_every_kind_of_rewrite_is_used() {
     let mut headers = String::new();
     for (case, _) in sample::cases(Technique::MT, &Settings::default()).take(100) {
-        assert_ne!(case.twin().unwrap().files(), case.files());
+        assert_ne!(case.variant().unwrap().files(), case.files());
         headers.extend(case.to_string().lines().filter(|line| line.starts_with("\\* rewrites: ")));
     }
     for word in ["renam", "rule ", "reorder", "inlin", "extract", "instance"] {
@@ -110,23 +109,23 @@ fn a_twin_has_another_text_and_every_kind_of_rewrite_is_used() {
 
 #[test]
 fn each_rule_is_broken_in_the_files_and_not_in_the_case_file() {
-    let mut laws = BTreeSet::new();
+    let mut rules = BTreeSet::new();
     for (case, _) in sample::cases(Technique::ILL_FORMED, &Settings::default()).take(100) {
         let mut valid = read(&case.to_string());
         assert_eq!(valid.files(), case.files());
-        valid.options_mut().remove(BROKEN_RULE);
+        BROKEN_RULE.clear(valid.options_mut());
         assert!(valid.files() != case.files() && case.to_string().contains(&valid.files()[0].1), "{case}");
-        laws.insert(case.breach().unwrap().law.to_string());
+        rules.insert(case.rule_violation().unwrap().rule.to_string());
     }
     let manual = std::fs::read_to_string(root().join("docs/cases.md")).unwrap();
-    assert!(laws.len() == 9 && laws.iter().all(|law| manual.contains(&format!("| `{law}` |"))), "{laws:?}");
+    assert!(rules.len() == 9 && rules.iter().all(|rule| manual.contains(&format!("| `{rule}` |"))), "{rules:?}");
 }
 
 #[test]
 fn a_limit_that_comes_before_the_break_is_no_wrong_diagnosis() {
     let mut case = read("---- MODULE M ----\nVARIABLE x\nInit == x \\subseteq {}\nNext == UNCHANGED x\n====");
-    case.options_mut().insert(BROKEN_RULE.into(), "unassigned-variable".into());
-    assert!(case.breach().is_some());
+    case.options_mut().insert(BROKEN_RULE.name().into(), "unassigned-variable".into());
+    assert!(case.rule_violation().is_some());
     let outcome = triager(tlc_class_path(), &[]).check(&case, case.predict().as_ref()).unwrap().outcome;
     assert!(matches!(outcome, Outcome::Agree | Outcome::Inconclusive(_)), "{outcome}");
 }

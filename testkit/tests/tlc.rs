@@ -66,9 +66,9 @@ fn coverage_depends_on_the_case_and_not_on_the_worker() {
 fn first_finding(fault: Fault) -> (Prediction, RunResult) {
     let mut faulty = triager(fault.class_path(), &Signature::shipped());
     let found = (0..600).map(sample::case).find_map(|(case, prediction)| {
-        let trial = faulty.check(&case, Ok(&prediction)).unwrap();
-        let is_error = matches!(trial.report.ending, Ending::Failed(Failure::Evaluation, _));
-        (matches!(trial.outcome, Outcome::Disagree(_)) && !is_error).then_some((prediction, trial))
+        let result = faulty.check(&case, Ok(&prediction)).unwrap();
+        let is_error = matches!(result.report.ending, Ending::Failed(Failure::Evaluation, _));
+        (matches!(result.outcome, Outcome::Disagree(_)) && !is_error).then_some((prediction, result))
     });
     found.unwrap_or_else(|| panic!("{} was not found", fault.name))
 }

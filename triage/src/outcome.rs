@@ -57,8 +57,11 @@ impl KnownHit {
 }
 
 /// The six ways in which a run of a checker can end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
 pub enum OutcomeKind {
     /// All that it said was compared and is right, and nothing was left out of the case.
     Agree,
@@ -71,6 +74,7 @@ pub enum OutcomeKind {
     /// It looked wrong, and that could be neither confirmed nor cleared.
     Unverified,
     /// Not all of its answer was compared with a prediction.
+    #[strum(to_string = "not judged")]
     NotJudged,
 }
 
@@ -155,31 +159,6 @@ impl Outcome {
             | Outcome::DiffersLegally(_)
             | Outcome::Inconclusive(_) => OutcomeKind::NotJudged,
         }
-    }
-}
-
-impl OutcomeKind {
-    /// In the order of a summary.
-    pub const ALL: [OutcomeKind; 6] = [
-        OutcomeKind::Agree,
-        OutcomeKind::Finding,
-        OutcomeKind::Known,
-        OutcomeKind::Limit,
-        OutcomeKind::Unverified,
-        OutcomeKind::NotJudged,
-    ];
-}
-
-impl fmt::Display for OutcomeKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            OutcomeKind::Agree => "agree",
-            OutcomeKind::Finding => "finding",
-            OutcomeKind::Known => "known",
-            OutcomeKind::Limit => "limit",
-            OutcomeKind::Unverified => "unverified",
-            OutcomeKind::NotJudged => "not judged",
-        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tlafuzz_core::Case;
-use tlafuzz_core::internal::Reduced;
+use tlafuzz_core::transform::Reduced;
 use tlafuzz_oracles::{Assessment, Disagreement, Ending, Expected, Mistake, Report, assess};
 
 use crate::baseline::Baseline;

@@ -1,7 +1,7 @@
 //! What was expected of an input and what each checker said, as entries and `check --json` give them.
 
 use serde::{Deserialize, Serialize};
-use tlafuzz_core::internal::data_measures;
+use tlafuzz_core::measure::data_measures;
 use tlafuzz_core::{Case, Verdict};
 use tlafuzz_oracles::{Build, Ending, Expected, Failure, Stop};
 use tlafuzz_triage::{Outcome, RunResult};
@@ -87,8 +87,8 @@ impl Expectation {
     /// Of any input.
     pub fn new(case: &Case, expected: Expected<'_>) -> Expectation {
         match expected {
-            _ if let Some(breach) = case.breach() => {
-                Expectation { account: breach.to_string(), ..Expectation::none("") }
+            _ if let Some(violation) = case.rule_violation() => {
+                Expectation { account: violation.to_string(), ..Expectation::none("") }
             }
             Ok(prediction) => Expectation {
                 verdict: name_of(prediction.verdict()).into(),
@@ -139,12 +139,12 @@ impl Answer {
     }
 
     /// Without the trace.
-    pub fn new(case: &Case, build: &Build, trial: &RunResult) -> Answer {
-        let report = &trial.report;
-        let (outcome, id) = match &trial.outcome {
+    pub fn new(case: &Case, build: &Build, result: &RunResult) -> Answer {
+        let report = &result.report;
+        let (outcome, id) = match &result.outcome {
             Outcome::Disagree(wrong) => (DISAGREE, Some(wrong.id(build))),
             Outcome::Flaky(wrong) => ("flaky", Some(wrong.id(build))),
-            Outcome::Known(_) | Outcome::Skipped(_) => ("known", Some(trial.outcome.known_ids().join("+"))),
+            Outcome::Known(_) | Outcome::Skipped(_) => ("known", Some(result.outcome.known_ids().join("+"))),
             Outcome::Unverified(_, wrong) => (UNVERIFIED, wrong.as_ref().map(|wrong| wrong.id(build))),
             Outcome::Limit(_) => ("limit", None),
             Outcome::Agree => ("agree", None),
@@ -167,7 +167,7 @@ impl Answer {
                 projected_states: data.map(|own| own.0).or(report.distinct_states),
                 data_actions: data.map(|own| own.1),
             },
-            account: format!("{build} {}", trial.outcome),
+            account: format!("{build} {}", result.outcome),
             trace: None,
         }
     }

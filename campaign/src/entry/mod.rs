@@ -5,6 +5,8 @@ mod answer;
 use std::io::{Read, Write};
 use std::path::Path;
 
+pub(crate) use answer::verdict_of;
+pub use answer::{Answer, Expectation};
 use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
@@ -15,8 +17,6 @@ use tlafuzz_oracles::{Build, Expected, Trace, sha256};
 use tlafuzz_triage::RunResult;
 
 use crate::versioned;
-pub(crate) use answer::verdict_of;
-pub use answer::{Answer, Expectation};
 
 const FORMAT: u32 = 1;
 
@@ -77,12 +77,12 @@ impl Entry {
         bytes: &[u8],
         (case, expected): (&Case, Expected<'_>),
         made: Made,
-        trials: &[(&Build, &RunResult)],
+        results: &[(&Build, &RunResult)],
         has_traces: bool,
     ) -> Entry {
-        let answer = |(build, trial): &(&Build, &RunResult)| {
-            let mut answer = Answer::new(case, build, trial);
-            let states = trial.report.trace.as_ref().filter(|_| has_traces);
+        let answer = |(build, result): &(&Build, &RunResult)| {
+            let mut answer = Answer::new(case, build, result);
+            let states = result.report.trace.as_ref().filter(|_| has_traces);
             answer.trace = states.map(|states| Trace::new(case, states).to_itf());
             answer
         };
@@ -95,7 +95,7 @@ impl Entry {
             made,
             time: versioned::now() as u64,
             expected,
-            checkers: trials.iter().map(answer).collect(),
+            checkers: results.iter().map(answer).collect(),
             coverage: None,
         }
     }

@@ -1,12 +1,12 @@
 //! The libFuzzer side of a campaign: start-up, the test of one input, and mutation.
 
 mod counters;
+mod directory;
 mod driver;
 mod flags;
 mod fork;
 mod minimise;
 mod mutator;
-mod place;
 mod recent;
 mod seeds;
 mod system;
@@ -17,19 +17,19 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
+use counters::Counters;
+use directory::CampaignDir;
+pub use driver::{Event, drive};
+use flags::{Flags, Role};
 use libfuzzer_sys::Corpus;
 use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
+pub use mutator::{cross_over, mutate};
 use tlafuzz_core::{Case, ReadError, Technique};
 use tlafuzz_oracles::Checker;
 
 use crate::input::is_entry;
 use crate::session::{Session, Source};
 use crate::{Campaign, Entry, Finding, Input, Tally};
-use counters::Counters;
-pub use driver::{Event, drive};
-use flags::{Flags, Role};
-pub use mutator::{cross_over, mutate};
-use place::Place;
 
 /// The interpreter spends a tenth of its time in the system's allocator.
 #[global_allocator]
@@ -45,7 +45,7 @@ thread_local! {
     /// libFuzzer calls back on the thread that initialised it.
     static RUNNING: RefCell<Option<(Session, Counters)>> = const { RefCell::new(None) };
     /// A temporary campaign directory lasts as long as this.
-    static PLACE: RefCell<Option<Place>> = const { RefCell::new(None) };
+    static PLACE: RefCell<Option<CampaignDir>> = const { RefCell::new(None) };
     static IS_REPLAYING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -71,7 +71,6 @@ macro_rules! fuzz_technique {
 }
 
 /// Gives libFuzzer our mutator and crossover. They have to be defined in the binary's own crate.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! fuzz_mutators {
     () => {
@@ -85,7 +84,6 @@ macro_rules! fuzz_mutators {
 }
 
 /// An input's bytes. Its `Debug`, which `cargo fuzz fmt` prints, is the case.
-#[doc(hidden)]
 pub struct Bytes<'a>(&'a [u8]);
 
 impl<'a> Arbitrary<'a> for Bytes<'a> {
@@ -118,13 +116,12 @@ fn decoding() -> &'static (Technique, Campaign) {
 }
 
 /// Prepares a fuzz target. If the set-up is broken, it says so in one line and exits.
-#[doc(hidden)]
 pub fn initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Checker>>) {
     or_stop(try_initialise(technique, in_process));
 }
 
 fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Checker>>) -> Result<()> {
-    let (place, flags) = (Place::find(technique)?, Flags::of_this_process());
+    let (place, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
     let open = || place.open().map(|campaign| Campaign { in_process, ..campaign });
     let opened = if flags.is_fuzzing() { open()?.for_fuzzing(flags.number("runs")) } else { open()? };
     let ((_, campaign), role) = (DECODING.get_or_init(|| (technique, opened)), flags.role());
@@ -164,6 +161,7 @@ fn start(campaign: &'static Campaign, technique: Technique) -> Result<Session> {
 }
 
 fn install(session: Session) {
+    mutator::aim_at(session.checkers().map(|checker| checker.capabilities().dialect));
     let counters = Counters::register(session.coverage().map(<[u8]>::len).sum());
     RUNNING.set(Some((session, counters)));
 }
@@ -199,7 +197,6 @@ fn run(bytes: &[u8]) -> Option<(Option<Finding>, Tally)> {
 }
 
 /// Panics if a checker is wrong.
-#[doc(hidden)]
 pub fn test(input: &Bytes<'_>) -> Corpus {
     let Some((finding, tally)) = run(input.0) else { return Corpus::Reject };
     if finding.is_some() || (tally.inputs > 0 && tally.inputs.is_multiple_of(STATUS_EVERY)) {

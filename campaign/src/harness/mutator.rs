@@ -1,10 +1,10 @@
 //! libFuzzer's mutator and crossover, and what they know of the input that they made last.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::Write;
 
 use fastrand::Rng;
-use tlafuzz_core::Case;
+use tlafuzz_core::{Case, Dialect};
 use tlafuzz_oracles::{Dice, sha256};
 
 use super::{decoding, recent};
@@ -15,6 +15,7 @@ use crate::session::Source;
 const TYPED_OF_TEXT: f64 = 0.5;
 
 thread_local! {
+    static WANTS_PORTABLE: Cell<bool> = const { Cell::new(true) };
     static LAST: RefCell<Option<(Vec<u8>, Source)>> = const { RefCell::new(None) };
     /// The last input on which no answer could be compared. Its mutants mostly fare the same, and a timeout is dear.
     static FRUITLESS: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
@@ -26,20 +27,18 @@ thread_local! {
 type Child = (Vec<u8>, Vec<u8>, &'static str);
 
 /// Changes one section of an input, or one term of its case.
-#[doc(hidden)]
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let parent = data[..size].to_vec();
     make(&parent, None, seed, &mut data[..max_size])
 }
 
 /// Takes some sections from another input, or a term from its case.
-#[doc(hidden)]
 pub fn cross_over(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
     make(first, Some(second), seed, out)
 }
 
 fn make(parent: &[u8], donor: Option<&[u8]>, seed: u32, out: &mut [u8]) -> usize {
-    let ((technique, campaign), mut rng) = (decoding(), Rng::with_seed(!u64::from(seed)));
+    let ((_, campaign), mut rng) = (decoding(), Rng::with_seed(!u64::from(seed)));
     let (ratios, is_text) = (&campaign.config.mutator, Case::is_text(parent));
     let is_fruitless = FRUITLESS.with_borrow(|own| own.as_deref() == Some(parent));
     let child = (rng.f64() < ratios.feedback_ratio && !is_fruitless).then(|| {
@@ -53,7 +52,7 @@ fn make(parent: &[u8], donor: Option<&[u8]>, seed: u32, out: &mut [u8]) -> usize
         typed.filter(|own| own.0.len() <= out.len()).or_else(|| by_section(parent, donor, rng.u64(..)))
     });
     let (made, parent, operators) = match child.flatten() {
-        None => (technique.random_input(rng.u64(..), campaign.settings()), None, vec!["fresh"]),
+        None => (fresh(&mut rng), None, vec!["fresh"]),
         Some((made, parent, name)) => match source_of(&parent) {
             // libFuzzer goes on from its last mutant, though that is not in the corpus.
             Some(Source::Mutator { parent, operators }) => (made, parent, [operators, vec![name]].concat()),
@@ -64,6 +63,19 @@ fn make(parent: &[u8], donor: Option<&[u8]>, seed: u32, out: &mut [u8]) -> usize
     let size = (&mut *out).write(&made).unwrap_or_default();
     LAST.set(Some((out[..size].to_vec(), Source::Mutator { parent, operators })));
     size
+}
+
+/// A random input. If no checker wants the portable dialect, only one in eight has it, for the shapes that are its own.
+fn fresh(rng: &mut Rng) -> Vec<u8> {
+    let (technique, settings) = (decoding().0, decoding().1.settings());
+    let is_wanted = |input: &Vec<u8>| WANTS_PORTABLE.get() || technique.dialect_of(input, settings) == Dialect::Full;
+    let mut draw = || technique.random_input(rng.u64(..), settings);
+    std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw)
+}
+
+/// Tells the mutator which dialects the running checkers want.
+pub(super) fn aim_at(mut dialects: impl Iterator<Item = Dialect>) {
+    WANTS_PORTABLE.set(dialects.any(|dialect| dialect == Dialect::Portable));
 }
 
 fn by_section(parent: &[u8], donor: Option<&[u8]>, seed: u64) -> Option<Child> {

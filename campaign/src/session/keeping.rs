@@ -12,15 +12,15 @@ use crate::store::unverified::settle;
 use crate::{Entry, Input};
 
 /// Whether a person may want to look at it. A refusal that is the checker's right, or an answer to an open question, is not.
-fn is_notable(trial: &RunResult) -> bool {
-    match trial.outcome {
+fn is_notable(result: &RunResult) -> bool {
+    match result.outcome {
         Outcome::Agree
         | Outcome::Partial(_)
         | Outcome::Limit(_)
         | Outcome::Conforms(_)
         | Outcome::DiffersLegally(_) => false,
         Outcome::Inconclusive(_) => {
-            !trial.report.ending.is_answer() || matches!(trial.report.ending, Ending::Failed(Failure::Crash, _))
+            !result.report.ending.is_answer() || matches!(result.report.ending, Ending::Failed(Failure::Crash, _))
         }
         _ => true,
     }
@@ -31,9 +31,9 @@ impl Session {
     pub(super) fn keep_pending(&mut self) {
         for triager in &mut self.triagers {
             let (campaign, pending, made) = (self.campaign, self.pending.clone(), Source::Named.made(self.technique));
-            triager.watch(Box::new(move |build, case, expected, trial| {
+            triager.watch(Box::new(move |build, case, expected, result| {
                 let entry =
-                    Entry::new(case.to_string().as_bytes(), (case, expected), made.clone(), &[(build, trial)], false);
+                    Entry::new(case.to_string().as_bytes(), (case, expected), made.clone(), &[(build, result)], false);
                 campaign.note_unverified(&entry).map(|file| pending.borrow_mut().extend(file))
             }));
         }
@@ -45,16 +45,16 @@ impl Session {
         bytes: &[u8],
         input: &Input,
         source: &Source,
-        trials: &[Option<RunResult>],
+        results: &[Option<RunResult>],
         adds_coverage: bool,
     ) -> Result<Option<Finding>> {
         let builds: Vec<Build> = self.checkers().map(|own| own.build().clone()).collect();
-        let held: Vec<_> = builds.iter().zip(trials).filter_map(|(build, own)| Some((build, own.as_ref()?))).collect();
+        let held: Vec<_> = builds.iter().zip(results).filter_map(|(build, own)| Some((build, own.as_ref()?))).collect();
         let made = source.made(self.technique);
         let is_worth_a_look = |index: &usize| {
-            trials[*index].as_ref().is_some_and(|own| is_notable(own) || self.seats[*index].is_useless())
+            results[*index].as_ref().is_some_and(|own| is_notable(own) || self.slots[*index].is_useless())
         };
-        let notable: Vec<usize> = (0..trials.len()).filter(is_worth_a_look).collect();
+        let notable: Vec<usize> = (0..results.len()).filter(is_worth_a_look).collect();
         if notable.is_empty() {
             // Whatever is in the corpus added coverage when it was put there.
             let adds_coverage = adds_coverage || (*source == Source::Corpus && self.setup.is_some());
@@ -75,22 +75,23 @@ impl Session {
             }
         }
         if source.is_replayed() {
-            let first_line =
-                |(build, trial): &(&Build, &RunResult)| format!("{build} {}", trial.outcome).lines().take(1).collect();
+            let first_line = |(build, result): &(&Build, &RunResult)| {
+                format!("{build} {}", result.outcome).lines().take(1).collect()
+            };
             self.last_accounts = held.iter().map(first_line).collect::<Vec<String>>().join("; ");
         }
         self.pending.take().iter().try_for_each(|file| settle(file))?;
         self.last_unverified.clear();
         let mut findings = Vec::new();
-        for (index, trial) in notable.into_iter().filter_map(|index| Some((index, trials[index].as_ref()?))) {
-            let entry = match &trial.part {
+        for (index, result) in notable.into_iter().filter_map(|index| Some((index, results[index].as_ref()?))) {
+            let entry = match &result.part {
                 Some(part) => {
                     let (text, expected) = (part.to_string(), part.predict());
                     Entry::new(
                         text.as_bytes(),
                         (part, expected.as_ref()),
                         made.clone(),
-                        &[(&builds[index], trial)],
+                        &[(&builds[index], result)],
                         true,
                     )
                 }
@@ -98,10 +99,10 @@ impl Session {
             };
             findings.extend(self.keep_notable(
                 index,
-                trial.part.as_deref().unwrap_or(&input.case),
+                result.part.as_deref().unwrap_or(&input.case),
                 source,
                 &entry,
-                trial,
+                result,
             )?);
         }
         Ok(findings.into_iter().min_by_key(Finding::is_already_there))
@@ -113,29 +114,29 @@ impl Session {
         case: &Case,
         source: &Source,
         entry: &Entry,
-        trial: &RunResult,
+        result: &RunResult,
     ) -> Result<Option<Finding>> {
-        let (triager, seat) = (&mut self.triagers[index], &mut self.seats[index]);
+        let (triager, slot) = (&mut self.triagers[index], &mut self.slots[index]);
         let build = triager.checker().build().clone();
-        let entry = self.campaign.keep(entry, &build, trial)?;
-        if seat.is_useless() {
+        let entry = self.campaign.keep(entry, &build, result)?;
+        if slot.is_useless() {
             let folder = entry.parent().unwrap_or(&entry).display();
             bail!("{build} gives nearly no answer that can be compared: see {folder}");
-        } else if let Outcome::Unverified(..) = trial.outcome {
+        } else if let Outcome::Unverified(..) = result.outcome {
             self.last_unverified.push(entry.clone());
         }
-        let Outcome::Disagree(wrong) = &trial.outcome else { return Ok(None) };
-        if matches!(trial.report.ending, Ending::Failed(..)) {
+        let Outcome::Disagree(wrong) = &result.outcome else { return Ok(None) };
+        if matches!(result.report.ending, Ending::Failed(..)) {
             ensure_answers(triager.checker_mut(), self.technique, self.campaign)?;
         }
         let (id, is_filed) = (wrong.id(&build), matches!(source, Source::Stored(suspect) if suspect.is_filed));
         let mut unshrunk = None;
-        if self.files_at_once && seat.ids.insert(id.clone()) && !is_filed {
+        if self.files_at_once && slot.ids.insert(id.clone()) && !is_filed {
             let defect =
-                Defect::new(&build, Hit::new(case, case.predict().as_ref(), wrong.clone(), trial.report.clone()));
+                Defect::new(&build, Hit::new(case, case.predict().as_ref(), wrong.clone(), result.report.clone()));
             unshrunk = self.campaign.file_unshrunk(triager, &defect)?;
         }
-        let account = format!("{build} {}", trial.outcome);
-        Ok(Some(Finding::Checker { id, account, entry, unshrunk, is_regression: trial.is_regression }))
+        let account = format!("{build} {}", result.outcome);
+        Ok(Some(Finding::Checker { id, account, entry, unshrunk, is_regression: result.is_regression }))
     }
 }

@@ -3,7 +3,7 @@
 mod finding;
 mod keeping;
 mod replay;
-mod seat;
+mod slot;
 mod source;
 
 use std::cell::RefCell;
@@ -12,24 +12,24 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::Result;
+pub use finding::Finding;
+use slot::{CheckerSlot, Coverage};
+pub(crate) use source::Source;
 use tlafuzz_core::Technique;
-use tlafuzz_core::internal::{OPERATOR_PAIRS, operator_pairs};
+use tlafuzz_core::measure::{OPERATOR_PAIRS, operator_pairs};
 use tlafuzz_oracles::{Checker, Dice};
 use tlafuzz_triage::{RunResult, Triager};
 
 use crate::health::ensure_answers;
 use crate::journal::Journal;
 use crate::{Campaign, CheckerTally, Input, Tally};
-pub use finding::Finding;
-use seat::{Coverage, Seat};
-pub(crate) use source::Source;
 
 /// Running checkers, and what they have been through.
 pub(crate) struct Session {
     technique: Technique,
     campaign: &'static Campaign,
     triagers: Vec<Triager>,
-    seats: Vec<Seat>,
+    slots: Vec<CheckerSlot>,
     /// Stands in for coverage where no checker has any.
     features: Coverage,
     /// Set if a corpus input's stored coverage may stand in for a run.
@@ -48,42 +48,42 @@ pub(crate) struct Session {
 }
 
 /// Runs a case on every checker, and without a prediction compares them with each other.
-pub fn examine(triagers: &mut [Triager], input: &Input) -> Result<Vec<Option<RunResult>>> {
-    examine_by(triagers, input, |_, triager| Some(triager.check(&input.case, input.expected.as_ref())))
+pub fn check_all(triagers: &mut [Triager], input: &Input) -> Result<Vec<Option<RunResult>>> {
+    check_all_by(triagers, input, |_, triager| Some(triager.check(&input.case, input.expected.as_ref())))
 }
 
 /// `hold` is given each checker with its place, and gives `None` for one that is not asked.
-fn examine_by(
+fn check_all_by(
     triagers: &mut [Triager],
     input: &Input,
     hold: impl Fn(usize, &mut Triager) -> Option<Result<RunResult>>,
 ) -> Result<Vec<Option<RunResult>>> {
-    let mut trials = triagers
+    let mut results = triagers
         .iter_mut()
         .enumerate()
         .map(|(index, triager)| hold(index, triager).transpose())
         .collect::<Result<Vec<_>>>()?;
     if let Err(cause) = &input.expected {
-        Triager::conform(triagers, &mut trials, &input.case, cause)?;
+        Triager::conform(triagers, &mut results, &input.case, cause)?;
     }
-    Ok(trials)
+    Ok(results)
 }
 
 impl Session {
     /// Starts the campaign's checkers, and makes sure that they answer.
     pub(crate) fn start(campaign: &'static Campaign, technique: Technique) -> Result<Session> {
-        let (mut triagers, mut tally, mut seats) = (campaign.start_checkers()?, Tally::default(), Vec::new());
+        let (mut triagers, mut tally, mut slots) = (campaign.start_checkers()?, Tally::default(), Vec::new());
         for checker in triagers.iter_mut().map(Triager::checker_mut) {
             ensure_answers(checker, technique, campaign)?;
             tally.checkers.push(CheckerTally { name: checker.build().name.clone(), ..CheckerTally::default() });
-            seats.push(Seat::new(checker.edges()));
+            slots.push(CheckerSlot::new(checker.edges()));
         }
         let has_coverage = campaign.in_process.is_some() || triagers.iter().any(|own| own.checker().edges() > 0);
         Ok(Session {
             technique,
             campaign,
             triagers,
-            seats,
+            slots,
             features: Coverage::new(if has_coverage { 0 } else { OPERATOR_PAIRS }),
             setup: None,
             journal: None,
@@ -129,7 +129,7 @@ impl Session {
         let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
         let least = self.checkers().map(|own| own.capabilities().slowness.max(1)).min();
         let (case, expected) = input.parts();
-        let trials = examine_by(&mut self.triagers, input, |index, triager| match source {
+        let results = check_all_by(&mut self.triagers, input, |index, triager| match source {
             Source::Stored(suspect) if suspect.checker == Some(index) => {
                 Some(triager.check_stored(case, expected, suspect.stored))
             }
@@ -141,16 +141,16 @@ impl Session {
                 is_asked.then(|| triager.check(case, expected))
             }
         })?;
-        let adds_coverage = source.is_input() && self.count(input, &trials);
-        let finding = self.keep(bytes, input, source, &trials, adds_coverage)?;
-        let has_values = trials
+        let adds_coverage = source.is_input() && self.count(input, &results);
+        let finding = self.keep(bytes, input, source, &results, adds_coverage)?;
+        let has_values = results
             .iter()
             .zip(&self.triagers)
-            .any(|(trial, own)| trial.as_ref().is_some_and(|trial| own.has_compared_values(trial)));
+            .any(|(result, own)| result.as_ref().is_some_and(|result| own.has_compared_values(result)));
         let expressions = if has_values { input.case.expressions() } else { 0 };
-        self.tally.add(trials.iter().flatten(), finding.as_ref(), expressions, !source.is_input());
+        self.tally.add(results.iter().flatten(), finding.as_ref(), expressions, !source.is_input());
         self.tally.generated +=
-            u64::from(matches!(source, Source::Mutator { .. }) && trials.iter().any(Option::is_some));
+            u64::from(matches!(source, Source::Mutator { .. }) && results.iter().any(Option::is_some));
         self.tally.seconds = self.started.elapsed().as_secs_f64();
         if finding.is_some() || self.journal.as_ref().is_some_and(Journal::is_due) {
             self.save_journal()?;
@@ -165,31 +165,31 @@ impl Session {
             entry.coverage(setup, self.coverage().map(<[u8]>::len).sum())
         });
         let Some(mut rest) = recalled.as_deref() else { return false };
-        for index in 0..self.seats.len() {
+        for index in 0..self.slots.len() {
             let counts;
-            (counts, rest) = rest.split_at(self.seats[index].coverage.last.len());
+            (counts, rest) = rest.split_at(self.slots[index].coverage.last.len());
             self.cover(index, counts);
         }
         true
     }
 
     /// Says whether the input added coverage.
-    fn count(&mut self, input: &Input, trials: &[Option<RunResult>]) -> bool {
+    fn count(&mut self, input: &Input, results: &[Option<RunResult>]) -> bool {
         let mut is_new = !self.features.last.is_empty() && self.features.take(&operator_pairs(&input.case));
-        for (index, trial) in trials.iter().enumerate() {
-            is_new |= self.cover(index, trial.as_ref().map_or(&[], |own| &own.report.coverage));
-            trial.iter().for_each(|trial| {
-                self.seats[index].count(trial, input.expected.is_ok(), &mut self.tally.checkers[index])
+        for (index, result) in results.iter().enumerate() {
+            is_new |= self.cover(index, result.as_ref().map_or(&[], |own| &own.report.coverage));
+            result.iter().for_each(|result| {
+                self.slots[index].count(result, input.expected.is_ok(), &mut self.tally.checkers[index])
             });
         }
-        if let Some(journal) = self.journal.as_mut().filter(|_| trials.iter().any(Option::is_some)) {
+        if let Some(journal) = self.journal.as_mut().filter(|_| results.iter().any(Option::is_some)) {
             journal.add_case(&input.case);
         }
         is_new
     }
 
     fn cover(&mut self, index: usize, counts: &[u8]) -> bool {
-        let coverage = &mut self.seats[index].coverage;
+        let coverage = &mut self.slots[index].coverage;
         let is_new = coverage.take(counts);
         self.tally.checkers[index].edges += coverage.new_edges.len();
         if let Some(journal) = &mut self.journal {
@@ -208,12 +208,12 @@ impl Session {
 
     /// The last input's edge counts, for each checker.
     pub(crate) fn coverage(&self) -> impl Iterator<Item = &[u8]> {
-        self.seats.iter().map(|seat| &seat.coverage).chain([&self.features]).map(|own| &own.last[..])
+        self.slots.iter().map(|slot| &slot.coverage).chain([&self.features]).map(|own| &own.last[..])
     }
 
     /// The edges of each checker that the last input was the first to take.
     pub(crate) fn new_edges(&self) -> Vec<Vec<u32>> {
-        self.seats.iter().map(|seat| seat.coverage.new_edges.clone()).collect()
+        self.slots.iter().map(|slot| slot.coverage.new_edges.clone()).collect()
     }
 }
 

@@ -141,8 +141,8 @@ impl Campaign {
     }
 
     fn recorded(&self, name: &str) -> Option<String> {
-        let text = fs::read_to_string(self.directory.join(name)).ok()?;
-        Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|text| !text.is_empty())
+        let bytes = fs::read(self.directory.join(name)).ok()?;
+        Some(tlafuzz_tla::text_of(&bytes).trim().to_owned()).filter(|text| !text.is_empty())
     }
 
     fn record(&self, name: &str, value: &str) -> Result<()> {

@@ -8,30 +8,30 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use files::{Care, cannot_write, files_in, write_through};
+use layout::{
+    AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, UNVERIFIED, WORK,
+    crash_folder,
+};
 use tempfile::TempDir;
 use tlafuzz_oracles::{Build, Ending, Failure, Symptom, sha256};
 use tlafuzz_triage::{Outcome, RunResult};
 
 use crate::input::is_entry;
 use crate::{Campaign, Entry, or_skip};
-use files::{Care, cannot_write, files_in, write_through};
-use layout::{
-    AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, UNVERIFIED, WORK,
-    crash_folder,
-};
 
 /// Of the hits of each known defect, and of each set of several: enough to find one in fifty that is named wrongly.
 const MAX_SAMPLES: usize = 200;
 
 /// The folder for what one checker did, and the extension for its output.
-fn place_of(build: &Build, trial: &RunResult) -> (String, &'static str) {
-    match (&trial.outcome, &trial.report.ending) {
+fn place_of(build: &Build, result: &RunResult) -> (String, &'static str) {
+    match (&result.outcome, &result.report.ending) {
         (Outcome::Known(_) | Outcome::Skipped(_), _) => {
-            (format!("{KNOWN}/{}", folder_of_known(trial.outcome.known_ids())), "txt")
+            (format!("{KNOWN}/{}", folder_of_known(result.outcome.known_ids())), "txt")
         }
         (Outcome::Flaky(_), _) => (FLAKY.into(), "txt"),
         (Outcome::Unverified(..), _) => (UNVERIFIED.into(), "txt"),
-        _ if trial.report.has_parser_crashed() => (PARSER_CRASH.into(), "stacktrace"),
+        _ if result.report.has_parser_crashed() => (PARSER_CRASH.into(), "stacktrace"),
         (Outcome::Disagree(wrong), Ending::Failed(Failure::FrontEnd, _)) if wrong.symptom() == Symptom::Refusal => {
             (PARSER_FAIL.into(), "txt")
         }
@@ -50,15 +50,15 @@ fn folder_of_known(ids: &[String]) -> String {
 
 impl Campaign {
     /// Keeps an entry for what one checker did, with its case file and the checker's output. Returns the entry's path.
-    pub(crate) fn keep(&self, entry: &Entry, build: &Build, trial: &RunResult) -> Result<PathBuf> {
-        let (folder, extension) = place_of(build, trial);
+    pub(crate) fn keep(&self, entry: &Entry, build: &Build, result: &RunResult) -> Result<PathBuf> {
+        let (folder, extension) = place_of(build, result);
         let (is_sampled, folder) = (folder.starts_with(KNOWN), self.directory.join(folder));
         let mut entry = entry.clone();
         loop {
             let file = entry_file(&folder, &entry.input);
             if !file.exists() {
                 if !is_sampled || entries_in(&folder).count() < MAX_SAMPLES {
-                    let account = format!("{build} {}\n\n{}", trial.outcome, trial.report.output);
+                    let account = format!("{build} {}\n\n{}", result.outcome, result.report.output);
                     self.write(&file.with_extension(extension), account.as_bytes(), Care::Durable)?;
                     self.write(&file.with_extension("tla"), entry.case.as_bytes(), Care::Durable)?;
                     self.write(&file, &entry.to_bytes()?, Care::Durable)?;

@@ -6,7 +6,8 @@ use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use tlafuzz_campaign::{Campaign, Input, examine};
+use summary::Summary;
+use tlafuzz_campaign::{Campaign, Input, check_all};
 use tlafuzz_core::ReadError;
 use tlafuzz_oracles::{ENCODING, LENGTH};
 use tlafuzz_triage::Triager;
@@ -14,7 +15,6 @@ use walkdir::WalkDir;
 
 use crate::options::Reading;
 use crate::{Corpus, Status};
-use summary::Summary;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -43,11 +43,10 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
         let campaign = corpus.settings_for(Some(file))?.patient();
         let summary = match args.reading.open(file, &campaign) {
             Ok(mut input) => {
-                input.case.options_mut().extend(args.length.map(|length| (LENGTH.into(), length.to_string())));
-                if let Some(encoding) =
-                    campaign.pace().encodings.into_iter().next().filter(|_| !input.case.is_generated())
-                {
-                    input.case.options_mut().entry(ENCODING.into()).or_insert(encoding);
+                args.length.into_iter().for_each(|length| LENGTH.set(input.case.options_mut(), length as usize));
+                let wants_encoding = !input.case.is_generated() && !ENCODING.is_in(input.case.options());
+                if let Some(encoding) = campaign.pace().encodings.into_iter().next().filter(|_| wants_encoding) {
+                    ENCODING.set(input.case.options_mut(), encoding);
                 }
                 let (_, checkers) = match &mut running {
                     Some(running) if running.0.directory() == campaign.directory() => running,
@@ -74,8 +73,8 @@ fn judge(file: &Path, input: &Input, triagers: &mut [Triager]) -> Result<Summary
     input.check_rules()?;
     input.check_claim().map_err(|ours| anyhow!("{}: {ours}", file.display()))?;
     let mut summary = Summary::new(file, input);
-    for (trial, triager) in examine(triagers, input)?.iter().flatten().zip(triagers) {
-        summary.add(input, triager.checker().build(), trial);
+    for (result, triager) in check_all(triagers, input)?.iter().flatten().zip(triagers) {
+        summary.add(input, triager.checker().build(), result);
     }
     Ok(summary)
 }

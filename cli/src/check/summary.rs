@@ -49,8 +49,8 @@ impl Summary {
         Summary { expected, remarks, ..Summary::unread(file, "") }
     }
 
-    pub(super) fn add(&mut self, input: &Input, build: &Build, trial: &RunResult) {
-        let outcome = match trial.outcome.kind() {
+    pub(super) fn add(&mut self, input: &Input, build: &Build, result: &RunResult) {
+        let outcome = match result.outcome.kind() {
             OutcomeKind::Agree => Overall::Agree,
             OutcomeKind::Finding => Overall::Disagree,
             OutcomeKind::Known => Overall::Known,
@@ -60,7 +60,7 @@ impl Summary {
         };
         // One checker's agreement says nothing of another.
         self.outcome = if self.checkers.is_empty() { outcome } else { self.outcome.max(outcome) };
-        self.checkers.push(Answer::new(&input.case, build, trial));
+        self.checkers.push(Answer::new(&input.case, build, result));
     }
 
     pub(super) fn status(&self) -> Status {

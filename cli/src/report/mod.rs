@@ -11,9 +11,9 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use tlafuzz_campaign::write_whole;
+use triage::Triage;
 
 use crate::{Corpus, Status};
-use triage::Triage;
 
 pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.existing()?;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
+use strum::VariantArray;
 use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey};
 use tlafuzz_triage::OutcomeKind;
 
@@ -70,7 +71,7 @@ fn findings(campaign: &Campaign) -> Vec<Block> {
     });
     for finding in findings {
         let case = campaign.case_of(&finding);
-        let read = |file| fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let read = |file| fs::read(file).ok().map(|bytes| tlafuzz_tla::text_of(&bytes).into_owned());
         blocks.extend([heading(3, &finding.id), Block::Paragraph(finding.headline)]);
         let output =
             read(case.with_file_name("output.txt")).filter(|_| ["crash", "refusal"].contains(&&*finding.symptom));
@@ -97,7 +98,7 @@ fn unverified(campaign: &Campaign) -> Vec<Block> {
 fn outcomes(survey: &Survey) -> Vec<Block> {
     let counts = |build: &BuildSurvey| {
         let [agree, finding, known, limit, unverified, not_judged] =
-            OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind).to_string());
+            std::array::from_fn(|index| build.tally.outcomes.get(OutcomeKind::VARIANTS[index]).to_string());
         [name_of(build), build.tally.runs.to_string(), agree, finding, known, limit, unverified, not_judged]
     };
     let head = ["Checker", "Runs", "Agree", "Finding", "Known", "Limit", "Unverified", "Not judged"];
@@ -108,7 +109,7 @@ fn outcomes(survey: &Survey) -> Vec<Block> {
         if !reasons.is_empty() {
             blocks.push(Block::Paragraph(format!("Not judged of {}: {}.", name_of(build), reasons.join(", "))));
         }
-        let counted: u64 = OutcomeKind::ALL.map(|kind| build.tally.outcomes.get(kind)).iter().sum();
+        let counted: u64 = OutcomeKind::VARIANTS.iter().map(|kind| build.tally.outcomes.get(*kind)).sum();
         if let older @ 1.. = build.tally.runs.saturating_sub(counted) {
             blocks.push(Block::Paragraph(format!(
                 "{older} runs of {} were recorded without their outcomes.",

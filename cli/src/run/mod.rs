@@ -1,9 +1,9 @@
 //! `tlafuzz run`: a campaign, from its start to its summary.
 
-mod crew;
-mod filer;
 pub(crate) mod job;
 mod progress;
+mod reporter;
+mod supervisor;
 
 use std::io::{Write, stdout};
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -12,15 +12,15 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::{Context, Result, bail};
+use progress::Progress;
+use reporter::Reporter;
+use supervisor::Supervisor;
 use tlafuzz_campaign::harness::Event;
 use tlafuzz_campaign::{Campaign, Finding, How, Tally, Technique};
 use tlafuzz_triage::Triager;
 
 use crate::interrupt::on_interrupt;
 use crate::{Corpus, Status};
-use crew::Crew;
-use filer::Filer;
-use progress::Progress;
 
 const TICK: Duration = Duration::from_millis(250);
 
@@ -98,8 +98,8 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     on_interrupt(move || _ = interrupts.send(Message::Interrupted))?;
     let (started, start_time) = (Instant::now(), UNIX_EPOCH.elapsed()?.as_secs());
     let mut run = Run {
-        filer: Some(Filer::start(open()?, sender.clone())),
-        crew: Crew::start(args, &directory, &techniques, sender)?,
+        reporter: Some(Reporter::start(open()?, sender.clone())),
+        supervisor: Supervisor::start(args, &directory, &techniques, sender)?,
         progress: Progress::start(),
         messages,
         is_over: false,
@@ -112,9 +112,9 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
         run.interrupted.get_or_insert_with(Instant::now);
     }
     let result = result.and(run.finish(end));
-    let (mut total, is_interrupted) = (run.crew.total(), run.interrupted.is_some());
+    let (mut total, is_interrupted) = (run.supervisor.total(), run.interrupted.is_some());
     let is_replay_cut_short =
-        run.crew.is_replaying() && (!campaign.findings().is_empty() || campaign.disagreements().next().is_some());
+        run.supervisor.is_replaying() && (!campaign.findings().is_empty() || campaign.disagreements().next().is_some());
     drop(run);
 
     let unverified = list_unverified(&campaign, &mut total, start_time);
@@ -160,8 +160,8 @@ fn list_unverified(campaign: &Campaign, total: &mut Tally, start_time: u64) -> u
 }
 
 struct Run<'r> {
-    crew: Crew<'r>,
-    filer: Option<Filer>,
+    supervisor: Supervisor<'r>,
+    reporter: Option<Reporter>,
     progress: Progress,
     messages: Receiver<Message>,
     is_over: bool,
@@ -174,13 +174,13 @@ impl Run<'_> {
     /// The stored findings are replayed whatever `--runs` is, since the exit status hangs on them.
     fn fuzz(&mut self, args: &Args, end: Option<Instant>) -> Result<()> {
         loop {
-            let total = self.crew.total();
-            let is_enough = args.runs.is_some_and(|runs| total.inputs >= runs.get()) && !self.crew.is_replaying();
+            let total = self.supervisor.total();
+            let is_enough = args.runs.is_some_and(|runs| total.inputs >= runs.get()) && !self.supervisor.is_replaying();
             if is_enough || self.interrupted.is_some() || end.is_some_and(|end| Instant::now() >= end) {
                 return Ok(());
             }
             self.progress.show(&total);
-            self.crew.give_turns();
+            self.supervisor.give_turns();
             self.take_message()?;
         }
     }
@@ -188,14 +188,14 @@ impl Run<'_> {
     /// What is not done in time is stored already, and the next run takes it up.
     fn finish(&mut self, end: Option<Instant>) -> Result<()> {
         self.is_over = true;
-        self.crew.dismiss();
+        self.supervisor.dismiss();
         let has_time = |run: &Run<'_>, haste| {
             end.is_none_or(|end| end.elapsed() < GRACE) && run.interrupted.is_none_or(|time| time.elapsed() < haste)
         };
-        while self.crew.is_busy() && has_time(self, HASTE) {
+        while self.supervisor.is_busy() && has_time(self, HASTE) {
             self.take_message()?;
         }
-        self.filer = None;
+        self.reporter = None;
         while !self.is_all_filed && has_time(self, Duration::ZERO) {
             self.take_message()?;
         }
@@ -209,9 +209,9 @@ impl Run<'_> {
                     Some(finding @ Finding::Checker { id, entry, unshrunk, is_regression, .. }) => {
                         let id = format!("{id} {is_regression:?}");
                         if self
-                            .filer
+                            .reporter
                             .as_mut()
-                            .is_none_or(|filer| filer.add(&id, entry, unshrunk.as_deref(), event.is_filed))
+                            .is_none_or(|reporter| reporter.add(&id, entry, unshrunk.as_deref(), event.is_filed))
                         {
                             self.progress.say(&finding.to_string());
                         }
@@ -219,10 +219,13 @@ impl Run<'_> {
                     Some(ours) => bail!("{ours}"),
                     None => {}
                 }
-                self.crew.hear(number, *event);
+                self.supervisor.hear(number, *event);
             }
             Ok(Message::Ended(number, last_words)) => {
-                self.crew.bury(number, &last_words, !self.is_over)?.iter().for_each(|news| self.progress.say(news));
+                self.supervisor
+                    .bury(number, &last_words, !self.is_over)?
+                    .iter()
+                    .for_each(|news| self.progress.say(news));
             }
             Ok(Message::News(line)) => self.progress.say(&line),
             Ok(Message::Filed(result)) => {

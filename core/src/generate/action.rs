@@ -1,11 +1,10 @@
 //! Initial predicates and actions: formulas whose every branch gives each of some variables a value.
 
 use itertools::Itertools;
+use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type};
 
 use super::term::Want;
 use super::{Known, Terms};
-use crate::syntax::{Binder, Category, Expr, Kind, Op};
-use crate::types::Type;
 
 /// What an action may do.
 #[derive(Clone, Copy)]
@@ -101,7 +100,7 @@ impl Terms<'_> {
 
     fn action_form(&mut self, count: usize, manner: Manner) -> Form {
         let has = |category| self.swarm.has(category);
-        let is_loose = !self.swarm.is_portable && manner.may_block && has(Category::Actions);
+        let is_loose = !self.swarm.is_portable() && manner.may_block && has(Category::Actions);
         let forms = [
             (Form::Assignments, if manner.may_branch { 6 } else { 30 }, true),
             (Form::InTurn, 4, count > 1),
@@ -168,7 +167,7 @@ impl Terms<'_> {
             // Older checkers refuse this form, so it is rare.
             true if manner.may_branch
                 && matches!(variable.own, Type::Set(_))
-                && !self.swarm.is_portable
+                && !self.swarm.is_portable()
                 && self.swarm.weight(Op::SubsetEq) > 0
                 && self.choices.chance(1, 32) =>
             {

@@ -1,27 +1,10 @@
 //! Types that are written in place, and the casts that stand in for them where a term has none.
 
-use crate::syntax::{Def, Expr, Kind, Name, Param, Spec, Unit};
-use crate::types::Type;
-
-/// `LET name == term IN name`, which is how Apalache is told a term's type in place.
-pub(crate) fn annotated(name: Name, own: &Type, term: Expr) -> Expr {
-    Expr::define(Def::typed(name.clone(), &[], own, term), Expr::name(name))
-}
+use tlafuzz_tla::syntax::{Def, Expr, Kind, Name, Spec, Type, Unit};
 
 /// Passes a term off as one of another type, until [`finish`].
 pub(crate) fn cast(name: Name, own: &Type, term: Expr) -> Expr {
     Expr::define(Def { is_cast: true, ..Def::typed(name.clone(), &[], own, term) }, Expr::name(name))
-}
-
-/// Turns one child of a call, a `LAMBDA`, into an annotated definition around the call.
-pub(crate) fn name_lambda(call: &mut Expr, child: usize, name: Name, own: Type) {
-    let place = call.children_mut().swap_remove(child);
-    if let Kind::Lambda(params, body) = &place.kind {
-        let params = params.iter().cloned().map(Param::plain).collect();
-        let def = Def { params, annotation: Some(own), ..Def::new(name.clone(), (**body).clone()) };
-        *place = Expr::name(name);
-        *call = Expr::define(def, call.clone());
-    }
 }
 
 /// Readies a safe specification for the checkers, and returns whether it has types.

@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
+use tlafuzz_interpreter::{Model, Prediction, Value};
+use tlafuzz_tla::syntax::{Category, Expr, Op};
 
-use crate::interpret::Model;
-use crate::syntax::{Category, Expr, Op};
-use crate::{Case, CaseKind, Prediction, Settings, Technique, Value};
+use crate::case::Case;
+use crate::settings::{CaseKind, Settings};
+use crate::technique::Technique;
 
 /// What has no value that a prediction could name, and what no checker takes without a flag.
 const WITHOUT_AN_ANSWER: [Op; 6] = [Op::TlcGet, Op::TlcSet, Op::JavaTime, Op::RandomElement, Op::Any, Op::Compose];
@@ -85,11 +87,11 @@ fn an_ignored_category_is_absent() {
     let present = |settings: &Settings| -> HashSet<String> {
         let count = counts(settings);
         let rows = Op::ALL.iter().filter(|op| count(**op) > 0 && ignored.contains(&op.category()));
-        rows.map(|op| op.category().word()).collect()
+        rows.map(|op| op.category().to_string()).collect()
     };
     assert_eq!(present(&Settings::default()).len(), ignored.len());
     assert_eq!(
-        present(&Settings { ignore: ignored.map(Category::word).into(), ..Settings::default() }),
+        present(&Settings { ignore: ignored.map(|category| category.to_string()).into(), ..Settings::default() }),
         HashSet::new()
     );
 }

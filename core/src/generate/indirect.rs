@@ -1,9 +1,9 @@
 //! Puts a term or an action somewhere else than where it is used: in a definition, or in an instance of a module.
 
+use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Type, Unit};
+
 use super::term::Want;
 use super::{Known, Terms};
-use crate::syntax::{Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Unit};
-use crate::types::Type;
 
 /// The names that a module in a file of its own gives its one formula. The root has them too.
 const CLASHING: [&str; 3] = ["Next", "Inv", "Init"];
@@ -80,7 +80,7 @@ impl<'g> Terms<'g> {
             scope.extend(inside.last().filter(|_| self.scope.contains(known)).cloned());
         }
         // A symbolic checker evaluates a LET that has no parameters where it stands.
-        if self.choices.chance(1, 2) || (!is_at_top && params.is_empty() && self.swarm.is_portable) {
+        if self.choices.chance(1, 2) || (!is_at_top && params.is_empty() && self.swarm.is_portable()) {
             let (name, own) = self.parameter(&Type::Int);
             args.push(self.term(Want { of: &own, depth: 1, is_anchored: true }));
             scope.push(self.derived(Expr::name(name.clone()), &own));

@@ -1,8 +1,8 @@
 //! Constant terms of a given type.
 
-use super::{Terms, annotated};
-use crate::syntax::{Binder, Category, Expr, Kind, Op};
-use crate::types::Type;
+use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type, annotated};
+
+use super::Terms;
 
 /// Mostly small, so that indices hit and sets overlap.
 const INTEGERS: [i64; 16] = [1, 0, 2, 3, -1, 1, 2, 4, 5, -2, 3, 7, 0, -3, 10, 100];
@@ -102,28 +102,5 @@ fn blank(wanted: &Type) -> Option<Expr> {
         Type::Set(_) => Some(Op::Enumerate.of([])),
         Type::Seq(_) => Some(Op::Tuple.of([])),
         _ => None,
-    }
-}
-
-/// The plainest term of a type, for a context that fixes the type. It binds no name but `binder` and ones that extend it.
-pub(crate) fn simplest(wanted: &Type, binder: &str) -> Expr {
-    let part = |part| simplest(part, &format!("{binder}_"));
-    match wanted {
-        Type::Bool => Expr::bool(true),
-        Type::Str => Expr::string(STRINGS[0]),
-        Type::Named(_) if *wanted == Op::Unit.signature().result => Op::Unit.of([]),
-        Type::Named(name) => Expr::string(format!("a_OF_{name}")),
-        Type::Set(element) => Op::Enumerate.of([part(element)]),
-        Type::Seq(_) | Type::Tuple(_) => Op::Tuple.of(wanted.parts().into_iter().map(part)),
-        Type::Function(domain, range) => {
-            Expr::bind(Binder::Function, binder.into(), Op::Enumerate.of([part(domain)]), part(range))
-        }
-        Type::Record(row) => {
-            Kind::Record(row.entries.iter().map(|(name, field)| (name.clone(), part(field))).collect()).into()
-        }
-        Type::Variant(row) if let Some((tag, payload)) = row.entries.first() => {
-            Op::Variant.of([Expr::string(tag.clone()), part(payload)])
-        }
-        _ => Expr::int(1),
     }
 }

@@ -14,11 +14,11 @@ mod swarm;
 mod term;
 
 pub(crate) use action::Manner;
-pub(crate) use annotate::{annotated, cast, finish, name_lambda};
+pub(crate) use annotate::{cast, finish};
 pub(crate) use choices::Choices;
 pub(crate) use indirect::Definitions;
-pub(crate) use literal::simplest;
 pub(crate) use scope::Known;
 pub(crate) use sections::Sections;
+pub use swarm::Dialect;
 pub(crate) use swarm::Swarm;
 pub(crate) use term::Terms;

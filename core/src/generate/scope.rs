@@ -1,8 +1,8 @@
 //! What a term may read, and the names that it binds.
 
+use tlafuzz_tla::syntax::{Expr, Name, Op, Type};
+
 use super::Terms;
-use crate::syntax::{Expr, Name, Op};
-use crate::types::Type;
 
 /// Something in scope: a name, a variable's next value, or a recursive call.
 #[derive(Clone, PartialEq)]

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use tlafuzz_tla::print::Style;
+use tlafuzz_tla::syntax::{Category, Name, Op, Row, Type};
+
 use super::Choices;
-use crate::Settings;
-use crate::print::Style;
-use crate::syntax::{Category, Name, Op};
-use crate::types::{Row, Type};
+use crate::settings::Settings;
 
 const FIELDS: [&str; 3] = ["a", "b", "c"];
 const TAGS: [&str; 3] = ["A", "B", "C"];
@@ -43,6 +43,17 @@ const NOT_PORTABLE: [Op; 10] = {
     [Permutations, SortSeq, ToString, SubBag, Strings, Seq, Enabled, Unchanged, OrStutter, NoStutter]
 };
 
+/// The part of the language that a case keeps to. An input's bytes choose it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// All that the interpreter knows.
+    #[default]
+    Full,
+    /// Typed, small and without recursion, so that a symbolic checker takes it too.
+    Portable,
+}
+
 #[derive(Clone)]
 pub(crate) struct Swarm {
     off: Vec<Category>,
@@ -50,8 +61,7 @@ pub(crate) struct Swarm {
     weights: Vec<usize>,
     /// How deeply operators nest in a term.
     pub(crate) depth: usize,
-    /// Whether to keep to what every checker takes.
-    pub(crate) is_portable: bool,
+    pub(crate) dialect: Dialect,
     /// The case's options, which start as the printer's.
     pub(crate) options: BTreeMap<String, String>,
 }
@@ -68,7 +78,12 @@ impl Swarm {
         off.extend([Category::Recursion, Category::Untyped].into_iter().filter(|_| is_portable));
         let is_off = |op: &Op| off.contains(&op.category()) || (is_portable && NOT_PORTABLE.contains(op));
         let weights = Op::ALL.iter().map(|op| if is_off(op) { 0 } else { settings.weight_of(*op) }).collect();
-        Swarm { off, weights, depth, is_portable, options: Style::draw(choices) }
+        let dialect = if is_portable { Dialect::Portable } else { Dialect::Full };
+        Swarm { off, weights, depth, dialect, options: draw_style(choices) }
+    }
+
+    pub(crate) fn is_portable(&self) -> bool {
+        self.dialect == Dialect::Portable
     }
 
     pub(crate) fn has(&self, category: Category) -> bool {
@@ -152,4 +167,14 @@ impl Swarm {
         let (place, other) = (choices.below(2), self.draw_type(choices, 0));
         Type::Variant(Row::new([(TAGS[place].into(), payload.clone()), (TAGS[1 - place].into(), other)], None))
     }
+}
+
+/// The options of some style of printing. Each is left at its default half of the time.
+fn draw_style(choices: &mut Choices<'_>) -> BTreeMap<String, String> {
+    let mut options = BTreeMap::new();
+    for (key, values) in Style::OPTIONS {
+        let value = choices.below(2 * values.len()).checked_sub(values.len()).map(|index| values[index]);
+        options.extend(value.map(|value| (key.into(), value.into())));
+    }
+    options
 }

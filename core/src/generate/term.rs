@@ -1,8 +1,8 @@
 //! Builds a term of a wanted type from the rows of the operator table that give that type.
 
+use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Type};
+
 use super::{Choices, Definitions, Known, Swarm};
-use crate::syntax::{Category, Expr, Kind, Op};
-use crate::types::Type;
 
 /// What a row's type variables stand for.
 type Instantiation = [Option<Type>; 2];
@@ -91,7 +91,7 @@ impl<'g> Terms<'g> {
                 Op::Except => matches!(wanted, Type::Function(..) | Type::Seq(_) | Type::Tuple(_) | Type::Record(_)),
                 Op::RecordSet => matches!(wanted, Type::Set(element) if matches!(**element, Type::Record(_))),
                 Op::Product => matches!(wanted, Type::Set(element) if matches!(**element, Type::Tuple(_))),
-                Op::FunctionSet if self.swarm.is_portable => false,
+                Op::FunctionSet if self.swarm.is_portable() => false,
                 Op::Enabled if self.variables.is_empty() => false,
                 Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter if self.assigned().is_empty() => false,
                 // They are only ever tested for membership.
@@ -124,7 +124,7 @@ impl<'g> Terms<'g> {
             let want = want.part(own, is_anchored);
             let mut operand = match &operands[..] {
                 [first] if types[0] == *own && first.row().is_some() && self.choices.chance(1, 3) => {
-                    self.twin(start, want)
+                    self.variant(start, want)
                 }
                 _ => self.term(want),
             };
@@ -139,12 +139,12 @@ impl<'g> Terms<'g> {
     }
 
     /// Nearly the term that was made from `start`. Two values of one form, compared or joined, take paths of their own.
-    pub(super) fn twin(&mut self, start: Choices<'g>, want: Want<'_>) -> Expr {
+    pub(super) fn variant(&mut self, start: Choices<'g>, want: Want<'_>) -> Expr {
         let again = self.choices.retrace(start);
         let later = std::mem::replace(&mut self.choices, again);
-        let twin = self.term(want);
+        let variant = self.term(want);
         self.choices = later;
-        twin
+        variant
     }
 
     /// The operand types of a row that gives `result`. Free ones are mostly those of something in scope.

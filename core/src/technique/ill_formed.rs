@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use strum::VariantArray;
+use tlafuzz_tla::syntax::Unit;
+
 use super::{Decoded, Method, pbt};
-use crate::breach::{BROKEN_RULE, Broken, DEFINITION, LAWS, Law, PLACE, WAY};
+use crate::case::violation::{BROKEN_RULE, Broken, DEFINITION, LanguageRule, PLACE, WAY};
 use crate::generate::{Choices, Sections, Swarm};
-use crate::syntax::Unit;
-use crate::{CaseKind, Settings};
+use crate::settings::{CaseKind, Settings};
 
 /// The section in which `pbt` has its kind. The others are those of its modules.
 const BREAK: usize = 0;
@@ -41,14 +43,16 @@ impl Method for IllFormed {
         let mut decoded = pbt::decode_module(sections, Swarm::draw(sections.get(pbt::SWARM), settings), settings);
         let choices = &mut Choices::new(sections.get(BREAK));
         let defs = decoded.spec.root().units.iter().filter(|unit| matches!(unit, Unit::Def(_)));
-        let (first, names) = (choices.below(LAWS.len()), defs.filter_map(Unit::name).collect::<Vec<_>>());
-        let options = &mut decoded.swarm.options;
-        options.insert(DEFINITION.into(), choices.pick(&names).to_string());
-        options.extend([(PLACE, 32), (WAY, 12)].map(|(key, count)| (key.into(), choices.below(count).to_string())));
+        let (first, names) =
+            (choices.below(LanguageRule::VARIANTS.len()), defs.filter_map(Unit::name).collect::<Vec<_>>());
+        let (is_portable, options) = (decoded.swarm.is_portable(), &mut decoded.swarm.options);
+        DEFINITION.set(options, choices.pick(&names).to_string());
+        PLACE.set(options, choices.below(32));
+        WAY.set(options, choices.below(12));
         // Every module has a configuration to break, so the search ends.
-        for (law, name) in LAWS.iter().cycle().skip(first) {
-            options.insert(BROKEN_RULE.into(), (*name).into());
-            if (decoded.swarm.is_portable || *law != Law::TypeError) && Broken::of(&decoded.spec, options).is_some() {
+        for rule in LanguageRule::VARIANTS.iter().cycle().skip(first) {
+            BROKEN_RULE.set(options, *rule);
+            if (is_portable || *rule != LanguageRule::TypeError) && Broken::of(&decoded.spec, options).is_some() {
                 break;
             }
         }

@@ -1,5 +1,6 @@
 //! The ways of making a case from bytes. Nothing outside this folder depends on which one made a case.
 
+mod breed;
 mod gbt;
 mod ill_formed;
 mod mt;
@@ -16,42 +17,12 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use itertools::Itertools;
+use tlafuzz_interpreter::{Cause, NoPrediction, Prediction};
+use tlafuzz_tla::syntax::{Config, Declaration, Module, Spec, Unit};
 
-use crate::case::ROOT_MODULE;
-use crate::generate::{Choices, Definitions, Known, Sections, Swarm, finish};
-use crate::interpret::Cause;
-use crate::syntax::{Config, Declaration, Module, Spec, Unit};
-use crate::twin::Twin;
-use crate::{Case, CaseKind, NoPrediction, Prediction, Settings};
-
-/// What a technique knows of its case without the interpreter, so that each checks the other.
-pub(crate) trait Claim: fmt::Debug + Send + Sync {
-    /// The claim as keys and values, for a case file's header.
-    fn fields(&self) -> Vec<(&'static str, String)>;
-
-    /// Says how the interpreter's prediction contradicts the claim, if it does.
-    fn check(&self, prediction: &Prediction) -> Result<(), String>;
-
-    /// See [`Case::unsound_rule`].
-    fn unsound_rule(&self) -> Option<&str> {
-        None
-    }
-
-    /// How many of the last variables only say where a behaviour is. The first of them names the node.
-    fn control_variables(&self) -> usize {
-        0
-    }
-
-    /// See [`Case::is_light`].
-    fn is_light(&self) -> bool {
-        false
-    }
-
-    /// See [`Case::expressions`].
-    fn expressions(&self) -> usize {
-        0
-    }
-}
+use crate::case::{Case, Claim, EquivalentVariant, ROOT_MODULE};
+use crate::generate::{Choices, Definitions, Dialect, Known, Sections, Swarm, finish};
+use crate::settings::{CaseKind, Settings};
 
 /// A safe specification, as a technique hands it over.
 struct Decoded {
@@ -81,19 +52,24 @@ trait Method: Sync {
     /// Those that a mutation may change. No later one has an effect on the case.
     fn sections_in_use(&self, sections: &Sections, settings: &Settings) -> Range<usize>;
 
+    /// The section that chooses the dialect and the operators.
+    fn swarm_section(&self) -> usize {
+        pbt::SWARM
+    }
+
     /// Has the last word on a new input or a mutant.
     fn refresh(&self, _sections: &mut Sections, _rng: &mut Rng, _settings: &Settings) {}
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded;
 
     /// For the finished specification.
-    fn twin(
+    fn variant(
         &self,
         _spec: &Spec,
         _expected: Option<&Prediction>,
         _sections: &Sections,
         _settings: &Settings,
-    ) -> Option<Twin> {
+    ) -> Option<EquivalentVariant> {
         None
     }
 
@@ -157,12 +133,19 @@ impl Technique {
         let sections = self.0.split(input, settings);
         let Decoded { mut spec, claim, prediction, swarm } = self.0.decode(&sections, settings);
         // A batch that is not portable is too large for a type checker, and annotations would only slow the parser.
-        let wants_types = swarm.is_portable || claim.as_ref().is_none_or(|claim| claim.expressions() == 0);
+        let wants_types = swarm.is_portable() || claim.as_ref().is_none_or(|claim| claim.expressions() == 0);
         let is_typed = finish(&mut spec, wants_types);
-        let twin = self.0.twin(&spec, prediction.as_ref(), &sections, settings).map(Box::new);
+        let variant = self.0.variant(&spec, prediction.as_ref(), &sections, settings).map(Box::new);
         let options = swarm.options;
-        let case =
-            Case { technique: Some(self), claim, twin, is_generated: true, is_typed, options, ..Case::plain(spec) };
+        let case = Case {
+            technique: Some(self.name()),
+            claim,
+            variant,
+            is_generated: true,
+            is_typed,
+            options,
+            ..Case::plain(spec)
+        };
         let expected = prediction.map_or_else(|| case.predict(), Ok).map_err(|cause| {
             // Each term of a case with a claim was tried on its own, and had a value.
             if case.claim.is_none() || cause.is_past_budget() || cause.is_contradiction() {
@@ -175,9 +158,13 @@ impl Technique {
     }
 
     /// Makes a plain module one of its own cases, as far as it can: `mt` gives it a rewrite, which the seed picks.
-    #[doc(hidden)]
     pub fn adopt(self, case: &mut Case, seed: u64, settings: &Settings) {
         self.0.adopt(case, seed, settings);
+    }
+
+    /// The dialect that the case of an input keeps to.
+    pub fn dialect_of(self, input: &[u8], settings: &Settings) -> Dialect {
+        Swarm::draw(self.0.split(input, settings).get(self.0.swarm_section()), settings).dialect
     }
 
     /// An input in which every section is random.

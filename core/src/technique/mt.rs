@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use tlafuzz_interpreter::Prediction;
+use tlafuzz_tla::syntax::{Behaviour, Declaration, Expr, Op, Spec, Type, Unit};
 
 use super::{Decoded, Method, pbt, temporal};
+use crate::case::{Case, EquivalentVariant};
 use crate::generate::{Choices, Sections, Swarm};
-use crate::syntax::{Behaviour, Declaration, Expr, Op, Spec, Unit};
-use crate::twin::Twin;
-use crate::types::Type;
-use crate::{Case, CaseKind, Prediction, Settings};
+use crate::settings::{CaseKind, Settings};
 
 /// The sections before these are those of the module.
 const ORIGIN: usize = if temporal::SECTIONS > pbt::MODULE_SECTIONS { temporal::SECTIONS } else { pbt::MODULE_SECTIONS };
@@ -22,7 +22,7 @@ pub(super) struct Mt;
 /// Multiplies the states by a variable that never changes.
 fn widen(spec: &mut Spec, states: usize) {
     let Behaviour::InitNext(init, next) = spec.config.behaviour.clone() else { return };
-    let (name, count) = (spec.fresh_name("copy"), Twin::BUDGET.states / states.max(1) + 1);
+    let (name, count) = (spec.fresh_name("copy"), EquivalentVariant::BUDGET.states / states.max(1) + 1);
     let copies = Op::Range.of([1, count as i64].map(Expr::int));
     let (start, kept) = (Op::In.of([Expr::name(name.clone()), copies]), Op::Unchanged.of([Expr::name(name.clone())]));
     for unit in &mut spec.modules[0].units {
@@ -65,26 +65,27 @@ impl Method for Mt {
         }
         let mut decoded = pbt::decode_module(sections, Swarm::draw(sections.get(pbt::SWARM), settings), settings);
         let is_wide =
-            sections.hash() % WIDE_ONE_IN == 1 && !decoded.swarm.is_portable && decoded.spec.config.view.is_none();
+            sections.hash() % WIDE_ONE_IN == 1 && !decoded.swarm.is_portable() && decoded.spec.config.view.is_none();
         if let Some(narrow) = decoded.prediction.take_if(|_| is_wide) {
             widen(&mut decoded.spec, narrow.states().len());
         }
         decoded
     }
 
-    fn twin(
+    fn variant(
         &self,
         spec: &Spec,
         expected: Option<&Prediction>,
         sections: &Sections,
         settings: &Settings,
-    ) -> Option<Twin> {
-        Some(Twin::draw(spec, expected, sections.get(REWRITES), settings))
+    ) -> Option<EquivalentVariant> {
+        Some(EquivalentVariant::draw(spec, expected, sections.get(REWRITES), settings))
     }
 
     fn adopt(&self, case: &mut Case, seed: u64, settings: &Settings) {
-        let (mut sections, expected) = (self.split(&[], settings), Prediction::of(&case.spec, Twin::BUDGET));
+        let (mut sections, expected) =
+            (self.split(&[], settings), Prediction::of(&case.spec, EquivalentVariant::BUDGET));
         sections.renew(REWRITES, &mut Rng::with_seed(seed));
-        case.twin = self.twin(&case.spec, expected.as_ref().ok(), &sections, settings).map(Box::new);
+        case.variant = self.variant(&case.spec, expected.as_ref().ok(), &sections, settings).map(Box::new);
     }
 }

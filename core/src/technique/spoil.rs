@@ -2,13 +2,13 @@
 //! must neither break down nor answer wrongly.
 
 use fastrand::Rng;
+use tlafuzz_interpreter::{Budget, Model, Prediction};
+use tlafuzz_tla::parse;
+use tlafuzz_tla::syntax::{Expr, Kind, Op};
+use tlafuzz_tla::types::type_at;
 
+use super::Decoded;
 use crate::generate::{Sections, cast};
-use crate::interpret::{Budget, Model};
-use crate::syntax::{Expr, Kind, Op};
-use crate::technique::Decoded;
-use crate::types::type_at;
-use crate::{Prediction, read};
 
 /// Few of them can be compared.
 const ONE_IN: u32 = 64;
@@ -43,10 +43,10 @@ pub(super) fn now_and_then(mut decoded: Decoded, sections: &Sections) -> Decoded
         |path: &Vec<usize>| matches!(spec.at(path).kind, Kind::Int(_) | Kind::Str(_) | Kind::Op(Op::Enumerate, _));
     let place = rng.choice(seen.iter().filter_map(|own| spec.path_of(own.node)).filter(is_leaf).collect::<Vec<_>>());
     let Some((own, path)) = place.and_then(|path| Some((type_at(&spec, &path)?, path))) else { return decoded };
-    let term: Expr = read::term(TERMS[rng.usize(..TERMS.len())]).expect("a test reads the terms");
-    let is_typed = matches!(term.row().map(|op| op.category()), Some(crate::syntax::Category::Arithmetic));
+    let term: Expr = parse::term(TERMS[rng.usize(..TERMS.len())]).expect("a test reads the terms");
+    let is_typed = matches!(term.row().map(|op| op.category()), Some(tlafuzz_tla::syntax::Category::Arithmetic));
     *spec.at_mut(&path) =
-        if is_typed && own == crate::types::Type::Int { term } else { cast("spoilt".into(), &own, term) };
+        if is_typed && own == tlafuzz_tla::syntax::Type::Int { term } else { cast("spoilt".into(), &own, term) };
     if !Prediction::of(&spec, Budget::near(Some(prediction))).is_err_and(|cause| cause.is_past_budget()) {
         (decoded.spec, decoded.prediction) = (spec, None);
     }
@@ -57,6 +57,6 @@ pub(super) fn now_and_then(mut decoded: Decoded, sections: &Sections) -> Decoded
 mod tests {
     #[test]
     fn every_term_reads() {
-        assert!(super::TERMS.iter().all(|term| crate::read::term(term).is_ok()));
+        assert!(super::TERMS.iter().all(|term| tlafuzz_tla::parse::term(term).is_ok()));
     }
 }

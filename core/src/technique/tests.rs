@@ -1,7 +1,11 @@
 //! That the self-checks fail when the interpreter is wrong, and only then.
 
-use crate::interpret::planted::{self, Fault};
-use crate::{Case, Need, Settings, Technique, Verdict};
+use tlafuzz_interpreter::planted::Fault;
+use tlafuzz_interpreter::{Need, Verdict, planted};
+
+use super::Technique;
+use crate::case::Case;
+use crate::settings::Settings;
 
 /// The contradictions among the cases of some random inputs, each with its case.
 fn contradictions(technique: Technique, inputs: u64) -> impl Iterator<Item = (String, Case)> {

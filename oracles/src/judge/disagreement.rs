@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tlafuzz_core::internal::Probe;
+use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Prediction, State, Value, Verdict};
 
 use super::{Expected, Mistake, Symptom};

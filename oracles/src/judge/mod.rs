@@ -8,12 +8,12 @@ mod symptom;
 mod temporal;
 mod trace;
 
-use tlafuzz_core::{Case, Model, Need, NoPrediction, Prediction, Verdict};
-
-use crate::{Ending, Failure, Report, Search, Stop, Unreadable};
 use disagreement::Flaw;
 pub use disagreement::{Culprit, Disagreement, FirstDifference};
 pub use symptom::{Mistake, Symptom};
+use tlafuzz_core::{Case, Model, Need, NoPrediction, Prediction, Verdict};
+
+use crate::{Ending, Expected, Failure, Report, Search, Stop, Unreadable};
 
 /// What one report comes to.
 #[derive(Clone, Debug)]
@@ -59,9 +59,6 @@ impl Assessment {
     }
 }
 
-/// A prediction, or why there is none.
-pub type Expected<'e> = Result<&'e Prediction, &'e NoPrediction>;
-
 /// A case as a transition system.
 struct Reference<'r> {
     model: Model<'r>,
@@ -88,10 +85,11 @@ pub fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Assessmen
         (Ending::Stopped(stop), Err(_)) => return Assessment::Inconclusive(stop.to_string()),
         (Ending::Stopped(stop), Ok(prediction)) => {
             let symptom = if *stop == Stop::Timeout { Symptom::Hang } else { Symptom::Crash };
-            let expected = case.breach().map_or_else(|| prediction.to_string(), |breach| breach.to_string());
+            let expected =
+                case.rule_violation().map_or_else(|| prediction.to_string(), |violation| violation.to_string());
             return Assessment::Stopped(Disagreement::with(Flaw::new(symptom, ""), expected, report).into());
         }
-        _ if let Some(breach) = case.breach() => return refusal::judge(case, &breach, expected, report),
+        _ if let Some(violation) = case.rule_violation() => return refusal::judge(case, &violation, expected, report),
         (Ending::Failed(Failure::Crash, _), _) => cause_of_error(case, report, Symptom::Crash),
         (Ending::Failed(Failure::FrontEnd, message), _) if !case.is_generated() => {
             return Assessment::Inconclusive(format!("the checker does not accept the module: {message}"));

@@ -1,28 +1,27 @@
 //! What a checker must do with files that break a rule: refuse them, for that reason, at that place.
 
-use tlafuzz_core::Case;
-use tlafuzz_core::internal::Breach;
+use tlafuzz_core::{Case, RuleViolation};
 
 use super::{Assessment, Disagreement, Expected, Flaw, Symptom};
 use crate::{Ending, Failure, Report};
 
-pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report: &Report) -> Assessment {
+pub(super) fn judge(case: &Case, violation: &RuleViolation, expected: Expected<'_>, report: &Report) -> Assessment {
     let flaw = match (&report.ending, &report.diagnosis) {
         (Ending::Failed(Failure::Crash, _), _) => Flaw::new(Symptom::Crash, ""),
-        (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", breach.law)),
+        (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", violation.rule)),
         (_, None) => return Assessment::Agree,
-        (_, Some(diagnosis)) if !diagnosis.laws.contains(&breach.law) => {
+        (_, Some(diagnosis)) if !diagnosis.rules.contains(&violation.rule) => {
             Flaw::new(Symptom::WrongDiagnosis, "it gives another reason")
         }
         (_, Some(diagnosis)) => {
             let meets = |own: &std::ops::RangeInclusive<usize>| {
                 diagnosis.lines.iter().any(|said| said.start() <= own.end() && own.start() <= said.end())
             };
-            match &breach.name {
+            match &violation.name {
                 Some(name) if !report.output.contains(name) => {
                     Flaw::new(Symptom::WrongDiagnosis, format!("it does not name {name}"))
                 }
-                _ if breach.lines.iter().all(meets) => return Assessment::Agree,
+                _ if violation.lines.iter().all(meets) => return Assessment::Agree,
                 _ => Flaw::new(Symptom::WrongDiagnosis, "it gives another place, or none"),
             }
         }
@@ -30,6 +29,6 @@ pub(super) fn judge(case: &Case, breach: &Breach, expected: Expected<'_>, report
     match &report.ending {
         // A limit may come before the break, and even in the same words.
         Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => Assessment::Limit(*need),
-        _ => Assessment::Wrong(Disagreement::with(flaw, breach.to_string(), report).into()),
+        _ => Assessment::Wrong(Disagreement::with(flaw, violation.to_string(), report).into()),
     }
 }

@@ -3,43 +3,40 @@
 use std::fmt;
 use std::str::FromStr;
 
+use strum::VariantArray;
+
 use crate::Stop;
 
 /// The kind of a wrong answer, gravest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Symptom {
     /// It passes a model that has an error.
+    #[strum(to_string = "missed violation")]
     MissedViolation,
     /// It reports an error that the model does not have.
+    #[strum(to_string = "false violation")]
     FalseViolation,
     /// Its trace or its states hold a state that cannot be reached that way.
+    #[strum(to_string = "wrong value")]
     WrongValue,
     /// It leaves reachable states out, or counts one twice.
+    #[strum(to_string = "wrong states")]
     WrongStates,
     /// Its trace is a behaviour, but not a shortest one that shows the verdict.
+    #[strum(to_string = "wrong trace")]
     WrongTrace,
     /// It breaks down.
     Crash,
     /// It reports an error in a model that has a meaning.
     Refusal,
     /// It refuses a module that breaks a rule, but for another reason or at another place.
+    #[strum(to_string = "wrong diagnosis")]
     WrongDiagnosis,
     /// It never ends on a small model.
     Hang,
 }
-
-const NAMES: [(Symptom, &str); 9] = [
-    (Symptom::MissedViolation, "missed violation"),
-    (Symptom::FalseViolation, "false violation"),
-    (Symptom::WrongValue, "wrong value"),
-    (Symptom::WrongStates, "wrong states"),
-    (Symptom::WrongTrace, "wrong trace"),
-    (Symptom::Crash, "crash"),
-    (Symptom::Refusal, "refusal"),
-    (Symptom::WrongDiagnosis, "wrong diagnosis"),
-    (Symptom::Hang, "hang"),
-];
 
 impl Symptom {
     /// Whether the checker gave a verdict, rather than an error or nothing.
@@ -54,18 +51,13 @@ impl Symptom {
     }
 }
 
-impl fmt::Display for Symptom {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(NAMES[*self as usize].1)
-    }
-}
-
 impl FromStr for Symptom {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Symptom, String> {
-        let found = NAMES.iter().find(|(_, name)| *name == text).map(|(symptom, _)| *symptom);
-        found.ok_or_else(|| format!("there is no symptom `{text}`: choose from {}", NAMES.map(|own| own.1).join(", ")))
+        let names: Vec<String> = Symptom::VARIANTS.iter().map(Symptom::to_string).collect();
+        let found = names.iter().position(|name| name == text).map(|index| Symptom::VARIANTS[index]);
+        found.ok_or_else(|| format!("there is no symptom `{text}`: choose from {}", names.join(", ")))
     }
 }
 

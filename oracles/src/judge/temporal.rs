@@ -1,7 +1,7 @@
 //! Checks the behaviour, or the start of one, that a checker gives for a violated property.
 
-use tlafuzz_core::internal::Showing;
 use tlafuzz_core::{NoPrediction, Prediction, State};
+use tlafuzz_interpreter::Showing;
 
 use super::{Flaw, Reference, Symptom};
 

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::tools::Tools;
 use super::{ClassPath, Java};
-use crate::process::read_text;
+use crate::host::process::read_text;
 use crate::{Cache, EdgeMap};
 
 const REWRITTEN_JAR: &str = "checker.jar";

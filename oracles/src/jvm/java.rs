@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::cache::beside_binary;
+use crate::host::cache::beside_binary;
 use crate::{Cache, HOW_TO_INSTALL};
 
 /// A JDK that is new enough for the worker, which rewrites bytecode with `java.lang.classfile`.

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::Java;
 use crate::Scratch;
-use crate::process::{Exit, finish, run_script};
+use crate::host::process::{Exit, finish, run_script};
 
 /// For every JVM.
 const FLAGS: [&str; 10] = [
@@ -85,7 +85,7 @@ impl Launcher {
 
     /// Runs a shell script with this JDK, and returns what it prints and its exit status.
     pub(crate) fn run_script(&self, script: &Path, timeout: Duration) -> Result<String> {
-        run_script(script, Some(&self.java), timeout)
+        run_script(script, Some((self.java.home(), self.java.version())), timeout)
     }
 
     /// Runs a main class in a JVM of its own.

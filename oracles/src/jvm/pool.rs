@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::worker::{MAIN_CLASS, Worker};
 use super::{Exit, Installation, Launcher};
-use crate::modules::Files;
+use crate::library::Files;
 
 const FLAGS: [&str; 5] = [
     // Nearly nothing outlives a run, so the fewer collections fall within one, the less is copied.

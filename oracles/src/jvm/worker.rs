@@ -13,7 +13,7 @@ use wait_timeout::ChildExt;
 
 use super::Exit;
 use crate::Raised;
-use crate::process::{Probed, read_text};
+use crate::host::process::{Probed, read_text};
 
 pub(super) const MAIN_CLASS: &str = "tlafuzz.worker.Worker";
 

@@ -1,12 +1,12 @@
 //! Behaviours from any source: reading, writing and comparing them.
 
 mod itf;
+pub(crate) mod printed;
 
 use std::collections::BTreeMap;
 
 use tlafuzz_core::{Case, Prediction, State, Value, Verdict};
-
-use tlafuzz_core::internal::{ending_in, path_to};
+use tlafuzz_interpreter::{ending_in, path_to};
 
 use crate::Unreadable;
 
@@ -34,8 +34,8 @@ impl Trace {
 
     /// Reads ITF JSON, or TLC's output with or without `-tool`.
     pub fn read(text: &str) -> Result<Trace, String> {
-        let text = text.trim_start_matches('\u{feff}').trim_start();
-        let trace = if text.starts_with('{') { itf::read(text) } else { crate::tlc::read_trace(text) }?;
+        let text = text.trim_start();
+        let trace = if text.starts_with('{') { itf::read(text) } else { printed::read_trace(text) }?;
         if trace.0.is_empty() { Err("it holds no trace".into()) } else { Ok(trace) }
     }
 

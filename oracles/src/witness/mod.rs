@@ -6,10 +6,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+pub(crate) use script::{Script, words};
 use tlafuzz_core::{Case, Prediction};
 
 use crate::{Disagreement, Report};
-pub(crate) use script::{Script, words};
 
 /// What a checker is given to write its part of a witness from.
 pub struct Evidence<'e> {

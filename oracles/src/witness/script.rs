@@ -52,16 +52,16 @@ impl Script {
     ) {
         let purpose = format!("{}.tla: {purpose}", case.name());
         let (answers, error_is_defect) =
-            if case.breach().is_some() { ("an error", true) } else { (answers, error_is_defect) };
+            if case.rule_violation().is_some() { ("an error", true) } else { (answers, error_is_defect) };
         let head = ["check", &purpose, answers, if error_is_defect { "defect" } else { "unusable" }];
         self.line_first(&head.into_iter().chain(args.iter().map(String::as_str)).collect::<Vec<_>>());
     }
 
     /// Ends it with what the verdict of the model cannot show.
-    pub(crate) fn finish(&mut self, evidence: &Evidence<'_>, twin_args: impl FnOnce(&Case) -> Vec<String>) {
+    pub(crate) fn finish(&mut self, evidence: &Evidence<'_>, variant_args: impl FnOnce(&Case) -> Vec<String>) {
         let Evidence { case, wrong, report, .. } = evidence;
-        if let Some(twin) = case.twin() {
-            self.lines.push(words(&[vec!["check_twin".to_owned()], twin_args(&twin)].concat()));
+        if let Some(variant) = case.variant() {
+            self.lines.push(words(&[vec!["check_twin".to_owned()], variant_args(&variant)].concat()));
         } else if let (Symptom::WrongDiagnosis, Ending::Failed(_, message)) = (wrong.symptom(), &report.ending) {
             let said = message.split(' ').filter(|word| report.output.contains(word) && word.len() > 3);
             self.lines.push(words(&["forbid_words"].into_iter().chain(said).collect::<Vec<_>>()));

@@ -9,7 +9,7 @@ pub(crate) fn types() {
     let Some(class_path) = apalache_class_path("this measurement") else { return };
     let (mut apalache, mut typed) = (start_apalache(class_path, &ApalacheSettings::default()), 0);
     for (seed, mut case, _) in sample::cases_for(&apalache).take(CASES) {
-        case.options_mut().insert(tlafuzz_oracles::LENGTH.into(), "0".into());
+        tlafuzz_oracles::LENGTH.set(case.options_mut(), 0);
         let report = apalache.run(&case).expect("Apalache runs");
         match report.output.contains("All expressions are typed") && !report.output.contains("non-polymorphic") {
             true => typed += 1,

@@ -121,7 +121,7 @@ fn corpus(lab: &Lab) -> Vec<Case> {
     for technique in Technique::ALL {
         let folders = [campaign.join("corpus"), root().join("corpus-seeds")].map(|own| own.join(technique.name()));
         let stored = folders.iter().flat_map(|own| files(own)).map(|file| sample::stored(*technique, &file));
-        cases.extend(stored.flat_map(|case| [Some(case.alone()), case.twin()]).flatten());
+        cases.extend(stored.flat_map(|case| [Some(case.alone()), case.variant()]).flatten());
     }
     fastrand::Rng::with_seed(1).shuffle(&mut cases);
     cases

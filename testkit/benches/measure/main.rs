@@ -6,10 +6,10 @@ mod defects;
 mod detection;
 mod fuzzing;
 mod lab;
-mod mending;
 mod reach;
 mod reading;
 mod real_bugs;
+mod repair;
 mod shrinking;
 mod speed;
 
@@ -40,8 +40,8 @@ fn main() {
         ("coverage", reach::coverage),
         ("typed", reach::typed),
         ("lassos", lassos),
-        ("explain", mending::explain),
-        ("repair", mending::repair),
+        ("explain", repair::explain),
+        ("repair", repair::repair),
         ("reader", reading::round_trips),
         ("examples", reading::examples),
         ("shrink", shrinking::crashers),

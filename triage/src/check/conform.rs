@@ -38,7 +38,7 @@ pub(crate) fn conform(
     cause: &NoPrediction,
 ) -> Result<()> {
     // Checkers differ in the properties that they are given, and a broken rule is judged without a prediction.
-    if case.needs(Need::Properties, None) || case.breach().is_some() {
+    if case.needs(Need::Properties, None) || case.rule_violation().is_some() {
         return Ok(());
     }
     let has_answer =

@@ -1,7 +1,7 @@
 //! A limit allows an error only if the error is about what goes past the limit. So what keeps within it must not give that error.
 
 use anyhow::Result;
-use tlafuzz_core::internal::{Probe, checked_parts};
+use tlafuzz_core::transform::{Probe, checked_parts};
 use tlafuzz_core::{Case, Need};
 use tlafuzz_oracles::{Capabilities, Ending, Failure, Report};
 
@@ -15,7 +15,7 @@ const MAX_BATCHES: usize = 6;
 pub(super) fn part_within_limit(runner: &mut Runner, case: &Case, need: Need, report: &Report) -> Result<Option<Hit>> {
     let parts = match need {
         // A broken module is owed an error in any case.
-        _ if case.breach().is_some() => Vec::new(),
+        _ if case.rule_violation().is_some() => Vec::new(),
         Need::TemporalForms | Need::LargeNormalForm | Need::Tautology | Need::ConstantFormula => checked_parts(case),
         // Out of its place, a term has other annotations and assignments.
         Need::ImplicitTypes | Need::LooseAssignments => Vec::new(),

@@ -5,7 +5,7 @@ mod conform;
 mod limits;
 mod run;
 mod stops;
-mod twins;
+mod variants;
 mod written;
 
 pub(crate) use conform::conform;

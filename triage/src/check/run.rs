@@ -6,7 +6,7 @@ use anyhow::Result;
 use tlafuzz_core::{Case, Need, Prediction};
 use tlafuzz_oracles::{Assessment, Build, Ending, Expected, Failure, Patience, Report, assess};
 
-use super::{confirm, limits, stops, twins, written};
+use super::{confirm, limits, stops, variants, written};
 use crate::known::Depth;
 use crate::review::Reviewer;
 use crate::search::Hit;
@@ -44,8 +44,8 @@ impl Check<'_> {
         }
         let first = self.alone(case, expected)?;
         let is_whole = |prediction: &Prediction| prediction.distinct_states().is_some();
-        match case.twin() {
-            Some(twin) if first.has_plain_answer() => self.pair(case, &twin, expected, first),
+        match case.variant() {
+            Some(variant) if first.has_plain_answer() => self.pair(case, &variant, expected, first),
             // A pair gets a short search, and only a whole one can vouch for a workaround.
             Some(_) if matches!(first.outcome, Outcome::Disagree(_)) && !expected.is_ok_and(is_whole) => {
                 let alone = case.alone();
@@ -64,17 +64,17 @@ impl Check<'_> {
     }
 
     /// With a prediction each run is judged on its own, which shows more than comparing them would.
-    fn pair(&mut self, case: &Case, twin: &Case, expected: Expected<'_>, first: RunResult) -> Result<RunResult> {
+    fn pair(&mut self, case: &Case, variant: &Case, expected: Expected<'_>, first: RunResult) -> Result<RunResult> {
         let mut second = match expected {
-            Ok(_) => self.alone(twin, twin.predict().as_ref())?.of_part(twin),
-            Err(_) => self.alone(twin, expected)?,
+            Ok(_) => self.alone(variant, variant.predict().as_ref())?.of_part(variant),
+            Err(_) => self.alone(variant, expected)?,
         };
         if let Some(cause) = expected.err().filter(|_| second.has_plain_answer()) {
-            let pair = twins::Pair { case, twin, cause };
+            let pair = variants::Pair { case, variant, cause };
             second.outcome = match pair.compare(&first.report, &second.report) {
                 Err(()) => second.outcome,
-                Ok(None) => Outcome::Conforms(twins::ORIGINAL.into()),
-                Ok(Some(wrong)) => match self.either_is_wrong([&case.alone(), twin])? {
+                Ok(None) => Outcome::Conforms(variants::ORIGINAL.into()),
+                Ok(Some(wrong)) => match self.either_is_wrong([&case.alone(), variant])? {
                     Some(outcome) => outcome,
                     None => pair.settle(self.reviewer, wrong, [&first.report, &second.report])?,
                 },

@@ -26,7 +26,7 @@ pub(super) fn try_reprint(
         return Ok(None);
     }
     let (reprint, mut stock) = (case.reprinted(), case.reprinted());
-    stock.options_mut().insert(STOCK.into(), "on".into());
+    STOCK.set(stock.options_mut(), tlafuzz_core::Switch::On);
     let report = reviewer.runner.run_fresh(&stock, Patience::Usual)?;
     if !matches!(report.ending, Ending::Verdict(_)) {
         return Ok(None);

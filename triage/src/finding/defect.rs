@@ -1,6 +1,6 @@
 //! A confirmed mistake, and its name.
 
-use tlafuzz_core::internal::shape;
+use tlafuzz_core::transform::shape;
 use tlafuzz_oracles::{Build, sha256};
 
 use super::explain::Explanation;
@@ -30,7 +30,7 @@ impl Defect {
     /// From the checker, the symptom and the operators of the case, which should be a shrunk one.
     pub fn id(&self) -> String {
         let Hit { case, wrong, .. } = &self.hit;
-        let mut words = case.breach().map_or_else(|| shape(case), |breach| vec![breach.law.to_string()]);
+        let mut words = case.rule_violation().map_or_else(|| shape(case), |violation| vec![violation.rule.to_string()]);
         words.retain(|word| Some(word) != wrong.operator().as_ref());
         // Where no term is wrong on its own, the one that an equal term can stand in for leads.
         let leader = self.explanation.as_ref().filter(|explanation| explanation.is_sure());

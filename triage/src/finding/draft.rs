@@ -1,8 +1,9 @@
 //! Drafts the signature of a finding, to match all of its defect and nothing else.
 
 use anyhow::Result;
-use tlafuzz_core::internal::{Inlining, Rule};
+use tlafuzz_core::transform::Rule;
 use tlafuzz_oracles::{Ending, Failure, Symptom};
+use tlafuzz_tla::syntax::Inlining;
 
 use super::defect::Defect;
 use super::explain::BUDGET;
@@ -54,7 +55,7 @@ fn outline(hit: &Hit) -> Result<Rule> {
 /// The first rule, of the explanation or the library, that makes the checker right.
 fn workaround(runner: &mut Runner, Defect { hit, explanation, .. }: &Defect) -> Result<Option<Rule>> {
     let culprit = hit.wrong.culprit.as_ref().map(|culprit| &culprit.probe);
-    let explained = explanation.as_ref().and_then(|explanation| explanation.remedy.as_ref()?.rule.clone());
+    let explained = explanation.as_ref().and_then(|explanation| explanation.candidate.as_ref()?.rule.clone());
     // A rule for some other term may only have led the checker round the defect.
     let library = Rule::library().into_iter().filter(|rule| culprit.is_none_or(|probe| rule.fits(probe)));
     let in_property =

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
-use tlafuzz_core::internal::{Probe, Remedy};
+use tlafuzz_core::transform::{Probe, WorkaroundCandidate};
 
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit};
@@ -24,7 +24,7 @@ pub struct Explanation {
     place: Option<String>,
     /// What the checker makes of it on its own, if it is wrong on its own.
     mistake: Option<String>,
-    pub(crate) remedy: Option<Remedy>,
+    pub(crate) candidate: Option<WorkaroundCandidate>,
 }
 
 /// `None` if no term is wrong on its own, and no change that was tried helps.
@@ -33,7 +33,7 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
         let Hit { case, wrong, .. } = hit;
         if let Some(probe) = wrong.culprit.as_ref().map(|culprit| &culprit.probe) {
             let alone = Probe::asserting(std::slice::from_ref(probe), case);
-            let remedy = first_that_helps(reviewer, Remedy::of_probe(probe, &alone).into_iter())?;
+            let candidate = first_that_helps(reviewer, WorkaroundCandidate::of_probe(probe, &alone).into_iter())?;
             let (term, place) =
                 probe.source(case).map_or((probe.to_string(), None), |(term, place)| (term, Some(place)));
             return Ok(Some(Explanation {
@@ -41,29 +41,32 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
                 term,
                 place,
                 mistake: Some(wrong.headline()),
-                remedy,
+                candidate,
             }));
         }
         // In a broken module, or a pair that only differs, no answer is known to be right.
-        let is_plain = case.breach().is_none() && case.twin().is_none();
+        let is_plain = case.rule_violation().is_none() && case.variant().is_none();
         let Some(prediction) = hit.expected().ok().filter(|_| is_plain) else { return Ok(None) };
-        Ok(first_that_helps(reviewer, Remedy::all(case, prediction))?.map(|remedy| Explanation {
-            operator: remedy.operator.clone(),
-            term: remedy.old.clone(),
-            place: remedy.place.clone(),
+        Ok(first_that_helps(reviewer, WorkaroundCandidate::all(case, prediction))?.map(|candidate| Explanation {
+            operator: candidate.operator.clone(),
+            term: candidate.old.clone(),
+            place: candidate.place.clone(),
             mistake: None,
-            remedy: Some(remedy),
+            candidate: Some(candidate),
         }))
     })
 }
 
-fn first_that_helps(reviewer: &mut Reviewer, remedies: impl Iterator<Item = Remedy>) -> Result<Option<Remedy>> {
-    for remedy in remedies.take(MAX_RUNS) {
-        let (case, expected) = (&remedy.case, Ok(&remedy.prediction));
+fn first_that_helps(
+    reviewer: &mut Reviewer,
+    candidates: impl Iterator<Item = WorkaroundCandidate>,
+) -> Result<Option<WorkaroundCandidate>> {
+    for candidate in candidates.take(MAX_RUNS) {
+        let (case, expected) = (&candidate.case, Ok(&candidate.prediction));
         if reviewer.runner.is_out_of_time() {
             break;
         } else if reviewer.may_run(case, expected)? && reviewer.runner.is_right_about(case, expected)? {
-            return Ok(Some(remedy));
+            return Ok(Some(candidate));
         }
     }
     Ok(None)
@@ -72,7 +75,7 @@ fn first_that_helps(reviewer: &mut Reviewer, remedies: impl Iterator<Item = Reme
 impl Explanation {
     /// Whether the term is known to be at fault. A change of meaning may only have taken the case elsewhere.
     pub fn is_sure(&self) -> bool {
-        self.mistake.is_some() || self.remedy.as_ref().is_some_and(|own| own.is_equal)
+        self.mistake.is_some() || self.candidate.as_ref().is_some_and(|own| own.is_equal)
     }
 }
 
@@ -82,11 +85,12 @@ impl fmt::Display for Explanation {
         self.place.iter().try_for_each(|place| write!(out, "\nplace: {place}"))?;
         write!(out, "\noperator: {}", self.operator)?;
         self.mistake.iter().try_for_each(|mistake| write!(out, "\nwith its operands' values: {mistake}"))?;
-        let Some(remedy) = &self.remedy else { return write!(out, "\nno equal expression that was tried works") };
-        remedy.operands.iter().try_for_each(|(operand, value)| write!(out, "\noperand: {operand} is {value}"))?;
-        let label = if remedy.is_equal { "an equal expression that works" } else { "an unequal expression that works" };
-        write!(out, "\n{label}: {}", remedy.new)?;
-        match remedy.rule.as_ref().map(|rule| rule.texts()) {
+        let Some(candidate) = &self.candidate else { return write!(out, "\nno equal expression that was tried works") };
+        candidate.operands.iter().try_for_each(|(operand, value)| write!(out, "\noperand: {operand} is {value}"))?;
+        let label =
+            if candidate.is_equal { "an equal expression that works" } else { "an unequal expression that works" };
+        write!(out, "\n{label}: {}", candidate.new)?;
+        match candidate.rule.as_ref().map(|rule| rule.texts()) {
             Some((pattern, Some(rewrite))) => write!(out, "\nin general: {rewrite} for {pattern}"),
             _ => Ok(()),
         }

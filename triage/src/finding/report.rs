@@ -19,7 +19,7 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
         vec![format!("# {}\n", defect.id()), fenced("text", &format!("{build}: {}\n{account}", wrong.symptom()))];
     parts.extend(defect.explanation.as_ref().map(|own| fenced("text", &own.to_string())));
     for (name, bytes) in case.file_bytes() {
-        let text = String::from_utf8_lossy(&bytes);
+        let text = tlafuzz_tla::text_of(&bytes);
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));
     }
     parts.push(format!("Deadlock is {}checked.\n", if case.checks_deadlock() { "" } else { "not " }));

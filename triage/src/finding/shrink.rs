@@ -38,7 +38,7 @@ impl<'s> Shrinker<'s> {
 
     /// The hit that a new process confirms, or else the outcome. Of a pair, one that is wrong on its own comes first.
     pub(crate) fn confirmed(&mut self, case: &Case) -> Result<Result<Hit, Outcome>> {
-        for one in case.twin().into_iter().flat_map(|twin| [case.alone(), twin]) {
+        for one in case.variant().into_iter().flat_map(|variant| [case.alone(), variant]) {
             if let Ok(hit) = self.confirmed(&one)? {
                 return Ok(Ok(hit));
             }
@@ -58,7 +58,7 @@ impl<'s> Shrinker<'s> {
         keep(&original.case)?;
         let comparison = self.reviewer.baseline.as_mut().map(|baseline| baseline.compare(&original)).transpose()?;
         self.keeps_regression = comparison == Some(Comparison::Right);
-        self.near(&original.clone(), BUDGET, |shrinker| match original.case.twin() {
+        self.near(&original.clone(), BUDGET, |shrinker| match original.case.variant() {
             Some(_) => shrinker.closest_pair(original, keep),
             None => shrinker.smallest(original, keep),
         })
@@ -74,7 +74,7 @@ impl<'s> Shrinker<'s> {
                     Match::New(new) | Match::Behind(new) => Some(*new),
                 });
             }
-            case.options_mut().insert(STOCK.into(), "on".into());
+            STOCK.set(case.options_mut(), tlafuzz_core::Switch::On);
         }
         Ok(None)
     }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use tlafuzz_core::internal::{confined, ending_in, path_to, pinned};
+use tlafuzz_core::transform::{confined, replay_module};
 use tlafuzz_core::{Case, Prediction, State, Verdict};
+use tlafuzz_interpreter::{ending_in, path_to};
 use tlafuzz_oracles::{Checker, Evidence, Symptom, Trace, files_with_library, write_files};
 
 use super::defect::Defect;
@@ -28,7 +29,7 @@ fn right_behaviour(hit: &Hit) -> Option<Vec<State>> {
 /// Further cases in which the defect may change the verdict, each with its purpose and its right answer.
 fn checks(hit: &Hit, behaviour: Option<&Vec<State>>) -> Vec<(&'static str, Case, Prediction)> {
     let Hit { case, wrong, .. } = hit;
-    if case.breach().is_some() || case.twin().is_some() || wrong.observed.is_stop() {
+    if case.rule_violation().is_some() || case.variant().is_some() || wrong.observed.is_stop() {
         return Vec::new();
     }
     let is_listable = |prediction: &&Prediction| {
@@ -39,7 +40,7 @@ fn checks(hit: &Hit, behaviour: Option<&Vec<State>>) -> Vec<(&'static str, Case,
         hit.expected().ok().filter(is_listable).map(|prediction| prediction.states().map(|(state, _)| state.clone()));
     let checks = [
         ("every state is one of the right ones", states.map(|states| confined(case, &states.collect::<Vec<_>>()))),
-        ("the model, pinned to one behaviour", behaviour.and_then(|behaviour| pinned(case, behaviour))),
+        ("the model, pinned to one behaviour", behaviour.and_then(|behaviour| replay_module(case, behaviour))),
     ];
     checks.into_iter().filter_map(|(purpose, case)| Some((purpose, case.clone()?, case?.predict().ok()?))).collect()
 }
@@ -61,7 +62,7 @@ pub(crate) fn write_witness(
     for (name, behaviour) in [("expected.itf.json", expected), ("reported.itf.json", reported)] {
         files.extend(behaviour.map(|states| (name.to_owned(), Trace::new(case, &states).to_itf())));
     }
-    write_files(&folder.join("twin"), case.twin().iter().flat_map(files_with_library))?;
+    write_files(&folder.join("twin"), case.variant().iter().flat_map(files_with_library))?;
     write_files(folder, files)?;
     let transcript = checker.write_witness(&evidence, folder)?;
     write_files(folder, [("report.md".into(), report::markdown(defect, transcript.as_deref()))])

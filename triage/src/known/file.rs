@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
-use tlafuzz_core::internal::{Inlining, Rule};
+use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{Case, Prediction};
 use tlafuzz_oracles::{Symptom, from_toml, line_at};
+use tlafuzz_tla::syntax::Inlining;
 use toml::Spanned;
 
 use super::signature::{Form, Signature, version_numbers};

@@ -11,11 +11,6 @@ mod tests;
 mod workarounds;
 
 use anyhow::Result;
-use tlafuzz_core::internal::checked_parts;
-use tlafuzz_oracles::{COVERAGE, Ending, Failure, Report, SIMULATE};
-
-use crate::search::locate::Locator;
-use crate::search::{Hit, Runner};
 pub(crate) use catalogue::Catalogue;
 pub use catalogue::Presence;
 use catalogue::Suspect;
@@ -24,7 +19,12 @@ pub use signature::Signature;
 pub use standing::StandingCache;
 pub(crate) use standing::is_in_output;
 pub(crate) use term::REDUCING;
+use tlafuzz_core::transform::checked_parts;
+use tlafuzz_oracles::{COVERAGE, Ending, Failure, Report, SIMULATE};
 use workarounds::{Account, Search, work_around_all};
+
+use crate::search::locate::Locator;
+use crate::search::{Hit, Runner};
 
 /// How far to look into a hit.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -90,11 +90,11 @@ impl Catalogue {
     /// A new defect in what an expected error kept the checker from: the case in the usual mode, each thing that it
     /// asks for on its own, or else each of its terms.
     fn behind_error(&mut self, runner: &mut Runner, error: &Hit) -> Result<Option<Hit>> {
-        if error.case.breach().is_some() {
+        if error.case.rule_violation().is_some() {
             return Ok(None);
         }
         let mut usual = error.case.clone();
-        usual.options_mut().retain(|key, _| ![COVERAGE, SIMULATE].contains(&key.as_str()));
+        [COVERAGE, SIMULATE].iter().for_each(|key| key.clear(usual.options_mut()));
         let in_usual_mode = (usual.options() != error.case.options()).then(|| usual.clone());
         let mut has_answered = false;
         for part in in_usual_mode.into_iter().chain(usual.without_properties()).chain(checked_parts(&usual)) {

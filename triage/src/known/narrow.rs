@@ -1,7 +1,7 @@
 //! Cuts a hit down to what is wrong in it, so that only the code behind that counts, and few workarounds apply.
 
 use anyhow::Result;
-use tlafuzz_core::internal::slice;
+use tlafuzz_core::transform::slice;
 use tlafuzz_core::{Case, State, Value, Verdict};
 use tlafuzz_oracles::{COVERAGE, Ending, Report, STOCK};
 
@@ -11,7 +11,7 @@ use crate::search::{Hit, Runner};
 /// `LET` at every use, so nested rewrites would take it minutes, and a stock run has no probes.
 pub(super) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
     let mut plain = hit.case.clone();
-    plain.options_mut().retain(|key, _| ![COVERAGE, STOCK].contains(&key.as_str()));
+    [COVERAGE, STOCK].iter().for_each(|key| key.clear(plain.options_mut()));
     if plain.options() == hit.case.options() {
         return Ok(None);
     }
@@ -36,8 +36,8 @@ fn shown(report: &Report) -> impl Iterator<Item = &State> + Clone {
 /// Those that have a wrong value in some state, if the case has one state and the checker passes it.
 fn wrong_variables(Hit { case, expected, report, .. }: &Hit) -> Option<Vec<&str>> {
     let prediction = expected.as_ref().ok()?;
-    let is_plain =
-        (prediction.verdict(), prediction.distinct_states()) == (Verdict::Pass, Some(1)) && case.breach().is_none();
+    let is_plain = (prediction.verdict(), prediction.distinct_states()) == (Verdict::Pass, Some(1))
+        && case.rule_violation().is_none();
     let (right, _) =
         prediction.states().next().filter(|_| is_plain && report.ending == Ending::Verdict(Verdict::Pass))?;
     let is_wrong = |slot: usize| shown(report).any(|state| state[slot] != right[slot]);

@@ -1,7 +1,7 @@
 //! A known defect of a checker: the forms in which it shows, how to work around each, and a case that has it.
 
-use tlafuzz_core::internal::{BROKEN_RULE, Rule};
-use tlafuzz_core::{Case, Need, Prediction, Verdict};
+use tlafuzz_core::transform::Rule;
+use tlafuzz_core::{BROKEN_RULE, Case, Need, Prediction, Verdict};
 use tlafuzz_oracles::{Build, Disagreement, Expected, Symptom, is_mode};
 
 /// One entry of a signature file, which stands for one cause. It displays as that entry.
@@ -122,7 +122,7 @@ impl Form {
     pub(crate) fn occurs_in(&self, case: &Case, expected: Expected<'_>) -> bool {
         let is_like = |key: &str, wanted: &str, value: &String| match key {
             // An error is known by where it is raised, whichever rule is broken.
-            BROKEN_RULE if self.is_error() || self.broken_rules.contains(value) => true,
+            _ if key == BROKEN_RULE.name() && (self.is_error() || self.broken_rules.contains(value)) => true,
             // Apalache's `arrays` encodes functions as `funArrays` does.
             _ => wanted == value || (wanted, &**value) == ("funArrays", "arrays"),
         };

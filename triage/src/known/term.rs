@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use tlafuzz_core::internal::shape;
+use tlafuzz_core::transform::shape;
 
 use super::catalogue::{Catalogue, Suspect};
 use crate::search::{HasRunner, Hit, Reducer, Runner};
@@ -22,8 +22,9 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     }
     suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
     // In a broken module, the rule that is broken is what is at fault.
-    let needs_no_term =
-        |suspect: &&Suspect| (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.breach().is_some();
+    let needs_no_term = |suspect: &&Suspect| {
+        (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.rule_violation().is_some()
+    };
     if let Some(suspect) = suspects.iter().find(needs_no_term) {
         return Ok(Some(suspect.clone()));
     } else if suspects.is_empty() {

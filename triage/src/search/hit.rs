@@ -1,6 +1,6 @@
 //! One wrong run.
 
-use tlafuzz_core::internal::Probe;
+use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Case, NoPrediction, Prediction, Verdict};
 use tlafuzz_oracles::{Assessment, Disagreement, Expected, Location, Report, Symptom};
 

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use tlafuzz_core::internal::{Probe, ending_in, path_to};
+use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Case, State, Verdict};
+use tlafuzz_interpreter::{ending_in, path_to};
 use tlafuzz_oracles::{Culprit, Ending, Failure, Mistake, Symptom, assess};
 
 use super::{Hit, Runner};
@@ -73,7 +74,7 @@ impl<'l> Locator<'l> {
     /// Adds the term at fault, if there is one. An error or a bad trace that only follows from a wrong value counts as that.
     pub(crate) fn locate(mut self, mut hit: Hit) -> Result<Hit> {
         let error = hit.wrong.cause.message.is_some().then(|| hit.wrong.cause.clone());
-        for state in suspects(&hit).into_iter().filter(|_| hit.case.breach().is_none()).collect::<Vec<_>>() {
+        for state in suspects(&hit).into_iter().filter(|_| hit.case.rule_violation().is_none()).collect::<Vec<_>>() {
             if self.runner.waited > self.until {
                 break;
             }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use tlafuzz_core::internal::{Reduced, Reductions};
+use tlafuzz_core::transform::{Reduced, Reductions};
 use tlafuzz_oracles::{LENGTH, Search, sha256, sufficient_length};
 
 use super::locate::suspects;
@@ -35,7 +35,7 @@ impl Reducer {
             (0, (case, best.expected.clone()))
         });
         // Without its bound a large case may take long.
-        let plainer = plainer.filter(|(_, (case, _))| case.options().contains_key(LENGTH) || !is_deep(best));
+        let plainer = plainer.filter(|(_, (case, _))| LENGTH.is_in(case.options()) || !is_deep(best));
         let start = if self.next < reductions.count() { self.next } else { 0 };
         let edited = (start..reductions.count()).chain(0..start).filter_map(|at| Some((at, reductions.get(at)?)));
         for (at, reduced) in lifted.into_iter().chain(plainer).chain(edited) {

@@ -1,9 +1,9 @@
 //! Quantifiers, `CHOOSE`, and the constructors of sets and functions.
 
+use tlafuzz_tla::syntax::{Binder, Bound, Expr, Kind, Name, Op, Pattern, Type};
+
 use crate::generate::Terms;
 use crate::generate::term::Want;
-use crate::syntax::{Binder, Bound, Expr, Kind, Name, Op, Pattern};
-use crate::types::Type;
 
 impl Terms<'_> {
     pub(super) fn binder(&mut self, binder: Binder, want: Want<'_>) -> Expr {

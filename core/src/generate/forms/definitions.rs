@@ -1,9 +1,9 @@
 //! `LET`, and the operators and functions that a term defines for itself.
 
+use tlafuzz_tla::syntax::{Category, Def, Expr, Kind, Name, Type, name_lambda};
+
+use crate::generate::Terms;
 use crate::generate::term::Want;
-use crate::generate::{Terms, name_lambda};
-use crate::syntax::{Category, Def, Expr, Kind, Name};
-use crate::types::Type;
 
 /// Infix symbols that no standard module defines. The later ones are rarer, and `$$` breaks Apalache.
 const SYMBOLS: [&str; 12] = ["++", "**", "//", "%%", "&&", "##", "^^", "\\prec", "\\star", "\\sqcup", "\\odot", "$$"];

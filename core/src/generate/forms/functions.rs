@@ -1,9 +1,9 @@
 //! Application, `DOMAIN` and `EXCEPT`, on functions, sequences, tuples and records.
 
+use tlafuzz_tla::syntax::{AT, Binder, Expr, Kind, Op, Selector, Type, Update};
+
 use crate::generate::Terms;
 use crate::generate::term::Want;
-use crate::syntax::{AT, Binder, Expr, Kind, Op, Selector, Update};
-use crate::types::Type;
 
 impl Terms<'_> {
     /// Applies a function, a sequence or a tuple.
@@ -30,7 +30,7 @@ impl Terms<'_> {
 
     /// A function on `Nat` or `Int`, which can only be applied.
     fn on_endless_domain(&mut self, domain: &Type, want: Want<'_>) -> Option<Expr> {
-        let is_wanted = *domain == Type::Int && !self.swarm.is_portable && self.choices.chance(1, 6);
+        let is_wanted = *domain == Type::Int && !self.swarm.is_portable() && self.choices.chance(1, 6);
         let set = self.pick_row(if is_wanted { &[Op::Int, Op::Nat] } else { &[] })?.of([]);
         let name = self.fresh("x");
         let body = self.within(&[(name.clone(), Type::Int)], |terms| terms.term(want.part(want.of, false)));

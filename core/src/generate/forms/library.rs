@@ -1,9 +1,9 @@
 //! The operators of the standard modules whose operands are more than their types say.
 
+use tlafuzz_tla::syntax::{Binder, Category, Expr, Op, Type};
+
 use crate::generate::Terms;
 use crate::generate::term::Want;
-use crate::syntax::{Binder, Category, Expr, Op};
-use crate::types::Type;
 
 impl Terms<'_> {
     /// `None` for a row that its signature describes in full.

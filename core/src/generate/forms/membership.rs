@@ -1,9 +1,9 @@
 //! The sets that are only tested for membership, and so may be infinite or vast.
 
+use tlafuzz_tla::syntax::{Binder, Category, Expr, Op, Type};
+
 use crate::generate::Terms;
 use crate::generate::term::Want;
-use crate::syntax::{Binder, Category, Expr, Op};
-use crate::types::Type;
 
 impl Terms<'_> {
     /// An operator whose right operand is such a set, half of the time.
@@ -13,7 +13,7 @@ impl Terms<'_> {
         let (left, element) = (self.term(want.part(&types[0], false)), types[1].parts()[0]);
         let right = match op {
             Op::In | Op::NotIn => self.tested(element, want),
-            _ if self.swarm.is_portable => self.endless_or_listed(element, want),
+            _ if self.swarm.is_portable() => self.endless_or_listed(element, want),
             _ => self.described(element, want),
         };
         Some(op.of([left, right]))
@@ -29,7 +29,7 @@ impl Terms<'_> {
 
     /// Now and then, `IsFiniteSet` of such a set.
     pub(super) fn finiteness(&mut self, want: Want<'_>) -> Option<Expr> {
-        (!self.swarm.is_portable && self.swarm.has(Category::Infinite) && self.choices.chance(1, 2)).then_some(())?;
+        (!self.swarm.is_portable() && self.swarm.has(Category::Infinite) && self.choices.chance(1, 2)).then_some(())?;
         let element = self.swarm.draw_type(&mut self.choices, 2);
         let set = self.only_reading(Vec::new(), |terms| terms.described(&element, want.part(want.of, true)));
         Some(Op::IsFiniteSet.of([set]))
@@ -48,7 +48,7 @@ impl Terms<'_> {
     }
 
     pub(super) fn described(&mut self, element: &Type, want: Want<'_>) -> Expr {
-        let (is_portable, inner) = (self.swarm.is_portable, want.part(want.of, true));
+        let (is_portable, inner) = (self.swarm.is_portable(), want.part(want.of, true));
         // A symbolic checker takes `Nat` one level down, and not under `\X`.
         let part = |terms: &mut Self, own: &Type| match element {
             Type::Tuple(_) if is_portable => terms.term(want.part(&Type::set(own.clone()), true)),

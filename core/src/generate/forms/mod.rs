@@ -9,10 +9,10 @@ mod recursion;
 mod steps;
 mod untyped;
 
+use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type};
+
 use super::Terms;
 use super::term::Want;
-use crate::syntax::{Binder, Category, Expr, Kind, Op};
-use crate::types::Type;
 
 impl Terms<'_> {
     /// `None` for a row that its signature describes in full.
@@ -29,7 +29,7 @@ impl Terms<'_> {
             // A checker compares the members with each other, in a way of its own for each form.
             Op::Enumerate if matches!(want.of.parts()[0], Type::Set(_)) && self.choices.chance(1, 2) => {
                 let (start, member) = (self.choices, want.part(want.of.parts()[0], want.is_anchored));
-                op.of([self.term(member), self.twin(start, member)])
+                op.of([self.term(member), self.variant(start, member)])
             }
             Op::Enumerate | Op::Tuple | Op::Record | Op::Variant => {
                 self.constructor(want.of, want.is_anchored, |terms, part, is_anchored| {
@@ -42,14 +42,14 @@ impl Terms<'_> {
             Op::In | Op::NotIn | Op::SubsetEq | Op::Intersect | Op::SetMinus => return self.membership(op, want),
             Op::Eq | Op::Neq if want.depth > 0 && self.choices.chance(1, 3) => return self.before_and_after(op, want),
             // A symbolic checker is given too few expressions to meet such a pair by chance.
-            Op::Eq | Op::Neq if self.swarm.is_portable && self.choices.chance(1, 6) => {
+            Op::Eq | Op::Neq if self.swarm.is_portable() && self.choices.chance(1, 6) => {
                 return self.of_unlisted(op, want);
             }
             Op::IsFiniteSet => return self.finiteness(want),
             // A symbolic checker cannot list an interval of unknown size, and its solver gives up on unknown powers.
             // It also refuses a zero divisor in a branch that is never taken.
-            Op::Range if self.swarm.is_portable || self.choices.chance(1, 3) => self.short_interval(),
-            Op::Div | Op::Mod | Op::Power if self.swarm.is_portable => {
+            Op::Range if self.swarm.is_portable() || self.choices.chance(1, 3) => self.short_interval(),
+            Op::Div | Op::Mod | Op::Power if self.swarm.is_portable() => {
                 let right = if op == Op::Power { 2 } else { self.number().abs().clamp(1, i32::MAX.into()) };
                 // A solver seldom manages a power that is not constant, and then the whole case is lost.
                 let is_constant = op == Op::Power && !self.choices.chance(1, 16);

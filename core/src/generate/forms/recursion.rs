@@ -1,9 +1,9 @@
 //! Operators and functions that are defined by recursion on a number.
 
+use tlafuzz_tla::syntax::{Binder, Bound, Def, Expr, Kind, Name, Op, Param, Pattern, Type, Unit};
+
 use crate::generate::Terms;
 use crate::generate::term::Want;
-use crate::syntax::{Binder, Bound, Def, Expr, Kind, Name, Op, Param, Pattern, Unit};
-use crate::types::Type;
 
 /// The most levels of a recursion.
 const LEVELS: i64 = 4;

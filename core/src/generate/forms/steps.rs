@@ -1,9 +1,9 @@
 //! Terms about a step: a prime on an expression, `UNCHANGED` as a test, and `ENABLED`.
 
+use tlafuzz_tla::syntax::{Expr, Op, Type};
+
 use crate::generate::term::Want;
 use crate::generate::{Known, Manner, Terms};
-use crate::syntax::{Expr, Op};
-use crate::types::Type;
 
 impl Terms<'_> {
     pub(super) fn about_steps(&mut self, op: Op, want: Want<'_>) -> Expr {

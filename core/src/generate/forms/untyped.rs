@@ -1,9 +1,9 @@
 //! One value in two roles. In TLA+ a sequence, a tuple and a record are functions, and a string is a sequence.
 
+use tlafuzz_tla::syntax::{Binder, Category, Expr, Op, Type};
+
 use crate::generate::term::Want;
 use crate::generate::{Terms, cast};
-use crate::syntax::{Binder, Category, Expr, Op};
-use crate::types::Type;
 
 impl Terms<'_> {
     /// Now and then, a term of another type whose value serves as one of the wanted type.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use tlafuzz_interpreter::{Budget, Model, NoPrediction, Prediction, State, Value};
+use tlafuzz_tla::syntax::{Spec, Unit};
+
 use super::graph::Graph;
-use crate::interpret::{Budget, Model};
-use crate::syntax::{Spec, Unit};
-use crate::{NoPrediction, Prediction, State, Value};
 
 /// The values of `pc` and `step`, which are the last two variables.
 type Position = (Value, Value);
@@ -51,10 +51,11 @@ fn follows(graph: &Graph, model: &Model<'_>, from: Option<&State>) -> Result<boo
 
 #[cfg(test)]
 mod tests {
+    use tlafuzz_tla::syntax::{Expr, Op};
+
     use super::super::module::{Data, build};
     use super::*;
-    use crate::syntax::{Expr, Op};
-    use crate::technique::Claim;
+    use crate::case::Claim;
 
     #[test]
     fn a_repair_is_blamed_only_for_the_edge_that_it_changed() {

@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use tlafuzz_interpreter::{Prediction, Verdict};
 
+use crate::case::Claim;
 use crate::generate::Choices;
-use crate::technique::{Claim, Header};
-use crate::{Prediction, Settings, Verdict};
+use crate::settings::Settings;
+use crate::technique::Header;
 
 /// How far an extra edge may skip ahead. A longer skip would make the target near.
 const MAX_SKIP: usize = 3;

@@ -1,13 +1,15 @@
 //! Guards that are always true on the graph's edges, and never true on shortcuts that the graph does not have.
 
 use itertools::Itertools;
+use tlafuzz_interpreter::{Prediction, State, Value};
+use tlafuzz_tla::syntax::{Expr, Kind, Op};
 
 use super::graph::{Edge, Graph};
 use crate::generate::{Known, Swarm, Terms};
-use crate::rewrite::{GuardRule, Instance};
-use crate::safe::Bench;
-use crate::syntax::{Expr, Kind, Op};
-use crate::{Prediction, Settings, State, Value};
+use crate::rules::GuardRule;
+use crate::settings::Settings;
+use crate::transform::define::Bench;
+use crate::transform::guard::Instance;
 
 /// Of rules for one guard, since a rule may be undefined on the arguments drawn.
 const MAX_TRIES: usize = 8;

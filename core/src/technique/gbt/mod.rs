@@ -8,14 +8,16 @@ mod module;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Claim, Decoded, Header, Method, draw_variables};
-use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
-use crate::interpret::{Budget, Cause};
-use crate::safe::make_safe;
-use crate::syntax::{Expr, Spec};
-use crate::{CaseKind, Prediction, Settings};
 use graph::Graph;
 use module::Data;
+use tlafuzz_interpreter::{Budget, Cause, Prediction};
+use tlafuzz_tla::syntax::{Expr, Spec};
+
+use super::{Decoded, Header, Method, draw_variables};
+use crate::case::Claim;
+use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
+use crate::settings::{CaseKind, Settings};
+use crate::transform::define::make_defined;
 
 // The sections of an input. With guards, a node has two: its action, then the guards of its edges.
 const SWARM: usize = 0;
@@ -70,7 +72,7 @@ impl Gbt {
             graph.thin_out(attempts.next().unwrap_or(1) * settings.max_states);
             let mut spec = module::build(graph, data);
             let budget = Budget::generated(settings.max_states);
-            match make_safe(&mut spec, budget) {
+            match make_defined(&mut spec, budget) {
                 Ok(prediction)
                     if graph.check(&prediction).is_ok()
                         || data.is_plain()
@@ -105,10 +107,14 @@ impl Method for Gbt {
         0..self.section_of(graph.nodes.min(graph.bound + 1), settings)
     }
 
+    fn swarm_section(&self) -> usize {
+        SWARM
+    }
+
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
         let swarm = Swarm::draw(sections.get(SWARM), settings);
         let mut graph = Graph::draw(&mut Choices::new(sections.get(GRAPH)), settings);
-        if swarm.is_portable && sections.hash() % SPARSE_ONE_IN == 1 {
+        if swarm.is_portable() && sections.hash() % SPARSE_ONE_IN == 1 {
             graph.make_sparse(settings);
         }
         let mut data = self.draw_data(sections, &graph, &swarm, settings);

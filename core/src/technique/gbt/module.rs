@@ -1,13 +1,12 @@
 //! Writes a graph and its node actions as a module.
 
 use itertools::Itertools;
+use tlafuzz_tla::syntax::{Config, Def, Expr, Kind, Name, Op, Spec, Type, Unit};
 
 use super::graph::{Edge, Graph};
 use super::guards::Guards;
 use crate::generate::{Definitions, Known};
-use crate::syntax::{Config, Def, Expr, Kind, Name, Op, Spec, Unit};
 use crate::technique::assemble;
-use crate::types::Type;
 
 /// The data part of a case.
 #[derive(PartialEq)]

@@ -2,12 +2,11 @@
 //! it loses shows only if the violation lies behind that step.
 
 use itertools::Itertools;
+use tlafuzz_interpreter::{Budget, Model, Prediction, State, Verdict};
+use tlafuzz_tla::syntax::{Expr, Names, Op, Spec};
 
 use super::module::edit;
 use crate::generate::{Choices, Swarm};
-use crate::interpret::{Budget, Model};
-use crate::syntax::{Expr, Names, Op, Spec};
-use crate::{Prediction, State, Verdict};
 
 /// Few searches of a symbolic checker go deeper.
 const DEPTHS: [usize; 4] = [1, 1, 2, 3];
@@ -37,7 +36,7 @@ fn avoiding_a_state(
     let depth = end.checked_sub(1).filter(|last| *last > 0)?.min(*choices.pick(&DEPTHS));
     let rarest = rarest_at(depth, &Model::new(spec, budget).ok()?, prediction)?;
     let state = *choices.pick(&rarest);
-    let mut equations = Expr::equations(Names::new(spec).variables(), state, false);
+    let mut equations = tlafuzz_interpreter::equations(Names::new(spec).variables(), state, false);
     equations.retain(|own| !own.any(&|node| node.row().is_some_and(|op| op != Op::Eq && swarm.weight(op) == 0)));
     (!equations.is_empty()).then(|| Op::Not.of([Expr::junction(Op::And, equations)]))
 }
@@ -53,7 +52,8 @@ fn rarest_at<'p>(depth: usize, model: &Model<'_>, prediction: &'p Prediction) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Case, Settings};
+    use crate::case::Case;
+    use crate::settings::Settings;
 
     fn aim(invariant: &str, depth_choice: u8) -> Option<Expr> {
         let text = format!(

@@ -4,16 +4,17 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use tlafuzz_interpreter::{Prediction, State, Value, Verdict};
+use tlafuzz_tla::syntax::{
+    Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Param, Replacement, Spec, Type, Unit,
+    simplest,
+};
 
 use super::FIRST_OWN;
-use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms, simplest};
-use crate::safe::Bench;
-use crate::syntax::{
-    Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Param, Replacement, Spec, Unit,
-};
-use crate::technique::{Claim, Decoded, Header, assemble};
-use crate::types::Type;
-use crate::{Prediction, State, Value, Verdict};
+use crate::case::Claim;
+use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms};
+use crate::technique::{Decoded, Header, assemble};
+use crate::transform::define::Bench;
 
 // The sections after the common ones.
 const SIZE: usize = FIRST_OWN;
@@ -72,7 +73,7 @@ pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
     let variables = operands.iter().map(|operand| operand.variable.clone()).collect_vec();
     let (state, mut bench) =
         ([operands.iter().map(|own| own.value.clone()).collect::<State>()], Bench::new(&variables));
-    let most = if swarm.is_portable { MAX_PORTABLE } else { MAX_EXPRESSIONS };
+    let most = if swarm.is_portable() { MAX_PORTABLE } else { MAX_EXPRESSIONS };
     let count = Choices::new(sections.get(SIZE)).within(most * 3 / 4..=most);
     let expression = |bytes| {
         let mut terms = Terms::new(bytes, &swarm, &variables);
@@ -161,14 +162,14 @@ fn build(operands: &[Operand], expressions: &[(Expr, Type)], swarm: &Swarm) -> S
     for (group, members) in expressions.chunks(GROUP).enumerate() {
         let own = Type::Tuple(members.iter().map(|(_, own)| own.clone()).collect());
         let numbered = members.iter().zip(group * GROUP..);
-        let all = numbered.map(|(member, index)| forms(index, member, &constants, swarm.is_portable)).collect_vec();
+        let all = numbered.map(|(member, index)| forms(index, member, &constants, swarm.is_portable())).collect_vec();
         // A checker works out a definition without parameters or variables before it starts.
         let closed = definition(format!("Closed{group}"), &own, Op::Tuple.of(all.iter().map(|own| own.closed.clone())));
         let result = Known::global(format!("out{group}"), own);
         init.push(Op::Eq.of([result.term.clone(), Expr::name(closed.name.clone())]));
         let open = Op::Tuple.of(all.iter().map(|own| own.open.clone()));
         // TLC leaves every function unevaluated in a term that is about to be applied.
-        let is_applied = group % 2 == 1 && !swarm.is_portable && swarm.weight(Op::Apply) > 0;
+        let is_applied = group % 2 == 1 && !swarm.is_portable() && swarm.weight(Op::Apply) > 0;
         next.push(Expr::assign(
             result.name(),
             if is_applied { Op::Apply.of([Op::Tuple.of([open]), Expr::int(1)]) } else { open },

@@ -1,12 +1,11 @@
 //! What stands around a module's actions: its constants, what bounds it, and its configuration.
 
 use itertools::Itertools;
+use tlafuzz_tla::syntax::{
+    Behaviour, Binder, Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Replacement, Type, Unit,
+};
 
 use crate::generate::{Choices, Known, Manner, Swarm};
-use crate::syntax::{
-    Behaviour, Binder, Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Replacement, Unit,
-};
-use crate::types::Type;
 
 const STEP: &str = "step";
 const LAST: &str = "last";
@@ -41,7 +40,7 @@ impl Frame {
         let (bound, checks_deadlock) = (*choices.pick(&[Some(5), None, Some(8), None, Some(4)]), choices.chance(1, 4));
         let (stutters, number) = (choices.chance(1, 4), choices.below(4) as i64);
         let mut option = |odds, is_portable: bool| {
-            choices.chance(1, odds) && swarm.has(Category::Configuration) && (is_portable || !swarm.is_portable)
+            choices.chance(1, odds) && swarm.has(Category::Configuration) && (is_portable || !swarm.is_portable())
         };
         let has_symmetry = option(4, false);
         Frame {

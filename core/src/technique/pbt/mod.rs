@@ -9,12 +9,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
+pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 
 use super::gbt::Gbt;
-use super::{Claim, Decoded, Header, Method, spoil};
+use super::{Decoded, Header, Method, spoil};
+use crate::case::Claim;
 use crate::generate::{Choices, Sections, Swarm};
-use crate::{CaseKind, Settings};
-pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
+use crate::settings::{CaseKind, Settings};
 
 // The sections that both kinds have.
 const KIND: usize = 0;

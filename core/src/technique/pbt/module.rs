@@ -1,16 +1,15 @@
 //! A free-form module: several initial states, actions that branch and block, and an invariant on the data.
 
 use itertools::Itertools;
+use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Value, Verdict};
+use tlafuzz_tla::syntax::{Binder, Category, Def, Expr, Kind, Module, Name, Op, Spec, Type, Unit};
 
 use super::frame::Frame;
 use super::{FIRST_OWN, aim};
 use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
-use crate::interpret::{Budget, Cause, Model};
-use crate::safe::make_safe;
-use crate::syntax::{Binder, Category, Def, Expr, Kind, Module, Name, Op, Spec, Unit};
+use crate::settings::Settings;
 use crate::technique::{Decoded, assemble, draw_variables};
-use crate::types::Type;
-use crate::{Prediction, Settings, Value, Verdict};
+use crate::transform::define::make_defined;
 
 // The sections after the common ones.
 const FRAME: usize = FIRST_OWN;
@@ -47,7 +46,7 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
     let mut attempt = Attempt { frame, actions, init: Manner { is_initial: true, depth: 2, ..Manner::FREE } };
     loop {
         let mut spec = build(sections, &swarm, &variables, attempt);
-        let outcome = make_safe(&mut spec, budget).and_then(|own| turned_round(&mut spec, own, &variables, budget));
+        let outcome = make_defined(&mut spec, budget).and_then(|own| turned_round(&mut spec, own, &variables, budget));
         let Attempt { frame, actions, init } = &mut attempt;
         match outcome {
             // Now and then a module with no initial state stays. TLC would list the arguments, which we have not.
@@ -56,7 +55,7 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
             }
             Ok(prediction) => {
                 // A checker that tells all its states needs no aim, and a model value cannot be named.
-                let may_aim = swarm.is_portable && !frame.has_model_values && choices.chance(1, 2);
+                let may_aim = swarm.is_portable() && !frame.has_model_values && choices.chance(1, 2);
                 let aimed = may_aim.then(|| aim::aimed(&spec, &prediction, &mut choices, &swarm, budget)).flatten();
                 let (spec, prediction) = aimed.unwrap_or((spec, prediction));
                 return Decoded::new(with_parent(spec, frame), Some(prediction), swarm);
@@ -139,10 +138,10 @@ fn turned_round(
     mut prediction: Prediction,
     variables: &[Known],
     budget: Budget,
-) -> Result<Prediction, Box<crate::interpret::Fault>> {
+) -> Result<Prediction, Box<tlafuzz_interpreter::Fault>> {
     if prediction.verdict() == Verdict::FalseAssumption {
         edit(spec, &ASSUMED, |body| Op::Not.of([body]));
-        prediction = make_safe(spec, budget)?;
+        prediction = make_defined(spec, budget)?;
     }
     let (holds, first) = (Name::new_inline("Holds"), prediction.states().next().map(|(state, _)| state.clone()));
     let is_false_at_first = first.is_some_and(|state| {
@@ -152,7 +151,7 @@ fn turned_round(
     });
     if is_false_at_first {
         edit(spec, &holds, |body| Op::Not.of([body]));
-        prediction = make_safe(spec, budget)?;
+        prediction = make_defined(spec, budget)?;
     }
     // A checker may refuse an invariant that mentions no variable.
     if !spec.mentions_variable(&Expr::name(holds.clone())) || spec.modules.len() > 1 {

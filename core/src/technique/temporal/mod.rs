@@ -7,16 +7,15 @@ mod system;
 use std::ops::Range;
 
 use itertools::Itertools;
+use property::Property;
+use system::{System, VARIABLES};
+use tlafuzz_interpreter::{Budget, Prediction, Verdict};
+use tlafuzz_tla::syntax::{Behaviour, Binder, Config, Def, Expr, Op, Spec, Type, Unit};
 
 use super::{Decoded, Method, assemble, spoil};
 use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms};
-use crate::interpret::Budget;
-use crate::safe::make_safe;
-use crate::syntax::{Behaviour, Binder, Config, Def, Expr, Op, Spec, Unit};
-use crate::types::Type;
-use crate::{CaseKind, Prediction, Settings, Verdict};
-use property::Property;
-use system::{System, VARIABLES};
+use crate::settings::{CaseKind, Settings};
+use crate::transform::define::make_defined;
 
 // The sections of an input.
 const SWARM: usize = 0;
@@ -48,9 +47,9 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
     defs.extend((0..system.actions.len()).map(|index| system.action(index, &mut terms(FIRST_ACTION + index))));
 
     // A symbolic checker adds no stuttering of its own, and takes no fairness.
-    let stutter = choices.chance(if swarm.is_portable { 4 } else { 1 }, 8);
+    let stutter = choices.chance(if swarm.is_portable() { 4 } else { 1 }, 8);
     let stutter = stutter.then(|| Expr::unchanged(&variables.iter().map(Known::name).collect_vec()));
-    let fairness = if swarm.is_portable || choices.chance(1, 10) { Vec::new() } else { system.fairness(choices) };
+    let fairness = if swarm.is_portable() || choices.chance(1, 10) { Vec::new() } else { system.fairness(choices) };
     let actions = (0..system.actions.len()).map(|index| system.about(index, Binder::Exists, |action| action));
     let own = Type::Tuple(variables.iter().map(|known| known.own.clone()).collect());
     let steps = Op::Always.of([Op::OrStutter.of([Expr::name("Next"), Expr::name(VARIABLES)])]);
@@ -79,13 +78,13 @@ fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(S
     let (choices, budget) = (&mut Choices::new(sections.get(SYSTEM)), Budget::generated(MAX_STATES));
     let wanted =
         match *choices.pick(&[Wanted::Any, Wanted::HoldsIfFair, Wanted::Holds, Wanted::HoldsIfFair, Wanted::Any]) {
-            Wanted::HoldsIfFair if swarm.is_portable => Wanted::Holds,
+            Wanted::HoldsIfFair if swarm.is_portable() => Wanted::Holds,
             wanted => wanted,
         };
     let (system, mut first) = (System::draw(choices, swarm, may_have_data, MAX_ACTIONS), None);
     for property in FIRST_PROPERTY..SECTIONS {
         let mut spec = build(sections, swarm, &system, property);
-        let prediction = match make_safe(&mut spec, budget) {
+        let prediction = match make_defined(&mut spec, budget) {
             Ok(prediction) => prediction,
             Err(fault) => return fault.cause.is_contradiction().then_some((spec, None)),
         };
@@ -129,6 +128,10 @@ impl Method for Temporal {
 
     fn sections_in_use(&self, _: &Sections, _: &Settings) -> Range<usize> {
         0..SECTIONS
+    }
+
+    fn swarm_section(&self) -> usize {
+        SWARM
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {

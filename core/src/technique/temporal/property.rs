@@ -1,10 +1,10 @@
 //! Temporal formulas about a system, mostly in the forms that a checker takes.
 
+use tlafuzz_tla::syntax::{Binder, Category, Def, Expr, Kind, Name, Op, Type, Unit};
+
 use super::refinement::refinement;
 use super::system::{System, number};
 use crate::generate::{Swarm, Terms};
-use crate::syntax::{Binder, Category, Def, Expr, Kind, Name, Op, Unit};
-use crate::types::Type;
 
 /// Once a property has this many temporal operators, with its quantifiers expanded, its other parts stay flat.
 /// A checker's tableau grows exponentially with them.
@@ -12,7 +12,7 @@ const MAX_MODALS: usize = 8;
 
 /// What stands above a formula.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Place {
+enum Nesting {
     /// Only conjunctions.
     Top,
     /// No temporal operator.
@@ -89,17 +89,17 @@ impl<'p, 'g> Property<'p, 'g> {
             predicates,
             units,
         };
-        let body = own.temporal(depth, Place::Top);
+        let body = own.temporal(depth, Nesting::Top);
         let is_refinement = swarm.has(Category::Instances) && own.terms.choices.chance(1, 2);
         let body = if is_refinement { refinement(system, body, &mut own.terms, &mut own.units) } else { body };
         own.units.into_iter().chain([Unit::Def(Def::new("Prop", body))]).collect()
     }
 
-    fn operand(&mut self, depth: usize, place: Place) -> Expr {
-        let is_temporal = depth > 0 && self.terms.choices.chance(if place == Place::Inside { 3 } else { 5 }, 6);
+    fn operand(&mut self, depth: usize, place: Nesting) -> Expr {
+        let is_temporal = depth > 0 && self.terms.choices.chance(if place == Nesting::Inside { 3 } else { 5 }, 6);
         match self.terms.choices.below(24) {
             _ if is_temporal => self.temporal(depth, place),
-            23 if place != Place::Top => self.constant(),
+            23 if place != Nesting::Top => self.constant(),
             22 if self.swarm.weight(Op::Enabled) > 0 => {
                 Op::Enabled.of([self.system.some_action(&mut self.terms.choices)])
             }
@@ -127,11 +127,11 @@ impl<'p, 'g> Property<'p, 'g> {
         }
     }
 
-    fn form(&mut self, depth: usize, place: Place) -> Form {
-        let (is_deep, is_free) = (depth > 1, !self.swarm.is_portable);
+    fn form(&mut self, depth: usize, place: Nesting) -> Form {
+        let (is_deep, is_free) = (depth > 1, !self.swarm.is_portable());
         let has = |category| is_deep && self.swarm.has(category);
         let stress = |wanted: bool| if self.is_bushy && wanted { 6 } else { 1 };
-        let (above, within) = (stress(place != Place::Inside), stress(place == Place::Inside));
+        let (above, within) = (stress(place != Nesting::Inside), stress(place == Nesting::Inside));
         let forms = [
             (Form::Modal, 24 * above, true),
             (Form::TwoModals, 20, true),
@@ -146,26 +146,26 @@ impl<'p, 'g> Property<'p, 'g> {
             (Form::Labelled, 1, is_free && is_deep && !self.has_label),
             (Form::Named, 8, has(Category::Operators)),
             (Form::Let, 3, is_free && has(Category::Control)),
-            (Form::Steps, 8, place == Place::Top),
-            (Form::InTheEnd, 16, place != Place::Inside),
-            (Form::Fair, 12, is_free && place != Place::Inside),
+            (Form::Steps, 8, place == Nesting::Top),
+            (Form::InTheEnd, 16, place != Nesting::Inside),
+            (Form::Fair, 12, is_free && place != Nesting::Inside),
             (Form::SomeStep, 1, !is_free),
         ];
         let forms = forms.map(|(form, weight, is_on)| (form, if is_on { weight } else { 0 }));
         self.terms.choices.weighted(&forms).unwrap_or(Form::Modal)
     }
 
-    fn temporal(&mut self, depth: usize, place: Place) -> Expr {
+    fn temporal(&mut self, depth: usize, place: Nesting) -> Expr {
         let depth = if self.modals + self.copies > MAX_MODALS { 1 } else { depth };
-        let (less, inner) = (depth.saturating_sub(1), if place == Place::Inside { place } else { Place::Outside });
+        let (less, inner) = (depth.saturating_sub(1), if place == Nesting::Inside { place } else { Nesting::Outside });
         let [modal, dual] = *self.terms.choices.pick(&[[Op::Eventually, Op::Always], [Op::Always, Op::Eventually]]);
         let form = self.form(depth, place);
         self.modals += self.copies * form.modals();
         match form {
-            Form::Modal if self.is_bushy && less > 1 => modal.of([self.temporal(less, Place::Inside)]),
-            Form::Modal => modal.of([self.operand(less, Place::Inside)]),
-            Form::TwoModals => modal.of([dual.of([self.operand(less.saturating_sub(1), Place::Inside)])]),
-            Form::LeadsTo => Op::LeadsTo.of([0, 1].map(|_| self.operand(less, Place::Inside))),
+            Form::Modal if self.is_bushy && less > 1 => modal.of([self.temporal(less, Nesting::Inside)]),
+            Form::Modal => modal.of([self.operand(less, Nesting::Inside)]),
+            Form::TwoModals => modal.of([dual.of([self.operand(less.saturating_sub(1), Nesting::Inside)])]),
+            Form::LeadsTo => Op::LeadsTo.of([0, 1].map(|_| self.operand(less, Nesting::Inside))),
             // A negation costs no depth now and then, so that negations meet.
             Form::Connective(Op::Not) if self.terms.choices.chance(1, 3) => Op::Not.of([self.temporal(depth, inner)]),
             Form::Connective(Op::Not) => Op::Not.of([self.temporal(less, inner)]),
@@ -218,13 +218,15 @@ impl<'p, 'g> Property<'p, 'g> {
         op.of([action, self.system.subscript(&mut self.terms.choices)])
     }
 
-    fn quantified(&mut self, depth: usize, place: Place) -> Expr {
+    fn quantified(&mut self, depth: usize, place: Nesting) -> Expr {
         let (name, choices) = (self.terms.fresh("i"), &mut self.terms.choices);
         let binder = *choices.pick(&[Binder::Forall, Binder::Exists]);
         let (set, size) = match choices.below(16) {
             15 => (Op::Enumerate.of([]), 1),
             14 => (Op::Range.of([1, 0].map(number)), 1),
-            0..=6 if self.places.is_empty() && place != Place::Inside => (self.system.all_places(), self.system.places),
+            0..=6 if self.places.is_empty() && place != Nesting::Inside => {
+                (self.system.all_places(), self.system.places)
+            }
             _ => (Op::Enumerate.of([0, 1].map(|_| self.system.place(choices))), 2),
         };
         self.places.push(name.clone());
@@ -236,7 +238,7 @@ impl<'p, 'g> Property<'p, 'g> {
     }
 
     /// A definition that takes the places in scope, or now and then a formula.
-    fn named(&mut self, depth: usize, place: Place) -> Expr {
+    fn named(&mut self, depth: usize, place: Nesting) -> Expr {
         let name = self.terms.fresh("Temporal");
         let mut args: Vec<Expr> = self.places.iter().cloned().map(Expr::name).collect();
         let mut params: Vec<(Name, Type)> = self.places.iter().map(|own| (own.clone(), Type::Int)).collect();
@@ -245,7 +247,7 @@ impl<'p, 'g> Property<'p, 'g> {
         self.parameters = outer;
         if self.terms.choices.chance(1, 8) {
             params.push((self.terms.fresh("p"), Type::Bool));
-            args.push(self.operand(0, Place::Inside));
+            args.push(self.operand(0, Nesting::Inside));
             body = Op::Or.of([Op::Always.of([Expr::name(params[params.len() - 1].0.clone())]), body]);
         }
         self.units.push(Unit::Def(Def::typed(name.clone(), &params, &Type::Bool, body)));

@@ -1,9 +1,9 @@
 //! A property as users state a refinement: in a module of its own, whose variable stands for a term of the system.
 
+use tlafuzz_tla::syntax::{Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Type, Unit};
+
 use super::system::{PLACE, System, number};
 use crate::generate::Terms;
-use crate::syntax::{Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Unit};
-use crate::types::Type;
 
 const MODULE: Name = Name::new_inline("Abstract");
 const VARIABLE: Name = Name::new_inline("place");

@@ -1,10 +1,9 @@
 //! A small system with cycles: a place, a flag, perhaps some data, and actions that may be fair.
 
 use itertools::Itertools;
+use tlafuzz_tla::syntax::{Binder, Def, Expr, Name, Op, Type};
 
 use crate::generate::{Choices, Known, Manner, Swarm, Terms};
-use crate::syntax::{Binder, Def, Expr, Name, Op};
-use crate::types::Type;
 
 pub(super) const PLACE: &str = "pc";
 pub(super) const FLAG: &str = "flag";

@@ -1,0 +1,136 @@
+//! One rule for each need. Each errs towards "yes", which can cost a finding but never gives a false one.
+
+use rustc_hash::FxHashSet;
+use tlafuzz_interpreter::{Model, Need, Operator, Prediction};
+use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Names, NodeId, Op, Spec, Unit};
+use tlafuzz_tla::types;
+
+use super::{Case, kinds};
+
+impl Case {
+    /// Whether the case asks this of a checker. Some needs show only in the prediction.
+    pub fn needs(&self, need: Need, prediction: Option<&Prediction>) -> bool {
+        let (spec, config) = (&self.spec, &self.spec.config);
+        let has = |test: &dyn Fn(&Expr) -> bool| spec.roots().into_iter().any(|root| root.any(&test));
+        let has_unit = |test: fn(&Unit) -> bool| {
+            spec.units().into_iter().any(test)
+                || has(&|expr| matches!(&expr.kind, Kind::Let(units, _) if units.iter().any(test)))
+        };
+        prediction.is_some_and(|own| own.needs.contains(&need))
+            || match need {
+                Need::WideIntegers => {
+                    has(&|expr| matches!(expr.kind, Kind::Int(value) if i32::try_from(value).is_err()))
+                }
+                Need::MixedKinds => !self.is_typed && types::infer(spec).is_err(),
+                Need::ComparedKinds => {
+                    let may_meet = |prediction: &Prediction| {
+                        prediction.needs.contains(&Need::MixedKinds) || kinds::may_meet(spec, prediction)
+                    };
+                    self.needs(Need::MixedKinds, prediction) && prediction.is_none_or(may_meet)
+                }
+                Need::ConstantFormula => self.model().is_ok_and(|model| model.has_constant_formula()),
+                Need::EmptyInit => {
+                    config.behaviour != Behaviour::None
+                        && prediction.is_some_and(|own| own.distinct_states() == Some(0) && !own.has_false_assumption)
+                }
+                Need::ImplicitTypes => !(self.is_typed || (self.is_generated && types::are_explicit(spec))),
+                Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
+                Need::VariableRange => {
+                    self.lists(&|set| set.row() == Some(Op::Range) && !set.children().into_iter().all(Expr::is_literal))
+                }
+                Need::LazySets => self.lists(&|set| matches!(set.row(), Some(Op::FunctionSet | Op::Nat | Op::Int))),
+                Need::GuardedArithmetic => has(&is_guarded_arithmetic),
+                Need::Recursion => has_unit(|unit| {
+                    matches!(unit, Unit::Recursive(_)) || matches!(unit, Unit::Def(def) if def.is_function)
+                }),
+                Need::Instances => has_unit(|unit| matches!(unit, Unit::Instance(_))),
+                Need::Constants => !config.overrides.is_empty(),
+                Need::Constraints => !config.constraints.is_empty() || !config.action_constraints.is_empty(),
+                Need::Reductions => self.is_reduced(),
+                Need::Properties => !config.properties.is_empty(),
+                Need::Fairness
+                | Need::TemporalBinders
+                | Need::TemporalForms
+                | Need::LargeNormalForm
+                | Need::ConstantOperand => {
+                    let read = |model: Model<'_>| {
+                        model.read_properties().map_or(true, |()| model.take_needs().contains(&need))
+                    };
+                    prediction.is_none() && !config.properties.is_empty() && self.model().map_or(true, read)
+                }
+                Need::Operator(Operator(op)) => has(&|expr| expr.row() == Some(op)),
+                // The rest show only in the prediction.
+                _ => false,
+            }
+    }
+
+    fn sets_picked_from(&self) -> Option<FxHashSet<NodeId>> {
+        self.model().ok()?.sets_picked_from()
+    }
+
+    /// Whether such a set stands where its elements are needed.
+    fn lists(&self, is_such: &dyn Fn(&Expr) -> bool) -> bool {
+        let mut listed = Vec::new();
+        self.spec.roots().into_iter().for_each(|root| collect_listed(root, false, is_such, &mut listed));
+        let picked = (!listed.is_empty()).then(|| self.sets_picked_from()).flatten().unwrap_or_default();
+        listed.iter().any(|set| !picked.contains(&set.id()))
+    }
+}
+
+fn collect_listed<'e>(expr: &'e Expr, is_tested: bool, is_such: &dyn Fn(&Expr) -> bool, listed: &mut Vec<&'e Expr>) {
+    listed.extend(Some(expr).filter(|set| !is_tested && is_such(set)));
+    for (index, child) in expr.children().into_iter().enumerate() {
+        let is_infinite = matches!(child.row(), Some(Op::Nat | Op::Int));
+        let is_child_tested = match (expr.row(), index) {
+            (Some(Op::In | Op::NotIn), 1) => true,
+            (Some(Op::SubsetEq | Op::Intersect | Op::SetMinus), 1) => is_infinite,
+            (Some(Op::Cardinality), _) => child.row() == Some(Op::Range),
+            (Some(Op::Powerset | Op::RecordSet), _) | (Some(Op::FunctionSet), 1) => is_tested && is_infinite,
+            _ => false,
+        };
+        collect_listed(child, is_child_tested, is_such, listed);
+    }
+}
+
+fn is_guarded_arithmetic(expr: &Expr) -> bool {
+    let is_positive = |operand: &Expr| matches!(operand.kind, Kind::Int(1..));
+    matches!(&expr.kind, Kind::Op(Op::Div | Op::Mod | Op::Power, operands) if !is_positive(&operands[1]))
+}
+
+/// `INIT` and `NEXT`, or literally `Init /\ [][Next]_v` with named operators.
+fn has_plain_behaviour(spec: &Spec) -> bool {
+    let is_name = |expr: &Expr| matches!(&expr.kind, Kind::Call(_, args) if args.is_empty());
+    match &spec.config.behaviour {
+        Behaviour::Specification(name)
+            if let Some(Entry::Def { def, .. }) = Names::new(spec).get(0, name)
+                && let Some([init, always]) = def.body.operands_of(Op::And)
+                && let Some([step]) = always.operands_of(Op::Always)
+                && let Some([next, _]) = step.operands_of(Op::OrStutter) =>
+        {
+            is_name(init) && is_name(next)
+        }
+        other => matches!(other, Behaviour::InitNext(..)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tlafuzz_interpreter::Need;
+
+    use crate::Case;
+
+    #[test]
+    fn an_unused_definition_may_read_only_what_is_assigned() {
+        for (init, next, is_loose) in [
+            ("x = 0", "x' = (LET k == x IN 1)", false),
+            ("x = 0", "x' = 1 /\\ (LET k == x' IN 1) = 1", false),
+            ("x = 0", "x' = (LET k == x' IN 1)", true),
+            ("x = 0", "LET k == x' IN x' = 1", true),
+            ("x = (LET k == x IN 1)", "x' = 1", true),
+        ] {
+            let text = format!("---- MODULE M ----\nVARIABLE x\nInit == {init}\nNext == {next}\n====");
+            let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+            assert_eq!(case.needs(Need::LooseAssignments, None), is_loose, "{text}");
+        }
+    }
+}

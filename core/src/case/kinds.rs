@@ -1,0 +1,121 @@
+//! Whether values of different kinds meet while a case is evaluated, which an untyped checker may refuse to compare.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tlafuzz_interpreter::{Model, Prediction, State, Value};
+use tlafuzz_tla::syntax::{Category, Expr, Kind, NodeId, Op, Spec};
+
+/// A model with more states is not looked into.
+const MAX_STATES: usize = 300;
+
+/// A larger set is compared by its ends alone, since values sort by kind.
+const MAX_ELEMENTS: usize = 64;
+
+/// Errs towards "yes": wherever it cannot see the values, they may be of different kinds.
+pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
+    let states: Vec<&State> = prediction.states().map(|(state, _)| state).collect();
+    if states.len() > MAX_STATES || !spec.config.constraints.is_empty() || !spec.config.action_constraints.is_empty() {
+        return true;
+    }
+    let are_states_mixed = states.iter().flat_map(|state| state.iter()).any(is_mixed)
+        || states
+            .iter()
+            .tuple_combinations()
+            .any(|(left, right)| left.iter().zip(right.iter()).any(|(a, b)| clash(a, b)));
+    let terms: FxHashMap<NodeId, &Expr> = spec.nodes().into_iter().map(|(_, term)| (term.id(), term)).collect();
+    let mut latest: FxHashMap<NodeId, Value> = FxHashMap::default();
+    are_states_mixed
+        || Model::observe(spec, states.into_iter(), true, false).into_iter().any(|seen| {
+            let operands = |term: &&Expr| term.children().iter().map(|child| latest.get(&child.id())).collect_vec();
+            let compares = terms.get(&seen.node).is_some_and(|term| compares_kinds(term, &operands(term)));
+            let is_met = compares || is_mixed(&seen.value);
+            latest.insert(seen.node, seen.value);
+            is_met
+        })
+}
+
+/// An operand without a value is a set that was tested but not listed, or a function that was only applied.
+fn compares_kinds(term: &Expr, operands: &[Option<&Value>]) -> bool {
+    let is_of_integers = |set: &Expr| matches!(set.row(), Some(Op::Range | Op::Nat | Op::Int));
+    match (&term.kind, operands) {
+        (Kind::Op(Op::In | Op::NotIn, _), [Some(element), Some(Value::Set(members))]) => {
+            sample(members).any(|member| clash(element, member))
+        }
+        (Kind::Op(Op::In | Op::NotIn, terms), [Some(Value::Int(_)), None]) => !is_of_integers(&terms[1]),
+        (Kind::Op(Op::Eq | Op::Neq | Op::SubsetEq | Op::Intersect | Op::SetMinus, _), [Some(left), Some(right)]) => {
+            clash(left, right)
+        }
+        (Kind::Op(Op::In | Op::NotIn | Op::SubsetEq | Op::Intersect | Op::SetMinus, _), _) => true,
+        (Kind::Op(op, _), _) => op.category() == Category::Bags,
+        // The index need not be in the domain, nor of its kind.
+        (Kind::Except(..), _) => operands.iter().any(|operand| matches!(operand, Some(Value::Model(_)))),
+        _ => false,
+    }
+}
+
+fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> + Clone {
+    let skipped = items.len().saturating_sub(MAX_ELEMENTS);
+    items[..(items.len() - skipped) / 2].iter().chain(&items[(items.len() + skipped) / 2..])
+}
+
+/// Whether a set in the value, or a function's domain, holds values that clash.
+fn is_mixed(value: &Value) -> bool {
+    match value {
+        Value::Set(members) => {
+            sample(members).tuple_combinations().any(|(a, b)| clash(a, b)) || members.iter().any(is_mixed)
+        }
+        Value::Function(pairs) => {
+            sample(pairs).tuple_combinations().any(|(a, b)| clash(&a.0, &b.0))
+                || pairs.iter().any(|(argument, result)| is_mixed(argument) || is_mixed(result))
+        }
+        _ => false,
+    }
+}
+
+/// Whether comparing two values may come to parts of different kinds. A model value compares with anything.
+fn clash(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Model(_), _) | (_, Value::Model(_)) => false,
+        (Value::Set(left), Value::Set(right)) => {
+            sample(left).cartesian_product(sample(right)).any(|(a, b)| clash(a, b))
+        }
+        (Value::Function(left), Value::Function(right)) => sample(left)
+            .cartesian_product(sample(right))
+            .any(|(a, b)| clash(&a.0, &b.0) || (a.0 == b.0 && clash(&a.1, &b.1))),
+        _ => std::mem::discriminant(left) != std::mem::discriminant(right),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tlafuzz_interpreter::Need;
+
+    use crate::case::Case;
+
+    fn compares_kinds(definitions: &str) -> bool {
+        let text = format!("---- MODULE M ---- EXTENDS Naturals VARIABLE x Next == UNCHANGED x {definitions} ====");
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        assert!(case.needs(Need::MixedKinds, None), "{definitions}");
+        case.needs(Need::ComparedKinds, Some(&case.predict().unwrap()))
+    }
+
+    #[test]
+    fn only_values_that_meet_count() {
+        for apart in [
+            r#"Unused == {1, "a"}  Init == x = 1"#,
+            r#"Init == x = IF TRUE THEN 1 ELSE "a""#,
+            r#"Init == x = ([a |-> 1] = [b |-> "b"])"#,
+            r#"Init == x = {[k \in {2} |-> 1], <<"a">>}"#,
+        ] {
+            assert!(!compares_kinds(apart), "{apart}");
+        }
+        for met in [
+            r#"Init == x = {1, "a"}"#,
+            r#"Init == x = 1 \/ x = "a""#,
+            r#"Init == x = (<<1, 1>> = <<"a", 2>>)"#,
+            r#"Init == x = ([a |-> 1] = <<1, 2>>)"#,
+        ] {
+            assert!(compares_kinds(met), "{met}");
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The ways to break each rule, and no other with it.
+
+use itertools::Itertools;
+use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Search, Verdict};
+use tlafuzz_tla::syntax::{
+    Behaviour, Binder, Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Spec, Syntax, Type, Unit,
+};
+
+use super::LanguageRule;
+
+/// Terms that the printer would put parentheses in, and so are written as names.
+const CONFLICTS: [&str; 6] = [
+    "(1 = 1 = 1)",
+    r"(TRUE /\ TRUE \/ TRUE)",
+    r"({} \cup {} \cap {})",
+    "(TRUE => TRUE => TRUE)",
+    r"({} \ {} \ {})",
+    r"(1 \in {} /= TRUE)",
+];
+
+pub(super) struct Site<'s> {
+    pub(super) definition: Option<&'s str>,
+    pub(super) place: usize,
+    pub(super) way: usize,
+}
+
+impl Site<'_> {
+    fn pick<T, const N: usize>(&self, ways: [T; N]) -> T {
+        Vec::from(ways).swap_remove(self.way % N)
+    }
+
+    /// A definition of the root by its place among the units, and the path of a node in it that passes a test.
+    fn find(&self, spec: &Spec, test: impl Fn(&Def, &Expr) -> bool) -> Option<(usize, Vec<usize>)> {
+        let defs = spec.root().units.iter().enumerate().filter_map(|(index, unit)| match unit {
+            Unit::Def(def) => Some((index, def)),
+            _ => None,
+        });
+        defs.sorted_by_key(|(_, def)| Some(def.name.as_str()) != self.definition).find_map(|(index, def)| {
+            let mut nodes = Vec::new();
+            def.body.for_each(&mut |expr| nodes.extend(test(def, expr).then(|| expr.id())));
+            Some((index, spec.path_of(*nodes.get(self.place % nodes.len().max(1))?)?))
+        })
+    }
+
+    /// Puts a term in the place of a literal, and returns the definition's name.
+    fn replace(&self, spec: &mut Spec, test: impl Fn(&Def) -> bool, term: impl FnOnce(&Def) -> Expr) -> Option<Name> {
+        let is_literal = |expr: &Expr| matches!(expr.kind, Kind::Int(_) | Kind::Bool(_));
+        let (index, path) = self.find(spec, |def, expr| is_literal(expr) && test(def))?;
+        let Unit::Def(def) = spec.root().units[index].clone() else { return None };
+        *spec.at_mut(&path) = term(&def);
+        Some(def.name)
+    }
+}
+
+/// `None` if there is no place for it. Otherwise the name that a checker must give, if any.
+pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Option<Option<Name>> {
+    let (mut fresh, variable) = (Fresh::new(spec), Names::new(spec).variables().first()?.param.name.clone());
+    let (unknown, anywhere) = (fresh.name("undeclared"), |_: &Def| true);
+    match rule {
+        LanguageRule::UnknownName => {
+            let args = site.pick([Vec::new(), vec![Expr::int(1)]]);
+            site.replace(spec, anywhere, |_| Expr::call(unknown.clone(), args)).map(|_| Some(unknown))
+        }
+        LanguageRule::DuplicateName => duplicate(spec, site, variable).map(Some),
+        LanguageRule::WrongArity => wrong_arity(spec, site).map(|()| None),
+        LanguageRule::LevelError => {
+            let action = || Op::Eq.of([Op::Prime.of([Expr::name(variable.clone())]), Expr::name(variable.clone())]);
+            let always = Op::Always.of([Op::Eq.of([0, 1].map(|_| Expr::name(variable.clone())))]);
+            let wrong = [Op::Prime, Op::Unchanged, Op::Always, Op::Eventually].map(|op| op.of([action()]));
+            let [a, b, c, d] = wrong;
+            let term = site.pick([a, b, c, d, Op::Enabled.of([always.clone()]), Op::Prime.of([always])]);
+            site.replace(spec, anywhere, |_| term).map(|_| None)
+        }
+        LanguageRule::PrecedenceConflict => {
+            site.replace(spec, anywhere, |_| Expr::name(site.pick(CONFLICTS))).map(|_| None)
+        }
+        LanguageRule::MissingRecursive => {
+            let has_declaration = spec.units().iter().any(|unit| matches!(unit, Unit::Recursive(_)));
+            let is_plain =
+                |def: &Def| !has_declaration && !def.is_function && def.params.iter().all(|own| own.arity == 0);
+            let call =
+                |def: &Def| Expr::call(def.name.clone(), def.params.iter().map(|own| Expr::name(own.name.clone())));
+            site.replace(spec, is_plain, call).map(Some)
+        }
+        LanguageRule::UnassignedVariable => unassigned(spec, site, fresh.name("forgotten")).map(Some),
+        LanguageRule::UnknownInConfiguration => {
+            let config = &mut spec.config;
+            *match (site.way % 4, &mut config.behaviour) {
+                (1, _) => config.properties.push_mut(Name::default()),
+                (2, Behaviour::InitNext(name, _)) | (3, Behaviour::InitNext(_, name)) => name,
+                (2 | 3, Behaviour::Specification(name)) => name,
+                _ => config.invariants.push_mut(Name::default()),
+            } = unknown.clone();
+            Some(Some(unknown))
+        }
+        LanguageRule::TypeError => {
+            let (number, text) = (Expr::int(1), Expr::string("a"));
+            let term = site.pick([
+                Op::If.of([Expr::bool(true), number.clone(), text.clone()]),
+                Op::If.of([text.clone(), number.clone(), number.clone()]),
+                Expr::bind(Binder::Choose, unknown, Op::Enumerate.of([number, text]), Expr::bool(true)),
+            ]);
+            site.replace(spec, anywhere, |_| term).map(|_| None)
+        }
+    }
+}
+
+fn duplicate(spec: &mut Spec, site: &Site<'_>, variable: Name) -> Option<Name> {
+    let hiding = match site.way % 4 {
+        0 => {
+            let (index, _) = site.find(spec, |def, _| def.name.starts_with(char::is_alphabetic))?;
+            let name = spec.root().units[index].name()?.clone();
+            spec.modules[0].units.insert(index + 1, Unit::Def(Def::new(name.clone(), Expr::int(1))));
+            return Some(name);
+        }
+        1 => Expr::define(Def::new(variable.clone(), Expr::int(1)), Expr::int(1)),
+        2 => Expr::bind(Binder::Exists, variable.clone(), Op::Boolean.of([]), Expr::bool(true)),
+        _ => Expr::bind(Binder::Function, variable.clone(), Op::Boolean.of([]), Expr::int(1)),
+    };
+    site.replace(spec, |_| true, |_| hiding).map(|_| variable)
+}
+
+fn wrong_arity(spec: &mut Spec, site: &Site<'_>) -> Option<()> {
+    let is_call = |_: &Def, expr: &Expr| match &expr.kind {
+        Kind::Call(name, args) => !args.is_empty() && name.starts_with(char::is_alphabetic),
+        Kind::Op(op, args) => !args.is_empty() && matches!(op.syntax(), Syntax::Named(_)),
+        _ => false,
+    };
+    let is_name =
+        |_: &Def, expr: &Expr| matches!(&expr.kind, Kind::Call(name, _) if name.starts_with(char::is_alphabetic));
+    let (_, path) = site.find(spec, is_call).or_else(|| site.find(spec, is_name))?;
+    let (Kind::Call(_, args) | Kind::Op(_, args)) = &mut spec.at_mut(&path).kind else { return None };
+    if args.len() > 1 && site.way % 2 == 1 {
+        args.pop();
+    } else {
+        args.push(Expr::int(1));
+    }
+    Some(())
+}
+
+/// Adds a variable that `Init`, or one disjunct of `Next`, leaves out. A search must get there, and stop at nothing else.
+fn unassigned(spec: &mut Spec, site: &Site<'_>, name: Name) -> Option<Name> {
+    let Behaviour::InitNext(init, next) = spec.config.behaviour.clone() else { return None };
+    let budget = Budget::near(None);
+    Prediction::of(spec, budget).ok().filter(|own| own.verdict() == Verdict::Pass)?;
+    let also = |formula: &mut Expr, conjunct: Expr| *formula = Op::And.of([formula.clone(), conjunct]);
+    let (units, is_in_init) = (&mut spec.modules[0].units, site.way % 4 == 3);
+    units.insert(0, Unit::Variable(Declaration::typed(name.clone(), Type::Int)));
+    for unit in units {
+        match unit {
+            Unit::Def(def) if def.name == init && !is_in_init => {
+                also(&mut def.body, Op::Eq.of([Expr::name(name.clone()), Expr::int(0)]));
+            }
+            Unit::Def(def) if def.name == next => {
+                let branches = match &mut def.body {
+                    Expr { kind: Kind::Op(Op::Or, branches), .. } => branches,
+                    only => std::slice::from_mut(only),
+                };
+                let left_out = (!is_in_init).then(|| site.place % branches.len());
+                for (_, branch) in branches.iter_mut().enumerate().filter(|(index, _)| Some(*index) != left_out) {
+                    also(branch, Expr::assign(name.clone(), Expr::int(0)));
+                }
+            }
+            _ => {}
+        }
+    }
+    let fault = Model::new(spec, budget).and_then(|model| Search::default().run(&model)).err()?;
+    matches!(&fault.cause, Cause::LeftOut(variable) if *variable == name.as_str()).then_some(name)
+}

@@ -1,0 +1,111 @@
+//! One rule of the language, broken in a valid module. The case's options say how, and its files have the break.
+
+mod edits;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+use tlafuzz_tla::syntax::Spec;
+
+use super::Case;
+use super::options::{OptionKey, Options};
+
+/// The option that names the rule.
+pub const BROKEN_RULE: OptionKey<LanguageRule> = OptionKey::new("break.rule");
+/// The option that names the definition. Without it, or if that has no place for the break, it is the first that has.
+pub(crate) const DEFINITION: OptionKey<String> = OptionKey::new("break.definition");
+/// Options for the place in the definition and the way, each modulo the number that there are.
+pub(crate) const PLACE: OptionKey<usize> = OptionKey::new("break.place");
+pub(crate) const WAY: OptionKey<usize> = OptionKey::new("break.way");
+
+/// A rule that a checker must enforce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum LanguageRule {
+    /// Each name is declared.
+    UnknownName,
+    /// No name is declared twice.
+    DuplicateName,
+    /// An operator gets as many arguments as it takes.
+    WrongArity,
+    /// No prime is put on an action, and the like.
+    LevelError,
+    /// Operators whose precedences overlap have parentheses.
+    PrecedenceConflict,
+    /// A definition that uses itself is declared `RECURSIVE`.
+    MissingRecursive,
+    /// Each variable gets a value.
+    UnassignedVariable,
+    /// The configuration names only what the module defines.
+    UnknownInConfiguration,
+    /// Each term has a type.
+    TypeError,
+}
+
+/// What a checker must say of a case's files.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RuleViolation {
+    /// Why it must refuse them.
+    pub rule: LanguageRule,
+    /// The lines of the root module that the break changes, if the mistake is at one place there.
+    pub lines: Option<RangeInclusive<usize>>,
+    /// The name that is at fault, if one is.
+    pub name: Option<String>,
+}
+
+/// A specification with the break in it.
+pub(crate) struct Broken {
+    pub(crate) spec: Spec,
+    rule: LanguageRule,
+    name: Option<String>,
+}
+
+/// Whether an option is meant for the break, and is none of its own.
+pub(crate) fn is_mistyped(key: &str, value: &str) -> bool {
+    let known =
+        [BROKEN_RULE.takes(key, value), DEFINITION.takes(key, value), PLACE.takes(key, value), WAY.takes(key, value)];
+    key.starts_with("break.") && !known.contains(&true)
+}
+
+impl Broken {
+    /// `None` if the options name no rule, or the specification has no place to break it.
+    pub(crate) fn of(valid: &Spec, options: &Options) -> Option<Broken> {
+        let (rule, definition) = (BROKEN_RULE.get(options)?, DEFINITION.get(options));
+        let [place, way] = [PLACE, WAY].map(|key| key.get(options).unwrap_or(0));
+        let site = edits::Site { definition: definition.as_deref(), place, way };
+        let mut spec = valid.clone();
+        let name = edits::apply(rule, &mut spec, &site)?.map(String::from);
+        Some(Broken { spec, rule, name })
+    }
+}
+
+impl Case {
+    /// The rule that its files break, if they break one.
+    pub fn rule_violation(&self) -> Option<RuleViolation> {
+        let Broken { spec, rule, name } = Broken::of(&self.spec, &self.options)?;
+        let texts = [&self.spec, &spec].map(|own| self.style().print(own.root()));
+        let [valid, broken] = texts.each_ref().map(|text| text.lines().collect_vec());
+        let before = valid.iter().zip(&broken).take_while(|(left, right)| left == right).count();
+        let after = valid.iter().rev().zip(broken.iter().rev()).take_while(|(left, right)| left == right).count();
+        let lines = match rule {
+            LanguageRule::UnassignedVariable | LanguageRule::UnknownInConfiguration => None,
+            _ => Some(before + 1..=(broken.len() - after).max(before + 1)),
+        };
+        Some(RuleViolation { rule, lines, name })
+    }
+}
+
+/// Such as "a refusal for unknown-name at line 7".
+impl fmt::Display for RuleViolation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "a refusal for {}", self.rule)?;
+        self.name.iter().try_for_each(|name| write!(out, " of {name}"))?;
+        match self.lines.clone().map(RangeInclusive::into_inner) {
+            Some((first, last)) if first < last => write!(out, " in lines {first} to {last}"),
+            Some((line, _)) => write!(out, " at line {line}"),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads a case from text: a case file with its header, or a module and its configuration.
+
+mod header;
+mod properties;
+
+use std::cell::RefCell;
+
+use header::Header;
+use tlafuzz_tla::parse::{self, Beside, ReadError};
+
+use crate::case::{Case, EquivalentVariant, HEADER, Written};
+
+impl Case {
+    /// Whether an input has a `---- MODULE` line, and so is read rather than decoded.
+    pub fn is_text(input: &[u8]) -> bool {
+        parse::is_module(input)
+    }
+
+    /// Reads a case file or a module. Its configuration is `config`, else its own `CONFIG` section, else the file beside it.
+    pub fn read(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
+        let text = parse::decode(text)?;
+        let (first, variant) =
+            text.split_once(EquivalentVariant::MARK).filter(|_| text.contains(HEADER)).unwrap_or((&text, ""));
+        let preamble = parse::preamble(first)?;
+        let mut header = Header::read(preamble, &text[preamble.len()..])?;
+        if config.is_some() {
+            header.void();
+        }
+        let mut case = plain_case(first, config, beside, header.is_present())?;
+        header.apply(&mut case)?;
+        if let Some(rewrites) = header.rewrites() {
+            let mut spec = plain_case(variant, None, beside, true)?.spec;
+            spec.config.check_deadlock = case.checks_deadlock();
+            case.variant = Some(EquivalentVariant { spec, rewrites, unsound_rule: None }.into());
+        }
+        Ok(case)
+    }
+
+    /// As [`Case::read`], but unless the text is a case file, the case keeps the bytes of its files.
+    pub fn read_written(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
+        let opened = RefCell::new(Vec::new());
+        let recording =
+            |name: &str| beside(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())));
+        let mut case = Case::read(text, config, &recording)?;
+        if !tlafuzz_tla::text_of(text).contains(HEADER) {
+            let (mut modules, configs): (Vec<_>, Vec<_>) =
+                opened.take().into_iter().partition(|(name, _)| name.ends_with(".tla"));
+            modules.insert(0, (format!("{}.tla", case.name()), text.to_vec()));
+            let config = config.map(<[u8]>::to_vec).or_else(|| configs.into_iter().next().map(|(_, bytes)| bytes));
+            case.written = Some(Written { modules: modules.into(), config });
+        }
+        Ok(case)
+    }
+}
+
+fn plain_case(text: &str, config: Option<&[u8]>, beside: Beside<'_>, is_stored: bool) -> Result<Case, ReadError> {
+    let (mut spec, mut notes) = parse::specification(text, config, beside, is_stored)?;
+    properties::keep_those_judged(&mut spec, &mut notes);
+    Ok(Case { remarks: notes.remarks, left_out: notes.left_out, ..Case::plain(spec) })
+}

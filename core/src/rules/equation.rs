@@ -1,0 +1,45 @@
+//! The rules of a rule module as rewrites, those about steps and time and those that take operators among them.
+
+use tlafuzz_tla::syntax::{Bindings, Category, Def, Expr, Fresh, Name, Op, Spec};
+
+/// One direction of a rule.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Equation {
+    pub(crate) name: Name,
+    pub(crate) from: Expr,
+    pub(crate) to: Expr,
+    is_temporal: bool,
+}
+
+impl Equation {
+    /// Each direction that starts from more than a hole, and needs no hole that it does not find.
+    pub(super) fn of(def: &Def) -> Vec<Equation> {
+        let sides = def.body.operands_of(Op::Eq).or(def.body.operands_of(Op::Equiv));
+        let is_closed = def.body.free_names().iter().all(|name| def.params.iter().any(|own| own.name == **name));
+        let Some([left, right]) = sides.filter(|_| is_closed) else { return Vec::new() };
+        let is_temporal = def.body.any(&|expr| expr.row().is_some_and(|op| op.category() == Category::Temporal));
+        let works = |(from, to): &(&Expr, &Expr)| {
+            from.row().is_some() && to.free_names().iter().all(|hole| from.free_names().contains(hole))
+        };
+        let directed = |(from, to): (&Expr, &Expr)| Equation {
+            name: def.name.clone(),
+            from: from.clone(),
+            to: to.clone(),
+            is_temporal,
+        };
+        [(left, right), (right, left)].into_iter().filter(works).map(directed).collect()
+    }
+
+    /// A temporal formula may stand under few operators, so it takes only the rules that speak of time.
+    pub(crate) fn fits(&self, expr: &Expr, spec: &Spec) -> bool {
+        expr.row() == self.from.row() && self.bindings(expr).is_some() && self.is_temporal == spec.is_temporal(expr)
+    }
+
+    pub(crate) fn applied(&self, expr: &Expr, fresh: &mut Fresh) -> Option<Expr> {
+        Some(self.bindings(expr)?.fill(&self.to, fresh))
+    }
+
+    fn bindings(&self, expr: &Expr) -> Option<Bindings> {
+        Bindings::of(&self.from, expr).filter(Bindings::is_exact)
+    }
+}

@@ -1,0 +1,65 @@
+//! Tries one term at a time in given states, apart from the module that it is meant for.
+
+use std::collections::BTreeSet;
+
+use tlafuzz_interpreter::{Budget, Fault, Model, Need, State, Value};
+use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Name, Spec, Type, Unit};
+
+use super::repair::repair;
+use crate::case::ROOT_MODULE;
+use crate::generate::Known;
+
+const TERM: Name = Name::new_inline("Term");
+
+/// For one term, and how many of them may add a guard.
+const MAX_REPAIRS: usize = 24;
+const MAX_GUARDS: usize = 8;
+
+const BUDGET: Budget = Budget { steps_per_state: 1_000, ..Budget::generated(1) };
+
+pub(crate) struct Bench {
+    spec: Spec,
+}
+
+impl Bench {
+    /// For states that start with the values of these variables.
+    pub(crate) fn new(variables: &[Known]) -> Bench {
+        let declared = variables.iter().map(|own| Unit::Variable(Declaration::typed(own.name(), own.own.clone())));
+        let units = declared.chain([Unit::Def(Def::new(TERM, Expr::bool(true)))]).collect();
+        Bench { spec: Spec { modules: vec![Module::new(ROOT_MODULE, units)], config: Config::default() } }
+    }
+
+    /// The term, repaired until it has a small value in each state, and those values.
+    pub(crate) fn made_safe(&mut self, term: Expr, own: &Type, states: &[State]) -> Option<(Expr, Vec<Value>)> {
+        *self.def() = Def::typed(TERM, &[], own, term);
+        for repairs in 0..MAX_REPAIRS {
+            match self.evaluate(states) {
+                // One term that may hang a checker would keep hundreds of others from being run.
+                Ok((_, needs)) if needs.contains(&Need::LastInterval) => return None,
+                Ok((values, _)) if values.iter().any(|value| value.measure().0 > BUDGET.size) => return None,
+                Ok((values, _)) => return Some((std::mem::replace(&mut self.def().body, Expr::bool(true)), values)),
+                Err(fault) => _ = repair(&mut self.spec, &fault, BUDGET, repairs < MAX_GUARDS)?,
+            }
+        }
+        None
+    }
+
+    /// Its value in each state, if it has one in all.
+    pub(crate) fn values(&mut self, term: &Expr, states: &[State]) -> Option<Vec<Value>> {
+        *self.def() = Def::new(TERM, term.clone());
+        self.evaluate(states).ok().map(|(values, _)| values)
+    }
+
+    fn evaluate(&self, states: &[State]) -> Result<(Vec<Value>, BTreeSet<Need>), Box<Fault>> {
+        let model = Model::new(&self.spec, BUDGET)?;
+        let values = states.iter().map(|state| model.value_in(&TERM, state)).collect::<Result<_, _>>()?;
+        Ok((values, model.take_needs()))
+    }
+
+    fn def(&mut self) -> &mut Def {
+        match self.spec.modules[0].units.last_mut() {
+            Some(Unit::Def(def)) => def,
+            _ => unreachable!("the term is the last unit"),
+        }
+    }
+}

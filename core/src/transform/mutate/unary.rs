@@ -1,0 +1,52 @@
+//! An operator with one operand is put in, replaced or taken out.
+
+use tlafuzz_tla::syntax::{Expr, Kind, Level, Op, Type};
+
+use super::{Site, swaps};
+
+/// A negated action assigns nothing, and the others have a mutant that says the same more simply.
+pub(super) fn negate(site: &Site<'_>) -> Vec<Expr> {
+    use Op::*;
+    let has_opposite =
+        matches!(site.expr.row(), Some(Not | Eq | Neq | Less | LessEq | Greater | GreaterEq | In | NotIn));
+    let is_negated = site.parent().is_some_and(|own| own.row() == Some(Not));
+    let is_pointless = has_opposite || is_negated || site.expr.is_literal() || site.level == Level::Action;
+    (site.own == Type::Bool && !is_pointless && !site.is_fairness())
+        .then(|| Not.of([site.expr.clone()]))
+        .into_iter()
+        .collect()
+}
+
+/// Adding 1, taking 1 and taking from 1 each count as such an operator.
+pub(super) fn insert(site: &Site<'_>) -> Vec<Expr> {
+    let under = |op: Op| op.of([site.expr.clone()]);
+    let mut made = match &site.own {
+        _ if site.expr.is_literal() || site.is_fairness() => Vec::new(),
+        Type::Int => {
+            let (own, one) = (|| site.expr.clone(), || Expr::int(1));
+            vec![Op::Plus.of([own(), one()]), Op::Minus.of([own(), one()]), Op::Minus.of([one(), own()])]
+        }
+        Type::Seq(_) => vec![under(Op::Tail)],
+        Type::Bool if site.level == Level::Temporal => vec![under(Op::Always), under(Op::Eventually)],
+        _ => Vec::new(),
+    };
+    made.extend((site.own == Type::Int && site.expr.row() != Some(Op::Negate)).then(|| under(Op::Negate)));
+    made.extend((site.is_in_action && site.is_variable(site.expr)).then(|| under(Op::Prime)));
+    // `[][]F` is `[]F`.
+    made.retain(|new| new.row() != site.expr.row() || site.level != Level::Temporal);
+    made
+}
+
+pub(super) fn replace(site: &Site<'_>) -> Vec<Expr> {
+    let families: [&[Op]; 3] = [&[Op::Always, Op::Eventually], &[Op::WeakFair, Op::StrongFair], &[Op::Head, Op::Len]];
+    families.iter().flat_map(|family| swaps::within(family, site)).collect()
+}
+
+pub(super) fn delete(site: &Site<'_>) -> Vec<Expr> {
+    match &site.expr.kind {
+        Kind::Op(Op::Not | Op::Negate | Op::Tail | Op::Prime | Op::Always | Op::Eventually, operands) => {
+            operands.clone()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,158 @@
+//! Terms taken out of a case as they were evaluated, so that a checker can be asked about each on its own.
+
+use std::fmt;
+
+use itertools::Itertools;
+use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict};
+use tlafuzz_tla::syntax::{Def, Expr, Fresh, Name, Names, Op, Spec, Standard, Unit};
+
+use super::reduce::standing_still;
+use crate::case::Case;
+
+/// A checker gets a hundred probes in one run.
+const BUDGET: Budget = Budget { steps_per_state: 100_000, ..Budget::GENERAL };
+
+/// A closed term that has a value.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub(crate) term: Expr,
+    value: Value,
+    /// Whether the values that came from variables are put into variables again.
+    is_open: bool,
+}
+
+impl Probe {
+    /// What the invariants and the action evaluate in a state, or the initial predicate does. The smallest come first.
+    pub fn all_at(case: &Case, state: Option<&State>) -> Vec<Probe> {
+        let observed = Model::observe(&case.spec, state.into_iter(), state.is_none(), true);
+        let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| term.row().is_some());
+        let valued = |term: Expr| {
+            let prediction = Prediction::of(&assigning(&case.spec, vec![term.clone()], Vec::new()), BUDGET).ok()?;
+            Some(Probe { value: prediction.states().next()?.0[0].clone(), term, is_open: false })
+        };
+        terms.unique_by(Expr::to_string).sorted_by_key(Expr::size).filter_map(valued).collect()
+    }
+
+    /// The same term with its operands in variables, as they were. A checker may take another path for those.
+    pub fn opened(&self) -> Option<Probe> {
+        self.term.any(&|expr| expr.origin.is_of_variable()).then(|| Probe { is_open: true, ..self.clone() })
+    }
+
+    /// A case whose one state starts with the value of each probe.
+    pub fn batch(probes: &[Probe], origin: &Case) -> Case {
+        let (mut operands, mut fresh): (Vec<(Name, Expr)>, _) = (Vec::new(), Fresh::apart_from(&origin.spec));
+        let term = |probe: &Probe| {
+            let mut term = probe.term.clone();
+            term.for_each_mut(&mut |expr| {
+                if probe.is_open && expr.origin.is_of_variable() {
+                    // Equal values may differ in type, so each gets a variable of its own.
+                    let name = fresh.name("operand");
+                    operands.push((name.clone(), std::mem::replace(expr, Expr::name(name))));
+                }
+            });
+            term
+        };
+        let mut spec = assigning(&origin.spec, probes.iter().map(term).collect(), operands);
+        spec.annotate();
+        origin.derive(spec)
+    }
+
+    /// The same for a checker that tells only its verdict: an invariant says that each value is right.
+    pub fn asserting(probes: &[Probe], origin: &Case) -> Case {
+        Probe::testing(probes, Op::Eq, origin)
+    }
+
+    /// A case that has this verdict only if the term has its right value.
+    pub fn deciding(&self, verdict: Verdict, origin: &Case) -> Case {
+        Probe::testing(std::slice::from_ref(self), if verdict == Verdict::Pass { Op::Eq } else { Op::Neq }, origin)
+    }
+
+    fn testing(probes: &[Probe], test: Op, origin: &Case) -> Case {
+        let mut spec = Probe::batch(probes, origin).spec;
+        let tests = Names::new(&spec)
+            .variables()
+            .iter()
+            .zip(probes)
+            .map(|(declared, probe)| {
+                test.of([
+                    Expr::name(declared.param.name.clone()),
+                    tlafuzz_interpreter::literal(&probe.value, declared.annotation.as_ref()),
+                ])
+            })
+            .collect();
+        let body = Expr::junction(Op::And, tests);
+        tlafuzz_interpreter::declare_model_values_in(&mut spec, probes.iter().map(|probe| &probe.value));
+        let name = Fresh::new(&spec).name("Inv");
+        spec.modules[0].units.push(Unit::Def(Def::new(name.clone(), body)));
+        spec.config.invariants.push(name);
+        spec.complete(origin.uses_module(Standard::Integers.name()));
+        origin.derive(spec)
+    }
+
+    /// Whether the term alone has one of these needs.
+    pub fn needs_any(&self, needs: &[Need], origin: &Case) -> bool {
+        let alone = Probe::batch(std::slice::from_ref(self), origin);
+        needs.iter().any(|need| alone.needs(*need, None))
+    }
+
+    /// The same for one need, which may show only as the term is evaluated.
+    pub fn goes_past(&self, need: Need, origin: &Case) -> bool {
+        let alone = Probe::batch(std::slice::from_ref(self), origin);
+        Prediction::of(&alone.spec, BUDGET).ok().is_none_or(|prediction| alone.needs(need, Some(&prediction)))
+    }
+
+    /// Whether another's term is a part of this one's.
+    pub fn holds(&self, other: &Probe) -> bool {
+        self.term.any(&|part| *part == other.term)
+    }
+
+    /// The outermost operator, as a word.
+    pub fn operator(&self) -> String {
+        self.term.row().map(Op::word).unwrap_or_default()
+    }
+
+    /// The term as it stands in the case that it was taken from, with its line, if that was read from text.
+    pub fn source(&self, case: &Case) -> Option<(String, String)> {
+        let place = |own: &Expr| (own.origin.module, own.origin.start, own.origin.end, own.row());
+        let (_, found) = case.spec.nodes().into_iter().find(|(_, own)| place(own) == place(&self.term))?;
+        Some((tlafuzz_tla::print::one_line(found), case.spec.place(found.origin)?))
+    }
+
+    /// The right value.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+}
+
+/// `operands` are variables that the terms read, with their values.
+fn assigning(origin: &Spec, terms: Vec<Expr>, operands: Vec<(Name, Expr)>) -> Spec {
+    let mut fresh = Fresh::apart_from(origin);
+    let results = terms.into_iter().map(|term| (fresh.name("x"), term)).collect_vec();
+    let variables = results.iter().chain(&operands).map(|(name, _)| name.clone()).collect_vec();
+    let all = operands.iter().chain(&results);
+    let equations = all.clone().map(|(name, term)| Op::Eq.of([Expr::name(name.clone()), term.clone()]));
+    // Apalache's type checker is slow on one large definition.
+    let parts: Vec<Def> = equations.map(|equation| Def::new(fresh.name("Term"), equation)).collect();
+    let init = match results.len() {
+        1 => Expr::junction(Op::And, parts.iter().map(|part| part.body.clone()).collect()),
+        _ => Expr::junction(Op::And, parts.iter().map(|part| Expr::name(part.name.clone())).collect()),
+    };
+    let mut spec = standing_still(origin, &variables, init);
+    if results.len() > 1 {
+        spec.modules[0].units.splice(variables.len()..variables.len(), parts.into_iter().map(Unit::Def));
+    }
+    spec.declare_model_values(all.flat_map(|(_, term)| term.free_names()).cloned());
+    // Integers brings its own code for the operators of Naturals.
+    let has_integers = origin.uses_module(Standard::Integers.name());
+    spec.modules[0].extends.extend(has_integers.then(|| Standard::Integers.name().into()));
+    spec.complete(has_integers);
+    spec
+}
+
+/// The term, on one line.
+impl fmt::Display for Probe {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = if self.is_open { ", with its operands in variables," } else { "" };
+        write!(out, "{}{place}", tlafuzz_tla::print::one_line(&self.term))
+    }
+}

@@ -1,0 +1,249 @@
+//! Rules: a pattern, and perhaps an equal term with the same holes.
+
+use itertools::Itertools;
+use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
+use tlafuzz_tla::parse;
+use tlafuzz_tla::print::one_line;
+use tlafuzz_tla::syntax::{Bindings, Expr, Fresh, Inlining, Kind, Names, Op, Origin, Spec, Unit, fields_mut, split};
+
+use super::probe::Probe;
+use crate::case::Case;
+use crate::rules::{BUILT_IN, Equation};
+
+/// A rewrite copies its holes, so nested ones grow fast.
+const MAX_NODES: usize = 5_000;
+
+/// A pattern, and what may stand in its place.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pattern: Expr,
+    rewrite: Option<Expr>,
+    /// The operand values for which the rewrite is made. The term stays as it is for all others.
+    condition: Option<Expr>,
+    /// In the place of a rewrite: the definitions to write out within what the pattern matches.
+    inlining: Option<Inlining>,
+}
+
+impl Rule {
+    /// Reads two terms in which every unknown name is a hole. Both must have the same holes.
+    pub fn parse(pattern: &str, rewrite: Option<&str>) -> Result<Rule, String> {
+        Rule::parse_conditional(pattern, rewrite, None)
+    }
+
+    /// The same with a condition on the holes, under which alone the rewrite is made.
+    pub fn parse_conditional(pattern: &str, rewrite: Option<&str>, condition: Option<&str>) -> Result<Rule, String> {
+        let term = |what: &str, text| parse::term(text).map_err(|cause| format!("the {what}: {cause}"));
+        let rule = Rule {
+            pattern: term("pattern", pattern)?,
+            rewrite: rewrite.map(|text| term("rewrite", text)).transpose()?,
+            condition: condition.map(|text| term("condition", text)).transpose()?,
+            inlining: None,
+        };
+        if let Some(replacement) = rule.replacement(0) {
+            let (before, after) = (rule.pattern.free_names(), replacement.free_names());
+            if let Some(hole) = before.iter().find(|hole| !after.contains(hole)) {
+                return Err(format!("the rewrite drops the hole {hole}, and would hide any other defect in it"));
+            } else if let Some(name) = after.iter().find(|name| !before.contains(name)) {
+                return Err(format!("the rewrite uses {name}, which is no hole of the pattern"));
+            }
+        } else if condition.is_some() {
+            return Err("a condition needs a rewrite".into());
+        }
+        Ok(rule)
+    }
+
+    fn of(pattern: Expr, rewrite: Option<Expr>) -> Rule {
+        Rule { pattern, rewrite, condition: None, inlining: None }
+    }
+
+    /// What takes the place of a match. Its condition is marked with the number of that site.
+    fn replacement(&self, site: usize) -> Option<Expr> {
+        let rewrite = self.rewrite.clone()?;
+        let Some(condition) = self.condition.clone() else { return Some(rewrite) };
+        // A bare hole would lose its mark when it is filled.
+        let marked = if condition.row().is_some() { condition } else { Op::Eq.of([condition, Expr::bool(true)]) };
+        Some(Op::If.of([Expr { origin: Origin::of_condition(site), ..marked }, rewrite, self.pattern.clone()]))
+    }
+
+    /// The condition, as [`Rule::parse_conditional`] takes it.
+    pub fn condition(&self) -> Option<String> {
+        self.condition.as_ref().map(one_line)
+    }
+
+    /// The same pattern, whose rewrite is to write out definitions.
+    pub fn with_inlining(self, inlining: Option<Inlining>) -> Rule {
+        Rule { inlining, ..self }
+    }
+
+    /// See [`Rule::with_inlining`].
+    pub fn inlining(&self) -> Option<Inlining> {
+        self.inlining
+    }
+
+    /// Whether the pattern is a bare hole.
+    pub fn matches_anything(&self) -> bool {
+        matches!(self.pattern.kind, Kind::Call(..))
+    }
+
+    /// Whether [`Rule::apply`] can do anything.
+    pub fn has_rewrite(&self) -> bool {
+        self.rewrite.is_some() || self.inlining.is_some()
+    }
+
+    /// The rules of `Rewrites.tla` that could stand in a signature: one operator, on holes that the rewrite keeps.
+    pub fn library() -> Vec<Rule> {
+        let case = Case::read(BUILT_IN.as_bytes(), None, &|_| None).expect("a test reads the library");
+        let rule = |unit: &Unit| match unit {
+            Unit::Def(def) if let Some([pattern, rewrite]) = def.body.operands_of(Op::Eq) => {
+                Some(Rule::of(pattern.clone(), Some(rewrite.clone())))
+            }
+            _ => None,
+        };
+        let keeps_holes = |rule: &Rule| {
+            let holes = |expr: &Expr| expr.free_names().into_iter().cloned().sorted().dedup().collect_vec();
+            let is_one_operator = rule.pattern.row().is_some()
+                && rule.pattern.children().iter().all(|own| matches!(own.kind, Kind::Call(..)))
+                && rule.pattern.free_names().len() == holes(&rule.pattern).len();
+            is_one_operator && rule.rewrite.as_ref().map(holes) == Some(holes(&rule.pattern))
+        };
+        case.spec.root().units.iter().filter_map(rule).filter(keeps_holes).collect()
+    }
+
+    /// A pattern of the probe's outermost operator alone.
+    pub fn outline(probe: &Probe) -> Rule {
+        let mut pattern = probe.term.clone();
+        fields_mut(&mut pattern)
+            .into_iter()
+            .zip(1..)
+            .for_each(|(field, number)| *field = format!("field{number}").into());
+        pattern
+            .children_mut()
+            .into_iter()
+            .zip(1..)
+            .for_each(|(child, number)| *child = Expr::name(format!("hole{number}")));
+        Rule::of(pattern, None)
+    }
+
+    /// The pattern and the rewrite, as [`Rule::parse`] takes them.
+    pub fn texts(&self) -> (String, Option<String>) {
+        (one_line(&self.pattern), self.rewrite.as_ref().map(one_line))
+    }
+
+    /// Whether the pattern is anywhere in the case.
+    pub fn occurs_in(&self, case: &Case) -> bool {
+        case.spec.roots().into_iter().any(|root| root.any(&|expr| self.matches(expr)))
+    }
+
+    /// Whether the pattern is at the top of the probe.
+    pub fn fits(&self, probe: &Probe) -> bool {
+        self.matches(&probe.term)
+    }
+
+    fn matches(&self, expr: &Expr) -> bool {
+        let is_inside =
+            |(simpler, rest): (Expr, usize)| self.matches(simpler.children()[rest]) || self.matches(&simpler);
+        expr.row() == self.pattern.row() && split(expr).is_some_and(is_inside)
+            || Bindings::of(&self.pattern, expr).is_some()
+    }
+
+    /// Rewrites wherever that keeps the prediction: `a = b` may compare numbers where the rewrite is for sets.
+    pub fn apply(&self, case: &Case, prediction: Option<&Prediction>) -> Option<Case> {
+        self.apply_avoiding(&[], case, prediction)
+    }
+
+    /// The same, but not where the case would come to have one of these needs.
+    pub fn apply_avoiding(&self, needs: &[Need], case: &Case, prediction: Option<&Prediction>) -> Option<Case> {
+        self.has_rewrite().then_some(())?;
+        // Innermost first, so that the paths of the others still hold.
+        let sites = case.spec.paths_where(&|expr| self.matches(expr)).into_iter();
+        // Inlining goes all the way down by itself.
+        let mut sites =
+            sites
+                .coalesce(|outer, next| {
+                    if self.inlining.is_some() && next.starts_with(&outer) { Ok(outer) } else { Err((outer, next)) }
+                })
+                .collect_vec();
+        sites.reverse();
+        let has = |edited: &Spec, need: Need| {
+            let mut edited = edited.clone();
+            edited.complete(true);
+            case.derive(edited).needs(need, None)
+        };
+        let is_kept =
+            |edited: &Spec, old| Prediction::of(edited, Budget::rewritten(old)).is_ok_and(|new| new.is_like(old));
+        let is_allowed = |edited: &Spec| {
+            !needs.iter().any(|need| has(edited, *need)) && prediction.is_none_or(|old| is_kept(edited, old))
+        };
+        let mut sites = sites.into_iter().enumerate().collect_vec();
+        let mut spec = sites.first().map(|_| case.spec.clone())?;
+        self.apply_at(&mut spec, &sites, &is_allowed);
+        if self.condition.is_some() {
+            let met = Model::conditions_met(&spec, prediction.map_or(Budget::near(None), Budget::rewritten));
+            sites.retain(|(number, _)| met.contains(number));
+            spec = case.spec.clone();
+            self.apply_at(&mut spec, &sites, &is_allowed);
+        }
+        let is_changed = spec != case.spec;
+        spec.complete(true);
+        is_changed.then(|| case.derive(spec))
+    }
+
+    pub(crate) fn apply_everywhere(&self, spec: &mut Spec) {
+        let mut fresh = Fresh::new(spec);
+        spec.for_each_mut(&mut |expr| {
+            if expr.row() == self.pattern.row() {
+                self.rewrite_top(expr, 0, &mut fresh);
+            }
+        });
+    }
+
+    fn apply_at(&self, spec: &mut Spec, sites: &[(usize, Vec<usize>)], is_allowed: &dyn Fn(&Spec) -> bool) {
+        let (mut edited, mut fresh) = (spec.clone(), Fresh::new(spec));
+        let names = Names::new(spec);
+        for (site, path) in sites {
+            let (old, home) = (spec.at(path), names.home_of(spec.at(&path[..1])));
+            match self.inlining.map(|which| match which {
+                Inlining::Negations => names.in_positive_form(spec, old, home, &mut fresh),
+                Inlining::Connectives => {
+                    names.in_positive_form(spec, old, home, &mut fresh).map(|own| spec.levelled(own).0)
+                }
+                Inlining::Atoms => Some(spec.with_opaque_atoms(old)),
+                Inlining::Recurrences => {
+                    let variables = spec.units().into_iter().filter(|unit| matches!(unit, Unit::Variable(_)));
+                    let visible = variables.filter_map(Unit::name).find(|name| names.get(home, name).is_some());
+                    visible.map(|variable| spec.with_opaque_recurrences(old, variable))
+                }
+                _ => names.inlined(old, home, which, &mut fresh),
+            }) {
+                Some(inlined) => inlined.into_iter().for_each(|new| *edited.at_mut(path) = new),
+                None => self.rewrite_top(edited.at_mut(path), *site, &mut fresh),
+            }
+        }
+        if edited == *spec || is_allowed(&edited) {
+            *spec = edited;
+        } else if sites.len() > 1 {
+            sites.chunks(sites.len().div_ceil(2)).for_each(|half| self.apply_at(spec, half, is_allowed));
+        }
+    }
+
+    fn rewrite_top(&self, expr: &mut Expr, site: usize, fresh: &mut Fresh) {
+        if split(&self.pattern).is_none() {
+            while let Some((simpler, rest)) = split(expr) {
+                *expr = simpler;
+                self.rewrite_top(expr.children_mut().swap_remove(rest), site, fresh);
+            }
+        }
+        let filled =
+            Bindings::of(&self.pattern, expr).zip(self.replacement(site)).map(|(holes, new)| holes.fill(&new, fresh));
+        if let Some(filled) = filled.filter(|filled| filled.size() <= MAX_NODES) {
+            *expr = filled;
+        }
+    }
+}
+
+impl Equation {
+    /// As a signature would have it, if it keeps every hole.
+    pub(crate) fn as_rule(&self) -> Option<Rule> {
+        Rule::parse(&one_line(&self.from), Some(&one_line(&self.to))).ok()
+    }
+}

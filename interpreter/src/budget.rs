@@ -1,0 +1,63 @@
+//! How far the interpreter goes before it gives up.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub states: usize,
+    /// Evaluation steps for one state: its invariants and all its successors.
+    pub steps_per_state: u64,
+    pub steps: u64,
+    /// Elements of one set, function or sequence.
+    pub width: usize,
+    /// Values inside one variable's value.
+    pub size: usize,
+    /// Nested calls of definitions.
+    pub call_depth: u32,
+    /// How many more states to visit once the verdict is settled, in the hope of counting them all.
+    pub states_after_verdict: usize,
+    /// Whether to give up on anything that may be hard or illegal for a checker, rather than work round it:
+    /// an integer beyond 32 bits, a wide set that is only tested for membership, a `CHOOSE` that has a choice.
+    pub is_strict: bool,
+}
+
+impl Budget {
+    /// Levels of one variable's value.
+    pub const VALUE_DEPTH: usize = 64;
+
+    /// Values inside all states together, which bounds the memory.
+    pub const VALUES: usize = 30_000_000;
+
+    /// The same for the values that one evaluation holds, for those that are remembered, and for one state's successors.
+    pub const HELD_VALUES: usize = 10_000_000;
+
+    /// The same for the states, the held and the remembered values together, which keeps a process under 2 GB.
+    pub const ALL_VALUES: usize = 32_000_000;
+
+    /// For any module. The width is TLC's own limit.
+    pub const GENERAL: Budget = Budget {
+        states: 200_000,
+        steps_per_state: 200_000_000,
+        steps: 2_000_000_000,
+        width: 1_000_000,
+        size: 1_000_000,
+        call_depth: 3_000,
+        states_after_verdict: 20_000,
+        is_strict: false,
+    };
+
+    /// For a case that no way of evaluating it could make slow or deep, even one that remembers nothing.
+    pub const SMALL: Budget =
+        Budget { steps_per_state: 2_000, steps: 20_000, width: 32, call_depth: 16, ..Budget::generated(64) };
+
+    /// For a generated case, which a checker should finish in milliseconds.
+    pub const fn generated(states: usize) -> Budget {
+        Budget {
+            states,
+            steps_per_state: 4_000,
+            steps: u64::MAX,
+            width: 12,
+            size: 120,
+            is_strict: true,
+            ..Budget::GENERAL
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What a case asks of a checker beyond the core of the language.
+
+use std::fmt;
+use std::str::FromStr;
+
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
+use tlafuzz_tla::syntax::Op;
+
+/// Something that a correct checker may refuse. It displays as its name, such as `recursion` or `select-seq`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Need {
+    /// An integer, perhaps an intermediate one, that does not fit 32 bits.
+    WideIntegers,
+    /// The elements of an interval that ends at the last integer of 32 bits.
+    LastInterval,
+    /// Terms that have no types, so that values of different kinds may meet.
+    MixedKinds,
+    /// Values of different kinds that do meet, in a comparison or a set, as the case is evaluated.
+    ComparedKinds,
+    /// An infinite set used for more than a plain membership test.
+    InfiniteSets,
+    /// `x' \subseteq S` as an assignment.
+    SubsetAssignment,
+    /// An initial predicate, action or invariant that mentions no variable.
+    ConstantFormula,
+    /// An initial predicate that no state satisfies.
+    EmptyInit,
+    /// Types that are not written down by tlafuzz, and that a type checker may not find.
+    ImplicitTypes,
+    /// Anything but a named initial predicate and action whose every branch assigns each variable once.
+    LooseAssignments,
+    /// The elements of an `a..b` with a bound that is not written as a constant.
+    VariableRange,
+    /// `[S -> T]`, `Nat` or `Int` for more than a plain membership test or an action's choice.
+    LazySets,
+    /// `\div`, `%` or `^` that is defined only because of a guard, or of the values of its operands.
+    GuardedArithmetic,
+    /// That two `CHOOSE` terms with the same witnesses pick the same one.
+    RepeatableChoice,
+    /// A recursive operator or function.
+    Recursion,
+    /// `INSTANCE`.
+    Instances,
+    /// A value or a replacement in the configuration.
+    Constants,
+    /// `CONSTRAINT` or `ACTION_CONSTRAINT`.
+    Constraints,
+    /// `VIEW` or `SYMMETRY`.
+    Reductions,
+    /// A `PROPERTY`.
+    Properties,
+    /// A property with `WF` or `SF`, or one of a specification that has more than `Init` and `Next`.
+    Fairness,
+    /// A temporal formula under `\A` or `\E`.
+    TemporalBinders,
+    /// A temporal formula under `<=>`, or an action elsewhere than in `[]<>`, `<>[]` or a `[]` at the top.
+    TemporalForms,
+    /// Fairness and properties whose disjunctive normal form has more disjuncts than 32 bits can count.
+    LargeNormalForm,
+    /// An operand of a temporal formula that mentions no variable, or a quantifier over no element around one.
+    ConstantOperand,
+    /// A conjunct of a property that holds, which a checker may see from its form.
+    Tautology,
+    /// One operator of the language or of a standard module.
+    #[strum(disabled)]
+    Operator(Operator),
+}
+
+/// A row of the operator table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Operator(pub Op);
+
+impl Need {
+    fn all() -> impl Iterator<Item = Need> {
+        Need::iter().chain(Op::ALL.iter().map(|op| Need::Operator(Operator(*op))))
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Need::Operator(Operator(op)) => out.write_str(&op.word()),
+            _ => out.write_str(self.into()),
+        }
+    }
+}
+
+impl FromStr for Need {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Need, String> {
+        let found = Need::all().find(|need| need.to_string() == name);
+        found.ok_or_else(|| {
+            format!("there is no capability `{name}`: `tlafuzz doctor --probe` lists those that a checker lacks")
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Function application and `EXCEPT`.
+
+use tlafuzz_tla::syntax::{AT, Binder, Bound, Expr, Kind, Selector, Update};
+
+use super::binders::bind_all;
+use super::env::{Env, Meaning, Remembered, Term};
+use super::machine::{Machine, Step};
+use crate::capability::Need;
+use crate::fault::{Blame, Cause, Outcome, undefined};
+use crate::operand::{look_up, pairs};
+use crate::value::Value;
+
+/// What an entry in the table of a function's known results weighs, in values.
+const POINT_WEIGHT: usize = 6;
+
+impl<'a> Machine<'a> {
+    /// A function is built whole, as a checker may build it, unless it is recursive or cannot be listed.
+    pub(crate) fn apply(
+        &self,
+        expr: &Expr,
+        function: &'a Expr,
+        argument: &Value,
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Outcome<Value> {
+        self.weigh(argument).at(expr)?;
+        let whole = match self.unfold(function, env)? {
+            Some(Meaning::Term(term)) if self.names_function_definition(&term)? => {
+                return self.apply_term(expr, &term, argument, step);
+            }
+            Some(meaning) => self.value_of(function, meaning, step),
+            None => self.eval(function, env, step),
+        };
+        match whole {
+            Ok(whole) => match look_up(pairs(&whole).at(expr)?, argument).at(expr)? {
+                Ok(index) => Ok(pairs(&whole).at(expr)?[index].1.clone()),
+                Err(_) => outside_domain(argument).at(expr),
+            },
+            Err(fault) if fault.cause == Cause::Infinite => {
+                self.need(Need::InfiniteSets);
+                self.apply_term(expr, &Term::new(function, env.clone()), argument, step)
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Whether a term is the body of a function definition, or a parameter that stands for one.
+    fn names_function_definition(&self, term: &Term<'a>) -> Outcome<bool> {
+        match &term.expr.kind {
+            _ if term.is_function => Ok(true),
+            Kind::Call(_, args) if args.is_empty() => match self.unfold(term.expr, &term.env)? {
+                Some(Meaning::Term(inner)) => self.nested(term.expr, || self.names_function_definition(&inner)),
+                _ => Ok(false),
+            },
+            _ => Ok(false),
+        }
+    }
+
+    /// Evaluates a function constructor at one argument only.
+    fn apply_term(&self, expr: &Expr, term: &Term<'a>, argument: &Value, step: Step<'_>) -> Outcome<Value> {
+        let Kind::Bind(Binder::Function, bounds, body) = &term.expr.kind else {
+            return match self.unfold(term.expr, &term.env)? {
+                Some(Meaning::Term(inner)) => self.nested(expr, || self.apply_term(expr, &inner, argument, step)),
+                _ => Err(Cause::Infinite.at(term.expr)),
+            };
+        };
+        let compute = || {
+            if !self.is_in_domain(expr, bounds, argument, &term.env, step)? {
+                return outside_domain(argument).at(expr);
+            }
+            let env = bind_all(bounds, argument, &term.env).at(expr)?;
+            let result = self.nested(expr, || self.whatever_is_chosen(&|| self.eval(body, &env, step)))?;
+            // The argument is remembered with the result.
+            self.weigh(argument).and_then(|weight| self.hold(Some(weight + POINT_WEIGHT))).at(expr)?;
+            Ok(result)
+        };
+        let Some(memo) = self.memo(term) else { return compute() };
+        let known = memo.points.borrow().get(argument).map(Remembered::recalled);
+        self.remembering(expr, known, step, compute, |entry| {
+            drop(memo.points.borrow_mut().insert(argument.clone(), entry))
+        })
+    }
+
+    fn is_in_domain(
+        &self,
+        expr: &Expr,
+        bounds: &'a [Bound],
+        argument: &Value,
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Outcome<bool> {
+        let items = match (bounds, argument.as_sequence()) {
+            ([_], _) => vec![argument],
+            (_, Some(items)) if items.len() == bounds.len() => items.iter().map(|(_, item)| item).collect(),
+            _ => return Ok(false),
+        };
+        for (set, item) in bounds.iter().zip(items).filter_map(|(bound, item)| Some((bound.set.as_ref()?, item))) {
+            if !self.contains(expr, &self.describe(set, env, step)?, item, step)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn except(
+        &self,
+        expr: &Expr,
+        base: &'a Expr,
+        updates: &'a [Update],
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Outcome<Value> {
+        let mut function = self.eval(base, env, step)?;
+        for update in updates {
+            let path = update.path.iter().map(|selector| match selector {
+                Selector::Index(index) => self.eval(index, env, step),
+                Selector::Field(field) => Ok(Value::Str(field.clone())),
+            });
+            let path: Vec<Value> = path.collect::<Outcome<_>>()?;
+            function = updated(expr, &function, &path, &|old| self.eval(&update.value, &env.bind(AT, old), step))?;
+        }
+        Ok(function)
+    }
+}
+
+/// Outside the domain nothing changes, and the new value is not evaluated.
+fn updated(expr: &Expr, old: &Value, path: &[Value], new: &dyn Fn(Value) -> Outcome<Value>) -> Outcome<Value> {
+    let Some((argument, rest)) = path.split_first() else { return new(old.clone()) };
+    let Ok(index) = look_up(pairs(old).at(expr)?, argument).at(expr)? else { return Ok(old.clone()) };
+    let mut pairs = pairs(old).at(expr)?.to_vec();
+    pairs[index].1 = updated(expr, &pairs[index].1, rest, new)?;
+    Ok(Value::Function(pairs.into()))
+}
+
+fn outside_domain(argument: &Value) -> Result<Value, Cause> {
+    undefined(format!("a function is applied to {argument}, outside its domain"))
+}

@@ -1,0 +1,127 @@
+//! Records what the interpreter evaluates, for those who look for the term at fault or for a simpler one.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use tlafuzz_tla::syntax::{AT, Category, Expr, Fresh, Kind, Name, NodeId, Op, Origin};
+
+use super::env::{Env, Meaning};
+use super::machine::{Machine, Step};
+use crate::fault::Outcome;
+use crate::value::Value;
+
+const MAX_OBSERVATIONS: usize = 5_000;
+
+/// For one closed term. The rest, and so any recursion, give way to their values.
+const MAX_UNFOLDINGS: usize = 40;
+
+/// A larger one does too, since copies of an argument can multiply the work.
+const MAX_UNFOLDED_SIZE: usize = 80;
+
+/// For one closed term, whose branches that were not taken may never end.
+const MAX_STEPS: u64 = 3_000;
+
+/// Of a value that is written into a closed term.
+const MAX_VALUE_SIZE: usize = 300;
+
+/// One evaluation of one node.
+pub struct Observation {
+    pub node: NodeId,
+    pub value: Value,
+    /// The node with definitions unfolded and values in the place of names. Only model values are free in it.
+    pub closed: Option<Expr>,
+}
+
+#[derive(Default)]
+pub(crate) struct Observer {
+    /// The names that closed terms may bind, if closed terms are wanted.
+    pub(crate) binders: Option<Vec<Name>>,
+    pub(crate) seen: RefCell<Vec<Observation>>,
+    /// If set, nothing is recorded but the numbers of the marked conditions that have been true.
+    pub(crate) met: Option<RefCell<BTreeSet<usize>>>,
+}
+
+impl Observer {
+    pub(crate) fn closing(mut fresh: Fresh) -> Observer {
+        Observer { binders: Some((0..MAX_UNFOLDINGS).map(|_| fresh.name("k")).collect()), ..Observer::default() }
+    }
+}
+
+struct Closing<'c> {
+    binders: std::slice::Iter<'c, Name>,
+    unfoldings: usize,
+}
+
+impl<'a> Machine<'a> {
+    #[cold]
+    pub(crate) fn eval_observed(
+        &self,
+        observer: &Observer,
+        expr: &'a Expr,
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Outcome<Value> {
+        let value = self.evaluate(expr, env, step)?;
+        if let Some(met) = &observer.met {
+            met.borrow_mut().extend(expr.origin.condition().filter(|_| value == Value::Bool(true)));
+            return Ok(value);
+        }
+        // Closing a term evaluates too, and that is not recorded.
+        if let Some(mut seen) = observer.seen.try_borrow_mut().ok().filter(|seen| seen.len() < MAX_OBSERVATIONS) {
+            let binders = observer.binders.as_ref().filter(|_| expr.row().is_some());
+            let close =
+                |names: &Vec<Name>| self.close(expr, env, step, &mut Closing { binders: names.iter(), unfoldings: 0 });
+            let closed = binders.and_then(|names| self.with_steps(MAX_STEPS, || close(names)));
+            seen.push(Observation { node: expr.id(), value: value.clone(), closed });
+        }
+        Ok(value)
+    }
+
+    fn close(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, closing: &mut Closing<'_>) -> Option<Expr> {
+        let literal =
+            |value: &Value, own| (value.measure().0 <= MAX_VALUE_SIZE).then(|| crate::value::literal(value, own));
+        match (self.unfold(expr, env).ok()?, &expr.kind) {
+            (Some(Meaning::Value(value)), _) => literal(&value, None),
+            (Some(Meaning::Variable(slot)), _) => {
+                let value = literal(step.now.get(slot)?.as_ref()?, self.names.variables()[slot].annotation.as_ref())?;
+                Some(Expr { origin: Origin::OF_VARIABLE, ..value })
+            }
+            (Some(Meaning::Term(term)), _) => {
+                closing.unfoldings += 1;
+                let unfolded =
+                    (closing.unfoldings <= MAX_UNFOLDINGS).then(|| self.close(term.expr, &term.env, step, closing));
+                unfolded
+                    .flatten()
+                    .filter(|own| own.size() <= MAX_UNFOLDED_SIZE)
+                    .or_else(|| literal(&self.evaluate(expr, env, step).ok()?, None))
+            }
+            (None, Kind::Op(Op::Prime, operands)) => self.close(&operands[0], env, step.primed(), closing),
+            (None, Kind::Op(op, _)) if matches!(op.category(), Category::Actions | Category::Temporal) => None,
+            (None, _) => self.close_children(expr, env, step, closing),
+        }
+    }
+
+    /// A bound name is given a model value, whose literal is its new name.
+    fn close_children(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, closing: &mut Closing<'_>) -> Option<Expr> {
+        let (mut copy, mut inner) = (expr.clone(), env.clone());
+        let old: Vec<&'a Name> = match &expr.kind {
+            Kind::Bind(_, bounds, _) => bounds.iter().flat_map(|bound| bound.pattern.names()).collect(),
+            Kind::Lambda(params, _) => params.iter().collect(),
+            _ => Vec::new(),
+        };
+        for (old, new) in old.into_iter().zip(copy.binders_mut()) {
+            new.clone_from(closing.binders.next()?);
+            inner = inner.bind(old, Value::Model(new.clone()));
+        }
+        if matches!(expr.kind, Kind::Except(..)) {
+            inner = inner.bind(AT, Value::Model(AT.into()));
+        }
+        for ((child, names), place) in expr.scoped_children().into_iter().zip(copy.children_mut()) {
+            let closed = self.close(child, if names.is_empty() { env } else { &inner }, step, closing);
+            // An item of a recursive function has a value, though the whole function may be too large to write out.
+            let value = || self.evaluate(child, env, step).ok().filter(|own| own.measure().0 <= MAX_VALUE_SIZE);
+            *place = closed.or_else(|| Some(crate::value::literal(&names.is_empty().then(value)??, None)))?;
+        }
+        Some(copy)
+    }
+}

@@ -1,0 +1,59 @@
+//! What a term holds once its names are unfolded, whether or not an evaluation would get there.
+
+use std::collections::VecDeque;
+
+use tlafuzz_tla::syntax::{Expr, Kind, Op};
+
+use super::env::{Env, Meaning};
+use super::machine::Machine;
+
+/// A recursive definition unfolds without end.
+const MAX_NODES: usize = 5_000;
+
+impl<'a> Machine<'a> {
+    /// Whether it speaks of the next state, outside `ENABLED`.
+    pub(crate) fn is_action(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
+        let mut is_action = false;
+        self.visit([expr], env, |node, _| {
+            is_action |= node.is_primed();
+            node.row() != Some(Op::Enabled)
+        });
+        is_action
+    }
+
+    /// Whether each variable that the terms name stands for a variable of the root, and no two for the same one.
+    /// Only then does instantiation commute with an `ENABLED` around them.
+    pub(crate) fn only_renames(&self, terms: impl IntoIterator<Item = &'a Expr>, env: &Env<'a>) -> bool {
+        let (mut names, mut only_renames) = (vec![None; self.names.variables().len()], true);
+        self.visit(terms, env, |node, scope| match &node.kind {
+            // The substitutions of an instance that is entered under the ENABLED come first.
+            Kind::Call(name, _) if scope.depth() <= env.depth() && self.is_declared_variable(name, scope) => {
+                let slot = self.variable(node, scope, false).ok().flatten();
+                only_renames &= slot.is_some_and(|slot| *names[slot].get_or_insert(name) == name);
+                false
+            }
+            _ => true,
+        });
+        only_renames
+    }
+
+    /// Breadth first, and not below a node for which `enters` is false.
+    fn visit(
+        &self,
+        terms: impl IntoIterator<Item = &'a Expr>,
+        env: &Env<'a>,
+        mut enters: impl FnMut(&'a Expr, &Env<'a>) -> bool,
+    ) {
+        let mut pending: VecDeque<_> = terms.into_iter().map(|term| (term, env.clone())).collect();
+        for _ in 0..MAX_NODES {
+            let Some((node, env)) = pending.pop_front() else { return };
+            if !enters(node, &env) {
+                continue;
+            }
+            match self.unfold(node, &env) {
+                Ok(Some(Meaning::Term(term))) => pending.push_back((term.expr, term.env)),
+                _ => pending.extend(node.children().into_iter().map(|child| (child, env.clone()))),
+            }
+        }
+    }
+}

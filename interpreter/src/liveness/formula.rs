@@ -1,0 +1,55 @@
+//! Formulas of `[]`, `<>` and the connectives.
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Formula {
+    /// A state predicate or an action, of the step at which the formula is evaluated.
+    Atom(usize),
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Always(Box<Formula>),
+    Eventually(Box<Formula>),
+}
+
+/// `WF_v(A)` or `SF_v(A)`, by the atoms for `ENABLED <<A>>_v` and `<<A>>_v`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fairness {
+    pub is_strong: bool,
+    pub enabled: usize,
+    pub taken: usize,
+}
+
+impl Formula {
+    pub(crate) fn negated(self) -> Formula {
+        Formula::Not(self.into())
+    }
+
+    pub(crate) fn always(self) -> Formula {
+        Formula::Always(self.into())
+    }
+
+    pub(crate) fn eventually(self) -> Formula {
+        Formula::Eventually(self.into())
+    }
+
+    pub(crate) fn implies(self, conclusion: Formula) -> Formula {
+        Formula::Or(vec![self.negated(), conclusion])
+    }
+
+    /// What it is the conjunction of, at any depth.
+    pub(crate) fn conjuncts(self) -> Vec<Formula> {
+        match self {
+            Formula::And(parts) if !parts.is_empty() => parts.into_iter().flat_map(Formula::conjuncts).collect(),
+            other => vec![other],
+        }
+    }
+}
+
+impl Fairness {
+    /// As *Specifying Systems* defines it.
+    pub(crate) fn formula(self) -> Formula {
+        let [enabled, taken] = [self.enabled, self.taken].map(Formula::Atom);
+        let premise = if self.is_strong { enabled.eventually().always() } else { enabled.always().eventually() };
+        premise.implies(taken.eventually().always())
+    }
+}

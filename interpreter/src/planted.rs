@@ -1,0 +1,29 @@
+//! Faults that a test can plant in the interpreter, to see that the self-checks catch them. Only tests have this module.
+
+use std::cell::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    /// `\E` in an action takes no step.
+    ExistsIsDisabled,
+    /// The liveness search finds no behaviour, so every property holds.
+    LivenessFindsNothing,
+    /// The liveness search takes unfair behaviours too.
+    LivenessIgnoresFairness,
+}
+
+thread_local! {
+    static PLANTED: Cell<Option<Fault>> = const { Cell::new(None) };
+}
+
+pub(crate) fn current() -> Option<Fault> {
+    PLANTED.get()
+}
+
+/// Does some work, on this thread, with a fault in the interpreter.
+pub fn with<T>(fault: Fault, work: impl FnOnce() -> T) -> T {
+    PLANTED.set(Some(fault));
+    let result = work();
+    PLANTED.set(None);
+    result
+}

@@ -1,0 +1,282 @@
+//! Reads a model's properties and fairness as formulas over atoms, and evaluates the atoms.
+
+use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
+
+use super::Model;
+use crate::capability::Need;
+use crate::eval::env::{Env, Meaning, Term};
+use crate::eval::machine::{Machine, Step};
+use crate::fault::{Blame, Cause, Outcome};
+use crate::liveness::{Fairness, Formula, Letter};
+use crate::operand::boolean;
+use crate::value::Value;
+
+/// Of definitions and operators within each other.
+const MAX_DEPTH: usize = 100;
+const MAX_ATOMS: usize = 2_000;
+
+enum Atom<'a> {
+    Predicate(Term<'a>),
+    /// `[A]_v` or `<<A>>_v`.
+    Action(Term<'a>),
+    /// The `<<A>>_v` of a `WF_v(A)` or `SF_v(A)`, whose operands these are.
+    Taken(&'a [Expr], Env<'a>),
+    /// The same under `ENABLED`.
+    Enabled(&'a [Expr], Env<'a>),
+}
+
+/// What stands above a formula, as far as it decides whether a checker takes an action there.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Nesting {
+    /// Only conjunctions.
+    Top,
+    /// Only connectives and quantifiers.
+    Outside,
+    /// One `[]`, or one `<>`, and above that the same.
+    Under(Op),
+    /// A `[]` at the top, `[]<>` or `<>[]`.
+    ForAction,
+    Deep,
+}
+
+#[derive(Default)]
+pub(super) struct Formulas<'a> {
+    atoms: Vec<Atom<'a>>,
+    /// Of the specification.
+    pub(super) fairness: Vec<Fairness>,
+    /// The specification's other temporal conjuncts.
+    pub(super) assumed: Vec<Formula>,
+    /// The conjuncts of all properties.
+    pub(super) claimed: Vec<Formula>,
+}
+
+struct Reading<'r, 'a> {
+    model: &'r Model<'a>,
+    atoms: Vec<Atom<'a>>,
+    fairness: Vec<Fairness>,
+    depth: usize,
+}
+
+impl<'a> Formulas<'a> {
+    pub(super) fn of(model: &Model<'a>) -> Outcome<Formulas<'a>> {
+        let mut reading = Reading { model, atoms: Vec::new(), fairness: Vec::new(), depth: 0 };
+        let mut formulas = Formulas::default();
+        for term in &model.liveness {
+            model.machine.need(Need::Fairness);
+            for conjunct in reading.formula(term.expr, &term.env, Nesting::Outside)?.conjuncts() {
+                match reading.fairness.iter().find(|own| own.formula() == conjunct) {
+                    Some(fairness) => formulas.fairness.push(*fairness),
+                    None => formulas.assumed.push(conjunct),
+                }
+            }
+        }
+        for name in &model.spec().config.properties {
+            let term = model.formula(name)?;
+            formulas.claimed.extend(reading.formula(term.expr, &term.env, Nesting::Top)?.conjuncts());
+        }
+        if disjuncts(&formulas.negation(), true) > i32::MAX as u64 {
+            model.machine.need(Need::LargeNormalForm);
+        }
+        Ok(Formulas { atoms: reading.atoms, ..formulas })
+    }
+
+    /// What a checker looks for: a behaviour of the specification that violates some property.
+    fn negation(&self) -> Formula {
+        let assumed = self.fairness.iter().map(|fairness| fairness.formula()).chain(self.assumed.iter().cloned());
+        Formula::And(assumed.chain([Formula::And(self.claimed.clone()).negated()]).collect())
+    }
+
+    /// `earlier` is the letter of another step from the same state.
+    pub(super) fn letter(&self, machine: &Machine<'a>, step: Step<'_>, earlier: Option<&Letter>) -> Outcome<Letter> {
+        let test = |term: &Term<'a>, step| {
+            boolean(&machine.whatever_is_chosen(&|| machine.eval(term.expr, &term.env, step))?).at(term.expr)
+        };
+        let truth = |(number, atom): (usize, &Atom<'a>)| match (atom, earlier) {
+            (Atom::Predicate(_) | Atom::Enabled(..), Some(earlier)) => Ok(earlier[number]),
+            (Atom::Predicate(term), _) => test(term, machine.step(step.now, &[])),
+            (Atom::Action(term), _) => test(term, step),
+            (Atom::Taken(operands, env), _) => {
+                Ok(machine.holds(&operands[1], env, step)? && !machine.is_unchanged(&operands[0], env, step)?)
+            }
+            (Atom::Enabled(operands, env), _) => machine.is_enabled(&operands[1], Some(&operands[0]), env, step),
+        };
+        self.atoms.iter().enumerate().map(truth).collect()
+    }
+}
+
+impl Model<'_> {
+    /// How many `[]` and `<>` the properties and the fairness have, once all is written out.
+    pub fn temporal_operators(&self) -> Outcome<usize> {
+        Formulas::of(self).map(|formulas| temporal_operators(&formulas.negation()))
+    }
+}
+
+fn temporal_operators(formula: &Formula) -> usize {
+    match formula {
+        Formula::Atom(_) => 0,
+        Formula::Not(inner) => temporal_operators(inner),
+        Formula::And(parts) | Formula::Or(parts) => parts.iter().map(temporal_operators).sum(),
+        Formula::Always(inner) | Formula::Eventually(inner) => 1 + temporal_operators(inner),
+    }
+}
+
+/// The size of the disjunctive normal form of a formula, or of its negation.
+fn disjuncts(formula: &Formula, is_positive: bool) -> u64 {
+    match formula {
+        Formula::Not(inner) => disjuncts(inner, !is_positive),
+        Formula::And(parts) | Formula::Or(parts) => {
+            let sizes = parts.iter().map(|part| disjuncts(part, is_positive));
+            match matches!(formula, Formula::And(_)) == is_positive {
+                true => sizes.fold(1, u64::saturating_mul),
+                false => sizes.fold(0, u64::saturating_add),
+            }
+        }
+        _ => 1,
+    }
+}
+
+impl<'a> Reading<'_, 'a> {
+    fn need(&self, need: Need) {
+        self.model.machine.need(need);
+    }
+
+    /// Through parameters and `LET` too.
+    fn is_temporal(&self, expr: &'a Expr, env: &Env<'a>, depth: usize) -> bool {
+        let through = |(expr, env): (&'a Expr, Env<'a>)| depth < MAX_DEPTH && self.is_temporal(expr, &env, depth + 1);
+        self.model.spec().is_temporal(expr)
+            || expr.free_names().into_iter().filter_map(|own| env.local(own)).any(through)
+    }
+
+    fn atom(&mut self, atom: Atom<'a>) -> usize {
+        self.atoms.push(atom);
+        self.atoms.len() - 1
+    }
+
+    fn formula(&mut self, expr: &'a Expr, env: &Env<'a>, place: Nesting) -> Outcome<Formula> {
+        if self.depth >= MAX_DEPTH || self.atoms.len() >= MAX_ATOMS {
+            return Err(Cause::Unsupported("a temporal formula of this size".into()).at(expr));
+        }
+        self.depth += 1;
+        let formula = stacker::maybe_grow(1 << 18, 1 << 21, || match self.is_temporal(expr, env, 0) {
+            true => self.temporal(expr, env, place),
+            false => self.plain(expr, env, place),
+        });
+        self.depth -= 1;
+        formula
+    }
+
+    fn plain(&mut self, expr: &'a Expr, env: &Env<'a>, place: Nesting) -> Outcome<Formula> {
+        let (machine, term) = (&self.model.machine, Term::new(expr, env.clone()));
+        if let Some(conjuncts) = expr.operands_of(Op::And).filter(|_| place == Nesting::Top)
+            && conjuncts.iter().any(|own| self.is_constant(own, env))
+        {
+            self.need(Need::ConstantFormula);
+        }
+        Ok(Formula::Atom(match (expr.row(), machine.unfold(expr, env)?) {
+            (Some(Op::OrStutter | Op::NoStutter), _) => {
+                if place != Nesting::ForAction {
+                    self.need(Need::TemporalForms);
+                }
+                self.atom(Atom::Action(term))
+            }
+            _ if machine.is_action(expr, env) => {
+                return Err(Cause::Unsupported("an action without a subscript in a temporal formula".into()).at(expr));
+            }
+            _ => {
+                if self.is_constant(expr, env) {
+                    self.need(if place == Nesting::Top { Need::ConstantFormula } else { Need::ConstantOperand });
+                }
+                self.atom(Atom::Predicate(term))
+            }
+        }))
+    }
+
+    /// Whether it has a value without a state.
+    fn is_constant(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
+        let machine = &self.model.machine;
+        machine.eval(expr, env, machine.step(&[], &[])).is_ok()
+    }
+
+    fn temporal(&mut self, expr: &'a Expr, env: &Env<'a>, place: Nesting) -> Outcome<Formula> {
+        let machine = &self.model.machine;
+        let inner = if place <= Nesting::Outside { Nesting::Outside } else { Nesting::Deep };
+        Ok(match &expr.kind {
+            Kind::Op(op, operands) => self.operator(expr, *op, operands, env, (place, inner))?,
+            Kind::Bind(binder @ (Binder::Forall | Binder::Exists), bounds, body) => {
+                self.need(Need::TemporalBinders);
+                let (bindings, needs) =
+                    machine.with_needs(|| machine.bindings(expr, bounds, env, machine.step(&[], &[])));
+                let bindings = bindings.map_err(|fault| {
+                    let over_variable = Cause::Unsupported("a temporal formula for each element of a variable".into());
+                    if matches!(fault.cause, Cause::Unassigned(_)) { over_variable.at(expr) } else { fault }
+                })?;
+                // A checker that cannot evaluate the bounds says only that it cannot handle the formula.
+                if [Need::WideIntegers, Need::MixedKinds, Need::InfiniteSets].iter().any(|own| needs.contains(own)) {
+                    self.need(Need::TemporalForms);
+                }
+                if bindings.is_empty() {
+                    self.need(Need::ConstantOperand);
+                }
+                let parts = bindings.iter().map(|(env, _)| self.formula(body, env, inner)).collect::<Outcome<_>>()?;
+                if *binder == Binder::Forall { Formula::And(parts) } else { Formula::Or(parts) }
+            }
+            _ => match machine.unfold(expr, env)? {
+                Some(Meaning::Term(term)) => self.formula(term.expr, &term.env, place)?,
+                Some(Meaning::Value(Value::Bool(_))) => self.plain(expr, env, place)?,
+                _ => return Err(unsupported(expr)),
+            },
+        })
+    }
+
+    fn operator(
+        &mut self,
+        expr: &Expr,
+        op: Op,
+        operands: &'a [Expr],
+        env: &Env<'a>,
+        (place, inner): (Nesting, Nesting),
+    ) -> Outcome<Formula> {
+        let below = match (op, place) {
+            (Op::And, Nesting::Top) => Nesting::Top,
+            (Op::Always, Nesting::Top) if operands[0].row() == Some(Op::OrStutter) => Nesting::ForAction,
+            (Op::Always | Op::Eventually, Nesting::Top | Nesting::Outside) => Nesting::Under(op),
+            (Op::Always | Op::Eventually, Nesting::Under(above)) if above != op => Nesting::ForAction,
+            (Op::Always | Op::Eventually | Op::LeadsTo, _) => Nesting::Deep,
+            _ => inner,
+        };
+        if let Op::WeakFair | Op::StrongFair = op {
+            self.need(Need::Fairness);
+            if inner == Nesting::Deep {
+                self.need(Need::TemporalForms);
+            }
+            let [enabled, taken] = [Atom::Enabled, Atom::Taken].map(|kind| self.atom(kind(operands, env.clone())));
+            let fairness = Fairness { is_strong: op == Op::StrongFair, enabled, taken };
+            self.fairness.push(fairness);
+            return Ok(fairness.formula());
+        }
+        let parts: Vec<Formula> = operands.iter().map(|own| self.formula(own, env, below)).collect::<Outcome<_>>()?;
+        let part = |index: usize| parts[index].clone();
+        Ok(match op {
+            Op::And => Formula::And(parts),
+            Op::Or => Formula::Or(parts),
+            Op::Not => part(0).negated(),
+            Op::Implies => part(0).implies(part(1)),
+            Op::Always => part(0).always(),
+            Op::Eventually => part(0).eventually(),
+            Op::LeadsTo => part(0).implies(part(1).eventually()).always(),
+            Op::If => {
+                Formula::Or(vec![Formula::And(vec![part(0), part(1)]), Formula::And(vec![part(0).negated(), part(2)])])
+            }
+            Op::Equiv => {
+                self.need(Need::TemporalForms);
+                Formula::And(vec![part(0).implies(part(1)), part(1).implies(part(0))])
+            }
+            _ => return Err(unsupported(expr)),
+        })
+    }
+}
+
+fn unsupported(expr: &Expr) -> Box<crate::fault::Fault> {
+    let what = expr.row().map_or("this", Op::spelling);
+    Cause::Unsupported(format!("{what} in a temporal formula")).at(expr)
+}

@@ -1,0 +1,16 @@
+//! From single steps to all reachable states, and the verdict on them.
+
+mod assignments;
+mod breadth_first;
+mod formulas;
+mod model;
+mod prediction;
+mod properties;
+mod shortest;
+mod symmetry;
+
+pub use breadth_first::Search;
+pub use model::Model;
+pub use prediction::{NoPrediction, Prediction, Verdict};
+pub use properties::Showing;
+pub use shortest::{ending_in, path_to};

@@ -1,0 +1,228 @@
+//! Whether a model's behaviours have its properties: all of them, or one that a checker has shown.
+
+use itertools::Itertools;
+
+use super::formulas::Formulas;
+use super::model::valuation;
+use super::prediction::Violation;
+use super::{Model, NoPrediction, Prediction};
+use crate::capability::Need;
+use crate::fault::{Cause, Outcome};
+use crate::liveness::{
+    Fairness, Formula, Graph, Lasso, Letter, Step, TooLarge, find_behaviour, holds_on, short_lassos,
+};
+use crate::value::State;
+
+const MAX_STEPS: usize = 3_000_000;
+
+// How far the search's answer that a property holds is checked by trying lassos one by one.
+const CHECKED_GRAPH_STEPS: usize = 2_000;
+const CHECKED_LENGTH: usize = 5;
+const CHECKED_LASSOS: usize = 48;
+
+/// What a behaviour, or the start of one, shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Showing {
+    /// That a property is violated.
+    Violation,
+    /// Nothing, since the specification does not allow it.
+    Unfair,
+    /// Nothing, since it has every property, or can go on so that it does.
+    Nothing,
+}
+
+fn find(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Outcome<Option<Lasso>> {
+    #[cfg(feature = "planted-faults")]
+    match crate::planted::current() {
+        Some(crate::planted::Fault::LivenessFindsNothing) => return Ok(None),
+        Some(crate::planted::Fault::LivenessIgnoresFairness) => {
+            return Ok(find_behaviour(graph, goal, &[]).ok().flatten());
+        }
+        _ => {}
+    }
+    find_behaviour(graph, goal, fairness).map_err(|TooLarge| Cause::TooManySteps.overall())
+}
+
+/// The same, with the answer checked against the definitions of the operators, which the search does not use.
+fn find_checked(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Outcome<Option<Lasso>> {
+    let conditions = [goal.clone()].into_iter().chain(fairness.iter().map(|fairness| fairness.formula())).collect_vec();
+    let is_wanted = |lasso: &Lasso| {
+        let letters = graph.letters(lasso);
+        conditions.iter().all(|condition| holds_on(condition, &letters, lasso.back))
+    };
+    let has_short_lasso = || {
+        graph.steps.len() <= CHECKED_GRAPH_STEPS
+            && short_lassos(graph, CHECKED_LENGTH, CHECKED_LASSOS).take(CHECKED_LASSOS).any(|lasso| is_wanted(&lasso))
+    };
+    let contradiction = match find(graph, goal, fairness)? {
+        Some(lasso) if !graph.has_behaviour(&lasso) || !is_wanted(&lasso) => {
+            "the liveness search gives a lasso that is no fair behaviour, or that violates no property"
+        }
+        None if has_short_lasso() => "the liveness search says that a property holds, but a fair lasso violates it",
+        found => return Ok(found),
+    };
+    Err(Cause::Contradiction(contradiction.into()).overall())
+}
+
+impl Formulas<'_> {
+    fn violating(&self, claimed: &Formula) -> Formula {
+        Formula::And(self.assumed.iter().cloned().chain([claimed.clone().negated()]).collect())
+    }
+
+    fn showing(&self, letters: &[&Letter], back: usize) -> Showing {
+        let holds = |formula: &Formula| holds_on(formula, letters, back);
+        match self.fairness.iter().all(|own| holds(&own.formula())) && self.assumed.iter().all(holds) {
+            false => Showing::Unfair,
+            true if self.claimed.iter().all(holds) => Showing::Nothing,
+            true => Showing::Violation,
+        }
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Fails if a property or the fairness is outside the language.
+    pub fn read_properties(&self) -> Outcome<()> {
+        Formulas::of(self).map(drop)
+    }
+
+    /// With no property the fairness does not count, but a checker may read it, and fail on a set that has no value.
+    pub(super) fn try_unused_fairness(&self) -> Outcome<()> {
+        if self.liveness.is_empty() || !self.spec().config.properties.is_empty() {
+            return Ok(());
+        }
+        // Another model takes the needs that this records.
+        match Model::new(self.spec(), self.budget())?.read_properties() {
+            Err(fault) if matches!(fault.cause, Cause::Undefined(_)) => Err(fault),
+            _ => Ok(()),
+        }
+    }
+
+    /// Evaluates the atoms as the state stutters, for an observer.
+    pub(super) fn try_atoms(&self, state: &State) -> Outcome<Letter> {
+        self.letter(&Formulas::of(self)?, state, state, None)
+    }
+
+    fn letter(&self, formulas: &Formulas<'a>, from: &State, to: &State, earlier: Option<&Letter>) -> Outcome<Letter> {
+        self.refuel();
+        formulas.letter(&self.machine, self.machine.step(&valuation(from), &valuation(to)), earlier)
+    }
+
+    /// Of a complete search. The second part says which steps `Next` takes, rather than stuttering alone.
+    fn graph(&self, formulas: &Formulas<'a>, found: &Prediction) -> Outcome<(Graph, Vec<bool>)> {
+        let starts = found.states().positions(|(_, depth)| depth == 0).collect();
+        let (mut graph, mut is_taken) = (Graph { starts, steps: Vec::new() }, Vec::new());
+        for (from, (state, _)) in found.states().enumerate() {
+            self.refuel();
+            let successors = self.successors(state)?.iter().filter_map(|own| found.position(&own.0)).collect_vec();
+            for to in successors.iter().copied().chain([from]).unique() {
+                let earlier = graph.steps.last().filter(|step| step.from == from).map(|step| &step.letter);
+                let letter = self.letter(formulas, state, &found.visits[to].state, earlier)?;
+                graph.steps.push(Step { from, to, letter });
+                is_taken.push(successors.contains(&to));
+            }
+            if graph.steps.len() > MAX_STEPS {
+                return Err(Cause::TooManySteps.overall());
+            }
+        }
+        Ok((graph, is_taken))
+    }
+
+    /// A fair behaviour that violates a property, given all reachable states.
+    pub(super) fn decide(&self, found: &Prediction) -> Outcome<Option<Violation>> {
+        self.refuel();
+        let formulas = Formulas::of(self)?;
+        let (graph, is_taken) = self.graph(&formulas, found)?;
+        let (mut violated, mut conjuncts_hold) = (Vec::new(), Vec::new());
+        for goal in formulas.claimed.iter().map(|claimed| formulas.violating(claimed)) {
+            let lasso = find_checked(&graph, &goal, &formulas.fairness)?;
+            conjuncts_hold.push(lasso.is_none());
+            violated.extend(lasso.map(|lasso| (goal, lasso)));
+        }
+        if violated.is_empty() || self.has_trivial_property(&conjuncts_hold)? {
+            self.machine.need(Need::Tautology);
+        }
+        let Some((_, lasso)) = violated.iter().min_by_key(|(_, lasso)| lasso.steps.len()) else { return Ok(None) };
+        if formulas.showing(&graph.letters(lasso), lasso.back) != Showing::Violation {
+            return Err(
+                Cause::Contradiction("the lasso that violates a conjunct violates no property".into()).overall()
+            );
+        }
+        let taken = graph.steps.iter().zip(is_taken).filter(|own| own.1).map(|own| own.0.clone());
+        let (unstuttered, mut steps_without_stuttering) =
+            (Graph { steps: taken.collect(), starts: graph.starts.clone() }, Vec::new());
+        for (goal, _) in &violated {
+            steps_without_stuttering.extend(find(&unstuttered, goal, &formulas.fairness)?.map(|own| own.steps.len()));
+        }
+        Ok(Some(Violation {
+            states: lasso.steps.iter().map(|step| found.visits[graph.steps[*step].from].state.clone()).collect(),
+            back: lasso.back,
+            steps_without_stuttering: steps_without_stuttering.into_iter().min(),
+        }))
+    }
+
+    /// Whether, beside a violated `PROPERTY`, a checker may rightly call another one a tautology. All conjuncts of that
+    /// one must hold, and it must have a constant in it: TLC finds tautologies only by evaluating constants.
+    fn has_trivial_property(&self, mut conjuncts_hold: &[bool]) -> Outcome<bool> {
+        let names = &self.spec().config.properties;
+        if names.len() < 2 || !conjuncts_hold.contains(&true) {
+            return Ok(false);
+        }
+        for name in names {
+            let mut alone = self.spec().clone();
+            alone.config.properties = vec![name.clone()];
+            let model = Model::new(&alone, self.budget())?;
+            let (hold, later) = conjuncts_hold.split_at(Formulas::of(&model)?.claimed.len());
+            let needs = model.take_needs();
+            let has_constant = needs.contains(&Need::ConstantOperand) || needs.contains(&Need::ConstantFormula);
+            if has_constant && !hold.contains(&false) {
+                return Ok(true);
+            }
+            conjuncts_hold = later;
+        }
+        Ok(false)
+    }
+
+    /// What some states show, if the one at `back` follows the last, for ever. Its steps must be the model's.
+    pub fn shown_by_lasso(&self, states: &[State], back: usize) -> Result<Showing, NoPrediction> {
+        self.explained(|| {
+            let formulas = Formulas::of(self)?;
+            let steps = states.iter().chain([&states[back]]).tuple_windows();
+            let letters: Vec<Letter> = steps.map(|(from, to)| self.letter(&formulas, from, to, None)).try_collect()?;
+            Ok(formulas.showing(&letters.iter().collect_vec(), back))
+        })
+    }
+
+    /// The same for the start of a behaviour. Without all reachable states, it is only tried with stuttering after it.
+    pub fn shown_by_start(&self, states: &[State], found: Option<&Prediction>) -> Result<Showing, NoPrediction> {
+        self.explained(|| {
+            let (formulas, last) = (Formulas::of(self)?, &states[states.len() - 1]);
+            let (mut graph, mut to, count) =
+                match found.and_then(|own| Some((own, own.position(last)?, own.distinct_states()?))) {
+                    Some((found, end, count)) => (self.graph(&formulas, found)?.0, end, count),
+                    None => {
+                        let stutter = Step { from: 0, to: 0, letter: self.letter(&formulas, last, last, None)? };
+                        (Graph { starts: Vec::new(), steps: vec![stutter] }, 0, 1)
+                    }
+                };
+            for (pair, from) in states.windows(2).rev().zip(count..) {
+                graph.steps.push(Step { from, to, letter: self.letter(&formulas, &pair[0], &pair[1], None)? });
+                to = from;
+            }
+            graph.starts = vec![to];
+            let repair: Vec<_> = formulas.claimed.iter().map(|claimed| find(&graph, claimed, &[])).try_collect()?;
+            Ok(if repair.iter().all(Option::is_some) { Showing::Nothing } else { Showing::Violation })
+        })
+    }
+
+    /// Whether a short lasso shows a violation, by the definitions alone.
+    pub fn has_short_violation(&self, found: &Prediction) -> Result<bool, NoPrediction> {
+        const LONGEST: usize = 8;
+        const MOST_PATHS: usize = 400;
+        self.explained(|| {
+            let formulas = Formulas::of(self)?;
+            let (graph, _) = self.graph(&formulas, found)?;
+            let mut lassos = short_lassos(&graph, LONGEST, MOST_PATHS);
+            Ok(lassos.any(|lasso| formulas.showing(&graph.letters(&lasso), lasso.back) == Showing::Violation))
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! The permutations of model values under which states count as one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::fault::{Cause, undefined};
+use crate::operand::{elements, pairs};
+use crate::value::Value;
+
+const MAX_PERMUTATIONS: usize = 50_000;
+
+/// Where each model value that moves goes.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Permutation(BTreeMap<Value, Value>);
+
+impl Permutation {
+    /// Every composition of the functions in a set, the identity among them.
+    pub(super) fn group(generators: &Value) -> Result<Vec<Permutation>, Cause> {
+        let generators: Vec<Permutation> =
+            elements(generators)?.iter().map(Permutation::new).collect::<Result<_, _>>()?;
+        let mut group = BTreeSet::from([Permutation::default()]);
+        let mut pending = vec![Permutation::default()];
+        while let Some(known) = pending.pop() {
+            for composed in generators.iter().map(|generator| known.then(generator)) {
+                if group.insert(composed.clone()) {
+                    pending.push(composed);
+                }
+            }
+            if group.len() > MAX_PERMUTATIONS {
+                return Err(Cause::TooWide);
+            }
+        }
+        Ok(group.into_iter().collect())
+    }
+
+    fn new(function: &Value) -> Result<Permutation, Cause> {
+        let pairs = pairs(function)?;
+        let is_onto =
+            Value::set(pairs.iter().map(|pair| pair.0.clone())) == Value::set(pairs.iter().map(|pair| pair.1.clone()));
+        match is_onto && pairs.iter().all(|pair| matches!(pair.0, Value::Model(_))) {
+            true => Ok(Permutation(pairs.iter().cloned().collect())),
+            false => undefined(format!("SYMMETRY holds {function}, which is no permutation of model values")),
+        }
+    }
+
+    fn then(&self, second: &Permutation) -> Permutation {
+        let images = self.0.keys().chain(second.0.keys()).map(|from| (from.clone(), second.apply(&self.apply(from))));
+        Permutation(images.filter(|(from, to)| from != to).collect())
+    }
+
+    pub(super) fn apply(&self, value: &Value) -> Value {
+        match value {
+            Value::Model(_) => self.0.get(value).unwrap_or(value).clone(),
+            Value::Set(members) => Value::set(members.iter().map(|member| self.apply(member))),
+            Value::Function(pairs) => Value::function(pairs.iter().map(|(a, b)| (self.apply(a), self.apply(b)))),
+            _ => value.clone(),
+        }
+    }
+}

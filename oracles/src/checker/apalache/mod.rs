@@ -1,0 +1,245 @@
+//! Apalache, the symbolic model checker.
+
+mod limits;
+mod output;
+mod witness;
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use tlafuzz_core::Case;
+use walkdir::WalkDir;
+
+use crate::host::process::read_text;
+use crate::jvm::{Exit, Installation, Job, Pool, QUICK_COMPILER};
+use crate::options::{ENCODING, LENGTH, sufficient_length};
+use crate::{Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, Java, Patience, Report, Stop};
+
+const MAIN_CLASS: &str = "at.forsyte.apalache.tla.Tool";
+const WARM_MAIN_CLASS: &str = "tlafuzz.worker.ApalacheMain";
+const REWRITER: &str = "tlafuzz.rewrite.RewriteApalache";
+const JAR: &str = "lib/apalache.jar";
+const OUT: &str = "out";
+
+const JVM_FLAGS: [&str; 4] =
+    ["-Xmx1g", "-ea", "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"];
+
+/// Added to the deadline of a new process.
+const START_UP: Duration = Duration::from_secs(20);
+
+/// The classes through which it calls the solver.
+const SOLVER: &str = "com.microsoft.z3.";
+
+/// For a case that has no prediction. It is Apalache's own default.
+const DEFAULT_LENGTH: usize = 10;
+
+/// Takes the first run through what Apalache sets up only once.
+const GREETING: &str = "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE\n\\* @type: Seq(Set(Int));\nx\n\
+    Init == x = <<>>\nNext == Len(x) < 3 /\\ x' = Append(x, {Len(x)})\nInv == Len(x) < 2\n====";
+
+/// How to run Apalache. Start from `ApalacheSettings::default()`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ApalacheSettings {
+    /// For one run.
+    pub timeout: Duration,
+    /// Whether it gets typed IR rather than TLA+, for a case that can be written so.
+    pub takes_ir: bool,
+    /// Further options of `check`.
+    pub args: Vec<String>,
+    /// Further options of the JVM.
+    pub jvm_args: Vec<String>,
+}
+
+impl Default for ApalacheSettings {
+    fn default() -> ApalacheSettings {
+        ApalacheSettings { timeout: Duration::from_secs(30), takes_ir: false, args: Vec::new(), jvm_args: Vec::new() }
+    }
+}
+
+/// One build of Apalache, with a warm, instrumented copy for speed.
+pub struct Apalache {
+    build: Build,
+    capabilities: Capabilities,
+    settings: ApalacheSettings,
+    patience: Patience,
+    edges: usize,
+    classes: String,
+    pool: Pool,
+}
+
+impl ApalacheSettings {
+    fn jvm_flags(&self) -> Vec<String> {
+        JVM_FLAGS.map(String::from).into_iter().chain(self.jvm_args.iter().cloned()).collect()
+    }
+
+    /// What a run on a case is given, and the steps that it searches.
+    fn job(&self, case: &Case) -> (Job, usize) {
+        let given = LENGTH.get(case.options());
+        let sufficient = case.predict().ok().map(|prediction| sufficient_length(case, &prediction));
+        let length = given.into_iter().chain(sufficient).min().unwrap_or(DEFAULT_LENGTH);
+        let mut files = if case.is_written() { case.file_bytes() } else { case.annotated().file_bytes() };
+        let mut input = format!("{}.tla", case.name());
+        if let Some(ir) = self.takes_ir.then(|| case.typed_ir().ok()).flatten() {
+            input = format!("{}.json", case.name());
+            files.push((input.clone(), ir.into()));
+        }
+        let mut args = vec!["check".into(), format!("--config={}.cfg", case.name()), format!("--length={length}")];
+        args.extend(["--output-traces".into(), format!("--out-dir={OUT}")]);
+        args.extend((!case.checks_deadlock()).then(|| "--no-deadlock".into()));
+        args.extend(ENCODING.get(case.options()).map(|encoding| format!("--smt-encoding={encoding}")));
+        args.extend(self.args.iter().cloned().chain([input]));
+        (Job { files, args }, length)
+    }
+}
+
+impl Apalache {
+    /// The name of the cache entry for the release.
+    pub const CACHE_ENTRY: &str = "apalache";
+
+    /// Where `tlafuzz install` puts the release.
+    pub fn cached_release(cache: &Cache) -> PathBuf {
+        cache.path(Apalache::CACHE_ENTRY)
+    }
+
+    /// A jar, a class path or a release folder, if it is Apalache.
+    pub fn at(named: impl AsRef<OsStr>, base: &Path) -> Result<ClassPath> {
+        let in_release = base.join(named.as_ref()).join(JAR);
+        let class_path =
+            ClassPath::parse(if in_release.is_file() { in_release.as_os_str() } else { named.as_ref() }, base)?;
+        ensure!(
+            class_path.holds(&format!("{}.class", MAIN_CLASS.replace('.', "/")))?,
+            "{class_path} has no class {MAIN_CLASS}"
+        );
+        Ok(class_path)
+    }
+
+    /// The one that `TLAFUZZ_APALACHE` names, else the configured one, else any in the cache or on `PATH`.
+    pub fn locate(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<Option<ClassPath>> {
+        let checked = |source: &str, found: Result<ClassPath>| {
+            found
+                .map(Some)
+                .map_err(|cause| anyhow!("{source} is not Apalache ({cause:#}): name a release folder or its jar"))
+        };
+        if let Some(named) = env::var_os("TLAFUZZ_APALACHE").filter(|named| !named.is_empty()) {
+            return checked("TLAFUZZ_APALACHE", Apalache::at(named, Path::new("")));
+        } else if let Some((named, base)) = configured {
+            return checked("the classpath of [workflow.apalache]", Apalache::at(named, base));
+        }
+        let on_path = which::which("apalache-mc")
+            .ok()
+            .and_then(|own| Some(own.canonicalize().ok()?.parent()?.parent()?.to_owned()));
+        match [Apalache::cached_release(cache)].into_iter().chain(on_path).find(|folder| folder.join(JAR).is_file()) {
+            Some(folder) => checked(&folder.display().to_string(), Apalache::at(&folder, Path::new(""))),
+            None => Ok(None),
+        }
+    }
+
+    /// Instruments the build unless the cache has that done, and starts its worker.
+    pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &ApalacheSettings) -> Result<Apalache> {
+        let location = class_path.to_string();
+        let installation = Installation::new(java, cache, class_path, REWRITER)?;
+        let (greeting, _) = settings.job(&Case::read(GREETING.as_bytes(), None, &|_| None)?);
+        // The optimising compiler takes a core for thousands of Apalache's runs, which a small machine cannot spare.
+        let is_small = std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
+        let compiler = Vec::from_iter(is_small.then(|| QUICK_COMPILER.to_owned()));
+        let mut apalache = Apalache {
+            build: Build { sha256: installation.sha256.clone(), location, ..Build::new("apalache", "") },
+            capabilities: limits::capabilities(),
+            settings: settings.clone(),
+            patience: Patience::Usual,
+            edges: 0,
+            classes: installation.classes(),
+            pool: Pool::new(installation, WARM_MAIN_CLASS, &[compiler, settings.jvm_flags()].concat(), greeting)?,
+        };
+        apalache.greet().with_context(|| format!("the Apalache in {} does not start", apalache.build.location))?;
+        Ok(apalache)
+    }
+
+    /// Learns the version and the number of edges.
+    fn greet(&mut self) -> Result<()> {
+        match self.pool.greet()? {
+            Exit::Finished { output, probed, .. } => {
+                let complaint =
+                    || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();
+                (self.build.version, self.edges) =
+                    (output::version(&output).with_context(complaint)?.into(), probed.coverage.len());
+                Ok(())
+            }
+            Exit::TimedOut { .. } => bail!("it does not answer"),
+            Exit::Died { status, output } => {
+                bail!(
+                    "it exits, as it does on an unknown option in `args` ({})",
+                    output.lines().next().unwrap_or(&status)
+                )
+            }
+        }
+    }
+
+    fn report(&self, case: &Case, length: usize, exit: Exit) -> Report {
+        let mut report = exit.into_report(|status, output| {
+            let find = |name: &str| {
+                WalkDir::new(self.pool.launcher.file(OUT)).into_iter().flatten().find(|file| file.file_name() == name)
+            };
+            let trace = find("violation.itf.json").or_else(|| find("example.itf.json"));
+            output::read(case, length, status, output, trace.map(|file| read_text(file.path())).as_deref())
+        });
+        if report.ending == Ending::Stopped(Stop::Timeout) && report.output.contains(SOLVER) {
+            report.ending = Ending::Inconclusive("timed out in the solver".into());
+        }
+        Report { cost: Some("translating the whole model for the solver"), ..report }
+    }
+}
+
+impl Checker for Apalache {
+    fn build(&self) -> &Build {
+        &self.build
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities.clone()
+    }
+
+    fn run(&mut self, case: &Case) -> Result<Report> {
+        let (job, length) = self.settings.job(case);
+        let exit = self.pool.run(&job, self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
+        // Running out of time, memory or stack can leave any class half initialised.
+        let is_interrupted = matches!(exit, Exit::TimedOut { .. });
+        let report = self.report(case, length, exit);
+        if is_interrupted || matches!(report.ending, Ending::Stopped(_)) {
+            self.pool.retire();
+        }
+        Ok(report)
+    }
+
+    fn run_fresh(&mut self, case: &Case) -> Result<Report> {
+        let ((job, length), timeout) =
+            (self.settings.job(case), self.patience.timeout(self.settings.timeout, START_UP));
+        let flags = [vec![QUICK_COMPILER.into()], self.settings.jvm_flags()].concat();
+        let exit = self.pool.run_fresh(MAIN_CLASS, &flags, &job, timeout)?;
+        Ok(self.report(case, length, exit))
+    }
+
+    fn set_patience(&mut self, patience: Patience) {
+        self.patience = patience;
+    }
+
+    fn edges(&self) -> usize {
+        self.edges
+    }
+
+    fn classes(&self) -> &str {
+        &self.classes
+    }
+
+    fn edge_map(&self) -> Option<&EdgeMap> {
+        Some(self.pool.installation.edge_map())
+    }
+
+    fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
+        self.witness(evidence, folder)
+    }
+}

@@ -1,0 +1,55 @@
+//! What tlafuzz asks of a model checker, and a folder for each kind of checker that it can ask.
+
+pub(crate) mod apalache;
+pub(crate) mod command;
+pub(crate) mod tlc;
+
+use std::path::Path;
+
+use anyhow::Result;
+use tlafuzz_core::Case;
+
+use crate::witness::{Evidence, write_files};
+use crate::{Build, Capabilities, EdgeMap, Patience, Report};
+
+/// A model checker under test. An `Err` means that the set-up is broken: whatever the checker does wrong is a [`Report`].
+pub trait Checker {
+    /// Which checker this is.
+    fn build(&self) -> &Build;
+
+    /// What it does not take.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
+
+    /// Checks a case by the fastest means, which may be an instrumented copy.
+    fn run(&mut self, case: &Case) -> Result<Report>;
+
+    /// Checks a case as a user would: unmodified, in a new process.
+    fn run_fresh(&mut self, case: &Case) -> Result<Report> {
+        self.run(case)
+    }
+
+    /// Sets how long the runs from now on may take.
+    fn set_patience(&mut self, _patience: Patience) {}
+
+    /// The length of [`Report::coverage`].
+    fn edges(&self) -> usize {
+        0
+    }
+
+    /// Whose those edges are: a line for each class, in their order, with its number of edges and its name.
+    fn classes(&self) -> &str {
+        ""
+    }
+
+    /// Where those edges lie in its source, if it can tell.
+    fn edge_map(&self) -> Option<&EdgeMap> {
+        None
+    }
+
+    /// Adds the files that show a defect on the stock checker, and returns what their `run.sh` prints.
+    fn write_witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
+        write_files(folder, evidence.case.file_bytes()).map(|()| None)
+    }
+}

@@ -1,0 +1,165 @@
+//! Sorts TLC's error messages into kinds. No other file matches on their text.
+
+use tlafuzz_core::{LanguageRule, Need};
+
+use super::output::Message;
+use crate::answer::diagnosis::Sign;
+use crate::{Ending, Failure, Report, Stop};
+
+/// Exit statuses for a module and for a configuration that TLC does not accept.
+const REFUSED: [i32; 2] = [150, 151];
+
+/// How TLC starts its complaint about the grammar of a configuration, which has no status of its own.
+const BAD_CONFIGURATION: &str = "TLC found an error in the configuration file";
+
+const STOPS: [(&str, Stop); 6] = [
+    ("Out Of Memory. There are", Stop::OutOfMemory),
+    ("java.lang.StackOverflowError", Stop::StackOverflow),
+    ("Java StackOverflowError", Stop::StackOverflow),
+    ("java.lang.OutOfMemoryError", Stop::OutOfMemory),
+    ("Java ran out of memory", Stop::OutOfMemory),
+    ("Java heap space", Stop::OutOfMemory),
+];
+
+const MACHINE_FAULTS: [(&str, &str); 2] =
+    [("No space left on device", "the disk is full"), ("Too many open files", "TLC ran out of file descriptors")];
+
+/// Each has a dot or a space, and so is no name from a specification. A `RuntimeException` is not among these: that is
+/// how TLC reports an ordinary evaluation error.
+pub(super) const INTERNAL: [&str; 24] = [
+    "java.lang.NullPointerException",
+    "java.lang.ClassCastException",
+    "java.lang.IndexOutOfBoundsException",
+    "java.lang.ArrayIndexOutOfBoundsException",
+    "java.lang.StringIndexOutOfBoundsException",
+    "java.lang.NegativeArraySizeException",
+    "java.lang.ArrayStoreException",
+    "java.lang.AssertionError",
+    "java.lang.ArithmeticException",
+    "java.lang.StackOverflowError",
+    "java.lang.OutOfMemoryError",
+    "java.util.UnknownFormatConversionException",
+    "java.util.MissingFormatArgumentException",
+    "java.util.NoSuchElementException",
+    "java.util.ConcurrentModificationException",
+    "cannot be cast to",
+    "out of bounds for length",
+    "Cannot invoke \"",
+    "Cannot read field \"",
+    "Cannot read the array length",
+    "Cannot load from ",
+    "Cannot throw exception",
+    "TLC bug",
+    "Exception in thread",
+];
+
+const LIMITS: [(&str, Need); 26] = [
+    ("maximum supported size in disjunctive normal form", Need::LargeNormalForm),
+    ("cannot handle the temporal formula", Need::TemporalForms),
+    ("Temporal formulas containing actions must be", Need::TemporalForms),
+    ("encountered actions when computing closure", Need::TemporalForms),
+    ("is a tautology", Need::Tautology),
+    ("The spec is trivially false", Need::ConstantFormula),
+    ("Overflow when computing", Need::WideIntegers),
+    ("can't handle a number this big", Need::WideIntegers),
+    ("Attempted to compare", Need::ComparedKinds),
+    ("Attempted to check equality of", Need::ComparedKinds),
+    ("Attempted to check if", Need::ComparedKinds),
+    ("Cannot decide if element", Need::ComparedKinds),
+    ("should be a sequence", Need::ComparedKinds),
+    ("non-enumerable", Need::InfiniteSets),
+    ("nonenumerable", Need::InfiniteSets),
+    ("not enumerable", Need::InfiniteSets),
+    ("Attempted to enumerate", Need::InfiniteSets),
+    ("in which the value of a variable contains", Need::InfiniteSets),
+    ("is either undefined or not an operator", Need::SubsetAssignment),
+    ("is equal to FALSE", Need::ConstantFormula),
+    ("is equal to TRUE", Need::ConstantFormula),
+    ("is not a state predicate", Need::ConstantFormula),
+    ("to be a constant", Need::ConstantFormula),
+    ("cannot be a constant", Need::ConstantFormula),
+    ("is a constant", Need::ConstantFormula),
+    ("is not defined in the specification", Need::ConstantFormula),
+];
+
+pub(super) const SIGNS: [Sign; 5] = [
+    ("is not completely specified by", LanguageRule::UnassignedVariable),
+    ("is not a legal state", LanguageRule::UnassignedVariable),
+    ("is either undefined or not an operator", LanguageRule::UnassignedVariable),
+    ("specified in the configuration file\nis not defined", LanguageRule::UnknownInConfiguration),
+    ("specified in the configuration file is not defined", LanguageRule::UnknownInConfiguration),
+];
+
+/// For a run that gave no verdict. `words` is the output with its strings blanked.
+pub(super) fn classify(status: i32, (output, words): (&str, &str), errors: &[&Message<'_>]) -> Ending {
+    if let Some((_, reason)) = MACHINE_FAULTS.iter().find(|(sign, _)| words.contains(sign)) {
+        return Ending::Inconclusive((*reason).into());
+    } else if let Some((_, stop)) = STOPS.iter().find(|(sign, _)| words.contains(sign)) {
+        return Ending::Stopped(*stop);
+    }
+    let said = errors.iter().map(|error| error.text).collect::<Vec<_>>().join("\n");
+    let says = |sign: &str| errors.iter().any(|error| error.words.contains(sign));
+    let is_internal =
+        |(_, words): &(&str, &str)| INTERNAL.iter().any(|sign| words.contains(sign)) || hides_exception(words);
+    let mut texts = errors.iter().map(|error| (error.text, error.words)).chain(output.lines().zip(words.lines()));
+    if let Some((text, _)) = texts.find(is_internal) {
+        return Ending::Failed(Failure::Crash, summary(text));
+    }
+    match status {
+        _ if errors.is_empty() => Ending::Failed(Failure::Crash, format!("it exits with {status} and no verdict")),
+        0 => Ending::Failed(Failure::Crash, format!("it exits with 0 after an error: {}", summary(&said))),
+        _ if says(BAD_CONFIGURATION) => Ending::Failed(Failure::FrontEnd, summary(&said)),
+        _ => match LIMITS.iter().find(|(sign, _)| says(sign)) {
+            Some((_, need)) => Ending::Failed(Failure::Limit(*need), summary(&said)),
+            None if REFUSED.contains(&status) => {
+                Ending::Failed(Failure::FrontEnd, summary(parser_complaint(output).unwrap_or(&said)))
+            }
+            None => Ending::Failed(Failure::Evaluation, summary(errors[0].text)),
+        },
+    }
+}
+
+impl Report {
+    /// Whether SANY, which Apalache uses too, threw an exception.
+    pub fn has_parser_crashed(&self) -> bool {
+        let first_frame = self.output.lines().find_map(|line| line.strip_prefix("\tat "));
+        let is_in_parser = first_frame.is_some_and(|frame| frame.starts_with("tla2sany."));
+        matches!(&self.ending, Ending::Failed(Failure::Crash, message)
+            if is_in_parser || message.starts_with("Parsing or semantic analysis failed"))
+    }
+}
+
+/// TLC passes on only the message of what a standard operator throws, which for an array is a bare number.
+fn hides_exception(message: &str) -> bool {
+    let thrown =
+        message.split_once("but it produced the following error:").and_then(|own| own.1.split_whitespace().next());
+    thrown.is_some_and(|word| word == "null" || word.parse::<i64>().is_ok())
+}
+
+/// SANY prints outside the message blocks.
+fn parser_complaint(output: &str) -> Option<&str> {
+    let signs = ["***Parse Error***", "*** Errors:", "Lexical error", "Cannot find source file", "*** Abort messages:"];
+    let start = signs.iter().filter_map(|sign| output.find(sign)).min()?;
+    output[start..].split("@!@!@").next()
+}
+
+/// One line of bounded length, without TLC's preamble.
+fn summary(message: &str) -> String {
+    const MAX_CHARACTERS: usize = 400;
+    let preamble =
+        ["TLC threw an unexpected", "This was probably caused", "See the User Output", "The exception was a"];
+    let lines = message.lines().filter(|line| !preamble.iter().any(|start| line.starts_with(start)));
+    // Messages nest, so a marker may come anywhere.
+    let line = lines
+        .flat_map(|line| line.split("@!@!@").step_by(2))
+        .flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let line = if line.is_empty() { message.lines().last().unwrap_or_default() } else { line.trim_start_matches(": ") };
+    let line =
+        line.split_once(" failed. ").filter(|_| line.starts_with("Evaluating ")).map_or(line, |(_, cause)| cause);
+    match line.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,236 @@
+//! Reads what TLC prints under `-tool`, and its dump of states.
+
+use tlafuzz_core::Verdict;
+
+use super::failure;
+use crate::quoted::blank_strings;
+use crate::trace::printed;
+use crate::{Ending, Failure, Report, Unreadable};
+
+// Message codes.
+const VERSION: u32 = 2262;
+const SUCCESS: u32 = 2193;
+const SIMULATING: u32 = 2188;
+const FINISHED: u32 = 2186;
+const STATISTICS: u32 = 2199;
+const FALSE_ASSUMPTION: u32 = 2104;
+const INITIAL_VIOLATION: u32 = 2107;
+const VIOLATION: u32 = 2110;
+const INITIAL_PROPERTY: u32 = 2108;
+const ACTION_PROPERTY: u32 = 2112;
+const TEMPORAL_PROPERTY: u32 = 2116;
+const LASSO_FOLLOWS: u32 = 2264;
+const BACK_TO_STATE: u32 = 2122;
+const STUTTERING: u32 = 2218;
+const DEADLOCK: u32 = 2114;
+const TRACE_FOLLOWS: u32 = 2121;
+const TRACE_STATE: u32 = 2217;
+
+/// What 2.15 prints in the place of an error that has no code.
+const LOST_ERROR: &str = "@!@!@STARTMSG -1:";
+
+const ERROR: u32 = 1;
+const TLC_BUG: u32 = 2;
+
+/// One `@!@!@STARTMSG code:severity` block.
+pub(super) struct Message<'o> {
+    pub(super) code: u32,
+    severity: u32,
+    pub(super) text: &'o str,
+    /// The same with its strings blanked, which is where to look for TLC's own words.
+    pub(super) words: &'o str,
+}
+
+/// A block can hold another, whose text then counts for both. `words` is the output with its strings blanked.
+fn messages<'o>(output: &'o str, words: &'o str) -> Vec<Message<'o>> {
+    let message = |start: usize| {
+        let (label, rest) = words[start..].strip_prefix("@!@!@STARTMSG ")?.split_once(" @!@!@")?;
+        let (code, severity) = label.split_once(':')?;
+        let first = words.len() - rest.len();
+        let body = first..first + rest.find(&format!("@!@!@ENDMSG {code} ")).unwrap_or(rest.len());
+        let (text, words) = (output[body.clone()].trim(), words[body].trim());
+        Some(Message { code: code.parse().ok()?, severity: severity.parse().ok()?, text, words })
+    };
+    words.match_indices("@!@!@STARTMSG ").filter_map(|(start, _)| message(start)).collect()
+}
+
+fn with_code<'m>(messages: &'m [Message<'m>], code: u32) -> impl DoubleEndedIterator<Item = &'m str> + Clone {
+    messages.iter().filter(move |message| message.code == code).map(|message| message.text)
+}
+
+pub(super) fn version(output: &str) -> Option<String> {
+    let messages = messages(output, output);
+    let banner = with_code(&messages, VERSION).next()?;
+    Some(banner.strip_prefix("TLC2 Version ")?.split_whitespace().next()?.to_owned())
+}
+
+/// All but the states that it found. The messages decide, and the exit status has to agree.
+pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
+    let words = blank_strings(&output);
+    let messages = messages(&output, &words);
+    let is_error = |message: &Message<'_>| {
+        matches!(message.severity, ERROR | TLC_BUG) && !matches!(message.code, TRACE_FOLLOWS | LASSO_FOLLOWS)
+    };
+    let errors: Vec<&Message<'_>> = messages.iter().filter(|message| is_error(message)).collect();
+    let (says, has_lost_error) = (|code| with_code(&messages, code).next().is_some(), words.contains(LOST_ERROR));
+    // Each error comes with what follows it, up to the next.
+    let parts = messages.chunk_by(|_, next| !is_error(next)).filter(|part| is_error(&part[0]));
+    let answers = match errors.iter().map(|error| error.code).collect::<Vec<_>>()[..] {
+        // A simulation may end before the thread that reports on it has started.
+        [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED) && !has_lost_error) => {
+            Some(vec![(Report::new(Ending::Verdict(Verdict::Pass), String::new()), &[0][..])])
+        }
+        // After one violation, it still checks the temporal properties on the states that it has found.
+        [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, variables)).collect(),
+        _ => None,
+    };
+    let mut report = match answers {
+        Some(answers) if answers.iter().any(|(_, statuses)| statuses.contains(&status)) => {
+            let mut further: Vec<Report> = answers.into_iter().map(|(report, _)| report).collect();
+            let first = further.remove(0);
+            Report { further, ..first }
+        }
+        Some(answers) => {
+            let message = format!("it reports a {} but exits with {status}", answers[0].0.ending);
+            Report::new(Ending::Failed(Failure::Crash, message), String::new())
+        }
+        None => Report::new(failure::classify(status, (&output, &words), &errors), String::new()),
+    };
+    if let Ending::Failed(failure, message) = &mut report.ending {
+        if *failure == Failure::Crash && has_lost_error {
+            message.push_str(", and its error printer has failed");
+        }
+        // The state in which the error came may be incomplete.
+        let states = with_code(&messages, TRACE_STATE).map_while(|block| printed::state(body(block), variables).ok());
+        report.trace = Some(states.collect::<Vec<_>>()).filter(|states| !states.is_empty());
+    }
+    // After a violation in an initial state there are no counts.
+    if !says(INITIAL_VIOLATION) && !says(INITIAL_PROPERTY) && !says(FALSE_ASSUMPTION) {
+        let is_verdict = matches!(report.ending, Ending::Verdict(_));
+        report.distinct_states =
+            with_code(&messages, STATISTICS).next_back().and_then(distinct_states).filter(|_| is_verdict);
+        if is_verdict && report.distinct_states.is_none() && !says(SIMULATING) {
+            report.unreadable = Some(Unreadable::Garbled("it gives no count of its states".into()));
+        }
+    }
+    Report { output, ..report }
+}
+
+/// The violation that the first message announces and the others show, and the exit statuses that go with it.
+fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'static [i32])> {
+    let has_lasso = messages.iter().any(|message| matches!(message.code, BACK_TO_STATE | STUTTERING));
+    let (verdict, statuses): (_, &[i32]) = match messages[0].code {
+        VIOLATION | INITIAL_VIOLATION => (Verdict::Counterexample, &[12]),
+        // Recent builds exit as for an invariant if the start of a behaviour shows it.
+        TEMPORAL_PROPERTY if !has_lasso => (Verdict::Temporal, &[12, 13]),
+        INITIAL_PROPERTY | ACTION_PROPERTY | TEMPORAL_PROPERTY => (Verdict::Temporal, &[13]),
+        DEADLOCK => (Verdict::Deadlock, &[11]),
+        FALSE_ASSUMPTION => {
+            return Some((Report::new(Ending::Verdict(Verdict::FalseAssumption), String::new()), &[10]));
+        }
+        _ => return None,
+    };
+    let mut report = Report::new(Ending::Verdict(verdict), String::new());
+    if verdict == Verdict::Counterexample {
+        report.invariant = messages[0].text.split_whitespace().nth(1).map(String::from);
+    }
+    let blocks =
+        [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE].into_iter().flat_map(|code| with_code(messages, code));
+    match blocks.map(|block| printed::state(body(block), variables)).collect::<Result<Vec<_>, _>>() {
+        Ok(trace) => {
+            let numbered = |text: &str| text.split(':').next()?.parse::<usize>().ok()?.checked_sub(1);
+            let stutters = with_code(messages, STUTTERING).next().and_then(|_| trace.len().checked_sub(1));
+            (report.back, report.trace) =
+                (with_code(messages, BACK_TO_STATE).find_map(numbered).or(stutters), Some(trace));
+        }
+        Err(unreadable) => report.unreadable = Some(unreadable),
+    }
+    Some((report, statuses))
+}
+
+/// Adds the dump of a search that has a count. That of any other is cut short.
+pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
+    match report.distinct_states.map(|_| dumped(dump).map(|text| printed::state(text, variables)).collect()).transpose()
+    {
+        Ok(states) => report.states = states,
+        Err(unreadable) => _ = report.unreadable.get_or_insert(unreadable),
+    }
+}
+
+/// What follows a state's heading.
+fn body(block: &str) -> &str {
+    block.split_once('\n').map_or("", |(_, state)| state)
+}
+
+/// The text of each state in a dump.
+pub(super) fn dumped(dump: &str) -> impl Iterator<Item = &str> {
+    dump.split("\n\nState ").filter(|block| !block.trim().is_empty()).map(body)
+}
+
+/// Adds a behaviour that the simulator wrote as a module. After a violation or an error the last may be unfinished.
+pub(super) fn read_sample(report: &mut Report, module: &str, variables: &[&str]) {
+    let bodies =
+        module.split("\nSTATE_").skip(1).map(|definition| body(definition).split("\n\n").next().unwrap_or_default());
+    let mut sample = Vec::new();
+    let read = bodies.into_iter().try_for_each(|text| printed::state(text, variables).map(|state| sample.push(state)));
+    if report.ending == Ending::Verdict(Verdict::Pass) {
+        report.unreadable = report.unreadable.take().or(read.err());
+    }
+    report.samples.push(sample);
+}
+
+/// From "9 states generated, 4 distinct states found, ...".
+fn distinct_states(statistics: &str) -> Option<usize> {
+    let (before, _) = statistics.split_once(" distinct state")?;
+    before.rsplit(' ').next()?.replace(',', "").parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn block(code: u32, severity: u32, text: &str) -> String {
+        format!("@!@!@STARTMSG {code}:{severity} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@\n")
+    }
+
+    #[test]
+    fn an_exit_status_that_contradicts_the_messages_is_a_crash() {
+        let violation = block(INITIAL_VIOLATION, 1, "Invariant Inv is violated by the initial state:\nx = 1");
+        let error = block(1000, 1, "TLC threw an unexpected exception.");
+
+        assert_eq!(read(12, violation.clone(), &["x"]).ending, Ending::Verdict(Verdict::Counterexample));
+        for (status, output) in [(0, violation), (0, error), (12, block(SUCCESS, 0, "")), (0, String::new())] {
+            let ending = read(status, output, &["x"]).ending;
+            assert!(matches!(ending, Ending::Failed(Failure::Crash, _)), "{ending}");
+        }
+    }
+
+    #[test]
+    fn an_exception_in_the_middle_of_a_refusal_is_a_crash() {
+        let failed = "Parsing or semantic analysis failed.";
+        let ending = |text: &str| read(150, block(2171, 1, text), &["x"]).ending;
+        let thrown = format!("{failed}java.util.UnknownFormatConversionException: Conversion = ':'");
+        assert!(matches!(ending(failed), Ending::Failed(Failure::FrontEnd, _)));
+        assert!(matches!(ending(&thrown), Ending::Failed(Failure::Crash, _)));
+    }
+
+    #[test]
+    fn a_simulation_passes_if_it_finishes_without_an_error() {
+        let (start, end) = (block(SIMULATING, 0, ""), block(FINISHED, 0, ""));
+        assert_eq!(read(0, start.clone() + &end, &["x"]).ending, Ending::Verdict(Verdict::Pass));
+        for part in [start, end] {
+            assert!(matches!(read(0, part, &["x"]).ending, Ending::Failed(Failure::Crash, _)));
+        }
+    }
+
+    #[test]
+    fn a_string_of_the_specification_is_never_taken_for_tlcs_words() {
+        for said in ["java.lang.AssertionError: x", "java.lang.StackOverflowError", "Attempted to compare", "TLC bug"] {
+            let failed = block(2132, 1, &format!("The first argument of Assert evaluated to FALSE:\n\"{said}\""));
+            assert!(matches!(read(14, failed, &["x"]).ending, Ending::Failed(Failure::Evaluation, _)), "{said}");
+        }
+        let state = format!("x = \"{}\"", block(DEADLOCK, 1, "").replace('\n', " "));
+        let report = read(12, block(INITIAL_VIOLATION, 1, &format!("Invariant Inv is violated:\n{state}")), &["x"]);
+        assert_eq!((report.ending, report.trace.unwrap().len()), (Ending::Verdict(Verdict::Counterexample), 1));
+    }
+}

@@ -1,0 +1,110 @@
+//! Runs a process to its end or its deadline.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustix::fs::{StatVfs, statvfs};
+use tlafuzz_tla::text_of;
+use wait_timeout::ChildExt;
+
+use crate::{Ending, Failure, Raised, Report, Scratch, Stop};
+
+/// What the probes in a worker saw of a run.
+#[derive(Default)]
+pub(crate) struct Probed {
+    pub(crate) coverage: Vec<u8>,
+    pub(crate) errors: Vec<Raised>,
+}
+
+/// How a run ended.
+pub(crate) enum Exit {
+    Finished {
+        status: i32,
+        output: String,
+        probed: Probed,
+        waited: Duration,
+    },
+    TimedOut {
+        /// A line for each method that it was in, if it was a worker.
+        stuck_in: String,
+        probed: Probed,
+        waited: Duration,
+    },
+    /// By a signal, or in the middle of a worker's run.
+    Died {
+        status: String,
+        output: String,
+    },
+}
+
+impl Exit {
+    /// `read` is given the exit status and the output, if there are any.
+    pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
+        match self {
+            Exit::Finished { status, output, probed: Probed { coverage, errors }, waited } => {
+                Report { coverage, errors, waited, ..read(status, output) }
+            }
+            Exit::TimedOut { stuck_in, probed: Probed { coverage, errors }, waited } => {
+                let report = Report::new(Ending::Stopped(Stop::Timeout), stuck_in);
+                Report { coverage, is_coverage_steady: false, errors, waited, ..report }
+            }
+            // The kernel kills a process that takes too much memory.
+            Exit::Died { status, output } if status.contains("SIGKILL") => {
+                Report::new(Ending::Stopped(Stop::OutOfMemory), output)
+            }
+            Exit::Died { status, output } => {
+                Report::new(Ending::Failed(Failure::Crash, format!("its process died ({status})")), output)
+            }
+        }
+    }
+}
+
+pub(crate) fn finish(mut command: Command, log: &Path, timeout: Duration) -> Result<Exit> {
+    let (file, started) = (File::create(log)?, Instant::now());
+    let child = command.stdout(file.try_clone()?).stderr(file).spawn();
+    let mut child = child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    let Some(status) = child.wait_timeout(timeout)? else {
+        child.kill().and_then(|()| child.wait())?;
+        return Ok(Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout });
+    };
+    ensure_room(log)?;
+    let output = read_text(log);
+    Ok(match status.code() {
+        Some(status) => Exit::Finished { status, output, probed: Probed::default(), waited: started.elapsed() },
+        None => Exit::Died { status: status.to_string(), output },
+    })
+}
+
+/// A checker may cut its files short without a word when the disk is full, which would pass for a wrong answer.
+fn ensure_room(file: &Path) -> Result<()> {
+    const LEAST_BYTES: u64 = 8 << 20;
+    let folder = file.parent().unwrap_or(file);
+    // Some file systems tell no size.
+    let is_full = |disk: StatVfs| disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_BYTES;
+    ensure!(
+        !statvfs(folder).is_ok_and(is_full),
+        "the disk that holds {} is full: make room, or set TMPDIR to another folder",
+        folder.display()
+    );
+    Ok(())
+}
+
+/// Runs a witness's script, and returns what it prints and its exit status. `java` is a JDK's home and version.
+pub(crate) fn run_script(script: &Path, java: Option<(&Path, &str)>, timeout: Duration) -> Result<String> {
+    // Whatever the script leaves running ends with this.
+    let scratch = Scratch::new()?;
+    let mut command = scratch.command("/bin/sh");
+    command.arg(script).env("TMPDIR", scratch.folder("tmp")?).envs(java.map(|(home, _)| ("JAVA_HOME", home)));
+    let java = java.map(|(_, version)| format!(", Java {version}")).unwrap_or_default();
+    Ok(match finish(command, &scratch.path().join("script.log"), timeout)? {
+        Exit::Finished { status, output, .. } => format!("{output}(exit status {status}{java})"),
+        _ => "(it did not finish)".into(),
+    })
+}
+
+pub(crate) fn read_text(file: &Path) -> String {
+    text_of(&fs::read(file).unwrap_or_default()).into_owned()
+}

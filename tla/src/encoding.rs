@@ -1,0 +1,8 @@
+//! The one place where bytes become text.
+
+use std::borrow::Cow;
+
+/// Reads UTF-8, or the encoding that a byte-order mark names. A byte that is neither becomes U+FFFD.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}

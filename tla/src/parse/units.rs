@@ -1,0 +1,268 @@
+//! Reads a module's declarations and definitions from its parse tree.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use tree_sitter::Node;
+
+use super::nesting::{MAX_NESTING, too_deep};
+use super::scope::{Exports, Symbol, unsupported};
+use super::text::Source;
+use super::tree::parts;
+use super::{Loader, Read, ReadError, library, tree};
+use crate::syntax::{
+    Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Standard, Type, Unit,
+};
+
+/// `x, y \in S` reads `S` twice, so a short text can stand for a vast tree.
+const MAX_NODES: usize = 1_000_000;
+
+pub(super) struct Reader<'r, 'f> {
+    loader: &'r mut Loader<'f>,
+    source: &'r Source,
+    index: u32,
+    /// All that the module can see so far.
+    pub(super) visible: Exports,
+    /// Names that are bound inside the current definition, innermost last.
+    pub(super) locals: Vec<(Name, Symbol)>,
+    nested: Vec<(Name, Rc<Exports>)>,
+    depth: usize,
+    nodes: usize,
+}
+
+pub(super) fn read(loader: &mut Loader<'_>, source: &Source, index: u32) -> Read<(Module, Rc<Exports>)> {
+    let tree = tree::parse(source)?;
+    let (visible, locals, nested) = (Exports::default(), Vec::new(), Vec::new());
+    let mut reader = Reader { loader, source, index, visible, locals, nested, depth: 0, nodes: 0 };
+    match parts(tree.root_node()).into_iter().find(|part| part.kind() == "module") {
+        Some(module) => reader.module(module),
+        None => Err(reader.invalid(tree.root_node(), "this is not a module")),
+    }
+}
+
+impl<'r> Reader<'r, '_> {
+    pub(super) fn text(&self, node: Node<'_>) -> &'r str {
+        &self.source.code[node.byte_range()]
+    }
+
+    pub(super) fn place(&self, node: Node<'_>) -> String {
+        self.source.place(node.start_position().row)
+    }
+
+    pub(super) fn origin(&self, node: Node<'_>) -> Origin {
+        let line = (self.source.first_line + node.start_position().row) as u32;
+        Origin { module: self.index, line, start: node.start_byte() as u32, end: node.end_byte() as u32 }
+    }
+
+    pub(super) fn invalid(&self, node: Node<'_>, what: impl std::fmt::Display) -> ReadError {
+        ReadError::Invalid(format!("{}: {what}", self.place(node)))
+    }
+
+    pub(super) fn unsupported(&self, node: Node<'_>, what: &str) -> ReadError {
+        unsupported(&self.place(node), what)
+    }
+
+    /// Reads one level further down. Names bound there go out of scope afterwards.
+    pub(super) fn within<T>(&mut self, node: Node<'_>, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        self.nodes += 1;
+        if self.depth >= MAX_NESTING {
+            return Err(too_deep(self.place(node)));
+        } else if self.nodes > MAX_NODES {
+            return Err(self.invalid(node, format!("a module may have at most {MAX_NODES} terms")));
+        }
+        let bound = self.locals.len();
+        self.depth += 1;
+        let result = stacker::maybe_grow(1 << 17, 1 << 21, || read(self));
+        self.depth -= 1;
+        self.locals.truncate(bound);
+        result
+    }
+
+    pub(super) fn is_hole(&self, name: &Name) -> bool {
+        self.loader.has_holes && name.starts_with(super::text::is_word) && self.find(name).is_none()
+    }
+
+    pub(super) fn bind(&mut self, name: &Name, arity: usize) {
+        self.locals.push((name.clone(), Symbol::Defined(vec![0; arity])));
+    }
+
+    fn module(&mut self, node: Node<'_>) -> Read<(Module, Rc<Exports>)> {
+        let parts = parts(node);
+        let mut module = Module { name: self.text(parts[0]).into(), extends: Vec::new(), units: Vec::new() };
+        let mut exports = Exports::default();
+        for parent in parts.iter().filter(|part| part.kind() == "extends").flat_map(|part| tree::parts(*part)) {
+            let (inherited, names) = self.module_named(parent)?;
+            exports.include(&inherited, true);
+            module.extends = module.extends.into_iter().chain(names).unique().collect();
+        }
+        exports.aliases.collect(self.source.comments.iter().sorted().map(|(_, text)| text));
+        self.visible.include(&exports, true);
+        for part in &parts[1..] {
+            let is_local = part.kind() == "local_definition";
+            let given = self.unit(if is_local { tree::parts(*part)[0] } else { *part }, *part, &mut module.units)?;
+            self.visible.symbols.extend(given.symbols.clone());
+            self.visible.include(&given, true);
+            if !is_local {
+                exports.symbols.extend(given.symbols.clone());
+                exports.include(&given, true);
+            }
+        }
+        Ok((module, Rc::new(exports)))
+    }
+
+    /// Adds what a node stands for to `units`, and returns what it brings into scope. `whole` includes a `LOCAL`.
+    fn unit(&mut self, node: Node<'_>, whole: Node<'_>, units: &mut Vec<Unit>) -> Read<Exports> {
+        let (mut given, is_local) = (Exports::default(), whole.id() != node.id());
+        match node.kind() {
+            "variable_declaration" | "constant_declaration" => {
+                let is_variable = node.kind() == "variable_declaration";
+                for part in parts(node) {
+                    let declared = Declaration { param: self.param(part), annotation: self.annotation(part) };
+                    let symbol = Symbol::Declared { arity: declared.param.arity, is_variable };
+                    given.symbols.insert(declared.param.name.clone(), symbol);
+                    units.push(if is_variable { Unit::Variable(declared) } else { Unit::Constant(declared) });
+                }
+            }
+            "recursive_declaration" | "operator_definition" | "function_definition" | "module_definition" => {
+                match self.definitions(node, whole, units) {
+                    Ok(symbols) => given.symbols.extend(symbols),
+                    Err(cause @ ReadError::Unsupported(_)) if self.find(&self.defined_name(node)).is_none() => {
+                        given.symbols.insert(self.defined_name(node), Symbol::LeftOut(cause));
+                    }
+                    Err(cause) => return Err(cause),
+                }
+            }
+            "instance" => {
+                let (instances, inside) = self.instance(node)?;
+                units.extend(instances.into_iter().map(|instance| Unit::Instance(Instance { is_local, ..instance })));
+                given.include(&inside, false);
+            }
+            "assumption" => {
+                let parts = parts(node);
+                let mut assumption = self.expr(parts[parts.len() - 1])?;
+                if let Some(name) = node.child_by_field_name("name").map(|name| Name::from(self.text(name))) {
+                    given.symbols.insert(name.clone(), Symbol::Defined(Vec::new()));
+                    let reference = Expr { origin: assumption.origin, ..Expr::name(name.clone()) };
+                    units.push(Unit::Def(Def::new(name, std::mem::replace(&mut assumption, reference))));
+                }
+                // No checker tests an axiom.
+                units.extend((!self.text(node).starts_with("AXIOM")).then_some(Unit::Assume(assumption)));
+            }
+            "theorem" if let Some(name) = node.child_by_field_name("name") => {
+                let cause = self.unsupported(node, "a theorem used as a definition");
+                given.symbols.insert(self.text(name).into(), Symbol::LeftOut(cause));
+            }
+            "module" => {
+                let outside = self.visible.clone();
+                let (module, exports) = self.within(node, |reader| reader.module(node))?;
+                self.visible = outside;
+                self.nested.push((module.name.clone(), exports));
+                units.push(Unit::Module(module));
+            }
+            _ => {}
+        }
+        Ok(given)
+    }
+
+    fn defined_name(&self, definition: Node<'_>) -> Name {
+        definition.child_by_field_name("name").map(|name| self.name(name)).unwrap_or_default()
+    }
+
+    /// A unit that a `LET` may hold too.
+    pub(super) fn definitions(
+        &mut self,
+        node: Node<'_>,
+        whole: Node<'_>,
+        units: &mut Vec<Unit>,
+    ) -> Read<Vec<(Name, Symbol)>> {
+        if node.kind() == "recursive_declaration" {
+            let declared = parts(node).into_iter().map(|part| self.param(part)).collect_vec();
+            units.extend(declared.iter().cloned().map(Unit::Recursive));
+            return Ok(declared.into_iter().map(|own| (own.name, Symbol::Defined(vec![0; own.arity]))).collect());
+        }
+        let (name, is_local, parts) = (self.defined_name(node), whole.id() != node.id(), parts(node));
+        let (body, is_function) = (parts[parts.len() - 1], node.kind() == "function_definition");
+        let params = node.children_by_field_name("parameter", &mut node.walk()).filter(Node::is_named).collect_vec();
+        let params = params.into_iter().map(|param| self.param(param)).collect_vec();
+        let (arity, annotation) = (params.len(), self.annotation(whole).or_else(|| self.annotation(node)));
+        self.within(node, |reader| {
+            params.iter().for_each(|param| reader.bind(&param.name, param.arity));
+            if node.kind() == "module_definition" {
+                let (mut instances, inside) = reader.instance(body)?;
+                let instance = instances.pop().filter(|instance| instance.module == reader.text(tree::parts(body)[0]));
+                let instance = instance.ok_or_else(|| reader.unsupported(node, "a named instance of a library"))?;
+                units.push(Unit::Instance(Instance { name: Some(name.clone()), params, is_local, ..instance }));
+                return Ok(vec![(name, Symbol::Instance { arity, inside })]);
+            }
+            let symbol = Symbol::Defined(params.iter().map(|param| param.arity).collect());
+            let body = match is_function {
+                true => {
+                    reader.bind(&name, 0);
+                    let kind: Kind = reader.binder(Binder::Function, &parts[1..parts.len() - 1], body)?;
+                    Expr { kind, origin: reader.origin(node) }
+                }
+                false => reader.expr(body)?,
+            };
+            units.push(Unit::Def(Def {
+                name: name.clone(),
+                params,
+                body,
+                is_function,
+                is_local,
+                annotation,
+                is_cast: false,
+            }));
+            Ok(vec![(name, symbol)])
+        })
+    }
+
+    /// One instance, unless the module is a library that gives way to standard ones.
+    fn instance(&mut self, node: Node<'_>) -> Read<(Vec<Instance>, Rc<Exports>)> {
+        let parts = parts(node);
+        let (inside, modules) = self.module_named(parts[0])?;
+        let mut with = Vec::new();
+        for substitution in parts[1..].iter().map(|part| tree::parts(*part)) {
+            let name = self.name(substitution[0]);
+            if !matches!(inside.symbols.get(&name), Some(Symbol::Declared { .. })) {
+                return Err(self.invalid(substitution[0], format!("{} declares no {name}", self.text(parts[0]))));
+            }
+            with.push((name, self.argument(substitution[1])?));
+        }
+        for (name, _) in inside.symbols.iter().filter(|(_, symbol)| matches!(symbol, Symbol::Declared { .. })) {
+            if !with.iter().any(|(given, _)| given == name) {
+                self.symbol(name, node)?;
+            }
+        }
+        let origin = self.origin(node);
+        let instance =
+            |module| Instance { name: None, params: Vec::new(), module, with: with.clone(), is_local: false, origin };
+        Ok((modules.into_iter().map(instance).collect(), inside))
+    }
+
+    /// What a module exports, and the modules that a checker is to be told of.
+    fn module_named(&mut self, node: Node<'_>) -> Read<(Rc<Exports>, Vec<Name>)> {
+        let name = Name::from(self.text(node));
+        let exports = match self.nested.iter().rfind(|(own, _)| *own == name) {
+            Some((_, exports)) => exports.clone(),
+            None if let Some(standard) = Standard::named(&name) => Rc::new(library::standard(standard)),
+            None => match (self.loader.module_named(&name)?, library::unknown(&name)) {
+                (Some(found), _) => found.map_err(|cause| self.invalid(node, cause))?,
+                (None, Some((exports, stand_ins))) => return Ok((Rc::new(exports), stand_ins)),
+                (None, None) => return Err(self.invalid(node, format!("there is no {name}.tla beside the module"))),
+            },
+        };
+        Ok((exports, vec![name]))
+    }
+
+    /// `x`, `F(_, _)` or `_ + _`.
+    fn param(&self, node: Node<'_>) -> Param {
+        let arity = parts(node).iter().filter(|part| part.kind() == "placeholder").count();
+        Param { name: self.name(node.child_by_field_name("name").unwrap_or(node)), arity }
+    }
+
+    fn annotation(&mut self, node: Node<'_>) -> Option<Type> {
+        let parsed = self.visible.aliases.annotation(self.source.comments.get(&node.start_byte())?)?;
+        let place = self.place(node);
+        parsed.map_err(|cause| self.loader.remarks.push(format!("{place}: the @type is ignored: {cause}"))).ok()
+    }
+}

@@ -1,0 +1,82 @@
+//! Prints the syntax tree as TLA+ that a person would write.
+
+mod config;
+mod expr;
+mod module;
+mod style;
+
+use std::fmt;
+
+use pretty::{Arena, DocBuilder};
+pub use style::Style;
+
+use crate::syntax::{Expr, Module};
+
+type Doc<'a> = DocBuilder<'a, Arena<'a>>;
+
+const WIDTH: usize = 100;
+
+#[derive(Clone, Copy)]
+struct Printer<'a> {
+    arena: &'a Arena<'a>,
+    style: Style,
+}
+
+impl Style {
+    pub fn print(self, module: &Module) -> String {
+        let arena = Arena::new();
+        let mut text = String::new();
+        Printer { arena: &arena, style: self }.module(module).render_fmt(WIDTH, &mut text).expect("a string grows");
+        text + "\n"
+    }
+}
+
+impl fmt::Display for Expr {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let arena = Arena::new();
+        Printer { arena: &arena, style: Style::default() }.expr(self).render_fmt(WIDTH, out)
+    }
+}
+
+/// A term without line breaks, unless it has a `LET` with several definitions.
+pub fn one_line(expr: &Expr) -> String {
+    let arena = Arena::new();
+    Printer { arena: &arena, style: Style::default() }.expr(expr).pretty(usize::MAX / 2).to_string()
+}
+
+/// A string literal, with the escapes that TLA+ has.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' => quoted.push_str("\\\""),
+            '\\' => quoted.push_str("\\\\"),
+            '\n' => quoted.push_str("\\n"),
+            '\r' => quoted.push_str("\\r"),
+            '\t' => quoted.push_str("\\t"),
+            '\x0c' => quoted.push_str("\\f"),
+            other => quoted.push(other),
+        }
+    }
+    quoted + "\""
+}
+
+/// The text of a string literal, given what stands between its quotes.
+pub fn unquote(literal: &str) -> String {
+    let mut characters = literal.chars();
+    let mut text = String::new();
+    while let Some(character) = characters.next() {
+        text.push(match (character, character == '\\') {
+            (_, true) => match characters.next() {
+                Some('n') => '\n',
+                Some('r') => '\r',
+                Some('t') => '\t',
+                Some('f') => '\x0c',
+                Some(other) => other,
+                None => '\\',
+            },
+            (plain, false) => plain,
+        });
+    }
+    text
+}

@@ -1,0 +1,66 @@
+//! What an edited specification needs around its new terms: standard modules, model values and annotations.
+
+use itertools::Itertools;
+
+use super::{Constant, Declaration, Expr, Module, Name, Names, Op, Override, Param, Replacement, Spec, Standard, Unit};
+
+impl Module {
+    fn used_modules(&self) -> Vec<Standard> {
+        let mut used = Vec::new();
+        for root in self.units.iter().flat_map(Unit::roots) {
+            root.for_each(&mut |expr| used.extend(expr.row().and_then(|op| op.module())));
+        }
+        let is_needed = |module: &Standard| {
+            used.contains(module) && !used.iter().any(|other| other != module && other.provides(*module))
+        };
+        Standard::ALL.iter().copied().filter(is_needed).collect()
+    }
+
+    /// Extends the standard modules that the module uses, and no others: SANY parses each one anew for every run.
+    pub fn extend_what_is_used(&mut self) {
+        self.extends.retain(|name| Standard::named(name).is_none());
+        self.extend_what_is_missing();
+    }
+
+    /// Drops none, because the modules that are loaded can change how a checker computes.
+    pub fn extend_what_is_missing(&mut self) {
+        for used in self.used_modules() {
+            if !self.extends.iter().filter_map(|name| Standard::named(name)).any(|own| own.provides(used)) {
+                self.extends.push(used.name().into());
+            }
+        }
+    }
+}
+
+impl Spec {
+    /// Whether some module extends or instantiates the one with this name.
+    pub fn uses_module(&self, name: &str) -> bool {
+        self.modules.iter().any(|module| module.extends.iter().any(|parent| parent == name))
+            || self.units().iter().any(|unit| match unit {
+                Unit::Instance(instance) => instance.module == name,
+                Unit::Module(nested) => nested.extends.iter().any(|parent| parent == name),
+                _ => false,
+            })
+    }
+
+    /// Extends what the terms need. Unless it may use Integers, it writes `-n` as `0 - n`.
+    pub fn complete(&mut self, may_use_integers: bool) {
+        self.for_each_mut(&mut |expr| {
+            if let Some([operand]) = expr.operands_of(Op::Negate).filter(|_| !may_use_integers) {
+                *expr = Op::Minus.of([Expr::int(0), operand.clone()]);
+            }
+        });
+        self.modules.iter_mut().for_each(Module::extend_what_is_missing);
+    }
+
+    /// Makes each of these names a model value of the root, unless it means something there.
+    pub fn declare_model_values(&mut self, names: impl IntoIterator<Item = Name>) {
+        let known = Names::new(self);
+        for name in names.into_iter().unique().filter(|name| known.get(0, name).is_none()).collect_vec() {
+            let declared = Declaration { param: Param::plain(name.clone()), annotation: None };
+            self.modules[0].units.insert(0, Unit::Constant(declared));
+            let by = Replacement::Value(Constant::Model(name.clone()));
+            self.config.overrides.push(Override { name, module: None, by });
+        }
+    }
+}

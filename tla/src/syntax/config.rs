@@ -1,0 +1,67 @@
+//! A TLC configuration.
+
+use super::Name;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Config {
+    pub behaviour: Behaviour,
+    pub overrides: Vec<Override>,
+    pub invariants: Vec<Name>,
+    pub properties: Vec<Name>,
+    pub constraints: Vec<Name>,
+    pub action_constraints: Vec<Name>,
+    pub symmetry: Option<Name>,
+    pub view: Option<Name>,
+    pub check_deadlock: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Behaviour {
+    /// Only the assumptions are checked.
+    #[default]
+    None,
+    InitNext(Name, Name),
+    Specification(Name),
+}
+
+/// `name = value` or `name <- other`, for a constant or a definition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Override {
+    /// It may be an operator's symbol, or have the form `I!Op`.
+    pub name: Name,
+    /// The `M` of `name <- [M]other`.
+    pub module: Option<Name>,
+    pub by: Replacement,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Replacement {
+    Value(Constant),
+    Definition(Name),
+}
+
+/// What a configuration can write as a value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Bool(bool),
+    Int(i64),
+    /// All that stands between the quotes: a configuration has no escapes.
+    Str(Name),
+    Model(Name),
+    Set(Vec<Constant>),
+}
+
+/// The symbols that a configuration must write in another way than the modules are printed: that way, then ours.
+pub const CONFIG_SPELLINGS: [(&str, &str); 4] =
+    [("\\leq", "<="), ("\\geq", ">="), ("\\oplus", "(+)"), ("\\ominus", "(-)")];
+
+impl Config {
+    /// `INIT Init`, `NEXT Next` and `INVARIANT Inv`, without deadlock checking.
+    pub fn init_next_inv() -> Config {
+        Config {
+            behaviour: Behaviour::InitNext("Init".into(), "Next".into()),
+            invariants: vec!["Inv".into()],
+            ..Config::default()
+        }
+    }
+}
