@@ -1,4 +1,4 @@
-//! The real Apalache, where there is one.
+//! The real Apalache. `scripts/test` runs these tests if there is one, and otherwise they are reported as ignored.
 
 use tlafuzz_oracles::{ApalacheSettings, ClassPath, LENGTH};
 use tlafuzz_testkit::findings::{read, run_witness, shrunk, with_value};
@@ -11,9 +11,14 @@ fn started(class_path: ClassPath, takes_ir: bool) -> Triager {
     Triager::new(Box::new(start_apalache(class_path, &settings)), &Signature::shipped())
 }
 
+fn installed() -> ClassPath {
+    apalache_class_path("these tests").expect("set TLAFUZZ_APALACHE, or run `tlafuzz install apalache`")
+}
+
 #[test]
+#[ignore = "needs Apalache"]
 fn it_is_right_on_random_cases_as_text_and_as_ir() {
-    let Some(class_path) = apalache_class_path("random cases") else { return };
+    let class_path = installed();
     for takes_ir in [false, true] {
         let (mut apalache, mut compared, mut as_ir) = (started(class_path.clone(), takes_ir), 0, 0);
         for (_, mut case, prediction) in sample::cases_for(apalache.checker()).take(10) {
@@ -32,8 +37,9 @@ fn it_is_right_on_random_cases_as_text_and_as_ir() {
 }
 
 #[test]
+#[ignore = "needs Apalache"]
 fn its_limits_legal_differences_and_known_defects_are_no_findings() {
-    let Some(class_path) = apalache_class_path("limits") else { return };
+    let class_path = installed();
     let mut apalache = started(class_path, false);
     for (body, config, said) in [
         ("Init == x \\in 0..1 Next == x = 0 /\\ x' = x", "", "agrees"),
@@ -54,8 +60,9 @@ fn its_limits_legal_differences_and_known_defects_are_no_findings() {
 }
 
 #[test]
+#[ignore = "needs Apalache"]
 fn a_planted_fault_is_blamed_on_apalache_alone_and_has_a_witness() {
-    let Some(good) = apalache_class_path("a planted fault") else { return };
+    let good = installed();
     let faulty = ClassPath::parse(faults::plant(&good, &faults::APALACHE_TAIL.sites()).unwrap(), ".".as_ref()).unwrap();
     let case = read(&with_value("Sequences", "Append(Tail(<<4, 5, 6>>), 7)"));
     let mut apalache = started(faulty.clone(), false);
@@ -69,8 +76,9 @@ fn a_planted_fault_is_blamed_on_apalache_alone_and_has_a_witness() {
 }
 
 #[test]
+#[ignore = "needs Apalache"]
 fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
-    let Some(class_path) = apalache_class_path("the array encodings") else { return };
+    let class_path = installed();
     let (id, mut others) = ("apalache-arrays-except-outside-domain", Signature::shipped());
     let mut apalache = started(class_path.clone(), false);
     if !apalache.presences().unwrap().contains(&(id.into(), Presence::Present)) {
@@ -90,8 +98,9 @@ fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
 }
 
 #[test]
+#[ignore = "needs Apalache"]
 fn each_of_its_signatures_is_active_on_the_release_that_the_manual_names() {
-    let Some(class_path) = apalache_class_path("which signatures are active") else { return };
+    let class_path = installed();
     let mut apalache = started(class_path, false);
     let version = apalache.checker().build().version.clone();
     if !version.contains("0.62.1") {

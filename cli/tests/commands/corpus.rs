@@ -6,7 +6,7 @@ use std::process::Command;
 use tlafuzz_core::{CaseKind, Settings, Technique};
 use tlafuzz_testkit::faults::{self, Fault};
 use tlafuzz_testkit::findings::with_value;
-use tlafuzz_testkit::{apalache_class_path, root, sample, tlc_class_path};
+use tlafuzz_testkit::{root, sample, tlc_class_path};
 
 use crate::{Desk, SMALL_GRAPHS};
 
@@ -121,7 +121,7 @@ fn crashes_and_refusals_go_to_their_folders() {
 }
 
 #[test]
-fn a_refusal_of_the_front_end_and_a_crash_of_apalache_go_to_theirs() {
+fn a_refusal_of_the_front_end_goes_to_its_folder() {
     let mut settings = Settings::default();
     settings.kind = Some(CaseKind::Module);
     let texts = sample::cases(Technique::PBT, &settings).map(|(case, _)| case.to_string());
@@ -130,13 +130,15 @@ fn a_refusal_of_the_front_end_and_a_crash_of_apalache_go_to_theirs() {
     desk.write("c/00-inputs/A.tla", generated);
     desk.run("run --how=ill_formed --corpus c --runs 1").is(1, &["is wrong: refusal"]);
     assert_eq!(desk.envelope(&desk.entries("c/01parser-fail")[0])["checkers"][0]["failure"], "front-end");
+}
 
-    if apalache_class_path("the folder of its crashes").is_some() {
-        let desk = Desk::new().with("TLAFUZZ_CHECKERS", "apalache").with("TLAFUZZ_SIGNATURES", "none");
-        desk.write("c/00-inputs/A.tla", with_value("Naturals", "CHOOSE <<i, j>> \\in {1} \\X {2} : TRUE"));
-        desk.run("run --how=temporal --corpus c --runs 1").is(1, &["is wrong: crash"]);
-        assert!(desk.entries("c/02apa-crash")[0].with_extension("stacktrace").is_file());
-    }
+#[test]
+#[ignore = "needs Apalache"]
+fn a_crash_of_apalache_goes_to_its_folder() {
+    let desk = Desk::new().with("TLAFUZZ_CHECKERS", "apalache").with("TLAFUZZ_SIGNATURES", "none");
+    desk.write("c/00-inputs/A.tla", with_value("Naturals", "CHOOSE <<i, j>> \\in {1} \\X {2} : TRUE"));
+    desk.run("run --how=temporal --corpus c --runs 1").is(1, &["is wrong: crash"]);
+    assert!(desk.entries("c/02apa-crash")[0].with_extension("stacktrace").is_file());
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Takes a file as it was saved apart into modules without comments, and a configuration.
 
-
 use super::{Read, ReadError};
 use crate::syntax::Name;
 
