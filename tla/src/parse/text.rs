@@ -2,6 +2,7 @@
 
 use super::{Read, ReadError};
 use crate::syntax::Name;
+use rustc_hash::FxHashMap;
 
 const MAX_BYTES: usize = 1 << 20;
 
