@@ -42,8 +42,8 @@ pub fn paced_case(seed: u64) -> (Case, Prediction) {
 
 /// Those that are within a checker's capabilities, with their seeds.
 pub fn cases_for(checker: &dyn Checker) -> impl Iterator<Item = (u64, Case, Prediction)> + use<> {
-    let own = checker.capabilities();
-    let limits = [own.refuses, own.ignores].concat();
+    let capabilities = checker.capabilities();
+    let limits = [capabilities.refuses, capabilities.ignores].concat();
     (0..).filter_map(move |seed| {
         let (case, prediction) = paced_case(seed);
         limits.iter().all(|need| !case.needs(*need, Some(&prediction))).then_some((seed, case, prediction))

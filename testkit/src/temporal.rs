@@ -46,5 +46,5 @@ pub fn cross_check(pairs: usize) -> CrossCheck {
 fn verdict_if_unfair(case: &Case) -> Option<Verdict> {
     let config = b"INIT Init NEXT Next PROPERTY Prop CHECK_DEADLOCK FALSE";
     let unfair = Case::read(case.files()[0].1.as_bytes(), Some(config), &|_| None).expect("its own text");
-    unfair.predict().ok().map(|own| own.verdict())
+    unfair.predict().ok().map(|prediction| prediction.verdict())
 }

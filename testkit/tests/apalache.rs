@@ -88,13 +88,14 @@ fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
         let module = with_value("Integers", &format!(r"LET f == [k \in {{3, 4}} |-> k] IN {term}"));
         read(&format!("\\* tlafuzz case, format 1\n\\* apalache.encoding: arrays\n{module}"))
     });
-    let outcomes =
-        |own: &mut Triager| cases.each_ref().map(|case| own.check(case, case.predict().as_ref()).unwrap().outcome);
-    assert!(outcomes(&mut apalache).iter().all(|own| matches!(own, Outcome::Known(known) if known.id() == id)));
-    others.retain(|own| own.id() != id);
+    let outcomes = |triager: &mut Triager| {
+        cases.each_ref().map(|case| triager.check(case, case.predict().as_ref()).unwrap().outcome)
+    };
+    assert!(outcomes(&mut apalache).iter().all(|outcome| matches!(outcome, Outcome::Known(known) if known.id() == id)));
+    others.retain(|signature| signature.id() != id);
     let without =
         outcomes(&mut Triager::new(Box::new(start_apalache(class_path, &ApalacheSettings::default())), &others));
-    assert!(without.iter().all(|own| matches!(own, Outcome::Disagree(_))), "{without:?}");
+    assert!(without.iter().all(|outcome| matches!(outcome, Outcome::Disagree(_))), "{without:?}");
 }
 
 #[test]

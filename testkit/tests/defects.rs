@@ -20,10 +20,10 @@ fn each_shipped_signature_has_one_row() {
 fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     let version = tlc.checker().build().version.clone();
-    let Some(release) = ["2.15", "2.19"].into_iter().find(|own| version.starts_with(own)) else {
+    let Some(release) = ["2.15", "2.19"].into_iter().find(|release| version.starts_with(release)) else {
         return say_skipped(&format!("the table does not know TLC {version}"), "which signatures are active");
     };
-    let is_listed = |id: &str| rows().iter().any(|(own, builds)| *own == id && builds.contains(release));
+    let is_listed = |id: &str| rows().iter().any(|(listed, builds)| *listed == id && builds.contains(release));
     let signatures = tlc.presences().unwrap();
     let wrong: Vec<_> = signatures
         .iter()
@@ -35,7 +35,7 @@ fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
 #[test]
 fn the_signature_for_operators_under_unchanged_does_not_hide_the_defect_with_instances() {
     let mut others = Signature::shipped();
-    others.retain(|own| own.id() != "tlc-unchanged-through-instance");
+    others.retain(|signature| signature.id() != "tlc-unchanged-through-instance");
     let mut tlc = triager(tlc_class_path(), &others);
     let mut outcome = |kept: &str| {
         outcome_of(
@@ -53,7 +53,7 @@ fn the_signature_for_operators_under_unchanged_does_not_hide_the_defect_with_ins
 #[test]
 fn a_known_error_is_excused_though_a_limit_or_an_endless_evaluation_lies_behind_it() {
     let mut signatures = Signature::shipped();
-    signatures.retain(|own| own.id() == "tlc-function-on-negative-interval");
+    signatures.retain(|signature| signature.id() == "tlc-function-on-negative-interval");
     let outcome = |behind: &str, signatures: &[Signature]| {
         outcome_of(
             &mut triager(tlc_class_path(), signatures),
@@ -98,7 +98,7 @@ fn an_assignment_through_an_instance_is_known_behind_a_further_name_too() {
 #[test]
 fn the_signatures_for_taking_a_property_apart_serve_other_forms_and_hide_no_other_defect() {
     let mut others = Signature::shipped();
-    others.retain(|own| own.id() != "tlc-negated-temporal-formula");
+    others.retain(|signature| signature.id() != "tlc-negated-temporal-formula");
     let mut tlc = triager(tlc_class_path(), &others);
     let mut outcome = |property: &str| {
         outcome_of(
@@ -192,7 +192,7 @@ fn a_constant_view_or_action_is_a_limit_and_no_defect() {
 #[test]
 fn a_lost_error_is_excused_as_owed_only_where_there_is_no_prediction() {
     let mut signatures = Signature::shipped();
-    signatures.retain(|own| own.id() == "tlc-error-in-initial-state-is-not-printed");
+    signatures.retain(|signature| signature.id() == "tlc-error-in-initial-state-is-not-printed");
     let mut tlc = triager(tlc_class_path(), &signatures);
     if tlc.presences().unwrap()[0].1 != Presence::Present {
         return say_skipped("this TLC prints its errors", "lost errors");

@@ -151,7 +151,7 @@ fn each_rule_for_one_operator_changes_some_case_and_keeps_its_meaning() {
         }
     }
     let unused: Vec<_> =
-        (0..library.len()).filter(|index| !used.contains(index)).map(|own| library[own].texts()).collect();
+        (0..library.len()).filter(|index| !used.contains(index)).map(|index| library[index].texts()).collect();
     assert!(library.len() > 40 && unused.is_empty(), "{unused:?}");
 }
 

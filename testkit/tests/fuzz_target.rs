@@ -51,11 +51,11 @@ impl Run {
     /// The JVMs that work in this run's temporary folder.
     fn jvms(&self, main_class: &str) -> Vec<String> {
         let listing = Command::new("ps").args(["-Aww", "-o", "pid=,args="]).output().unwrap().stdout;
-        let own = format!("-Djava.io.tmpdir={}", self.path("tmp").display());
+        let flag = format!("-Djava.io.tmpdir={}", self.path("tmp").display());
         let listing = String::from_utf8_lossy(&listing);
         listing
             .lines()
-            .filter(|line| line.contains(&own) && line.contains(main_class))
+            .filter(|line| line.contains(&flag) && line.contains(main_class))
             .filter_map(|line| line.split_whitespace().next())
             .map(String::from)
             .collect()
@@ -261,5 +261,8 @@ fn text_is_an_input_and_unreadable_text_is_an_error_only_when_replayed() {
 fn the_script_names_the_targets() {
     let output = Command::new(root().join("scripts/fuzz")).arg("none").output().unwrap();
     let usage = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(2) && Technique::ALL.iter().all(|own| usage.contains(own.name())), "{usage}");
+    assert!(
+        output.status.code() == Some(2) && Technique::ALL.iter().all(|technique| usage.contains(technique.name())),
+        "{usage}"
+    );
 }

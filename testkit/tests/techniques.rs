@@ -55,9 +55,10 @@ fn tlc_is_right_but_for_its_known_defects() {
 fn modules_branch_and_end_in_every_way() {
     let cases: Vec<_> = sample::cases(Technique::PBT, &of_kind(CaseKind::Module)).take(200).collect();
     for verdict in [Verdict::Pass, Verdict::Counterexample, Verdict::Deadlock] {
-        assert!(cases.iter().filter(|(_, own)| own.verdict() == verdict).count() >= 5, "{verdict:?}");
+        assert!(cases.iter().filter(|(_, prediction)| prediction.verdict() == verdict).count() >= 5, "{verdict:?}");
     }
-    let with_several_starts = cases.iter().filter(|(_, own)| own.states().nth(1).is_some_and(|(_, depth)| depth == 0));
+    let with_several_starts =
+        cases.iter().filter(|(_, prediction)| prediction.states().nth(1).is_some_and(|(_, depth)| depth == 0));
     assert!(with_several_starts.count() >= 40);
     assert!(cases.iter().all(|(case, _)| case.expressions() == 0));
 }
@@ -66,8 +67,9 @@ fn modules_branch_and_end_in_every_way() {
 fn the_actions_of_some_modules_take_an_argument_and_most_of_those_have_steps() {
     let cases: Vec<_> = sample::cases(Technique::PBT, &of_kind(CaseKind::Module)).take(300).collect();
     let taking = cases.iter().filter(|(case, _)| case.to_string().contains("Action0(id)"));
-    let depths: Vec<_> = taking.map(|(_, own)| own.states().last().expect("an initial state").1).collect();
-    assert!(depths.len() >= 20 && 2 * depths.iter().filter(|own| **own > 0).count() > depths.len(), "{depths:?}");
+    let depths: Vec<_> =
+        taking.map(|(_, prediction)| prediction.states().last().expect("an initial state").1).collect();
+    assert!(depths.len() >= 20 && 2 * depths.iter().filter(|depth| **depth > 0).count() > depths.len(), "{depths:?}");
 }
 
 #[test]
@@ -76,7 +78,7 @@ fn many_modules_are_violated_in_just_one_of_several_states_of_a_depth() {
         let (model, steps) = (case.model().unwrap(), prediction.steps_to(Verdict::Counterexample));
         let level = prediction.states().filter(|(_, depth)| Some(*depth) == steps && *depth > 0);
         let violated: Vec<bool> = level.map(|(state, _)| !model.violated_by(state).unwrap().is_empty()).collect();
-        violated.len() > 2 && violated.iter().filter(|own| **own).count() == 1
+        violated.len() > 2 && violated.iter().filter(|is_violated| **is_violated).count() == 1
     };
     let aimed = sample::cases(Technique::PBT, &of_kind(CaseKind::Module)).take(300).filter(is_aimed).count();
     assert!(aimed >= 25, "{aimed}");
@@ -139,11 +141,12 @@ fn each_later_technique_catches_a_fault_that_graph_cases_miss() {
         let mut faulty = triager(fault.class_path(), &Signature::shipped());
         let mut finds = |technique, words: &[&str], count| {
             let has_words = |text: String| words.iter().all(|word| text.contains(word));
-            let mut cases = sample::cases(technique, &settings).filter(|own| has_words(own.0.to_string())).take(count);
-            let is_wrong = |checker: &mut Triager, (case, own): &(Case, Prediction)| {
-                matches!(checker.check(case, Ok(own)).unwrap().outcome, Outcome::Disagree(_))
+            let mut cases =
+                sample::cases(technique, &settings).filter(|decoded| has_words(decoded.0.to_string())).take(count);
+            let is_wrong = |checker: &mut Triager, (case, prediction): &(Case, Prediction)| {
+                matches!(checker.check(case, Ok(prediction)).unwrap().outcome, Outcome::Disagree(_))
             };
-            cases.any(|own| is_wrong(&mut faulty, &own) && !is_wrong(&mut sound, &own))
+            cases.any(|decoded| is_wrong(&mut faulty, &decoded) && !is_wrong(&mut sound, &decoded))
         };
         assert_eq!([finds(technique, &words, 200), finds(Technique::GBT, &[], 20)], [true, false], "{}", fault.name);
     }

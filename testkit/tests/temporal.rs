@@ -54,9 +54,9 @@ fn a_lasso_must_close_be_fair_and_violate_and_a_start_must_be_past_mending() {
         format!("{:?}", judge(case, Ok(&prediction), &damaged))
     };
     assert_eq!(judged(&case, &|_| {}), "Agree");
-    assert!(judged(&case, &|own| own.back = Some(1)).contains("no step leads from the last state back"));
-    assert!(judged(&case, &|own| own.back = Some(2)).contains("the lasso is not fair"));
-    assert!(judged(&case, &|own| own.back = None).contains("can go on so that the property holds"));
+    assert!(judged(&case, &|report| report.back = Some(1)).contains("no step leads from the last state back"));
+    assert!(judged(&case, &|report| report.back = Some(2)).contains("the lasso is not fair"));
+    assert!(judged(&case, &|report| report.back = None).contains("can go on so that the property holds"));
     let other = ring(r"/\ WF_v(Turn)", "[]~y");
     assert!(judged(&other, &|_| {}).contains("the lasso has the property"));
 }
@@ -98,7 +98,7 @@ fn fairness_in_an_instance_is_predicted_only_if_its_variables_are_merely_renamed
         (r"WF_a(a' = 1 /\ b' = 0)", "a <- x, b <- x"),
         ("WF_a(Next)", "a <- x, b <- y"),
     ] {
-        let why = mapped(formula, mapping).predict().map(|own| own.verdict()).unwrap_err().to_string();
+        let why = mapped(formula, mapping).predict().map(|prediction| prediction.verdict()).unwrap_err().to_string();
         assert!(why.contains("ENABLED in an instance"), "{formula} with {mapping}: {why}");
     }
     for (formula, mapping) in [(r"WF_a(a' = 1 /\ y' = 0)", "a <- x, b <- 0"), ("WF_x(Next)", "a <- x, b <- x")] {

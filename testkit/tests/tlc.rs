@@ -161,7 +161,8 @@ impl Checker for Miscompiled {
 fn a_disagreement_of_the_fast_path_alone_is_no_finding() {
     let checker = Miscompiled(start_tlc(faults::LESS.class_path(), &TlcSettings::default()), tlc());
     let mut triager = Triager::new(Box::new(checker), &[]);
-    let mut outcomes = (0..50).map(sample::case).map(|(case, own)| triager.check(&case, Ok(&own)).unwrap().outcome);
+    let mut outcomes =
+        (0..50).map(sample::case).map(|(case, prediction)| triager.check(&case, Ok(&prediction)).unwrap().outcome);
     let outcome = outcomes.find(|outcome| !matches!(outcome, Outcome::Agree)).unwrap();
     assert!(matches!(outcome, Outcome::Flaky(_)));
     assert!(outcome.to_string().ends_with("shown in: 4 of 4 warm runs and 0 of 3 new processes"), "{outcome}");
@@ -169,7 +170,9 @@ fn a_disagreement_of_the_fast_path_alone_is_no_finding() {
 
 #[test]
 fn the_judge_notices_each_kind_of_damage_to_a_real_report() {
-    let is_rich = |(_, own): &(Case, Prediction)| own.verdict() == Verdict::Counterexample && own.states().len() > 50;
+    let is_rich = |(_, prediction): &(Case, Prediction)| {
+        prediction.verdict() == Verdict::Counterexample && prediction.states().len() > 50
+    };
     let (case, prediction) = (0..).map(sample::case).find(is_rich).unwrap();
     let report = tlc().run(&case).unwrap();
     let judged = |damage: &dyn Fn(&mut Report)| {

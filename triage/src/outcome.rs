@@ -29,7 +29,7 @@ pub enum Outcome {
     Partial(String),
     /// Only the fast path was ever wrong: the checker is flaky, or our instrumentation is at fault.
     Flaky(Box<Disagreement>),
-    /// There is no prediction, and the checker says the same as this other one, or as on the twin.
+    /// There is no prediction, and the checker says the same as this other one, or as on the equivalent variant.
     Conforms(String),
     /// There is no prediction, and the checker differs from this other one only as it may.
     DiffersLegally(String),

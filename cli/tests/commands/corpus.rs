@@ -53,7 +53,8 @@ fn a_configuration_for_fuzztla_loads_and_dropped_files_are_judged() {
     assert_eq!((desk.files("c/00-inputs").len(), desk.read("c/.rewrite-library")), (5, "Rewrites built-in\n".into()));
 
     let entries = [desk.entries("c/04quality-pass"), desk.entries("c/04quality-fail")].concat();
-    let mut sources: Vec<String> = entries.iter().map(|own| desk.envelope(own)["made"]["source"].to_string()).collect();
+    let mut sources: Vec<String> =
+        entries.iter().map(|entry| desk.envelope(entry)["made"]["source"].to_string()).collect();
     sources.sort();
     sources.dedup();
     assert_eq!(sources, [r#""corpus""#, r#""file""#, r#""fresh""#]);
@@ -112,7 +113,7 @@ fn crashes_and_refusals_go_to_their_folders() {
     desk.write("c/config.toml", SMALL_GRAPHS);
     desk.write("c/00-inputs/A.tla", with_value("Sequences", "Append(<<>>, 1)"));
     desk.write("c/00-inputs/B.tla", with_value("Sequences", "[<<1>> EXCEPT ![1] = 2]"));
-    desk.run("run --how=gbt --corpus c --time 1s").is(1, &["is wrong: crash"]);
+    desk.run("run --how=gbt --corpus c --runs 1").is(1, &["is wrong: crash"]);
     for folder in ["01parser-crash", "02tlc-crash", "02tlcn-crash"] {
         let entry = &desk.entries(&format!("c/{folder}"))[0];
         assert!(entry.with_extension("stacktrace").is_file());

@@ -91,7 +91,7 @@ impl Desk {
     /// With a copy, as `c`, of a campaign that format 1 stored.
     fn with_stored_campaign(self) -> Desk {
         let stored = tlafuzz_testkit::root().join("cli/tests/campaign-1");
-        for file in walkdir::WalkDir::new(&stored).into_iter().flatten().filter(|own| own.path().is_file()) {
+        for file in walkdir::WalkDir::new(&stored).into_iter().flatten().filter(|entry| entry.path().is_file()) {
             let name = file.path().strip_prefix(&stored).unwrap().display();
             self.write(&format!("c/{name}"), fs::read(file.path()).unwrap());
         }

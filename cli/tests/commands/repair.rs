@@ -85,14 +85,14 @@ fn mutate_writes_distinct_mutants_and_tlc_agrees_on_their_fates() {
     let answer =
         desk.run("mutate Pipe.tla -o out").is(0, &["caught by Fits: line 14 of module Pipe: Len(buffer) <= Room"]);
     let texts: Vec<String> =
-        desk.files("out").iter().map(|own| desk.read(&format!("{}/Pipe.tla", own.display()))).collect();
+        desk.files("out").iter().map(|folder| desk.read(&format!("{}/Pipe.tla", folder.display()))).collect();
     assert!(texts.len() > 10 && answer.out.contains(&format!("\n{} mutants: ", texts.len())), "{}", answer.out);
     // This one behaves like the original.
     assert!(!texts.iter().any(|text| text.contains("sent /= Count")));
     assert!(texts.iter().all(|text| findings::read(text).types().is_ok()));
     for (fate, is_pass) in [("caught by Fits", false), ("SURVIVES", true)] {
         let name = answer.out.lines().find(|line| line.contains(fate)).unwrap().split(':').next().unwrap();
-        let json = desk.run(&format!("check --json out/{name}/Pipe.tla")).is(0, &[]).json();
+        let json = desk.run(&format!("check --json out/{name}/Pipe.tla")).is(3, &[]).json();
         assert_eq!(json["checkers"][0]["verdict"] == "pass", is_pass);
     }
     desk.run("mutate Pipe.tla -o out").is(2, &["nothing is overwritten"]);
@@ -101,7 +101,7 @@ fn mutate_writes_distinct_mutants_and_tlc_agrees_on_their_fates() {
 #[test]
 fn a_specification_in_the_corpus_becomes_a_parent() {
     let (desk, text) = (Desk::new(), findings::with_value("Naturals", "{1, 2} \\cup {3}"));
-    // Each length gets another twin, so these are not lost among the shipped seeds.
+    // Each length gets another equivalent variant, so these are not lost among the shipped seeds.
     for copy in 0..20 {
         desk.write(&format!("c/corpus/{copy}.tla"), &(text.clone() + &"\n".repeat(copy)));
     }

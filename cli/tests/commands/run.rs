@@ -28,11 +28,11 @@ fn a_seeded_run_repeats_exactly_and_the_next_resumes() {
     assert!(edges(&first.0) > 3_000 && first.1.len() > 10);
 
     let entries: Vec<_> = desk.entries("a/04quality-pass").iter().map(|entry| desk.envelope(entry)).collect();
-    let mutant = entries.iter().find(|own| own["made"]["parent"].is_string()).unwrap();
+    let mutant = entries.iter().find(|entry| entry["made"]["parent"].is_string()).unwrap();
     assert!(desk.path(&format!("a/04quality-pass/{}.cbor", mutant["made"]["parent"].as_str().unwrap())).is_file());
-    let metrics = |own: &serde_json::Value, name: &str| own["checkers"][0]["metrics"][name].as_u64();
-    assert!(entries.iter().all(|own| metrics(own, "projectedStates") <= metrics(own, "distinctStates")));
-    assert!(entries.iter().any(|own| metrics(own, "dataActions") > Some(5)));
+    let metrics = |entry: &serde_json::Value, name: &str| entry["checkers"][0]["metrics"][name].as_u64();
+    assert!(entries.iter().all(|entry| metrics(entry, "projectedStates") <= metrics(entry, "distinctStates")));
+    assert!(entries.iter().any(|entry| metrics(entry, "dataActions") > Some(5)));
 
     // Running the corpus again would take more inputs than these.
     let resumed = desk.run("run --corpus a --runs 8 --json").is(0, &[]).json();

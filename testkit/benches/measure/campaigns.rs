@@ -16,7 +16,7 @@ const SMALL_GRAPHS: &str = "graph = { min_graph_nodes = 3, max_graph_nodes = 6 }
 pub(crate) fn processes_in(folder: &Path) -> Vec<PathBuf> {
     files("/proc".as_ref())
         .into_iter()
-        .filter(|own| fs::read_link(own.join("cwd")).is_ok_and(|cwd| cwd.starts_with(folder)))
+        .filter(|process| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(folder)))
         .collect()
 }
 
@@ -65,11 +65,11 @@ pub(crate) fn load(processes: &[PathBuf]) -> [u64; 4] {
     let of_one = |process: &PathBuf| {
         let stat = fs::read_to_string(process.join("stat")).unwrap_or_default();
         let fields: Vec<u64> =
-            stat.rsplit(')').next().unwrap_or_default().split(' ').map(|own| own.parse().unwrap_or(0)).collect();
+            stat.rsplit(')').next().unwrap_or_default().split(' ').map(|field| field.parse().unwrap_or(0)).collect();
         let field = |number: usize| fields.get(number - 2).copied().unwrap_or(0);
         [field(24) / 256, field(20), files(&process.join("fd")).len() as u64, (field(14) + field(15)) / 100]
     };
-    processes.iter().map(of_one).fold([0; 4], |sum, own| std::array::from_fn(|index| sum[index] + own[index]))
+    processes.iter().map(of_one).fold([0; 4], |sum, load| std::array::from_fn(|index| sum[index] + load[index]))
 }
 
 /// The inputs so far, by the last line of progress.

@@ -35,10 +35,13 @@ const DEFECTS: [(&str, Technique, &str); 17] = [
 ];
 
 pub(crate) fn real() {
-    for (id, target, config) in DEFECTS.into_iter().filter(|own| is_wanted(own.0)) {
+    for (id, target, config) in DEFECTS.into_iter().filter(|row| is_wanted(row.0)) {
         if id.starts_with("tlc") || apalache_class_path(id).is_some() {
             let (checker, lab) = (id.split('-').next().unwrap_or_default(), Lab::new("", ""));
-            let others = Signature::shipped().into_iter().filter(|own| own.id() != id).map(|own| own.to_string());
+            let others = Signature::shipped()
+                .into_iter()
+                .filter(|signature| signature.id() != id)
+                .map(|signature| signature.to_string());
             lab.write("others.toml", &others.collect::<Vec<_>>().join("\n"));
             let others = lab.path("others.toml");
             let run = Fuzzed::configured(config, target, checker, &[LIMIT], &[("TLAFUZZ_SIGNATURES", others.as_ref())]);
@@ -51,7 +54,7 @@ pub(crate) fn real() {
 pub(crate) fn planted() {
     let of_gbt = faults::WRONG_ANSWERS.map(|fault| (fault, vec![Technique::GBT]));
     let of_others = faults::BEYOND_GRAPHS.map(|(technique, fault)| (fault, vec![technique, Technique::GBT]));
-    for (fault, targets) in of_gbt.into_iter().chain(of_others).filter(|own| is_wanted(own.0.name)) {
+    for (fault, targets) in of_gbt.into_iter().chain(of_others).filter(|row| is_wanted(row.0.name)) {
         for target in targets {
             let run = Fuzzed::run(target, "tlc", &["-runs=3000"], &[("TLAFUZZ_TLC", fault.jar().as_ref())]);
             println!("  {} by {target}: {}", fault.name, run.account());

@@ -119,8 +119,9 @@ fn corpus(lab: &Lab) -> Vec<Case> {
     });
     let mut cases = Vec::new();
     for technique in Technique::ALL {
-        let folders = [campaign.join("corpus"), root().join("corpus-seeds")].map(|own| own.join(technique.name()));
-        let stored = folders.iter().flat_map(|own| files(own)).map(|file| sample::stored(*technique, &file));
+        let folders =
+            [campaign.join("corpus"), root().join("corpus-seeds")].map(|folder| folder.join(technique.name()));
+        let stored = folders.iter().flat_map(|folder| files(folder)).map(|file| sample::stored(*technique, &file));
         cases.extend(stored.flat_map(|case| [Some(case.alone()), case.variant()]).flatten());
     }
     fastrand::Rng::with_seed(1).shuffle(&mut cases);
@@ -134,7 +135,7 @@ pub(crate) fn sampled_faults() {
     let (cases, mut subject) = (corpus(&lab), Subject::start(jar, lab.path("switch")));
     let controls: Vec<Control> = cases.into_iter().filter_map(|case| subject.control(case)).collect();
     println!("  {} cases", controls.len());
-    for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|own| is_wanted(own.0)) {
+    for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|row| is_wanted(row.0)) {
         let (mut counts, mut findings, signatures) = ([0; 5], 0, Signature::shipped());
         for (fault, place) in faults.iter().enumerate().skip(first).take(SAMPLE) {
             let (fate, is_finding) = subject.fate(fault, &controls, &signatures);

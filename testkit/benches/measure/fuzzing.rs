@@ -62,7 +62,7 @@ impl Fuzzed {
     fn counts(&self) -> impl DoubleEndedIterator<Item = Counts> {
         self.log.lines().filter_map(|line| {
             let words: Vec<&str> = line.strip_prefix("tlafuzz: ")?.split(' ').collect();
-            let before = |unit: &str| words.windows(2).find(|own| own[1].starts_with(unit))?[0].parse::<f64>().ok();
+            let before = |unit: &str| words.windows(2).find(|pair| pair[1].starts_with(unit))?[0].parse::<f64>().ok();
             Some(Counts {
                 inputs: before("inputs")? as u64,
                 seconds: before("s,")?,
@@ -74,14 +74,15 @@ impl Fuzzed {
 
     /// After the warm-up, and at the end. libFuzzer's count of runs is higher, by the inputs that no checker is given.
     pub(crate) fn counts_from(&self, warm_up: u64) -> [Counts; 2] {
-        let ends = self.counts().find(|own| own.inputs == warm_up).zip(self.counts().next_back());
+        let ends = self.counts().find(|counts| counts.inputs == warm_up).zip(self.counts().next_back());
         let ends = ends.filter(|_| !self.lab.path("crasher").exists());
         ends.unwrap_or_else(|| panic!("it ended early, in {}:\n{}", self.lab.keep().display(), self.log)).into()
     }
 
     /// How soon it ended with a crasher that is no finding on the usual build with the shipped signatures.
     pub(crate) fn account(self) -> String {
-        let effort = self.counts().next_back().map(|own| format!("{:.0} s, {} inputs", own.seconds, own.inputs));
+        let effort =
+            self.counts().next_back().map(|counts| format!("{:.0} s, {} inputs", counts.seconds, counts.inputs));
         let (effort, crasher) = (effort.unwrap_or_else(|| self.log.clone()), self.lab.path("crasher"));
         match crasher.exists().then(|| self.command(&crasher).output().expect("cargo fuzz runs").status.success()) {
             None => format!("NOT FOUND in {effort}"),

@@ -91,7 +91,7 @@ pub(crate) fn side_by_side(labs: &[Lab; 2], options: &str) -> [Value; 2] {
 }
 
 pub(crate) fn files(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|own| own.path()).collect();
+    let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     files.sort();
     files
 }

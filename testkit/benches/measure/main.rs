@@ -93,7 +93,7 @@ fn generator() {
     );
     println!(
         "  median distinct data valuations: {}",
-        median(cases.iter().map(|(_, own)| sample::data_valuations(own)))
+        median(cases.iter().map(|(_, prediction)| sample::data_valuations(prediction)))
     );
     print_size(&cases);
 }
@@ -134,8 +134,8 @@ fn warm() {
 fn steady() {
     const CASES: usize = 200;
     let settings = Settings::default();
-    for technique in Technique::ALL.iter().copied().filter(|own| lab::is_wanted(&format!("/{own}"))) {
-        let cases: Vec<_> = sample::cases(technique, &settings).take(CASES).map(|own| own.0.alone()).collect();
+    for technique in Technique::ALL.iter().copied().filter(|technique| lab::is_wanted(&format!("/{technique}"))) {
+        let cases: Vec<_> = sample::cases(technique, &settings).take(CASES).map(|decoded| decoded.0.alone()).collect();
         let unsteady = steadiness::unsteady_edges(&cases);
         println!("  {technique}: {} edges differ between two workers on any of {CASES} cases", unsteady.len());
         unsteady.iter().for_each(|((class, edge), count)| println!("    {class}, edge {edge}: {count} cases"));

@@ -23,7 +23,7 @@ const OUTSIDE: [&str; 16] = [
 
 /// Ten minutes of all techniques, with feedback and with fresh inputs alone.
 pub(crate) fn coverage() {
-    for (checker, packages) in [("tlc", &TLC[..]), ("apalache", &APALACHE)].into_iter().filter(|own| is_wanted(own.0)) {
+    for (checker, packages) in [("tlc", &TLC[..]), ("apalache", &APALACHE)].into_iter().filter(|row| is_wanted(row.0)) {
         if checker == "apalache" && apalache_class_path("its coverage").is_none() {
             continue;
         }
@@ -36,17 +36,19 @@ pub(crate) fn coverage() {
             );
             let (classes, covered) = edges(lab);
             let share = |test: &dyn Fn(usize, &str) -> bool| {
-                let own: Vec<usize> = (0..classes.len()).filter(|edge| test(*edge, &classes[*edge])).collect();
+                let edges: Vec<usize> = (0..classes.len()).filter(|edge| test(*edge, &classes[*edge])).collect();
                 format!(
                     "{} of {}",
-                    percent(own.iter().filter(|edge| covered.contains(edge)).count(), own.len()),
-                    own.len()
+                    percent(edges.iter().filter(|edge| covered.contains(edge)).count(), edges.len()),
+                    edges.len()
                 )
             };
-            packages.iter().for_each(|own| println!("    {own}: {}", share(&|_, class| class.starts_with(own))));
+            packages
+                .iter()
+                .for_each(|package| println!("    {package}: {}", share(&|_, class| class.starts_with(package))));
             if checker == "tlc" {
                 let errors = faults::error_edges(&tlc_class_path()).expect("TLC can be instrumented");
-                let is_core = |class: &str| TLC[..3].iter().any(|own| class.starts_with(own));
+                let is_core = |class: &str| TLC[..3].iter().any(|package| class.starts_with(package));
                 let is_inside = |class: &str| is_core(class) && !OUTSIDE.iter().any(|part| class.contains(part));
                 println!("    the first three: {}", share(&|_, class| is_core(class)));
                 println!("    without the classes outside the language: {}", share(&|_, class| is_inside(class)));
@@ -69,7 +71,7 @@ pub(crate) fn class_of_each_edge(list: &str) -> impl Iterator<Item = &str> {
 fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
     let (mut classes, mut covered) = (Vec::new(), HashSet::new());
     for file in files(&lab.path("c/runs")) {
-        if file.extension().is_some_and(|own| own == "cbor") {
+        if file.extension().is_some_and(|extension| extension == "cbor") {
             let record: Value = ciborium::from_reader(File::open(file).expect("a file")).expect("a record");
             let hits = record["builds"][0]["first_hits"].as_array().expect("a list");
             covered.extend(hits.iter().map(|hit| number(&hit[0]) as usize));
@@ -82,11 +84,11 @@ fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
 
 /// TLC's edges after equal time, with typed mutation and with byte mutation alone.
 pub(crate) fn typed() {
-    for technique in ["gbt", "temporal"].into_iter().filter(|own| is_wanted(own)) {
+    for technique in ["gbt", "temporal"].into_iter().filter(|name| is_wanted(name)) {
         for seed in 1..=5 {
             let labs = ["", "mutator.typed_ratio = 0"].map(|config| Lab::new("tlc", config));
             let [typed, bytes] = side_by_side(&labs, &format!("--how={technique} --time 90s --seed {seed}"));
-            let [edges, fewer] = [&typed, &bytes].map(|own| number(&own["checkers"][0]["edges"]));
+            let [edges, fewer] = [&typed, &bytes].map(|summary| number(&summary["checkers"][0]["edges"]));
             println!(
                 "  {technique}, seed {seed}: {edges} edges in {} inputs; with bytes alone {fewer} in {}",
                 typed["inputs"], bytes["inputs"]

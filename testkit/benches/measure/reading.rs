@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 pub(crate) fn round_trips() {
     const CASES: u64 = 10_000;
-    let same = (0..CASES).map(sample::case).filter(|(case, own)| sample::round_trips(case, own)).count();
+    let same = (0..CASES).map(sample::case).filter(|(case, prediction)| sample::round_trips(case, prediction)).count();
     println!("  same text and expectation after printing and reading: {same} of {CASES}");
 }
 
@@ -48,8 +48,8 @@ fn small_models(root: &Path) -> Vec<(PathBuf, Value)> {
             let is_small = |model: &&Value| {
                 model["mode"] == "exhaustive search" && model["distinctStates"].as_u64().is_some_and(|n| n <= 20_000)
             };
-            let own = module["models"].as_array().into_iter().flatten().filter(is_small);
-            models.extend(own.map(|model| (root.join(module["path"].as_str().expect("a path")), model.clone())));
+            let small = module["models"].as_array().into_iter().flatten().filter(is_small);
+            models.extend(small.map(|model| (root.join(module["path"].as_str().expect("a path")), model.clone())));
         }
     }
     models

@@ -77,7 +77,7 @@ pub(crate) fn ids() {
     for (fault, count) in [(faults::UNION, 17), (faults::EXCEPT, 17), (faults::LESS, 16)] {
         let mut faulty = triager(fault.class_path(), &Signature::shipped());
         for (_, case) in hits(&mut faulty).take(count).collect::<Vec<_>>() {
-            let at_panic = faulty.defect(&case).expect("TLC runs").map(|own| own.hit.wrong.id(&own.build));
+            let at_panic = faulty.defect(&case).expect("TLC runs").map(|defect| defect.hit.wrong.id(&defect.build));
             let of_folder = shrunk(&mut faulty, &case).map(|defect| defect.id());
             for (kind, id) in [("panic", at_panic.ok()), ("folder", of_folder)] {
                 *ids.entry((kind, id.unwrap_or_default())).or_default().entry(fault.name).or_default() += 1;

@@ -11,7 +11,7 @@ use crate::WARM_UP;
 use crate::fuzzing::Fuzzed;
 use crate::lab::{Lab, files, is_wanted, number};
 
-/// Inputs a second, where a twin is part of its input.
+/// Inputs a second, where an equivalent variant is part of its input.
 fn fresh_rate(checker: &mut dyn Checker, cases: &[Case]) -> f64 {
     let started = Instant::now();
     for case in cases.iter().flat_map(|case| [Some(case.alone()), case.variant()]).flatten() {
@@ -22,12 +22,12 @@ fn fresh_rate(checker: &mut dyn Checker, cases: &[Case]) -> f64 {
 
 /// Plain `cargo fuzz run` on TLC once it is warm, and then cases from the corpus that it has built.
 pub(crate) fn on_tlc() {
-    for technique in Technique::ALL.iter().copied().filter(|own| is_wanted(&format!("/{own}"))) {
+    for technique in Technique::ALL.iter().copied().filter(|technique| is_wanted(&format!("/{technique}"))) {
         // An input of `mt` is two runs.
         let [warm_up, runs] = if technique == Technique::MT { [1_000, 2_000] } else { [WARM_UP, 4_000] };
         let run = Fuzzed::run(technique, "tlc", &[&format!("-runs={runs}")], &[]);
         let [start, end] = run.counts_from(warm_up);
-        let cases: Vec<_> = files(&run.corpus()).iter().take(25).map(|own| sample::stored(technique, own)).collect();
+        let cases: Vec<_> = files(&run.corpus()).iter().take(25).map(|file| sample::stored(technique, file)).collect();
         let seconds = end.seconds - start.seconds;
         let (rate, fresh) = ((end.inputs - start.inputs) as f64 / seconds, fresh_rate(&mut tlc(), &cases));
         println!(
@@ -35,7 +35,7 @@ pub(crate) fn on_tlc() {
             (end.expressions - start.expressions) / seconds,
             rate / fresh,
             100.0 * (1.0 - (end.waited - start.waited) / seconds),
-            median(cases.iter().flat_map(Case::predict).map(|own| own.states().len())),
+            median(cases.iter().flat_map(Case::predict).map(|prediction| prediction.states().len())),
             median(cases.iter().map(|case| case.files()[0].1.len())),
         );
     }
@@ -52,7 +52,7 @@ pub(crate) fn of_batches() {
 pub(crate) fn on_apalache() {
     let Some(class_path) = apalache_class_path("its speed") else { return };
     let (mut apalache, settings) = (start_apalache(class_path, &ApalacheSettings::default()), Settings::default());
-    for technique in Technique::ALL.iter().filter(|own| is_wanted(&format!("/{own}"))) {
+    for technique in Technique::ALL.iter().filter(|technique| is_wanted(&format!("/{technique}"))) {
         let summary = Lab::new("apalache", "").run(&format!("--how={technique} --time 1m --seed 1"));
         let asked = (0..).filter_map(|seed| {
             let input = technique.random_input(seed, &settings);
@@ -72,7 +72,8 @@ pub(crate) fn pace() {
     if apalache_class_path("the pace").is_some() {
         let [both, alone] = [("tlc,apalache", 10), ("tlc", 5)]
             .map(|(checkers, minutes)| Lab::new(checkers, "").run(&format!("--how=gbt --time {minutes}m --seed 1")));
-        let [shared, solo] = [&both, &alone].map(|own| number(&own["checkers"][0]["runs"]) / number(&own["seconds"]));
+        let [shared, solo] =
+            [&both, &alone].map(|summary| number(&summary["checkers"][0]["runs"]) / number(&summary["seconds"]));
         let apalache = &both["checkers"][1];
         println!("  TLC: {shared:.1} inputs/s, alone {solo:.1}, ratio {:.2}", shared / solo);
         println!("  Apalache: {} inputs compared, to a depth of {}", apalache["compared"], apalache["deepest"]);

@@ -29,13 +29,13 @@ fn edges(checker: &mut dyn Checker, technique: Technique, input: &[u8]) -> Resul
 
 fn main() -> Result<()> {
     let (mut tlc, campaign) = (tlc(), std::env::args_os().nth(1).map(PathBuf::from));
-    let mut apalache = apalache_class_path("the seeds").map(|own| start_apalache(own, &ApalacheSettings::default()));
+    let mut apalache = apalache_class_path("the seeds").map(|jars| start_apalache(jars, &ApalacheSettings::default()));
     for technique in Technique::ALL.iter().copied() {
         let mut candidates = Vec::new();
         // The tests and the benchmark use small seeds.
         let random = (0..CANDIDATES).map(|seed| technique.random_input(!seed, &Settings::default()));
         let corpus =
-            campaign.as_ref().map(|own| fs::read_dir(own.join("corpus").join(technique.name()))).transpose()?;
+            campaign.as_ref().map(|folder| fs::read_dir(folder.join("corpus").join(technique.name()))).transpose()?;
         let stored = corpus.into_iter().flatten().flatten().flat_map(|file| fs::read(file.path()));
         for input in random.chain(stored.filter(|input| !Case::is_text(input))) {
             candidates.extend(edges(&mut tlc, technique, &input)?.map(|edges| (input, edges)));
@@ -43,9 +43,9 @@ fn main() -> Result<()> {
         let (mut seeds, mut covered) = (Vec::new(), HashSet::new());
         while seeds.len() < SEEDS {
             candidates.sort_by_cached_key(|(_, edges)| edges.difference(&covered).count());
-            let Some((input, own)) = candidates.pop() else { break };
-            if apalache.as_mut().map(|own| edges(own, technique, &input)).transpose()? != Some(None) {
-                covered.extend(own);
+            let Some((input, taken)) = candidates.pop() else { break };
+            if apalache.as_mut().map(|apalache| edges(apalache, technique, &input)).transpose()? != Some(None) {
+                covered.extend(taken);
                 seeds.push(input);
             }
         }

@@ -1,4 +1,4 @@
-//! Holds a checker to giving one answer for a case and for its twin.
+//! Holds a checker to giving one answer for a case and for its equivalent variant.
 
 use std::collections::HashSet;
 
@@ -23,7 +23,7 @@ fn difference(case: &Case, cause: &NoPrediction, first: &Report, second: &Report
     {
         return Err(());
     }
-    let states = |report: &Report| report.states.as_ref().map(|own| own.iter().cloned().collect::<HashSet<_>>());
+    let states = |report: &Report| report.states.as_ref().map(|found| found.iter().cloned().collect::<HashSet<_>>());
     let length = |report: &Report| report.trace.as_ref().filter(|_| report.is_breadth_first).map(Vec::len);
     Ok(match (*left, *right) {
         (Verdict::Pass, Verdict::Pass) if first.distinct_states != second.distinct_states => Some(Symptom::WrongStates),

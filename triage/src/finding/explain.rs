@@ -75,7 +75,7 @@ fn first_that_helps(
 impl Explanation {
     /// Whether the term is known to be at fault. A change of meaning may only have taken the case elsewhere.
     pub fn is_sure(&self) -> bool {
-        self.mistake.is_some() || self.candidate.as_ref().is_some_and(|own| own.is_equal)
+        self.mistake.is_some() || self.candidate.as_ref().is_some_and(|candidate| candidate.is_equal)
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
     let account = wrong.to_string().lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
     let mut parts =
         vec![format!("# {}\n", defect.id()), fenced("text", &format!("{build}: {}\n{account}", wrong.symptom()))];
-    parts.extend(defect.explanation.as_ref().map(|own| fenced("text", &own.to_string())));
+    parts.extend(defect.explanation.as_ref().map(|explanation| fenced("text", &explanation.to_string())));
     for (name, bytes) in case.file_bytes() {
         let text = tlafuzz_tla::text_of(&bytes);
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));

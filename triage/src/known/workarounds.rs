@@ -158,12 +158,12 @@ pub(super) fn work_around_all(
 }
 
 fn proof_for(suspect: &Suspect, hit: &Hit, owed: Proof) -> Proof {
-    let own = match () {
+    let needed = match () {
         () if hit.is_wrong_answer() => Proof::RightAnswer,
         () if suspect.trail.tells_error(&suspect.form) => Proof::ErrorIsGone,
         () => Proof::NoError,
     };
-    if own > owed { own } else { owed }
+    if needed > owed { needed } else { owed }
 }
 
 /// Whether a workaround has changed what is wrong. An error's message has lines and names that any rewrite changes.
