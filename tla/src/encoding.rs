@@ -1,8 +1,8 @@
-//! The one place where bytes become text.
+//! Decodes bytes into text.
 
 use std::borrow::Cow;
 
-/// Reads UTF-8, or the encoding that a byte-order mark names. A byte that is neither becomes U+FFFD.
+/// Reads UTF-8, or the encoding that a byte-order mark names. A malformed sequence becomes U+FFFD.
 pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }

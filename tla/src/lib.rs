@@ -3,7 +3,7 @@
 //! This crate serves the others of tlafuzz, and may change in any release.
 
 #![forbid(unsafe_code)]
-#![allow(missing_docs, reason = "most items are the grammar's own, and say all by their names")]
+#![allow(missing_docs, reason = "most items are named after the TLA+ construct that they stand for")]
 
 mod encoding;
 pub mod parse;

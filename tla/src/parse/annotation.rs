@@ -1,4 +1,4 @@
-//! Apalache's `@type` and `@typeAlias` comments.
+//! Reads Apalache's `@type` and `@typeAlias` comments.
 
 use rustc_hash::FxHashMap;
 
@@ -21,7 +21,7 @@ fn bodies<'c>(comments: &'c str, name: &'c str) -> impl Iterator<Item = String> 
 }
 
 impl Aliases {
-    /// An alias may use one that comes later, so this goes round until no more can be read.
+    /// Reads the aliases in some comments. One may use a later one, so this repeats until no more can be read.
     pub(super) fn collect<'c>(&mut self, comments: impl Iterator<Item = &'c String>) {
         const MAX_ALIASES: usize = 200;
         const MAX_LENGTH: usize = 10_000;
@@ -37,7 +37,7 @@ impl Aliases {
     }
 
     pub(super) fn include(&mut self, other: &Aliases) {
-        self.0.extend(other.0.iter().map(|(name, own)| (name.clone(), own.clone())));
+        self.0.extend(other.0.iter().map(|(name, ty)| (name.clone(), ty.clone())));
     }
 
     /// The type that some comments give, if they give one.

@@ -7,7 +7,7 @@ use super::scope::{Exports, Symbol};
 use super::tree::parts;
 use super::units::Reader;
 use super::{Read, ReadError};
-use crate::syntax::{Expr, Kind, Name, Op, Precedence, Syntax, Type};
+use crate::syntax::{Expr, Kind, Name, Op, Syntax, Type};
 
 impl Reader<'_, '_> {
     /// An identifier, or the one ASCII spelling that stands for all of a symbol's.
@@ -38,7 +38,7 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn find(&self, name: &Name) -> Option<Symbol> {
-        let local = self.locals.iter().rfind(|(own, _)| own == name).map(|(_, symbol)| symbol);
+        let local = self.locals.iter().rfind(|(local, _)| local == name).map(|(_, symbol)| symbol);
         local.or_else(|| self.visible.symbols.get(name)).cloned().or_else(|| match name.as_str() {
             "'" => Some(Symbol::Standard(Op::Prime)),
             _ => Op::spelled(name).find(|op| op.module().is_none()).map(Symbol::Standard),
@@ -49,6 +49,7 @@ impl Reader<'_, '_> {
         self.usable(self.find(name), &self.visible, name, at)
     }
 
+    /// Turns a failed lookup, or a definition that was left out, into an error.
     fn usable(&self, found: Option<Symbol>, among: &Exports, name: &Name, at: Node<'_>) -> Read<Symbol> {
         match found {
             Some(Symbol::LeftOut(cause)) => Err(cause),
@@ -72,7 +73,7 @@ impl Reader<'_, '_> {
         nodes.iter().map(|node| self.argument(*node)).collect()
     }
 
-    /// An expression, or an operator that is passed on. One from the table becomes a `LAMBDA`.
+    /// Reads an argument: an expression, or an operator. An operator from the table becomes a `LAMBDA`.
     pub(super) fn argument(&mut self, node: Node<'_>) -> Read<Expr> {
         let kind = match node.kind() {
             "identifier_ref" if self.is_hole(&self.name(node)) => return self.expr(node),
@@ -106,8 +107,7 @@ impl Reader<'_, '_> {
         }
         match self.symbol(&name, at)? {
             Symbol::Standard(op) => {
-                let arity = |own: &Type| if let Type::Operator(operands, _) = own { operands.len() } else { 0 };
-                let params: Vec<usize> = op.signature().operands.iter().map(arity).collect();
+                let params: Vec<usize> = op.signature().operands.iter().map(Type::arity).collect();
                 self.check_arguments(&name, &params, &args, at).map(|()| Kind::Op(op, args))
             }
             Symbol::Declared { arity, .. } => {
@@ -121,20 +121,17 @@ impl Reader<'_, '_> {
     fn check_arguments(&self, name: &str, params: &[usize], args: &[Expr], at: Node<'_>) -> Read<()> {
         self.check_arity(name, params.len(), args.len(), at)?;
         let has_arity = |arg: &Expr, wanted: usize| match &arg.kind {
-            Kind::Lambda(own, _) => own.len() == wanted,
-            Kind::Call(own, args) if args.is_empty() => match self.find(own) {
+            Kind::Lambda(operands, _) => operands.len() == wanted,
+            Kind::Call(passed, args) if args.is_empty() => match self.find(passed) {
                 Some(Symbol::Declared { arity, .. }) => arity == wanted,
-                Some(Symbol::Defined(own)) => own.len() == wanted,
+                Some(Symbol::Defined(operands)) => operands.len() == wanted,
                 _ => true,
             },
             other => matches!(other, Kind::Member(..)),
         };
-        match params.iter().zip(args).find(|(wanted, arg)| **wanted > 0 && !has_arity(arg, **wanted)) {
-            Some((wanted, _)) => {
-                Err(self.invalid(at, format!("{name} needs an operator that takes {wanted} arguments")))
-            }
-            None => Ok(()),
-        }
+        let misfit = params.iter().zip(args).find(|(wanted, arg)| **wanted > 0 && !has_arity(arg, **wanted));
+        let Some((wanted, _)) = misfit else { return Ok(()) };
+        Err(self.invalid(at, format!("{name} needs an operator that takes {wanted} arguments")))
     }
 
     fn check_arity(&self, name: &str, arity: usize, given: usize, at: Node<'_>) -> Read<()> {
@@ -144,7 +141,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// `I(a)!J!Op(b)`.
+    /// Reads `I(a)!J!Op(b)`.
     pub(super) fn member(&mut self, node: Node<'_>) -> Read<Kind> {
         let [prefix, last] = parts(node)[..] else { return Err(self.part_of_definition(node)) };
         let mut path = Vec::new();
@@ -174,9 +171,8 @@ impl Reader<'_, '_> {
             self.check_arguments(&name, &params, &args, node)?;
         }
         let (origin, member) = (self.origin(node), Kind::Call(name, args));
-        Ok(path
-            .into_iter()
-            .rfold(member, |kind, (name, args)| Kind::Member(name, args, Box::new(Expr { kind, origin }))))
+        let qualify = |kind, (name, args)| Kind::Member(name, args, Box::new(Expr { kind, origin }));
+        Ok(path.into_iter().rfold(member, qualify))
     }
 
     pub(super) fn part_of_definition(&self, node: Node<'_>) -> ReadError {
@@ -184,18 +180,18 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn infix(&mut self, node: Node<'_>) -> Read<Kind> {
-        let split = |node: Node<'_>| node.kind() == "bound_infix_op";
+        let is_infix = |node: Node<'_>| node.kind() == "bound_infix_op";
         let name = self.name(parts(node)[1]);
-        // These take any number of operands. A long chain of them is not deep.
+        // A chain of these operators becomes one node, so that a long chain does not count as deep nesting.
         let is_flat = [Op::And, Op::Or, Op::Product].map(Op::spelling).contains(&name.as_str());
         let (mut first, mut rest) = (parts(node)[0], vec![parts(node)[2]]);
-        while is_flat && split(first) && self.name(parts(first)[1]) == name {
+        while is_flat && is_infix(first) && self.name(parts(first)[1]) == name {
             rest.push(parts(first)[2]);
             first = parts(first)[0];
         }
         let mut operands = Vec::new();
         for operand in [first].into_iter().chain(rest.into_iter().rev()) {
-            if split(operand) && conflict(&name, &self.name(parts(operand)[1])) {
+            if is_infix(operand) && conflict(&name, &self.name(parts(operand)[1])) {
                 let inner = self.name(parts(operand)[1]);
                 return Err(self.invalid(operand, format!("syntax error: {inner} and {name} need parentheses")));
             }
@@ -208,10 +204,10 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The grammar groups operators whose ranges of precedence overlap, and SANY refuses them.
+/// Whether two infix operators have overlapping ranges of precedence. The grammar accepts that, but SANY does not.
 fn conflict(outer: &str, inner: &str) -> bool {
-    let precedence = |name| -> Option<Precedence> {
-        Op::spelled(name).find_map(|op| if let Syntax::Infix(_, own) = op.syntax() { Some(own) } else { None })
+    let precedence = |name| {
+        Op::spelled(name).find_map(|op| if let Syntax::Infix(_, range) = op.syntax() { Some(range) } else { None })
     };
     precedence(outer)
         .zip(precedence(inner))

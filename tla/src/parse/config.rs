@@ -9,39 +9,30 @@ use super::text::{comment_length, is_word, string_length};
 use super::{Notes, Read, ReadError};
 use crate::syntax::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Name, Op, Override, Replacement};
 
-#[derive(Clone, Copy, PartialEq)]
+/// A part of a configuration, parsed from the keyword that starts it.
+#[derive(Clone, Copy, strum::EnumString)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 enum Section {
+    #[strum(serialize = "CONSTANT", serialize = "CONSTANTS")]
     Constants,
     Init,
     Next,
     Specification,
+    #[strum(serialize = "INVARIANT", serialize = "INVARIANTS")]
     Invariants,
+    #[strum(serialize = "PROPERTY", serialize = "PROPERTIES")]
     Properties,
+    #[strum(serialize = "CONSTRAINT", serialize = "CONSTRAINTS")]
     Constraints,
+    #[strum(serialize = "ACTION_CONSTRAINT", serialize = "ACTION_CONSTRAINTS")]
     ActionConstraints,
     Symmetry,
     View,
-    Deadlock,
-    /// Left out of the case, and named as not judged.
+    CheckDeadlock,
+    /// A section that is left out of the case, and reported as not judged.
+    #[strum(serialize = "POSTCONDITION", serialize = "POSTCONDITIONS", serialize = "ALIAS")]
+    #[strum(serialize = "_POSSIBLE", serialize = "_PERIODIC", serialize = "_RL_REWARD")]
     Unjudged,
-}
-
-fn section(keyword: &str) -> Option<Section> {
-    Some(match keyword {
-        "CONSTANT" | "CONSTANTS" => Section::Constants,
-        "INIT" => Section::Init,
-        "NEXT" => Section::Next,
-        "SPECIFICATION" => Section::Specification,
-        "INVARIANT" | "INVARIANTS" => Section::Invariants,
-        "CONSTRAINT" | "CONSTRAINTS" => Section::Constraints,
-        "ACTION_CONSTRAINT" | "ACTION_CONSTRAINTS" => Section::ActionConstraints,
-        "SYMMETRY" => Section::Symmetry,
-        "VIEW" => Section::View,
-        "CHECK_DEADLOCK" => Section::Deadlock,
-        "PROPERTY" | "PROPERTIES" => Section::Properties,
-        "POSTCONDITION" | "POSTCONDITIONS" | "_POSSIBLE" | "ALIAS" | "_PERIODIC" | "_RL_REWARD" => Section::Unjudged,
-        _ => return None,
-    })
 }
 
 /// The keywords that take one word, and may stand only once.
@@ -55,22 +46,22 @@ const SYMBOLS: &str = r"<- == => =< <= >= /= /\ \/ <=> ~> -+-> -> |-> [] <> << >
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Author {
     Person,
-    /// Earlier releases read any integer of 64 bits, and so the case files that they stored may hold one.
+    /// A stored case file, whose configuration may hold any 64-bit integer.
     Tlafuzz,
 }
 
 struct Tokens<'t> {
     rest: Peekable<vec::IntoIter<(&'t str, usize)>>,
-    /// Of the last token taken.
+    /// The line of the last token taken.
     line: usize,
     author: Author,
     root: &'t Exports,
 }
 
-/// For a module that comes with no configuration.
+/// Makes a configuration for a module that has none, from the usual names `Init`, `Next`, `Spec` and `Inv`.
 pub(super) fn by_convention(file: &str, root: &Exports, notes: &mut Notes) -> Read<Config> {
     let has = |name: &str| root.symbols.contains_key(name);
-    let has_variables = root.symbols.values().any(|own| matches!(own, Symbol::Declared { is_variable: true, .. }));
+    let has_variables = root.symbols.values().any(|entry| matches!(entry, Symbol::Declared { is_variable: true, .. }));
     let behaviour = match () {
         () if has("Init") && has("Next") => "INIT Init NEXT Next",
         () if has("Spec") => "SPECIFICATION Spec",
@@ -87,13 +78,13 @@ pub(super) fn read(text: &str, first_line: usize, author: Author, root: &Exports
     let (mut config, mut init, mut next) = (Config { check_deadlock: true, ..Config::default() }, None, None);
     let mut seen = Vec::new();
     while let Some(keyword) = tokens.take() {
-        let section = section(keyword).ok_or_else(|| tokens.invalid(&format!("`{keyword}` is not a keyword")))?;
+        let section = keyword.parse().map_err(|_| tokens.invalid(&format!("`{keyword}` is not a keyword")))?;
         let is_single = SINGLE.contains(&keyword);
         if is_single && seen.contains(&keyword) {
             return Err(tokens.invalid(&format!("{keyword} may stand only once")));
         }
         seen.extend(is_single.then_some(keyword));
-        while is_single || tokens.rest.peek().is_some_and(|(token, _)| self::section(token).is_none()) {
+        while is_single || tokens.rest.peek().is_some_and(|(token, _)| token.parse::<Section>().is_err()) {
             match section {
                 Section::Constants => {
                     tokens.replacement()?.into_iter().for_each(|entry| add(&mut config.overrides, entry))
@@ -102,17 +93,17 @@ pub(super) fn read(text: &str, first_line: usize, author: Author, root: &Exports
                 Section::Next => next = Some(tokens.formula()?),
                 Section::Specification => config.behaviour = Behaviour::Specification(tokens.formula()?),
                 Section::Invariants => config.invariants.push(tokens.formula()?),
-                Section::Properties => match tokens.rest.peek().map(|(name, _)| *name).zip(Some(tokens.formula())) {
-                    Some((name, Err(ReadError::Unsupported(cause)))) => {
+                Section::Properties => match (tokens.rest.peek().map(|(name, _)| *name), tokens.formula()) {
+                    (Some(name), Err(ReadError::Unsupported(cause))) => {
                         notes.leave_out(format!("PROPERTY {name}"), Some(&cause));
                     }
-                    named => config.properties.extend(named.map(|(_, formula)| formula).transpose()?),
+                    (_, formula) => config.properties.push(formula?),
                 },
                 Section::Constraints => config.constraints.push(tokens.formula()?),
                 Section::ActionConstraints => config.action_constraints.push(tokens.formula()?),
                 Section::Symmetry => config.symmetry = Some(tokens.formula()?),
                 Section::View => config.view = Some(tokens.formula()?),
-                Section::Deadlock => match tokens.take() {
+                Section::CheckDeadlock => match tokens.take() {
                     Some(choice @ ("TRUE" | "FALSE")) => config.check_deadlock = choice == "TRUE",
                     _ => return Err(tokens.invalid("CHECK_DEADLOCK takes TRUE or FALSE")),
                 },
@@ -137,7 +128,7 @@ pub(super) fn read(text: &str, first_line: usize, author: Author, root: &Exports
     Ok(config)
 }
 
-/// Of several entries for one name the last counts, except that `<-` goes before `=` wherever it stands.
+/// Adds an override. The last one for a name counts, except that `<-` always wins over `=`.
 fn add(overrides: &mut Vec<Override>, entry: Override) {
     let is_value = |entry: &Override| matches!(entry.by, Replacement::Value(_));
     match overrides.iter_mut().find(|earlier| (&earlier.name, &earlier.module) == (&entry.name, &entry.module)) {
@@ -207,7 +198,7 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    /// The name of something that the root module defines.
+    /// Reads the name of something that the root module defines.
     fn formula(&mut self) -> Read<Name> {
         let name = self.name()?;
         match self.root.symbols.get(&name) {
@@ -217,7 +208,7 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    /// A name, or an operator's symbol as the modules are read. TLC knows only one spelling of each symbol.
+    /// Reads a name or an operator's symbol, in the tree's spelling. TLC knows only one spelling of each symbol.
     fn operator(&mut self) -> Read<Name> {
         let token = self.take().ok_or_else(|| self.invalid("expected a name at the end"))?;
         if let Some((theirs, _)) = CONFIG_SPELLINGS.iter().find(|(_, ours)| *ours == token) {
@@ -226,7 +217,7 @@ impl<'t> Tokens<'t> {
         Ok(CONFIG_SPELLINGS.iter().find(|(theirs, _)| *theirs == token).map_or(token, |(_, ours)| ours).into())
     }
 
-    /// What the root module knows by a name, which may be `I!Op`.
+    /// Looks up a name, which may be `I!Op`, in the root module.
     fn symbol(&self, name: &str) -> Read<Option<&'t Symbol>> {
         let (mut found, steps): (Option<&Symbol>, _) = (None, if name.starts_with(is_word) { usize::MAX } else { 1 });
         for step in name.splitn(steps, '!') {
@@ -244,7 +235,8 @@ impl<'t> Tokens<'t> {
         Ok(found)
     }
 
-    /// `None` for a value that TLC gives to nothing. It allows that, so that a model value need not be declared.
+    /// Reads `name = value` or `name <- other`. `None` if a value is given to an unknown name or a variable.
+    /// TLC allows that, so that a model value need not be declared.
     fn replacement(&mut self) -> Read<Option<Override>> {
         let mut name = self.operator()?;
         while self.eat("!") {
@@ -269,7 +261,7 @@ impl<'t> Tokens<'t> {
         }
     }
 
-    /// What follows `<-`.
+    /// Reads what follows `<-`.
     fn substitute(&mut self) -> Read<Replacement> {
         let name = self.operator()?;
         let is_built_in = [Op::Boolean, Op::Strings].iter().any(|op| op.spelling() == name);
@@ -312,12 +304,10 @@ impl<'t> Tokens<'t> {
     fn number(&self, text: &str) -> Read<Constant> {
         let is_legal = !text.starts_with('-') && text.parse::<i32>().is_ok();
         let number = text.parse().ok().filter(|_| is_legal || self.author == Author::Tlafuzz).map(Constant::Int);
-        number.ok_or_else(|| {
-            let most = i32::MAX;
-            self.invalid(&format!(
-                "TLC reads only numbers from 0 to {most} here: define {text} in the module, and use `<-`"
-            ))
-        })
+        let limit = i32::MAX;
+        let advice =
+            || format!("TLC reads only numbers from 0 to {limit} here: define {text} in the module, and use `<-`");
+        number.ok_or_else(|| self.invalid(&advice()))
     }
 }
 

@@ -9,13 +9,14 @@ use super::units::Reader;
 use crate::print::unquote;
 use crate::syntax::{AT, Binder, Bound, Expr, Kind, Name, Op, Pattern, Selector, Syntax, Update};
 
-/// The grammar takes `DOMAIN (f)` and `~(a)` for calls, and so ends their operand too early in `DOMAIN (f)[1]` and `~(a) = b`.
+/// Moves a prefix operator to the top of a term where the grammar grouped it wrongly. The grammar takes `DOMAIN (f)`
+/// and `~(a)` for calls, and so ends their operand too early in `DOMAIN (f)[1]` and `~(a) = b`.
 fn regrouped(node: Node<'_>, mut expr: Expr) -> Expr {
     let continues = |node: &Node<'_>| {
         ["bound_infix_op", "bound_postfix_op", "function_evaluation", "record_value"].contains(&node.kind())
     };
     let leftmost = std::iter::successors(Some(node), |node| node.named_child(0).filter(|_| continues(node))).last();
-    if !continues(&node) || leftmost.is_none_or(|own| own.kind() != "bound_nonfix_op") {
+    if !continues(&node) || leftmost.is_none_or(|first| first.kind() != "bound_nonfix_op") {
         return expr;
     }
     let (outer, is_infix) = (expr.row().map(Op::syntax), node.kind() == "bound_infix_op");
@@ -23,8 +24,8 @@ fn regrouped(node: Node<'_>, mut expr: Expr) -> Expr {
     let Kind::Op(prefix, operands) = &mut first.kind else { return expr };
     let is_tighter = match (prefix.syntax(), outer) {
         (Syntax::Prefix(..), _) if !is_infix => true,
-        (Syntax::Prefix(_, own), Some(Syntax::Infix(_, outer))) => outer.low > own.high,
-        // Every infix operator that a module can define binds tighter than this one.
+        (Syntax::Prefix(_, inner), Some(Syntax::Infix(_, outer))) => outer.low > inner.high,
+        // Every infix operator that a module can define binds tighter than `~`.
         _ => *prefix == Op::Not,
     };
     if is_tighter {
@@ -130,7 +131,7 @@ impl Reader<'_, '_> {
         nodes.iter().map(|node| self.name(*node)).collect()
     }
 
-    /// Several indices are one tuple.
+    /// Reads the index of `f[..]`. Several indices become one tuple.
     fn index(&mut self, nodes: &[Node<'_>]) -> Read<Expr> {
         match nodes {
             [only] => self.expr(*only),
@@ -176,7 +177,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// Each of `nodes` is a bound with a set, or a name without one.
+    /// Reads a binder. Each of `nodes` is a bound with a set, or a name without one.
     pub(super) fn binder(&mut self, binder: Binder, nodes: &[Node<'_>], body: Node<'_>) -> Read<Kind> {
         let mut bounds = Vec::new();
         for node in nodes {
@@ -192,6 +193,7 @@ impl Reader<'_, '_> {
         self.under(binder, bounds, body)
     }
 
+    /// Reads the body of a binder, with the names of its bounds in scope.
     fn under(&mut self, binder: Binder, bounds: Vec<Bound>, body: Node<'_>) -> Read<Kind> {
         bounds.iter().flat_map(|bound| bound.pattern.names()).for_each(|name| self.bind(name, 0));
         Ok(Kind::Bind(binder, bounds, self.expr(body)?.into()))

@@ -1,11 +1,10 @@
-//! Relates the code that the parser sees to a file as it was saved, for those who read its marks or edit it.
+//! Maps positions in the code that the parser sees back to the file as it was saved.
 
 use std::ops::Range;
 
-use super::text;
-use super::text::{Source, TAB};
+use super::text::{self, Source, TAB};
 
-/// One module of a file.
+/// The code and comments of one module of a file.
 pub struct Layout {
     source: Source,
 }
@@ -14,35 +13,36 @@ impl Layout {
     /// The module with this name, if the file has it.
     pub fn of(file: &str, module: &str) -> Option<Layout> {
         let modules = text::split(&text::decode(file.as_bytes()).ok()?).ok()?.modules;
-        modules.into_iter().find(|own| own.name == module).map(|source| Layout { source })
+        modules.into_iter().find(|source| source.name == module).map(|source| Layout { source })
     }
 
-    /// A file's text, with its line ends and any byte-order mark of UTF-8.
+    /// Decodes a file, keeping its line ends and any UTF-8 byte-order mark.
     pub fn text_of(file: &[u8]) -> String {
         String::from_utf8(file.to_vec()).unwrap_or_else(|_| crate::text_of(file).into_owned())
     }
 
-    /// The offset of each token that follows a comment with this word on a line of its own, in their order.
+    /// The offsets, ascending, of the tokens that follow a comment in which a line starts with `word`.
+    /// Only comments that contain an `@` are searched.
     pub fn marked(&self, word: &str) -> Vec<usize> {
         let is_mark = |line: &str| line.trim_matches(['*', ' ', '\t']).split([' ', ':']).next() == Some(word);
         let marks = self.source.comments.iter().filter(|(_, comments)| comments.lines().any(is_mark));
         itertools::sorted(marks.map(|(offset, _)| *offset)).collect()
     }
 
-    /// From an offset on.
+    /// The module's code from an offset to its end.
     pub fn code(&self, offset: usize) -> &str {
         &self.source.code[offset..]
     }
 
-    /// "line 7 of module M".
+    /// Describes an offset as "line 7 of module M".
     pub fn place(&self, offset: usize) -> String {
         self.source.place(self.position(offset).0)
     }
 
-    /// The row and the column, from 0.
+    /// The row and the column of an offset, counted from 0.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.source.code[..offset];
-        (before.matches('\n').count(), before.chars().rev().take_while(|own| *own != '\n').count())
+        (before.matches('\n').count(), before.chars().rev().take_while(|c| *c != '\n').count())
     }
 
     /// Where a range of the code is in the file, without the blanks and comments at its end.

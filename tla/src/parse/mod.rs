@@ -28,14 +28,14 @@ pub type Beside<'f> = &'f dyn Fn(&str) -> Option<Vec<u8>>;
 
 const MAX_MODULES: usize = 64;
 
-/// Why a text is no case. Each names the cause and the line.
+/// Why a text cannot be read as a specification. The message gives the cause and, where there is one, the line.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadError {
-    /// It is not TLA+, a file is missing, or it is too large.
+    /// The text is not TLA+ or is too large, or a file is missing.
     #[error("{0}")]
     Invalid(String),
-    /// It is outside the language that tlafuzz reads.
+    /// The text is outside the part of TLA+ that tlafuzz reads.
     #[error("{0}")]
     Unsupported(String),
 }
@@ -60,9 +60,9 @@ impl Notes {
 /// Reads the modules that a root needs, each once.
 struct Loader<'f> {
     beside: Beside<'f>,
-    /// The other modules of the root's own file.
+    /// The modules that were found in the files so far, and are not loaded yet.
     unread: Vec<Source>,
-    /// The root first. One is `None` while it is being read.
+    /// The loaded modules, root first. An entry is `None` while its module is being read.
     modules: Vec<Option<Module>>,
     exports: FxHashMap<Name, Option<Rc<Exports>>>,
     remarks: Vec<String>,
@@ -70,8 +70,8 @@ struct Loader<'f> {
     has_holes: bool,
 }
 
-/// Reads the first module of a text, with those that it uses. Its configuration is `config`, else the text's own `CONFIG`
-/// section, else the file beside it. A section that `is_stored` was written by tlafuzz, and not by a person.
+/// Reads the first module of a text, with the modules that it uses. The configuration is `config`, else the text's
+/// `CONFIG` section, else the file beside it. `is_stored` says that tlafuzz wrote that section, and not a person.
 pub fn specification(text: &str, config: Option<&[u8]>, beside: Beside<'_>, is_stored: bool) -> Read<(Spec, Notes)> {
     let mut file = text::split(text)?;
     let root = file.modules.remove(0);
@@ -109,13 +109,13 @@ pub fn term(text: &str) -> Result<Expr, String> {
     let module = format!("---- MODULE M ---- EXTENDS {standard} Term_ ==\n{text}\n====");
     let mut loader = Loader { has_holes: true, ..Loader::new(&|_| None, Vec::new()) };
     let loaded = text::split(&module).and_then(|file| loader.load(&file.modules[0]));
-    // The line would be that of the wrapper.
-    let plain =
-        |cause: &ReadError| cause.to_string().split_once(": ").map_or_else(|| cause.to_string(), |own| own.1.into());
-    match (
-        loaded.map_err(|cause| plain(&cause))?.symbols.get("Term_"),
-        loader.modules[0].as_ref().map(|own| &own.units[..]),
-    ) {
+    // The line in a message would be that of the wrapping module, so it is dropped.
+    let plain = |error: &ReadError| {
+        let message = error.to_string();
+        message.split_once(": ").map_or(&*message, |(_, cause)| cause).to_owned()
+    };
+    let exports = loaded.map_err(|error| plain(&error))?;
+    match (exports.symbols.get("Term_"), loader.modules[0].as_ref().map(|module| &module.units[..])) {
         (Some(Symbol::LeftOut(cause)), _) => Err(plain(cause)),
         (_, Some([Unit::Def(def)])) => Ok(def.body.clone()),
         _ => Err("it is more than one term".into()),
@@ -152,7 +152,7 @@ impl<'f> Loader<'f> {
         Ok(exports)
     }
 
-    /// `None` if there is no such file. The inner error says what is wrong with the reference itself.
+    /// Loads a module, once. `None` if it has no file. The inner error is a cycle, or a file with another module.
     fn module_named(&mut self, name: &Name) -> Read<Option<Result<Rc<Exports>, String>>> {
         if let Some(known) = self.exports.get(name) {
             return Ok(Some(known.clone().ok_or_else(|| format!("the module {name} depends on itself"))));

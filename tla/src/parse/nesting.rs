@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 use super::text::{Source, is_word, string_length};
 use super::{Read, ReadError};
 
-/// Of expressions, brackets and modules. It bounds every recursion over the tree.
+/// The deepest nesting of expressions, brackets and modules. It bounds every recursion over the tree.
 pub(super) const MAX_NESTING: usize = 200;
 const MAX_LISTS: usize = 100;
 const MAX_PROOF_LEVELS: usize = 50;
 
-/// Of the columns of all tokens. The parser counts each token's column from the start of its line.
+/// The largest sum of the columns of all tokens. The parser recounts each column from the start of its line.
 const MAX_COLUMNS: usize = 50_000_000;
 
 pub(super) fn too_deep(place: String) -> ReadError {
@@ -19,7 +19,8 @@ pub(super) fn too_deep(place: String) -> ReadError {
     ))
 }
 
-/// Errs on the deep side: any `/\` or `\/` that does not plainly follow an operand counts as a bullet.
+/// Checks a module against the limits. It may overestimate: any `/\` or `\/` that does not plainly follow an operand
+/// counts as a bullet.
 pub(super) fn check(source: &Source) -> Read<()> {
     // The column of each open list, and the number of brackets around it.
     let mut lists: Vec<(usize, usize)> = Vec::new();
@@ -40,7 +41,7 @@ pub(super) fn check(source: &Source) -> Read<()> {
                         brackets = brackets.saturating_sub(1);
                         lists.retain(|(_, around)| *around <= brackets);
                     }
-                    // Each `<+>` may open a level of its own.
+                    // Each `<+>` may open a new level.
                     "<" if let Some(level) = proof_level(rest) => {
                         _ = levels.insert((level, (level == "+").then_some((row, column))))
                     }
@@ -50,10 +51,8 @@ pub(super) fn check(source: &Source) -> Read<()> {
                 columns += column;
             }
             if columns > MAX_COLUMNS {
-                return Err(ReadError::Invalid(format!(
-                    "{}: the lines are too long: break them up",
-                    source.place(row)
-                )));
+                let place = source.place(row);
+                return Err(ReadError::Invalid(format!("{place}: the lines are too long: break them up")));
             }
             if brackets > MAX_NESTING || lists.len() > MAX_LISTS || levels.len() > MAX_PROOF_LEVELS {
                 return Err(too_deep(source.place(row)));

@@ -1,4 +1,4 @@
-//! What the names in scope are while a module is read.
+//! The symbol tables that are used while a module is read.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ pub(super) enum Symbol {
         arity: usize,
         is_variable: bool,
     },
-    /// A definition, a parameter or a bound name, with the arity of each of its own parameters.
+    /// A definition, a parameter or a bound name, with the arity of each parameter that it takes.
     Defined(Vec<usize>),
     Standard(Op),
     Instance {
@@ -37,7 +37,8 @@ pub(super) struct Exports {
 }
 
 impl Exports {
-    /// With `has_parameters` false, as `INSTANCE` does it.
+    /// Adds the exports of another module, keeping the names that are here already.
+    /// Its constants and variables come only if `has_parameters`: `EXTENDS` brings them, and `INSTANCE` does not.
     pub(super) fn include(&mut self, other: &Exports, has_parameters: bool) {
         let is_given = |(_, symbol): &(&Name, &Symbol)| has_parameters || !matches!(symbol, Symbol::Declared { .. });
         for (name, symbol) in other.symbols.iter().filter(is_given) {

@@ -1,8 +1,9 @@
-//! Takes a file as it was saved apart into modules without comments, and a configuration.
+//! Splits a file into its modules, with their comments blanked out, and its configuration.
+
+use rustc_hash::FxHashMap;
 
 use super::{Read, ReadError};
 use crate::syntax::Name;
-use rustc_hash::FxHashMap;
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -12,13 +13,14 @@ pub(super) const TAB: usize = 8;
 pub(super) struct File<'t> {
     /// What comes before the first module.
     pub(super) preamble: &'t str,
-    /// At least one.
+    /// The file's outermost modules. There is at least one.
     pub(super) modules: Vec<Source>,
     /// The text of a `CONFIG` section, and its first line.
     pub(super) config: Option<(&'t str, usize)>,
 }
 
 /// One outermost module. Comments and tabs are spaces, so every token keeps its line and column.
+#[derive(Default)]
 pub(super) struct Source {
     pub(super) name: Name,
     pub(super) code: String,
@@ -28,7 +30,7 @@ pub(super) struct Source {
 }
 
 impl Source {
-    /// The place of a row of `code`, counted from 0, for a message.
+    /// Describes a row of `code`, counted from 0, as "line 7 of module M".
     pub(super) fn place(&self, row: usize) -> String {
         format!("line {} of module {}", self.first_line + row, self.name)
     }
@@ -37,9 +39,11 @@ impl Source {
 /// Whether an input is text to read rather than bytes to decode.
 pub fn is_module(input: &[u8]) -> bool {
     // Decoding random bytes is slow, and few have such a run of dashes in any encoding.
-    input.windows(3).any(|own| own == b"---" || own == b"-\0-") && opening(&crate::text_of(input), "MODULE").is_some()
+    input.windows(3).any(|bytes| bytes == b"---" || bytes == b"-\0-")
+        && opening(&crate::text_of(input), "MODULE").is_some()
 }
 
+/// Decodes a file, and normalises its line ends and unusual spaces.
 pub fn decode(input: &[u8]) -> Read<String> {
     if input.len() > MAX_BYTES {
         return Err(ReadError::Invalid(format!("a file may have at most {MAX_BYTES} bytes")));
@@ -71,12 +75,7 @@ pub(super) fn split(text: &str) -> Read<File<'_>> {
             file.preamble = between;
         }
         let name = rest.trim_start().split(|c: char| !is_word(c)).next().unwrap_or_default();
-        let mut source = Source {
-            name: name.into(),
-            code: String::new(),
-            first_line: line_of(done + start),
-            comments: FxHashMap::default(),
-        };
+        let mut source = Source { name: name.into(), first_line: line_of(done + start), ..Source::default() };
         match copy_code(&text[done + start..], &mut source) {
             Ok(length) => done += start + length,
             // Text after a module may look like the start of another.

@@ -21,14 +21,15 @@ fn parser() -> Parser {
     parser
 }
 
-/// Recovery from errors is slow on garbage, and of no use here.
+/// Parses until the first error. Recovery from errors is slow on garbage, and of no use here.
 fn parse_to_first_error(parser: &mut Parser, code: &str) -> Option<Tree> {
     let mut stop = |state: &ParseState| state.has_error();
     let options = ParseOptions::new().progress_callback(&mut stop);
     parser.parse_with_options(&mut |offset, _| code.as_bytes().get(offset..).unwrap_or_default(), None, Some(options))
 }
 
-/// A recovered tree can blame a whole module. Only the parser's log tells at which token it first got stuck.
+/// Locates a syntax error. A recovered tree can blame a whole module, so this parses again and reads from the
+/// parser's log at which token it first got stuck.
 fn syntax_error(source: &Source) -> ReadError {
     let (mut parser, (logged, positions), mut is_stuck) = (parser(), mpsc::channel(), false);
     parser.set_logger(Some(Box::new(move |_, message| {
@@ -43,21 +44,15 @@ fn syntax_error(source: &Source) -> ReadError {
     })));
     parse_to_first_error(&mut parser, &source.code);
     let (row, column): (usize, usize) = positions.try_iter().max().unwrap_or_default();
-    let rests = source
-        .code
-        .lines()
-        .enumerate()
-        .skip(row)
-        .map(|(own, line)| (own, line.get(if own == row { column } else { 0 }..).unwrap_or_default().trim()));
-    let (row, rest) = rests.into_iter().find(|(_, rest)| !rest.is_empty()).unwrap_or((row, ""));
-    ReadError::Invalid(format!(
-        "{}: syntax error at `{}`",
-        source.place(row),
-        rest.chars().take(30).collect::<String>()
-    ))
+    let lines = source.code.lines().enumerate().skip(row);
+    let mut rests =
+        lines.map(|(at, line)| (at, line.get(if at == row { column } else { 0 }..).unwrap_or_default().trim()));
+    let (row, rest) = rests.find(|(_, rest)| !rest.is_empty()).unwrap_or((row, ""));
+    let excerpt: String = rest.chars().take(30).collect();
+    ReadError::Invalid(format!("{}: syntax error at `{excerpt}`", source.place(row)))
 }
 
-/// The children that carry meaning: punctuation that has a name of its own is left out.
+/// The children of a node that carry meaning: the named ones, without punctuation.
 pub(super) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     const PUNCTUATION: [&str; 16] = [
         "def_eq",

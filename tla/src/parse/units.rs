@@ -14,7 +14,7 @@ use crate::syntax::{
     Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Standard, Type, Unit,
 };
 
-/// `x, y \in S` reads `S` twice, so a short text can stand for a vast tree.
+/// The most nodes in a module. `x, y \in S` reads `S` twice, so a short text can stand for a vast tree.
 const MAX_NODES: usize = 1_000_000;
 
 pub(super) struct Reader<'r, 'f> {
@@ -88,7 +88,7 @@ impl<'r> Reader<'r, '_> {
 
     fn module(&mut self, node: Node<'_>) -> Read<(Module, Rc<Exports>)> {
         let parts = parts(node);
-        let mut module = Module { name: self.text(parts[0]).into(), extends: Vec::new(), units: Vec::new() };
+        let mut module = Module::new(self.text(parts[0]), Vec::new());
         let mut exports = Exports::default();
         for parent in parts.iter().filter(|part| part.kind() == "extends").flat_map(|part| tree::parts(*part)) {
             let (inherited, names) = self.module_named(parent)?;
@@ -168,7 +168,7 @@ impl<'r> Reader<'r, '_> {
         definition.child_by_field_name("name").map(|name| self.name(name)).unwrap_or_default()
     }
 
-    /// A unit that a `LET` may hold too.
+    /// Reads a unit that may also stand in a `LET`. Adds it to `units`, and returns the names that it defines.
     pub(super) fn definitions(
         &mut self,
         node: Node<'_>,
@@ -178,7 +178,7 @@ impl<'r> Reader<'r, '_> {
         if node.kind() == "recursive_declaration" {
             let declared = parts(node).into_iter().map(|part| self.param(part)).collect_vec();
             units.extend(declared.iter().cloned().map(Unit::Recursive));
-            return Ok(declared.into_iter().map(|own| (own.name, Symbol::Defined(vec![0; own.arity]))).collect());
+            return Ok(declared.into_iter().map(|param| (param.name, Symbol::Defined(vec![0; param.arity]))).collect());
         }
         let (name, is_local, parts) = (self.defined_name(node), whole.id() != node.id(), parts(node));
         let (body, is_function) = (parts[parts.len() - 1], node.kind() == "function_definition");
@@ -203,20 +203,13 @@ impl<'r> Reader<'r, '_> {
                 }
                 false => reader.expr(body)?,
             };
-            units.push(Unit::Def(Def {
-                name: name.clone(),
-                params,
-                body,
-                is_function,
-                is_local,
-                annotation,
-                is_cast: false,
-            }));
+            units.push(Unit::Def(Def { params, is_function, is_local, annotation, ..Def::new(name.clone(), body) }));
             Ok(vec![(name, symbol)])
         })
     }
 
-    /// One instance, unless the module is a library that gives way to standard ones.
+    /// Reads an `INSTANCE`, and returns it with the module's exports. An unknown library gives one instance for each
+    /// standard module that stands in for it.
     fn instance(&mut self, node: Node<'_>) -> Read<(Vec<Instance>, Rc<Exports>)> {
         let parts = parts(node);
         let (inside, modules) = self.module_named(parts[0])?;
@@ -239,10 +232,10 @@ impl<'r> Reader<'r, '_> {
         Ok((modules.into_iter().map(instance).collect(), inside))
     }
 
-    /// What a module exports, and the modules that a checker is to be told of.
+    /// The exports of the module that a node names, and the modules that replace it in the tree: usually just itself.
     fn module_named(&mut self, node: Node<'_>) -> Read<(Rc<Exports>, Vec<Name>)> {
         let name = Name::from(self.text(node));
-        let exports = match self.nested.iter().rfind(|(own, _)| *own == name) {
+        let exports = match self.nested.iter().rfind(|(nested, _)| *nested == name) {
             Some((_, exports)) => exports.clone(),
             None if let Some(standard) = Standard::named(&name) => Rc::new(library::standard(standard)),
             None => match (self.loader.module_named(&name)?, library::unknown(&name)) {
@@ -254,7 +247,7 @@ impl<'r> Reader<'r, '_> {
         Ok((exports, vec![name]))
     }
 
-    /// `x`, `F(_, _)` or `_ + _`.
+    /// Reads `x`, `F(_, _)` or `_ + _`.
     fn param(&self, node: Node<'_>) -> Param {
         let arity = parts(node).iter().filter(|part| part.kind() == "placeholder").count();
         Param { name: self.name(node.child_by_field_name("name").unwrap_or(node)), arity }

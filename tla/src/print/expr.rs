@@ -3,15 +3,14 @@
 use itertools::Itertools;
 use pretty::DocAllocator;
 
-use super::module::PrintContext;
 use super::style::{Junctions, Parentheses};
-use super::{Doc, Printer, quote};
+use super::{Doc, PrintContext, Printer, quote};
 use crate::syntax::{AT, Binder, Bound, Expr, Kind, Name, Op, Pattern, Precedence, Selector, Syntax, Update};
 
 /// How an expression behaves next to an operator.
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
-    /// Ends where it starts: a name, a literal, or something in brackets.
+    /// Delimits itself: a name, a literal, or something in brackets.
     Closed,
     Operator(Precedence),
     /// Takes in all that follows, as `IF` does, or has a precedence that we do not track.
@@ -37,7 +36,7 @@ pub(super) fn is_symbol(name: &str) -> bool {
     name != AT && !name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Whether a symbol that is passed as an argument would make a comment with a parenthesis, or a symbol such as `(+)`.
+/// Whether a symbol next to a parenthesis would form another token, such as `(*` or `(+)`.
 fn joins_parentheses(name: &str) -> bool {
     name.starts_with('*') || name.ends_with('*') || matches!(name, "+" | "-" | "/")
 }
@@ -74,13 +73,11 @@ impl<'a> Printer<'a> {
 
     /// Whether the last operand is left to take in all that follows, as in `1 + IF p THEN 2 ELSE 3`.
     fn ends_open(self, expr: &Expr) -> bool {
+        use Op::{Case, Choose, Exists, Forall, If, Let};
+        let takes_the_rest = |last: &Expr| matches!(last.row(), Some(If | Let | Case | Forall | Exists | Choose));
         self.style.parentheses == Parentheses::Minimal
             && matches!((&expr.kind, shape(expr)), (Kind::Op(op, operands), Shape::Operator(_))
-                if !matches!(op, Op::And | Op::Or) && operands.last().is_some_and(|last| self.takes_the_rest(last)))
-    }
-
-    fn takes_the_rest(self, expr: &Expr) -> bool {
-        matches!(expr.row(), Some(Op::If | Op::Let | Op::Case | Op::Forall | Op::Exists | Op::Choose))
+                if !matches!(op, Op::And | Op::Or) && operands.last().is_some_and(takes_the_rest))
     }
 
     fn binds_tighter(self, operand: &Expr, outer: Precedence) -> bool {
@@ -183,7 +180,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Unless the style says, infix on one line and a bulleted list on several.
+    /// Prints a conjunction or disjunction. By default it is infix if it fits on one line, and a bulleted list if not.
     fn junction(self, op: Op, precedence: Precedence, items: &'a [Expr]) -> Doc<'a> {
         let bullet = self.arena.text(op.spelling()) + " ";
         match self.style.junctions {
@@ -250,7 +247,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// `Op(a)` or `I(a)!Op(b)`.
+    /// Prints `Op(a)` or `I(a)!Op(b)`.
     fn qualified(self, expr: &'a Expr) -> Doc<'a> {
         let call = |name: &'a Name, args: &'a [Expr]| {
             let args = (!args.is_empty()).then(|| self.list(args.iter().map(|arg| self.expr(arg))).parens());
@@ -276,7 +273,7 @@ impl<'a> Printer<'a> {
         self.arena.intersperse(items, self.arena.text(",") + self.arena.line()).align().group()
     }
 
-    /// `head tail`, or the tail indented on the next line.
+    /// Prints `head tail`, or indents the tail on the next line if it does not fit.
     fn hang(self, head: Doc<'a>, tail: Doc<'a>) -> Doc<'a> {
         (head + (self.arena.line() + tail).nest(2)).align().group()
     }
@@ -285,12 +282,13 @@ impl<'a> Printer<'a> {
         self.parenthesised_unless(self.binds_tighter(operand, outer), operand)
     }
 
-    /// For a place that a keyword or an arrow ends.
+    /// Prints a term that a keyword, comma or arrow follows, in parentheses if it would take that in.
     fn delimited(self, expr: &'a Expr) -> Doc<'a> {
         self.parenthesised_unless(self.shape(expr) != Shape::Open, expr)
     }
 
-    /// SANY gives the next `[]` to a `CASE` at the end of a bulleted list, though it stands left of the bullets.
+    /// Prints the value of a `CASE` arm. A junction with a `CASE` inside needs parentheses, or SANY would give the
+    /// next `[]` to that inner `CASE`, even though it stands left of the bullets.
     fn arm(self, value: &'a Expr) -> Doc<'a> {
         match matches!(value.row(), Some(Op::And | Op::Or)) && value.any(&|part| part.row() == Some(Op::Case)) {
             true => self.expr(value).parens(),
@@ -298,11 +296,12 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Prints a term inside braces or brackets, in parentheses if SANY would take it for a bound.
     fn bracketed(self, expr: &'a Expr) -> Doc<'a> {
         self.parenthesised_unless(!starts_like_bound(expr), expr)
     }
 
-    /// For the place before `[`, `.` or `'`.
+    /// Prints a term that `[`, `.` or `'` may follow.
     fn primary(self, expr: &'a Expr) -> Doc<'a> {
         let is_primary = shape(expr) == Shape::Closed && !matches!(expr.kind, Kind::Int(_));
         self.parenthesised_unless(is_primary, expr)
@@ -313,7 +312,7 @@ impl<'a> Printer<'a> {
         self.parenthesised_unless(is_name || view.row() == Some(Op::Tuple), view)
     }
 
-    fn parenthesised_unless(self, is_safe: bool, expr: &'a Expr) -> Doc<'a> {
-        if is_safe { self.expr(expr) } else { self.expr(expr).parens() }
+    fn parenthesised_unless(self, can_be_bare: bool, expr: &'a Expr) -> Doc<'a> {
+        if can_be_bare { self.expr(expr) } else { self.expr(expr).parens() }
     }
 }

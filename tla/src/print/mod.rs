@@ -22,6 +22,13 @@ struct Printer<'a> {
     style: Style,
 }
 
+/// Where a unit stands, which decides the kind of comment that holds its annotation.
+#[derive(Clone, Copy)]
+enum PrintContext {
+    Module,
+    Let,
+}
+
 impl Style {
     pub fn print(self, module: &Module) -> String {
         let arena = Arena::new();
@@ -38,13 +45,13 @@ impl fmt::Display for Expr {
     }
 }
 
-/// A term without line breaks, unless it has a `LET` with several definitions.
+/// Prints a term without line breaks, unless it has a `LET` with several definitions.
 pub fn one_line(expr: &Expr) -> String {
     let arena = Arena::new();
     Printer { arena: &arena, style: Style::default() }.expr(expr).pretty(usize::MAX / 2).to_string()
 }
 
-/// A string literal, with the escapes that TLA+ has.
+/// Writes a text as a string literal, with the escapes that TLA+ has.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for character in text.chars() {
@@ -66,16 +73,13 @@ pub fn unquote(literal: &str) -> String {
     let mut characters = literal.chars();
     let mut text = String::new();
     while let Some(character) = characters.next() {
-        text.push(match (character, character == '\\') {
-            (_, true) => match characters.next() {
-                Some('n') => '\n',
-                Some('r') => '\r',
-                Some('t') => '\t',
-                Some('f') => '\x0c',
-                Some(other) => other,
-                None => '\\',
-            },
-            (plain, false) => plain,
+        let escaped = if character == '\\' { characters.next() } else { None };
+        text.push(match escaped {
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('t') => '\t',
+            Some('f') => '\x0c',
+            _ => escaped.unwrap_or(character),
         });
     }
     text

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use pretty::DocAllocator;
 
 use super::expr::is_symbol;
-use super::{Doc, Printer};
+use super::{Doc, PrintContext, Printer};
 use crate::syntax::{Declaration, Def, Instance, Kind, Module, Name, Param, Type, Unit};
 
-/// A module this short reads better without blank lines.
+/// A module with at most this many units is printed without blank lines.
 const MAX_UNITS_UNSPACED: usize = 6;
 
 impl<'a> Printer<'a> {
@@ -38,12 +38,12 @@ impl<'a> Printer<'a> {
         doc + self.arena.hardline() + "===="
     }
 
-    pub(super) fn unit(self, unit: &'a Unit, place: PrintContext) -> Doc<'a> {
+    pub(super) fn unit(self, unit: &'a Unit, context: PrintContext) -> Doc<'a> {
         match unit {
             Unit::Variable(declared) => self.arena.text("VARIABLE") + self.declaration(declared),
             Unit::Constant(declared) => self.arena.text("CONSTANT") + self.declaration(declared),
             Unit::Recursive(declared) => self.arena.text(format!("RECURSIVE {}", param(declared))),
-            Unit::Def(def) => self.definition(def, place),
+            Unit::Def(def) => self.definition(def, context),
             Unit::Instance(instance) => self.instance(instance),
             Unit::Assume(assumption) => self.arena.text("ASSUME ") + self.expr(assumption),
             Unit::Module(module) => self.module(module),
@@ -60,21 +60,21 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn annotation(self, annotation: &Type, place: PrintContext) -> Doc<'a> {
-        match place {
+    fn annotation(self, annotation: &Type, context: PrintContext) -> Doc<'a> {
+        match context {
             PrintContext::Module => self.arena.text(format!("\\* @type: {annotation};")) + self.arena.hardline(),
             PrintContext::Let => self.arena.text(format!("(* @type: {annotation}; *)")) + self.arena.line(),
         }
     }
 
-    fn definition(self, def: &'a Def, place: PrintContext) -> Doc<'a> {
+    fn definition(self, def: &'a Def, context: PrintContext) -> Doc<'a> {
         let (head, body) = match &def.body.kind {
             Kind::Bind(_, bounds, body) if def.is_function => {
                 (self.arena.text(def.name.as_str()) + self.bounds(bounds).brackets(), &**body)
             }
             _ => (self.arena.text(head(&def.name, &def.params)), &def.body),
         };
-        let annotation = def.annotation.as_ref().map(|annotation| self.annotation(annotation, place));
+        let annotation = def.annotation.as_ref().map(|annotation| self.annotation(annotation, context));
         let local = def.is_local.then_some("LOCAL ");
         let definition = self.arena.nil() + local + head + " ==" + (self.arena.line() + self.expr(body)).nest(2);
         (self.arena.nil() + annotation + definition.group()).group()
@@ -90,12 +90,6 @@ impl<'a> Printer<'a> {
         let substitutions = instance.with.iter().map(|(name, value)| self.entry(name, " <- ", value));
         doc + " WITH " + self.list(substitutions)
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum PrintContext {
-    Module,
-    Let,
 }
 
 /// Whether two units belong together with no blank line, as `Edge0_1` and `Edge1_2` do.

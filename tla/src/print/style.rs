@@ -1,20 +1,19 @@
-//! What may vary in a module's text without changing its meaning. A case keeps it among its options.
+//! The choices of layout and spelling that do not change a module's meaning.
 
 use std::collections::BTreeMap;
 
-const PREFIX: &str = "print.";
-
+/// How to print a module. A case keeps it among its options.
 #[derive(Clone, Copy, Default)]
 pub struct Style {
     pub(super) parentheses: Parentheses,
     pub(super) junctions: Junctions,
-    /// Which of an operator's spellings.
+    /// The index of the spelling to use for each operator.
     pub(super) synonyms: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Parentheses {
-    /// As precedence demands, and around an operand such as `IF`.
+    /// Parentheses where precedence demands them, and around an operand such as `IF`.
     #[default]
     Usual,
     Minimal,
@@ -30,17 +29,18 @@ pub(super) enum Junctions {
 }
 
 impl Style {
-    /// Each key with its values. The default has none.
+    /// The key of each option, with the values that it may have. The default has no value: its key is left out.
     pub const OPTIONS: [(&str, &[&str]); 3] = [
         ("print.parentheses", &["minimal", "full"]),
         ("print.junctions", &["bullets", "infix"]),
         ("print.synonyms", &["1", "2", "3"]),
     ];
 
-    /// Whatever is mistyped stays at its default.
+    /// Reads the style from a case's options. A missing or unknown value gives the default.
     pub fn of(options: &BTreeMap<String, String>) -> Style {
         let [parentheses, junctions, synonyms] = Style::OPTIONS.map(|(key, values)| {
-            options.get(key).and_then(|own| values.iter().position(|value| value == own)).map_or(0, |index| index + 1)
+            let index = options.get(key).and_then(|given| values.iter().position(|value| value == given));
+            index.map_or(0, |index| index + 1)
         });
         Style {
             parentheses: [Parentheses::Usual, Parentheses::Minimal, Parentheses::Full][parentheses],
@@ -49,9 +49,10 @@ impl Style {
         }
     }
 
-    /// Whether an option is meant for the printer, and is none of its own.
+    /// Whether an option starts with `print.` but has an unknown key or value.
     pub fn is_mistyped(key: &str, value: &str) -> bool {
-        key.starts_with(PREFIX) && !Style::OPTIONS.iter().any(|(own, values)| *own == key && values.contains(&value))
+        key.starts_with("print.")
+            && !Style::OPTIONS.iter().any(|(name, values)| *name == key && values.contains(&value))
     }
 
     pub(super) fn has_hexadecimals(self) -> bool {

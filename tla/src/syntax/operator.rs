@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use strum::{EnumString, IntoStaticStr, VariantArray};
+use Syntax::{Form, Named};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use super::{Category, Type};
+use super::Type;
 
 /// How an operator is written. The first spelling is the one printed.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +14,7 @@ pub enum Syntax {
     Prefix(&'static [&'static str], Precedence),
     /// `Name` or `Name(a, b)`.
     Named(&'static [&'static str]),
-    /// Brackets or keywords of its own, and what to call it.
+    /// A construct with special brackets or keywords, such as `IF`. The text describes it in messages.
     Form(&'static str),
 }
 
@@ -57,6 +58,39 @@ impl Standard {
     }
 }
 
+/// A family of constructs that is turned on or off as one. It displays as in the settings: `sets-of-sets`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Category {
+    Logic,
+    Control,
+    Quantifiers,
+    Arithmetic,
+    Sets,
+    SetsOfSets,
+    Sequences,
+    Functions,
+    Records,
+    Tlc,
+    Bags,
+    Variants,
+    Folds,
+    Infinite,
+    Actions,
+    Temporal,
+    // The rest have no rows in the operator table.
+    /// Definitions with parameters, and those at the top of a module.
+    Operators,
+    Recursion,
+    Instances,
+    /// Integers near the ends of 32 bits.
+    Boundaries,
+    /// One value in two roles, such as a function that is used as a sequence.
+    Untyped,
+    /// Constants, assumptions, constraints, `SPECIFICATION`, `SYMMETRY` and `VIEW`.
+    Configuration,
+}
+
 struct Row {
     syntax: Syntax,
     module: Option<Standard>,
@@ -75,14 +109,6 @@ const fn chain(spellings: &'static [&'static str], low: u8, high: u8) -> Syntax 
 
 const fn prefix(spellings: &'static [&'static str], low: u8, high: u8) -> Syntax {
     Syntax::Prefix(spellings, Precedence { low, high, chains: false })
-}
-
-const fn named(spellings: &'static [&'static str]) -> Syntax {
-    Syntax::Named(spellings)
-}
-
-const fn form(description: &'static str) -> Syntax {
-    Syntax::Form(description)
 }
 
 macro_rules! operators {
@@ -118,13 +144,13 @@ operators! {
     Equiv          infix(&["<=>", "\\equiv", "≡", "⇔", "⟺"], 2, 2), _,      "(Bool, Bool) => Bool",                 Logic,       2;
     Eq             infix(&["="], 5, 5),                         _,          "(a, a) => Bool",                       Logic,       6;
     Neq            infix(&["/=", "#", "≠"], 5, 5),              _,          "(a, a) => Bool",                       Logic,       3;
-    Boolean        named(&["BOOLEAN"]),                         _,          "() => Set(Bool)",                      Logic,       2;
-    If             form("IF"),                                  _,          "(Bool, a, a) => a",                    Control,     4;
-    Case           form("CASE"),                                _,          "(Bool, a) => a",                       Control,     1;
-    Let            form("LET"),                                 _,          "(a, b) => b",                          Control,     4;
-    Forall         form("\\A"),                                 _,          "(Set(a), Bool) => Bool",               Quantifiers, 3;
-    Exists         form("\\E"),                                 _,          "(Set(a), Bool) => Bool",               Quantifiers, 3;
-    Choose         form("CHOOSE"),                              _,          "(Set(a), Bool) => a",                  Quantifiers, 1;
+    Boolean        Named(&["BOOLEAN"]),                         _,          "() => Set(Bool)",                      Logic,       2;
+    If             Form("IF"),                                  _,          "(Bool, a, a) => a",                    Control,     4;
+    Case           Form("CASE"),                                _,          "(Bool, a) => a",                       Control,     1;
+    Let            Form("LET"),                                 _,          "(a, b) => b",                          Control,     4;
+    Forall         Form("\\A"),                                 _,          "(Set(a), Bool) => Bool",               Quantifiers, 3;
+    Exists         Form("\\E"),                                 _,          "(Set(a), Bool) => Bool",               Quantifiers, 3;
+    Choose         Form("CHOOSE"),                              _,          "(Set(a), Bool) => a",                  Quantifiers, 1;
     Plus           chain(&["+"], 10, 10),                       Naturals,   "(Int, Int) => Int",                    Arithmetic,  6;
     Minus          chain(&["-"], 11, 11),                       Naturals,   "(Int, Int) => Int",                    Arithmetic,  4;
     Times          chain(&["*"], 13, 13),                       Naturals,   "(Int, Int) => Int",                    Arithmetic,  2;
@@ -137,92 +163,92 @@ operators! {
     Greater        infix(&[">"], 5, 5),                         Naturals,   "(Int, Int) => Bool",                   Arithmetic,  2;
     GreaterEq      infix(&[">=", "\\geq", "≥"], 5, 5),          Naturals,   "(Int, Int) => Bool",                   Arithmetic,  2;
     Range          infix(&["..", "‥"], 9, 9),                   Naturals,   "(Int, Int) => Set(Int)",               Arithmetic,  5;
-    Enumerate      form("{a, b}"),                              _,          "(a) => Set(a)",                        Sets,        5;
+    Enumerate      Form("{a, b}"),                              _,          "(a) => Set(a)",                        Sets,        5;
     In             infix(&["\\in", "∈"], 5, 5),                 _,          "(a, Set(a)) => Bool",                  Sets,        5;
     NotIn          infix(&["\\notin", "∉"], 5, 5),              _,          "(a, Set(a)) => Bool",                  Sets,        2;
     SubsetEq       infix(&["\\subseteq", "⊆"], 5, 5),           _,          "(Set(a), Set(a)) => Bool",             Sets,        3;
     Union          chain(&["\\cup", "\\union", "∪"], 8, 8),     _,          "(Set(a), Set(a)) => Set(a)",           Sets,        6;
     Intersect      chain(&["\\cap", "\\intersect", "∩"], 8, 8), _,          "(Set(a), Set(a)) => Set(a)",           Sets,        2;
     SetMinus       infix(&["\\"], 8, 8),                        _,          "(Set(a), Set(a)) => Set(a)",           Sets,        3;
-    Filter         form("{x \\in S : p}"),                      _,          "(Set(a), Bool) => Set(a)",             Sets,        3;
-    Map            form("{e : x \\in S}"),                      _,          "(Set(a), b) => Set(b)",                Sets,        3;
-    Cardinality    named(&["Cardinality"]),                     FiniteSets, "(Set(a)) => Int",                      Sets,        3;
-    IsFiniteSet    named(&["IsFiniteSet"]),                     FiniteSets, "(Set(a)) => Bool",                     Sets,        1;
+    Filter         Form("{x \\in S : p}"),                      _,          "(Set(a), Bool) => Set(a)",             Sets,        3;
+    Map            Form("{e : x \\in S}"),                      _,          "(Set(a), b) => Set(b)",                Sets,        3;
+    Cardinality    Named(&["Cardinality"]),                     FiniteSets, "(Set(a)) => Int",                      Sets,        3;
+    IsFiniteSet    Named(&["IsFiniteSet"]),                     FiniteSets, "(Set(a)) => Bool",                     Sets,        1;
     Powerset       prefix(&["SUBSET"], 10, 13),                 _,          "(Set(a)) => Set(Set(a))",              SetsOfSets,  4;
     BigUnion       prefix(&["UNION"], 10, 13),                  _,          "(Set(Set(a))) => Set(a)",              SetsOfSets,  2;
     Product        infix(&["\\X", "\\times", "×"], 10, 13),     _,          "(Set(a), Set(b)) => Set(<<a, b>>)",    SetsOfSets,  5;
-    FunctionSet    form("[S -> T]"),                            _,          "(Set(a), Set(b)) => Set(a -> b)",      SetsOfSets,  8;
-    RecordSet      form("[f : S]"),                             _,          "(a) => Set(b)",                        SetsOfSets,  8;
-    Tuple          form("<<a, b>>"),                            _,          "(a) => b",                             Sequences,   5;
-    Len            named(&["Len"]),                             Sequences,  "(Seq(a)) => Int",                      Sequences,   3;
-    Append         named(&["Append"]),                          Sequences,  "(Seq(a), a) => Seq(a)",                Sequences,   6;
-    Head           named(&["Head"]),                            Sequences,  "(Seq(a)) => a",                        Sequences,   1;
-    Tail           named(&["Tail"]),                            Sequences,  "(Seq(a)) => Seq(a)",                   Sequences,   3;
+    FunctionSet    Form("[S -> T]"),                            _,          "(Set(a), Set(b)) => Set(a -> b)",      SetsOfSets,  8;
+    RecordSet      Form("[f : S]"),                             _,          "(a) => Set(b)",                        SetsOfSets,  8;
+    Tuple          Form("<<a, b>>"),                            _,          "(a) => b",                             Sequences,   5;
+    Len            Named(&["Len"]),                             Sequences,  "(Seq(a)) => Int",                      Sequences,   3;
+    Append         Named(&["Append"]),                          Sequences,  "(Seq(a), a) => Seq(a)",                Sequences,   6;
+    Head           Named(&["Head"]),                            Sequences,  "(Seq(a)) => a",                        Sequences,   1;
+    Tail           Named(&["Tail"]),                            Sequences,  "(Seq(a)) => Seq(a)",                   Sequences,   3;
     Concat         chain(&["\\o", "\\circ", "∘"], 13, 13),      Sequences,  "(Seq(a), Seq(a)) => Seq(a)",           Sequences,   3;
-    SubSeq         named(&["SubSeq"]),                          Sequences,  "(Seq(a), Int, Int) => Seq(a)",         Sequences,   2;
-    SelectSeq      named(&["SelectSeq"]),                       Sequences,  "(Seq(a), (a) => Bool) => Seq(a)",      Sequences,   2;
-    Function       form("[x \\in S |-> e]"),                    _,          "(Set(a), b) => (a -> b)",              Functions,   6;
-    Apply          form("f[x]"),                                _,          "(a -> b, a) => b",                     Functions,   3;
+    SubSeq         Named(&["SubSeq"]),                          Sequences,  "(Seq(a), Int, Int) => Seq(a)",         Sequences,   2;
+    SelectSeq      Named(&["SelectSeq"]),                       Sequences,  "(Seq(a), (a) => Bool) => Seq(a)",      Sequences,   2;
+    Function       Form("[x \\in S |-> e]"),                    _,          "(Set(a), b) => (a -> b)",              Functions,   6;
+    Apply          Form("f[x]"),                                _,          "(a -> b, a) => b",                     Functions,   3;
     Domain         prefix(&["DOMAIN"], 10, 13),                 _,          "(a -> b) => Set(a)",                   Functions,   3;
-    Except         form("EXCEPT"),                              _,          "(a) => a",                             Functions,   8;
-    Record         form("[f |-> e]"),                           _,          "(a) => b",                             Records,     6;
-    Field          form("r.f"),                                 _,          "(a) => b",                             Records,     2;
+    Except         Form("EXCEPT"),                              _,          "(a) => a",                             Functions,   8;
+    Record         Form("[f |-> e]"),                           _,          "(a) => b",                             Records,     6;
+    Field          Form("r.f"),                                 _,          "(a) => b",                             Records,     2;
     MapsTo         infix(&[":>"], 7, 7),                        Tlc,        "(a, b) => (a -> b)",                   Tlc,         2;
     Merge          chain(&["@@"], 6, 6),                        Tlc,        "(a -> b, a -> b) => (a -> b)",         Tlc,         4;
-    Permutations   named(&["Permutations"]),                    Tlc,        "(Set(a)) => Set(a -> a)",              Tlc,         3;
-    SortSeq        named(&["SortSeq"]),                         Tlc,        "(Seq(a), (a, a) => Bool) => Seq(a)",   Tlc,         2;
-    Assert         named(&["Assert"]),                          Tlc,        "(Bool, a) => Bool",                    Tlc,         1;
-    Print          named(&["Print"]),                           Tlc,        "(a, b) => b",                          Tlc,         1;
-    PrintT         named(&["PrintT"]),                          Tlc,        "(a) => Bool",                          Tlc,         1;
-    ToString       named(&["ToString"]),                        Tlc,        "(a) => Str",                           Tlc,         1;
-    TlcEval        named(&["TLCEval"]),                         Tlc,        "(a) => a",                             Tlc,         1;
-    TlcGet         named(&["TLCGet"]),                          Tlc,        "(a) => b",                             Tlc,         0;
-    TlcSet         named(&["TLCSet"]),                          Tlc,        "(a, b) => Bool",                       Tlc,         0;
-    JavaTime       named(&["JavaTime"]),                        Tlc,        "() => Int",                            Tlc,         0;
-    RandomElement  named(&["RandomElement"]),                   Tlc,        "(Set(a)) => a",                        Tlc,         0;
-    Any            named(&["Any"]),                             Tlc,        "() => Set(a)",                         Tlc,         0;
-    IsABag         named(&["IsABag"]),                          Bags,       "(a -> Int) => Bool",                   Bags,        2;
-    BagToSet       named(&["BagToSet"]),                        Bags,       "(a -> Int) => Set(a)",                 Bags,        2;
-    SetToBag       named(&["SetToBag"]),                        Bags,       "(Set(a)) => (a -> Int)",               Bags,        4;
-    BagIn          named(&["BagIn"]),                           Bags,       "(a, a -> Int) => Bool",                Bags,        2;
-    EmptyBag       named(&["EmptyBag"]),                        Bags,       "() => (a -> Int)",                     Bags,        1;
+    Permutations   Named(&["Permutations"]),                    Tlc,        "(Set(a)) => Set(a -> a)",              Tlc,         3;
+    SortSeq        Named(&["SortSeq"]),                         Tlc,        "(Seq(a), (a, a) => Bool) => Seq(a)",   Tlc,         2;
+    Assert         Named(&["Assert"]),                          Tlc,        "(Bool, a) => Bool",                    Tlc,         1;
+    Print          Named(&["Print"]),                           Tlc,        "(a, b) => b",                          Tlc,         1;
+    PrintT         Named(&["PrintT"]),                          Tlc,        "(a) => Bool",                          Tlc,         1;
+    ToString       Named(&["ToString"]),                        Tlc,        "(a) => Str",                           Tlc,         1;
+    TlcEval        Named(&["TLCEval"]),                         Tlc,        "(a) => a",                             Tlc,         1;
+    TlcGet         Named(&["TLCGet"]),                          Tlc,        "(a) => b",                             Tlc,         0;
+    TlcSet         Named(&["TLCSet"]),                          Tlc,        "(a, b) => Bool",                       Tlc,         0;
+    JavaTime       Named(&["JavaTime"]),                        Tlc,        "() => Int",                            Tlc,         0;
+    RandomElement  Named(&["RandomElement"]),                   Tlc,        "(Set(a)) => a",                        Tlc,         0;
+    Any            Named(&["Any"]),                             Tlc,        "() => Set(a)",                         Tlc,         0;
+    IsABag         Named(&["IsABag"]),                          Bags,       "(a -> Int) => Bool",                   Bags,        2;
+    BagToSet       Named(&["BagToSet"]),                        Bags,       "(a -> Int) => Set(a)",                 Bags,        2;
+    SetToBag       Named(&["SetToBag"]),                        Bags,       "(Set(a)) => (a -> Int)",               Bags,        4;
+    BagIn          Named(&["BagIn"]),                           Bags,       "(a, a -> Int) => Bool",                Bags,        2;
+    EmptyBag       Named(&["EmptyBag"]),                        Bags,       "() => (a -> Int)",                     Bags,        1;
     BagAdd         chain(&["(+)", "\\oplus", "⊕"], 10, 10),     Bags,       "(a -> Int, a -> Int) => (a -> Int)",   Bags,        4;
     BagSubtract    chain(&["(-)", "\\ominus", "⊖"], 11, 11),    Bags,       "(a -> Int, a -> Int) => (a -> Int)",   Bags,        4;
-    BagUnion       named(&["BagUnion"]),                        Bags,       "(Set(a -> Int)) => (a -> Int)",        Bags,        2;
+    BagUnion       Named(&["BagUnion"]),                        Bags,       "(Set(a -> Int)) => (a -> Int)",        Bags,        2;
     SubBagEq       infix(&["\\sqsubseteq", "⊑"], 5, 5),         Bags,       "(a -> Int, a -> Int) => Bool",         Bags,        2;
-    SubBag         named(&["SubBag"]),                          Bags,       "(a -> Int) => Set(a -> Int)",          Bags,        4;
-    BagOfAll       named(&["BagOfAll"]),                        Bags,       "((a) => b, a -> Int) => (b -> Int)",   Bags,        3;
-    BagCardinality named(&["BagCardinality"]),                  Bags,       "(a -> Int) => Int",                    Bags,        2;
-    CopiesIn       named(&["CopiesIn"]),                        Bags,       "(a, a -> Int) => Int",                 Bags,        2;
-    Variant        named(&["Variant"]),                         Variants,   "(Str, a) => b",                        Variants,    8;
-    VariantTag     named(&["VariantTag"]),                      Variants,   "(a) => Str",                           Variants,    3;
-    VariantFilter  named(&["VariantFilter"]),                   Variants,   "(Str, Set(a)) => Set(b)",              Variants,    8;
-    VariantGet     named(&["VariantGetUnsafe"]),                Variants,   "(Str, a) => b",                        Variants,    1;
-    VariantGetOr   named(&["VariantGetOrElse"]),                Variants,   "(Str, a, b) => b",                     Variants,    2;
-    Unit           named(&["UNIT"]),                            Variants,   "() => UNIT",                           Variants,    1;
-    FoldSet        named(&["ApaFoldSet"]),                      Apalache,   "((a, b) => a, a, Set(b)) => a",        Folds,       2;
-    FoldSeq        named(&["ApaFoldSeqLeft"]),                  Apalache,   "((a, b) => a, a, Seq(b)) => a",        Folds,       2;
-    MkSeq          named(&["MkSeq"]),                           Apalache,   "(Int, (Int) => a) => Seq(a)",          Folds,       3;
-    FunAsSeq       named(&["FunAsSeq"]),                        Apalache,   "(Int -> a, Int, Int) => Seq(a)",       Folds,       2;
-    SetAsFun       named(&["SetAsFun"]),                        Apalache,   "(Set(<<a, b>>)) => (a -> b)",          Folds,       3;
-    Nat            named(&["Nat", "ℕ"]),                        Naturals,   "() => Set(Int)",                       Infinite,    3;
-    Int            named(&["Int", "ℤ"]),                        Integers,   "() => Set(Int)",                       Infinite,    2;
-    Strings        named(&["STRING"]),                          _,          "() => Set(Str)",                       Infinite,    2;
-    Seq            named(&["Seq"]),                             Sequences,  "(Set(a)) => Set(Seq(a))",              Infinite,    2;
-    Prime          form("'"),                                   _,          "(a) => a",                             Actions,     2;
+    SubBag         Named(&["SubBag"]),                          Bags,       "(a -> Int) => Set(a -> Int)",          Bags,        4;
+    BagOfAll       Named(&["BagOfAll"]),                        Bags,       "((a) => b, a -> Int) => (b -> Int)",   Bags,        3;
+    BagCardinality Named(&["BagCardinality"]),                  Bags,       "(a -> Int) => Int",                    Bags,        2;
+    CopiesIn       Named(&["CopiesIn"]),                        Bags,       "(a, a -> Int) => Int",                 Bags,        2;
+    Variant        Named(&["Variant"]),                         Variants,   "(Str, a) => b",                        Variants,    8;
+    VariantTag     Named(&["VariantTag"]),                      Variants,   "(a) => Str",                           Variants,    3;
+    VariantFilter  Named(&["VariantFilter"]),                   Variants,   "(Str, Set(a)) => Set(b)",              Variants,    8;
+    VariantGet     Named(&["VariantGetUnsafe"]),                Variants,   "(Str, a) => b",                        Variants,    1;
+    VariantGetOr   Named(&["VariantGetOrElse"]),                Variants,   "(Str, a, b) => b",                     Variants,    2;
+    Unit           Named(&["UNIT"]),                            Variants,   "() => UNIT",                           Variants,    1;
+    FoldSet        Named(&["ApaFoldSet"]),                      Apalache,   "((a, b) => a, a, Set(b)) => a",        Folds,       2;
+    FoldSeq        Named(&["ApaFoldSeqLeft"]),                  Apalache,   "((a, b) => a, a, Seq(b)) => a",        Folds,       2;
+    MkSeq          Named(&["MkSeq"]),                           Apalache,   "(Int, (Int) => a) => Seq(a)",          Folds,       3;
+    FunAsSeq       Named(&["FunAsSeq"]),                        Apalache,   "(Int -> a, Int, Int) => Seq(a)",       Folds,       2;
+    SetAsFun       Named(&["SetAsFun"]),                        Apalache,   "(Set(<<a, b>>)) => (a -> b)",          Folds,       3;
+    Nat            Named(&["Nat", "ℕ"]),                        Naturals,   "() => Set(Int)",                       Infinite,    3;
+    Int            Named(&["Int", "ℤ"]),                        Integers,   "() => Set(Int)",                       Infinite,    2;
+    Strings        Named(&["STRING"]),                          _,          "() => Set(Str)",                       Infinite,    2;
+    Seq            Named(&["Seq"]),                             Sequences,  "(Set(a)) => Set(Seq(a))",              Infinite,    2;
+    Prime          Form("'"),                                   _,          "(a) => a",                             Actions,     2;
     Unchanged      prefix(&["UNCHANGED"], 4, 15),               _,          "(a) => Bool",                          Actions,     3;
     Enabled        prefix(&["ENABLED"], 4, 15),                 _,          "(Bool) => Bool",                       Actions,     4;
-    OrStutter      form("[A]_v"),                               _,          "(Bool, a) => Bool",                    Actions,     1;
-    NoStutter      form("<<A>>_v"),                             _,          "(Bool, a) => Bool",                    Actions,     1;
+    OrStutter      Form("[A]_v"),                               _,          "(Bool, a) => Bool",                    Actions,     1;
+    NoStutter      Form("<<A>>_v"),                             _,          "(Bool, a) => Bool",                    Actions,     1;
     Compose        chain(&["\\cdot", "⋅"], 5, 14),              _,          "(Bool, Bool) => Bool",                 Actions,     0;
     Always         prefix(&["[]", "□"], 4, 15),                 _,          "(Bool) => Bool",                       Temporal,    0;
     Eventually     prefix(&["<>", "◇", "⋄"], 4, 15),            _,          "(Bool) => Bool",                       Temporal,    0;
     LeadsTo        infix(&["~>", "↝", "⇝"], 2, 2),              _,          "(Bool, Bool) => Bool",                 Temporal,    0;
     WhilePlus      infix(&["-+->", "⇸", "⥅"], 2, 2),            _,          "(Bool, Bool) => Bool",                 Temporal,    0;
-    WeakFair       form("WF_v(A)"),                             _,          "(a, Bool) => Bool",                    Temporal,    0;
-    StrongFair     form("SF_v(A)"),                             _,          "(a, Bool) => Bool",                    Temporal,    0;
-    TemporalForall form("\\AA"),                                _,          "(Set(a), Bool) => Bool",               Temporal,    0;
-    TemporalExists form("\\EE"),                                _,          "(Set(a), Bool) => Bool",               Temporal,    0;
+    WeakFair       Form("WF_v(A)"),                             _,          "(a, Bool) => Bool",                    Temporal,    0;
+    StrongFair     Form("SF_v(A)"),                             _,          "(a, Bool) => Bool",                    Temporal,    0;
+    TemporalForall Form("\\AA"),                                _,          "(Set(a), Bool) => Bool",               Temporal,    0;
+    TemporalExists Form("\\EE"),                                _,          "(Set(a), Bool) => Bool",               Temporal,    0;
 }
 
 /// The types of an operator's operands, and of its result.
@@ -257,21 +283,22 @@ impl Op {
         ROWS[self as usize].category
     }
 
+    /// How likely the generator is to choose the operator. 0 means never.
     pub fn weight(self) -> u8 {
         ROWS[self as usize].weight
     }
 
-    /// The operators that can be written this way.
+    /// The operators that have `text` among their spellings.
     pub fn spelled(text: &str) -> impl Iterator<Item = Op> {
         Op::ALL.iter().copied().filter(move |op| op.spellings().is_some_and(|spellings| spellings.contains(&text)))
     }
 
-    /// Its name in ids and in lists of capabilities, such as `set-minus`.
+    /// The operator's name in ids and in lists of capabilities, such as `set-minus`.
     pub fn word(self) -> String {
         <&str>::from(self).to_owned()
     }
 
-    /// One of the ways to write it that every checker reads, by any number.
+    /// One of the operator's ASCII spellings, which every checker reads. `number` wraps around.
     pub fn synonym(self, number: usize) -> &'static str {
         let Some(spellings) = self.spellings().filter(|_| self != Op::Negate) else { return self.spelling() };
         spellings[number % spellings.iter().take_while(|spelling| spelling.is_ascii()).count()]
@@ -284,7 +311,7 @@ impl Op {
         }
     }
 
-    /// What a person calls the operator.
+    /// The operator's usual spelling, or the description of a form.
     pub fn spelling(self) -> &'static str {
         match self.syntax() {
             Syntax::Infix(spellings, _) | Syntax::Prefix(spellings, _) | Syntax::Named(spellings) => spellings[0],

@@ -1,8 +1,7 @@
-//! Type inference for declarations and definitions, each done when it is first used.
+//! Infers the type of each declaration and definition when it is first used.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::NodeTypes;
 use super::overload::Overload;
 use super::scope::{Local, Scope};
 use super::unify::Solution;
@@ -11,6 +10,18 @@ use crate::syntax::{
     Type, Unit,
 };
 
+/// The inferred types of all nodes of a specification.
+#[derive(Default)]
+pub struct NodeTypes {
+    pub of_node: FxHashMap<NodeId, Type>,
+    /// The type of each definition, keyed by the node of its body.
+    pub of_definition: FxHashMap<NodeId, Type>,
+    /// The names without arguments that stand for a definition, and so are applications.
+    pub calls: FxHashSet<NodeId>,
+    /// The overloaded nodes for which the enclosing definition does not decide between tuple, sequence and function.
+    pub(super) guessed: FxHashSet<NodeId>,
+}
+
 /// Why a module has no types.
 pub struct Untyped {
     pub origin: Origin,
@@ -18,6 +29,10 @@ pub struct Untyped {
 }
 
 pub(super) type Typed<T> = Result<T, Untyped>;
+
+pub(super) fn untyped<T>(origin: Origin, reason: impl Into<String>) -> Typed<T> {
+    Err(Untyped { origin, reason: reason.into() })
+}
 
 /// A type, and those of its variables that each use may choose anew.
 #[derive(Clone)]
@@ -39,17 +54,18 @@ pub(super) struct Inference<'a> {
     spec: &'a Spec,
     names: Names<'a>,
     pub(super) solution: Solution,
+    /// The overloaded forms whose subject's type is not known yet.
     pub(super) waiting: Vec<(&'a Expr, Overload<'a>)>,
     /// The node whose type is wanted, and its type once met.
     pub(super) watched: Option<(NodeId, Option<Type>)>,
-    /// If the types of all nodes are wanted.
+    /// The types of all nodes so far, if the caller wants them.
     pub(super) all: Option<NodeTypes>,
     schemes: FxHashMap<Key, Scheme>,
     instantiations: Vec<Instantiation<'a>>,
     entered: FxHashMap<Key, usize>,
     /// The types of declarations, which no definition may generalise.
     fixed: Vec<Type>,
-    /// The same for definitions that are being inferred.
+    /// The types of the definitions that are being inferred, which may not be generalised either.
     in_progress: Vec<Type>,
 }
 
@@ -91,7 +107,7 @@ impl<'a> Inference<'a> {
             (_, Some(Entry::Parameter { declared, .. })) => self.declaration(declared, scope, at)?,
             (_, None) => match scope.instantiation {
                 Some(index) => return self.find(name, &self.instantiations[index].site.clone(), at),
-                None => return Err(Untyped { origin: at, reason: format!("the name {name} is unknown") }),
+                None => return untyped(at, format!("the name {name} is unknown")),
             },
         };
         Ok(Found::Type(self.solution.instantiate(&scheme.body, |variable| scheme.generic.contains(&variable))))
@@ -100,9 +116,7 @@ impl<'a> Inference<'a> {
     pub(super) fn name(&mut self, name: &Name, scope: &Scope<'a>, at: Origin) -> Typed<Type> {
         match self.find(name, scope, at)? {
             Found::Type(found) => Ok(found),
-            Found::Instance(..) => {
-                Err(Untyped { origin: at, reason: format!("the instance {name} is used as a value") })
-            }
+            Found::Instance(..) => untyped(at, format!("the instance {name} is used as a value")),
         }
     }
 
@@ -118,7 +132,7 @@ impl<'a> Inference<'a> {
             return Ok(());
         }
         let both = Type::Tuple([self.solution.resolve(expected), self.solution.resolve(actual)].into()).normalised();
-        Err(Untyped { origin: at, reason: format!("{} is used where {} is needed", both.parts()[1], both.parts()[0]) })
+        untyped(at, format!("{} is used where {} is needed", both.parts()[1], both.parts()[0]))
     }
 
     fn enter(&mut self, instance: &'a Instance, site: Scope<'a>) -> Typed<Found<'a>> {
@@ -137,7 +151,7 @@ impl<'a> Inference<'a> {
 
     fn parameters(&mut self, params: &'a [Param], scope: Scope<'a>) -> (Vec<Type>, Scope<'a>) {
         let types: Vec<Type> = params.iter().map(|param| self.of_arity(param.arity)).collect();
-        let scope = params.iter().zip(&types).fold(scope, |scope, (param, own)| scope.bind(&param.name, own.clone()));
+        let scope = scope.bind_all(params.iter().map(|param| &param.name), &types);
         (types, scope)
     }
 
@@ -146,10 +160,10 @@ impl<'a> Inference<'a> {
         if arity == 0 { self.solution.fresh() } else { Type::operator(operands, self.solution.fresh()) }
     }
 
-    fn annotated(&mut self, own: &Type, annotation: Option<&Type>, at: Origin) -> Typed<()> {
+    fn annotated(&mut self, ty: &Type, annotation: Option<&Type>, at: Origin) -> Typed<()> {
         match annotation.map(|annotation| self.solution.instantiate(annotation, |_| true)) {
-            Some(Type::Operator(operands, result)) if operands.is_empty() => self.require(&result, own, at),
-            Some(annotation) => self.require(&annotation, own, at),
+            Some(Type::Operator(operands, result)) if operands.is_empty() => self.require(&result, ty, at),
+            Some(annotation) => self.require(&annotation, ty, at),
             None => Ok(()),
         }
     }
@@ -159,20 +173,20 @@ impl<'a> Inference<'a> {
         if let Some(known) = self.schemes.get(&key) {
             return Ok(known.clone());
         }
-        let (name, own) = (&declared.param.name, self.of_arity(declared.param.arity));
-        self.fixed.push(own.clone());
-        self.schemes.insert(key, Scheme { body: own.clone(), generic: Vec::new() });
-        self.annotated(&own, declared.annotation.as_ref(), at)?;
+        let (name, ty) = (&declared.param.name, self.of_arity(declared.param.arity));
+        self.fixed.push(ty.clone());
+        self.schemes.insert(key, Scheme { body: ty.clone(), generic: Vec::new() });
+        self.annotated(&ty, declared.annotation.as_ref(), at)?;
         let given = match scope.instantiation.map(|index| &self.instantiations[index]) {
             Some(&Instantiation { instance, ref site, .. }) => {
-                match instance.with.iter().find(|(own, _)| own == name) {
+                match instance.with.iter().find(|(target, _)| target == name) {
                     Some((_, value)) => Some(self.expr(value, &site.clone())?),
                     None => Some(self.name(name, &site.clone(), at)?),
                 }
             }
             None => self.configured(name, declared.annotation.is_some(), at)?,
         };
-        given.map(|given| self.require(&own, &given, at)).transpose()?;
+        given.map(|given| self.require(&ty, &given, at)).transpose()?;
         Ok(self.schemes[&key].clone())
     }
 
@@ -197,8 +211,8 @@ impl<'a> Inference<'a> {
             Constant::Set(members) => {
                 let element = self.solution.fresh();
                 for member in members {
-                    let own = self.constant(member, is_annotated, at)?;
-                    self.require(&element, &own, at)?;
+                    let ty = self.constant(member, is_annotated, at)?;
+                    self.require(&element, &ty, at)?;
                 }
                 Type::set(element)
             }
@@ -212,14 +226,14 @@ impl<'a> Inference<'a> {
         }
         let (params, inside) = self.parameters(&def.params, scope.clone());
         let result = self.solution.fresh();
-        let own = if params.is_empty() { result.clone() } else { Type::operator(params, result.clone()) };
-        self.annotated(&own, def.annotation.as_ref(), at)?;
-        self.schemes.insert(key, Scheme { body: own.clone(), generic: Vec::new() });
-        self.in_progress.push(own.clone());
-        self.all.as_mut().map(|all| all.of_definition.insert(def.body.id(), own.clone()));
+        let ty = if params.is_empty() { result.clone() } else { Type::operator(params, result.clone()) };
+        self.annotated(&ty, def.annotation.as_ref(), at)?;
+        self.schemes.insert(key, Scheme { body: ty.clone(), generic: Vec::new() });
+        self.in_progress.push(ty.clone());
+        self.all.as_mut().map(|all| all.of_definition.insert(def.body.id(), ty.clone()));
         let configured = if scope.is_top() { self.configured(&def.name, def.annotation.is_some(), at)? } else { None };
         match configured {
-            Some(configured) => self.require(&own, &configured, at)?,
+            Some(configured) => self.require(&ty, &configured, at)?,
             None => {
                 let body = stacker::maybe_grow(1 << 20, 8 << 20, || self.expr(&def.body, &inside))?;
                 if !def.is_cast {
@@ -233,7 +247,7 @@ impl<'a> Inference<'a> {
         if let Some(all) = self.all.as_mut().filter(|_| self.in_progress.is_empty()) {
             all.guessed.extend(self.waiting.iter().map(|(expr, _)| expr.id()));
         }
-        let scheme = self.generalise(&own, scope);
+        let scheme = self.generalise(&ty, scope);
         self.check_size(at)?;
         self.schemes.insert(key, scheme.clone());
         Ok(scheme)
@@ -241,29 +255,29 @@ impl<'a> Inference<'a> {
 
     fn check_size(&self, at: Origin) -> Typed<()> {
         match self.solution.has_given_up() {
-            true => Err(Untyped { origin: at, reason: "the types are too large to infer".into() }),
+            true => untyped(at, "the types are too large to infer"),
             false => Ok(()),
         }
     }
 
-    /// What is still waiting on a type keeps it fixed, so that a later use can decide it.
-    fn generalise(&self, own: &Type, scope: &Scope<'a>) -> Scheme {
-        let body = self.solution.resolve(own);
+    /// Makes a type's free variables generic. A waiting form's variables stay fixed, for a later use to decide.
+    fn generalise(&self, ty: &Type, scope: &Scope<'a>) -> Scheme {
+        let body = self.solution.resolve(ty);
         let mut generic = body.variables();
-        let is_watched =
+        let records_nodes =
             (self.watched.is_some() || (self.all.is_some() && !matches!(body, Type::Operator(..)))) && !scope.is_top();
         if !generic.is_empty() {
             let bound = scope.bound_types();
             let waiting = self.waiting.iter().flat_map(|(_, overload)| overload.types());
             let fixed = self.fixed.iter().chain(&self.in_progress).chain(bound).chain(waiting);
             let fixed: Vec<u32> = fixed.flat_map(|fixed| self.solution.resolve(fixed).variables()).collect();
-            // The type of a watched node inside a LET is that of the definition's use.
-            generic.retain(|variable| !fixed.contains(variable) && !is_watched);
+            // While node types are recorded, a LET definition stays monomorphic, so that its use decides them.
+            generic.retain(|variable| !fixed.contains(variable) && !records_nodes);
         }
         Scheme { body, generic }
     }
 
-    /// Settles each waiting form whose subject's type has become known.
+    /// Resolves each waiting form whose subject's type has become known.
     fn solve(&mut self) -> Typed<()> {
         loop {
             let before = self.waiting.len();
@@ -274,10 +288,7 @@ impl<'a> Inference<'a> {
                     Some(false) => {
                         let subject = self.solution.resolve(overload.subject()).normalised();
                         let form = expr.row().map_or("this", |op| op.spelling());
-                        return Err(Untyped {
-                            origin: expr.origin,
-                            reason: format!("{form} does not fit the type {subject}"),
-                        });
+                        return untyped(expr.origin, format!("{form} does not fit the type {subject}"));
                     }
                 }
             }
@@ -287,7 +298,7 @@ impl<'a> Inference<'a> {
         }
     }
 
-    /// Settles the rest by guessing, literals first since they say the most.
+    /// Resolves all waiting forms, by guessing where it must. Tuple literals go first, since they say the most.
     fn settle(&mut self) -> Typed<()> {
         loop {
             self.solve()?;
@@ -300,10 +311,7 @@ impl<'a> Inference<'a> {
             let siblings: Vec<_> = all.filter(|other| self.solution.resolve(other.subject()) == subject).collect();
             let guess = chosen.guess(&siblings, &mut self.solution);
             if !self.solution.unify(&subject, &guess) {
-                return Err(Untyped {
-                    origin: self.waiting[0].0.origin,
-                    reason: "a value would contain its own type".into(),
-                });
+                return untyped(self.waiting[0].0.origin, "a value would contain its own type");
             }
         }
     }
@@ -313,15 +321,15 @@ impl<'a> Inference<'a> {
         match unit {
             Unit::Def(def) => self.definition(def, &scope).map(drop),
             Unit::Assume(assumption) => {
-                let own = self.expr(assumption, &scope)?;
-                self.require(&Type::Bool, &own, assumption.origin)
+                let ty = self.expr(assumption, &scope)?;
+                self.require(&Type::Bool, &ty, assumption.origin)
             }
             _ => Ok(()),
         }
     }
 }
 
-/// The type of one node, as far as its definition and what that uses decide it. What they leave open is `Int`.
+/// The type of one node, inferred from its definition and what that uses. Type variables become `Int`.
 pub fn type_at(spec: &Spec, path: &[usize]) -> Option<Type> {
     let root = spec.at(&path[..1]).id();
     let mut inference = Inference::new(spec);
@@ -329,9 +337,10 @@ pub fn type_at(spec: &Spec, path: &[usize]) -> Option<Type> {
     let units = inference.names.units_of_root();
     let holds_it = |unit: &Unit| matches!(unit, Unit::Def(def) if def.body.id() == root);
     // A part of an instance has a type only where it is used.
-    let own = units.iter().find(|(unit, _)| holds_it(unit)).map_or(&units[..], std::slice::from_ref);
-    own.iter().try_for_each(|(unit, module)| inference.unit(unit, *module)).and_then(|()| inference.settle()).ok()?;
-    let found = inference.solution.resolve(&inference.watched?.1?).substitute(&mut |_| Type::Int);
+    let needed = units.iter().find(|(unit, _)| holds_it(unit)).map_or(&units[..], std::slice::from_ref);
+    needed.iter().try_for_each(|(unit, module)| inference.unit(unit, *module)).ok()?;
+    inference.settle().ok()?;
+    let found = inference.solution.resolve(&inference.watched?.1?).defaulted();
     (!inference.solution.has_given_up()).then_some(found)
 }
 
@@ -340,20 +349,19 @@ pub fn infer(spec: &Spec) -> Typed<Vec<(Name, Type)>> {
     infer_with(&mut Inference::new(spec))
 }
 
-/// The same, and the type of every node.
+/// The types that [`infer`] gives, and the type of every node.
 pub fn infer_all(spec: &Spec) -> Typed<(Vec<(Name, Type)>, NodeTypes)> {
     let mut inference = Inference { all: Some(NodeTypes::default()), ..Inference::new(spec) };
     let (declared, mut all) = (infer_with(&mut inference)?, inference.all.take().unwrap_or_default());
-    all.of_node
-        .values_mut()
-        .chain(all.of_definition.values_mut())
-        .for_each(|own| *own = inference.solution.resolve(own));
+    for ty in all.of_node.values_mut().chain(all.of_definition.values_mut()) {
+        *ty = inference.solution.resolve(ty);
+    }
     inference.check_size(Origin::default()).map(|()| (declared, all))
 }
 
 fn infer_with(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
     let types = infer_units(inference);
-    inference.check_size(types.as_ref().map_or_else(|untyped| untyped.origin, |_| Origin::default()))?;
+    inference.check_size(types.as_ref().map_or_else(|error| error.origin, |_| Origin::default()))?;
     types
 }
 
@@ -367,5 +375,5 @@ fn infer_units(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
         }
     }
     inference.settle()?;
-    Ok(types.into_iter().map(|(name, own)| (name, inference.solution.resolve(&own).normalised())).collect())
+    Ok(types.into_iter().map(|(name, ty)| (name, inference.solution.resolve(&ty).normalised())).collect())
 }

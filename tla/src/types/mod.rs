@@ -7,5 +7,5 @@ mod rules;
 mod scope;
 mod unify;
 
-pub use explicit::{NodeTypes, are_explicit, made_explicit, open_type};
-pub use infer::{infer, infer_all, type_at};
+pub use explicit::{are_explicit, made_explicit, open_type};
+pub use infer::{NodeTypes, infer, infer_all, type_at};

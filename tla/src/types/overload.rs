@@ -1,4 +1,4 @@
-//! The forms that serve several kinds of type, and so wait until more is known.
+//! Resolves the overloaded forms, whose meaning depends on a type that may not be known yet.
 
 use super::unify::Solution;
 use crate::syntax::{Expr, Kind, Row, Type};
@@ -8,7 +8,7 @@ pub(super) enum Overload<'a> {
     Tuple { whole: Type, items: Vec<Type> },
     /// `f[x]` applies a function or a sequence, or with a literal index a tuple or a record.
     Apply { whole: Type, index: &'a Expr, index_type: Type, result: Type },
-    /// `DOMAIN f`, for any of the four.
+    /// `DOMAIN f` takes a function, a sequence, a tuple or a record.
     Domain { whole: Type, element: Type },
 }
 

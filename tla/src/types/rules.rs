@@ -1,13 +1,13 @@
 //! The typing rule of each kind of expression.
 
-use super::infer::{Found, Inference, Typed, Untyped};
+use super::infer::{Found, Inference, Typed, untyped};
 use super::overload::Overload;
 use super::scope::Scope;
 use crate::syntax::{AT, Binder, Bound, Expr, Kind, Name, Op, Pattern, Row, Selector, Type, Unit, Update};
 
 impl<'a> Inference<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr, scope: &Scope<'a>) -> Typed<Type> {
-        let own = match &expr.kind {
+        let ty = match &expr.kind {
             Kind::Bool(_) => Type::Bool,
             Kind::Int(_) => Type::Int,
             Kind::Str(text) => Type::of_string(text),
@@ -40,8 +40,7 @@ impl<'a> Inference<'a> {
             Kind::Except(base, updates) => self.except(expr, base, updates, scope)?,
             Kind::Lambda(params, body) => {
                 let types: Vec<Type> = params.iter().map(|_| self.solution.fresh()).collect();
-                let inside =
-                    params.iter().zip(&types).fold(scope.clone(), |scope, (name, own)| scope.bind(name, own.clone()));
+                let inside = scope.clone().bind_all(params, &types);
                 Type::operator(types, self.expr(body, &inside)?)
             }
             Kind::Label(_, _, body) => self.expr(body, scope)?,
@@ -49,14 +48,14 @@ impl<'a> Inference<'a> {
         if self.all.is_some() {
             let is_call = matches!(&expr.kind, Kind::Call(name, _) if self.is_plain_definition(name, scope));
             self.all.iter_mut().for_each(|all| {
-                all.of_node.insert(expr.id(), own.clone());
+                all.of_node.insert(expr.id(), ty.clone());
                 all.calls.extend(is_call.then(|| expr.id()));
             });
         }
         if let Some((_, seen)) = self.watched.as_mut().filter(|(node, _)| *node == expr.id()) {
-            *seen = Some(own.clone());
+            *seen = Some(ty.clone());
         }
-        Ok(own)
+        Ok(ty)
     }
 
     fn check(&mut self, expr: &'a Expr, expected: &Type, scope: &Scope<'a>) -> Typed<()> {
@@ -64,6 +63,7 @@ impl<'a> Inference<'a> {
         self.require(expected, &actual, expr.origin)
     }
 
+    /// The one type that all the terms must have.
     fn common(&mut self, exprs: impl IntoIterator<Item = &'a Expr>, scope: &Scope<'a>) -> Typed<Type> {
         let shared = self.solution.fresh();
         exprs.into_iter().try_for_each(|expr| self.check(expr, &shared, scope)).map(|()| shared)
@@ -77,12 +77,12 @@ impl<'a> Inference<'a> {
     fn arguments(&mut self, expr: &Expr, params: &[Type], args: &'a [Expr], scope: &Scope<'a>) -> Typed<()> {
         if params.len() != args.len() {
             let reason = format!("{} arguments are given where {} are needed", args.len(), params.len());
-            return Err(Untyped { origin: expr.origin, reason });
+            return untyped(expr.origin, reason);
         }
         params.iter().zip(args).try_for_each(|(param, arg)| self.check(arg, param, scope))
     }
 
-    /// Finds the name in `scope`, and the arguments in `caller`.
+    /// The type of a call. The name is looked up in `scope`, and the arguments in `caller`.
     fn call(&mut self, expr: &'a Expr, scope: &Scope<'a>, caller: &Scope<'a>) -> Typed<Type> {
         match &expr.kind {
             Kind::Member(name, args, member)
@@ -92,15 +92,16 @@ impl<'a> Inference<'a> {
                 self.call(member, &inside, caller)
             }
             Kind::Call(name, args) => {
-                match self.name(name, scope, expr.origin).map(|own| self.solution.resolve(&own))? {
+                let callee = self.name(name, scope, expr.origin)?;
+                match self.solution.resolve(&callee) {
                     bare if args.is_empty() => Ok(bare),
                     Type::Operator(params, result) => {
                         self.arguments(expr, &params, args, caller).map(|()| (*result).clone())
                     }
-                    _ => Err(Untyped { origin: expr.origin, reason: format!("{name} takes no arguments") }),
+                    _ => untyped(expr.origin, format!("{name} takes no arguments")),
                 }
             }
-            _ => Err(Untyped { origin: expr.origin, reason: "a reference to a part of a definition".into() }),
+            _ => untyped(expr.origin, "a reference to a part of a definition"),
         }
     }
 
@@ -131,7 +132,7 @@ impl<'a> Inference<'a> {
             }
             (Op::Variant | Op::VariantFilter | Op::VariantGet | Op::VariantGetOr, [tag, rest @ ..]) => {
                 let Kind::Str(tag) = &tag.kind else {
-                    return Err(Untyped { origin: tag.origin, reason: "a variant's tag is not a literal".into() });
+                    return untyped(tag.origin, "a variant's tag is not a literal");
                 };
                 let payload = self.solution.fresh();
                 let variant =
@@ -159,12 +160,7 @@ impl<'a> Inference<'a> {
         let (mut inside, mut elements) = (scope.clone(), Vec::new());
         for bound in bounds {
             let items: Vec<Type> = bound.pattern.names().iter().map(|_| self.solution.fresh()).collect();
-            inside = bound
-                .pattern
-                .names()
-                .iter()
-                .zip(&items)
-                .fold(inside, |scope, (name, own)| scope.bind(name, own.clone()));
+            inside = inside.bind_all(bound.pattern.names(), &items);
             let element = match bound.pattern {
                 Pattern::Name(_) => items[0].clone(),
                 Pattern::Tuple(_) => Type::Tuple(items.into()),
@@ -201,8 +197,8 @@ impl<'a> Inference<'a> {
     }
 
     fn field(&mut self, expr: &Expr, whole: &Type, field: &Name) -> Typed<Type> {
-        let own = self.solution.fresh();
-        let record = Type::Record(Row::new([(field.clone(), own.clone())], Some(self.solution.fresh_variable())));
-        self.require(&record, whole, expr.origin).map(|()| own)
+        let ty = self.solution.fresh();
+        let record = Type::Record(Row::new([(field.clone(), ty.clone())], Some(self.solution.fresh_variable())));
+        self.require(&record, whole, expr.origin).map(|()| ty)
     }
 }

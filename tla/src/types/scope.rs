@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::syntax::{ModuleId, Type, Unit};
+use crate::syntax::{ModuleId, Name, Type, Unit};
 
 #[derive(Clone)]
 pub(super) enum Local<'a> {
     Typed(Type),
-    /// Defined in the `LET` whose scope this is.
+    /// A unit of a `LET`, and the scope inside that `LET`.
     Unit(&'a Unit, Scope<'a>),
 }
 
@@ -34,6 +34,11 @@ impl<'a> Scope<'a> {
         self.with(Bound::One(name, bound))
     }
 
+    /// Binds each name to the type at its position.
+    pub(super) fn bind_all(self, names: impl IntoIterator<Item = &'a Name>, types: &[Type]) -> Scope<'a> {
+        names.into_iter().zip(types).fold(self, |scope, (name, ty)| scope.bind(name, ty.clone()))
+    }
+
     pub(super) fn define(&self, units: &'a [Unit]) -> Scope<'a> {
         self.with(Bound::Let(units))
     }
@@ -50,6 +55,7 @@ impl<'a> Scope<'a> {
         self.locals.is_none()
     }
 
+    /// The top level of a module, seen through the same instantiation.
     pub(super) fn top(&self, module: ModuleId) -> Scope<'a> {
         Scope { module, instantiation: self.instantiation, locals: None }
     }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::syntax::{Row, Type};
 
-// Definitions that each use the last one twice have types of exponential size. These bound the parts of one type, its
-// depth, and the parts of all the copies that an inference makes.
+// Definitions that each use the previous one twice have types of exponential size. These constants limit the parts
+// of one type, its depth, and the parts of all the copies that an inference makes.
 const MAX_PARTS: usize = 100_000;
 const MAX_DEPTH: usize = 400;
 const MAX_COPIED: usize = 20_000_000;
@@ -51,6 +51,7 @@ impl Solution {
         self.copied.get() > MAX_COPIED
     }
 
+    /// Charges a copy of a type to the budget, and returns whether it fits.
     fn may_copy(&self, partial: &Type, is_filled_in: bool) -> bool {
         let (bindings, mut parts) = (if is_filled_in { &self.bindings[..] } else { &[] }, 0);
         let fits = !self.has_given_up() && count_parts(partial, bindings, 0, &mut parts).is_some();
@@ -109,9 +110,8 @@ impl Solution {
 }
 
 /// Counts the parts of a type with some variables filled in, and stops as soon as there are too many.
-fn count_parts(partial: &Type, bindings: &[Option<Type>], depth: usize, parts: &mut usize) -> Option<()> {
+fn count_parts<'t>(mut partial: &'t Type, bindings: &'t [Option<Type>], depth: usize, parts: &mut usize) -> Option<()> {
     let binding = |variable: u32| bindings.get(variable as usize)?.as_ref();
-    let mut partial = partial;
     while let Type::Variable(variable) = partial
         && let Some(bound) = binding(*variable)
     {

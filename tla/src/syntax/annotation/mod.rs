@@ -1,13 +1,11 @@
-//! The types that `@type` annotations write.
+//! The types that Apalache's `@type` annotations write.
 
 mod parse;
-mod terms;
 
 use std::fmt;
 use std::sync::Arc;
 
 use itertools::Itertools;
-pub use terms::{annotated, name_lambda, simplest};
 
 use super::Name;
 
@@ -75,10 +73,20 @@ impl Type {
             .map_or(Type::Str, |name| Type::Named(name.into()))
     }
 
-    /// The same type, with its variables named `a`, `b` and so on.
+    /// This type with its variables renamed to `a`, `b` and so on, in order of appearance.
     pub(crate) fn normalised(&self) -> Type {
         let order = self.variables().into_iter().unique().collect_vec();
         self.substitute(&mut |old| Type::Variable(order.iter().take_while(|other| **other != old).count() as u32))
+    }
+
+    /// The number of operands of an operator's type, and 0 for a value's.
+    pub(crate) fn arity(&self) -> usize {
+        if let Type::Operator(operands, _) = self { operands.len() } else { 0 }
+    }
+
+    /// This type with `Int` for each type variable, and with its rows closed.
+    pub(crate) fn defaulted(&self) -> Type {
+        self.substitute(&mut |_| Type::Int)
     }
 
     /// The types directly inside this one.
@@ -93,27 +101,28 @@ impl Type {
         }
     }
 
-    /// The variables, those of rows too, with repeats.
+    /// The type variables and row variables in this type, with repeats.
     pub fn variables(&self) -> Vec<u32> {
-        let own = match self {
+        let variable = match self {
             Type::Variable(variable) => Some(*variable),
             Type::Record(row) | Type::Variant(row) => row.rest,
             _ => None,
         };
-        self.parts().into_iter().flat_map(Type::variables).chain(own).collect()
+        self.parts().into_iter().flat_map(Type::variables).chain(variable).collect()
     }
 
-    /// The same, but that no record or variant may have more entries than it shows.
+    /// This type without its row variables, so that no record or variant may have further entries.
     pub fn with_closed_rows(&self) -> Type {
-        fn open_rows(own: &Type) -> Vec<u32> {
-            let rest = if let Type::Record(row) | Type::Variant(row) = own { row.rest } else { None };
-            own.parts().into_iter().flat_map(open_rows).chain(rest).collect()
+        fn open_rows(ty: &Type) -> Vec<u32> {
+            let rest = if let Type::Record(row) | Type::Variant(row) = ty { row.rest } else { None };
+            ty.parts().into_iter().flat_map(open_rows).chain(rest).collect()
         }
         let rows = open_rows(self);
-        self.substitute(&mut |own| if rows.contains(&own) { Type::record([]) } else { Type::Variable(own) })
+        self.substitute(&mut |id| if rows.contains(&id) { Type::record([]) } else { Type::Variable(id) })
     }
 
-    /// Replaces each variable. That of a row must become a variable or a record, whose fields then join the row.
+    /// Replaces each variable. A row variable may become a variable, or a record whose fields join the row.
+    /// Anything else closes the row.
     pub fn substitute(&self, replace: &mut impl FnMut(u32) -> Type) -> Type {
         match self {
             Type::Bool | Type::Int | Type::Str | Type::Named(_) => self.clone(),

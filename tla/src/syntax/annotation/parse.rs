@@ -31,6 +31,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Reads any type, including those written with `->` or `=>`.
     fn whole(&mut self) -> Result<Type, String> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
@@ -56,6 +57,7 @@ impl<'a> Parser<'a> {
         Ok(parsed)
     }
 
+    /// Reads a type that has no arrow outside its brackets.
     fn simple(&mut self) -> Result<Type, String> {
         if self.eat("<<") {
             return Ok(Type::Tuple(self.list(">>")?.into()));

@@ -1,6 +1,7 @@
-//! The one way to walk and edit a tree, with the names in scope at each node.
+//! Walks a tree, and says which names are in scope at each node.
 
-use super::{AT, Expr, Kind, Name, Selector, Spec, Unit};
+use super::{AT, Expr, Kind, Selector, Spec, Unit};
+use crate::syntax::Name;
 
 /// A node's identity, for as long as its tree is not changed or moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,7 +10,7 @@ pub struct NodeId(usize);
 /// A node's place in a specification: the index of a root, then of each child on the way down.
 pub type Path = Vec<usize>;
 
-/// Writes the shared and the mutable form of each traversal from one text, so that their orders agree.
+/// Defines the shared and the mutable form of each traversal together, so that their orders agree.
 macro_rules! traversals {
     ($children:ident, $roots:ident, $at:ident, $iter:ident $(, $mut:tt)?) => {
         impl Expr {
@@ -88,25 +89,17 @@ traversals!(children, roots, at, iter);
 traversals!(children_mut, roots_mut, at_mut, iter_mut, mut);
 
 impl Unit {
-    /// Its name and those of its parameters.
+    /// The unit's name and the names of its parameters.
     fn declared(&self) -> impl Iterator<Item = &Name> {
-        let params = match self {
-            Unit::Def(def) => &def.params[..],
-            Unit::Instance(instance) => &instance.params[..],
-            _ => &[],
-        };
-        self.name().into_iter().chain(params.iter().map(|param| &param.name))
+        self.name().into_iter().chain(self.params().iter().map(|param| &param.name))
     }
 
     /// For each root, the parameters that it can see.
     fn parameters(&self) -> Vec<Vec<Name>> {
-        let params = match self {
-            Unit::Def(def) => &def.params[..],
-            Unit::Instance(instance) => &instance.params[..],
-            Unit::Module(module) => return module.units.iter().flat_map(Unit::parameters).collect(),
-            _ => &[],
-        };
-        vec![params.iter().map(|param| param.name.clone()).collect(); self.roots().len()]
+        match self {
+            Unit::Module(module) => module.units.iter().flat_map(Unit::parameters).collect(),
+            _ => vec![self.params().iter().map(|param| param.name.clone()).collect(); self.roots().len()],
+        }
     }
 }
 
@@ -140,7 +133,7 @@ impl Expr {
         children.into_iter().zip(names).collect()
     }
 
-    /// Whether a child passes a test. The commonest nodes need no list of theirs.
+    /// Whether a child passes a test. For the commonest nodes it avoids allocating the list of children.
     fn has_child<'a>(&'a self, test: impl FnMut(&'a Expr) -> bool) -> bool {
         match &self.kind {
             Kind::Call(_, args) | Kind::Op(_, args) => args.iter().any(test),
@@ -173,7 +166,7 @@ impl Expr {
         free
     }
 
-    /// Appends the way down to a node, or leaves `path` as it was and returns false.
+    /// Appends the path to `node`, or leaves `path` as it was and returns false.
     fn find(&self, node: NodeId, path: &mut Path) -> bool {
         self.id() == node || find_among(self.children(), node, path)
     }
@@ -186,54 +179,51 @@ fn find_among(candidates: Vec<&Expr>, node: NodeId, path: &mut Path) -> bool {
     })
 }
 
+fn visit_with_paths<'a>(terms: Vec<&'a Expr>, path: &mut Path, visit: &mut impl FnMut(&Path, &'a Expr)) {
+    for (index, term) in terms.into_iter().enumerate() {
+        path.push(index);
+        visit(path, term);
+        visit_with_paths(term.children(), path, visit);
+        path.pop();
+    }
+}
+
 impl Spec {
     pub fn path_of(&self, node: NodeId) -> Option<Path> {
         let mut path = Path::new();
         find_among(self.roots(), node, &mut path).then_some(path)
     }
 
-    /// The places of some nodes, each before those below it.
+    /// The paths of the nodes that pass a test, in pre-order.
     pub fn paths_where(&self, test: &dyn Fn(&Expr) -> bool) -> Vec<Path> {
-        fn gather(terms: Vec<&Expr>, test: &dyn Fn(&Expr) -> bool, path: &mut Path, found: &mut Vec<Path>) {
-            for (index, term) in terms.into_iter().enumerate() {
-                path.push(index);
-                found.extend(test(term).then(|| path.clone()));
-                gather(term.children(), test, path, found);
-                path.pop();
-            }
-        }
         let mut found = Vec::new();
-        gather(self.roots(), test, &mut Path::new(), &mut found);
+        visit_with_paths(self.roots(), &mut Path::new(), &mut |path, term| {
+            found.extend(test(term).then(|| path.clone()))
+        });
         found
     }
 
-    /// Every node with its place, each before those below it.
+    /// Every node with its path, in pre-order.
     pub fn nodes(&self) -> Vec<(Path, &Expr)> {
-        let mut pending: Vec<(Path, &Expr)> =
-            self.roots().into_iter().enumerate().map(|(at, own)| (vec![at], own)).collect();
-        pending.reverse();
         let mut nodes = Vec::new();
-        while let Some((path, expr)) = pending.pop() {
-            pending.extend(
-                expr.children().into_iter().enumerate().rev().map(|(at, own)| ([&path[..], &[at]].concat(), own)),
-            );
-            nodes.push((path, expr));
-        }
+        visit_with_paths(self.roots(), &mut Path::new(), &mut |path, term| nodes.push((path.clone(), term)));
         nodes
     }
 
     /// Every name that is declared, defined or bound anywhere.
     pub fn bound_names(&self) -> Vec<Name> {
-        let mut taken: Vec<Name> = self.units().into_iter().flat_map(Unit::declared).cloned().collect();
+        let mut names: Vec<Name> = self.units().into_iter().flat_map(Unit::declared).cloned().collect();
         for root in self.roots() {
             root.for_each(&mut |expr| match &expr.kind {
-                Kind::Bind(_, bounds, _) => taken.extend(bounds.iter().flat_map(|own| own.pattern.names()).cloned()),
-                Kind::Lambda(params, _) => taken.extend_from_slice(params),
-                Kind::Let(units, _) => taken.extend(units.iter().flat_map(Unit::declared).cloned()),
+                Kind::Bind(_, bounds, _) => {
+                    names.extend(bounds.iter().flat_map(|bound| bound.pattern.names()).cloned())
+                }
+                Kind::Lambda(params, _) => names.extend_from_slice(params),
+                Kind::Let(units, _) => names.extend(units.iter().flat_map(Unit::declared).cloned()),
                 _ => {}
             });
         }
-        taken
+        names
     }
 
     /// A name that starts with `stem` and is bound nowhere in the specification.

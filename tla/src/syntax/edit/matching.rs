@@ -1,13 +1,17 @@
-//! The one pattern matcher. A pattern is a term whose free names are holes.
+//! Matches terms against patterns. A pattern is a term whose free names are holes.
 //!
-//! The names that a pattern binds, and its field names, stand for any. A hole may use the names that are bound
+//! The bound names and field names of a pattern match any name. A hole may use the names that are bound
 //! around it, and `P(x)` is a hole that takes them as parameters.
+
+use std::iter::zip;
+use std::mem::replace;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{AT, Expr, Fresh, Kind, Name, Op, Selector, Unit, Update};
+use crate::syntax::{AT, Expr, Fresh, Kind, Name, Op, Selector, Unit, Update};
 
+/// What the holes, bound names and field names of a pattern matched.
 #[derive(Default)]
 pub struct Bindings {
     /// Each hole's parameters and term.
@@ -16,7 +20,8 @@ pub struct Bindings {
     fields: FxHashMap<Name, Name>,
 }
 
-/// An equal term that does one thing fewer at its top, and which child does the rest.
+/// Splits a long junction or a compound `EXCEPT` into two nested ones that mean the same.
+/// Returns the outer one, and the index of its child that is the inner one.
 pub fn split(expr: &Expr) -> Option<(Expr, usize)> {
     match &expr.kind {
         Kind::Op(op @ (Op::And | Op::Or), items)
@@ -60,6 +65,7 @@ fn skeleton(expr: &Expr) -> Expr {
     skeleton
 }
 
+/// The field names that this node itself mentions.
 pub fn fields_mut(expr: &mut Expr) -> Vec<&mut Name> {
     match &mut expr.kind {
         Kind::Record(fields) | Kind::RecordSet(fields) => fields.iter_mut().map(|(name, _)| name).collect(),
@@ -72,15 +78,16 @@ pub fn fields_mut(expr: &mut Expr) -> Vec<&mut Name> {
 }
 
 impl Bindings {
+    /// Matches a term against a pattern.
     pub fn of(pattern: &Expr, expr: &Expr) -> Option<Bindings> {
         let mut bindings = Bindings::default();
         bindings.bind(pattern, expr).then_some(bindings)
     }
 
-    /// Whether no plain hole uses a name that the pattern binds, as a parameter of a rule cannot, and no two fields
-    /// of the pattern stand for one.
+    /// Whether the match is also an instance of the pattern as a rule: no hole uses a name that the pattern binds
+    /// unless it takes that name as a parameter, and different fields of the pattern matched different fields.
     pub fn is_exact(&self) -> bool {
-        let is_bound = |name: &Name| name == AT || self.binders.values().any(|own| own == name);
+        let is_bound = |name: &Name| name == AT || self.binders.values().any(|binder| binder == name);
         let is_apart = |(params, term): &(Vec<Name>, Expr)| {
             term.free_names().into_iter().all(|name| params.contains(name) || !is_bound(name))
         };
@@ -92,10 +99,9 @@ impl Bindings {
             Kind::Call(name, _) if name == AT => pattern == expr,
             Kind::Call(name, _) if let Some(actual) = self.binders.get(name) => *expr == Expr::name(actual.clone()),
             Kind::Call(name, args) => {
-                let params = args
-                    .iter()
-                    .flat_map(Expr::free_names)
-                    .filter_map(|own| if own == AT { Some(own.clone()) } else { self.binders.get(own).cloned() });
+                let actual =
+                    |param: &Name| if param == AT { Some(param.clone()) } else { self.binders.get(param).cloned() };
+                let params = args.iter().flat_map(Expr::free_names).filter_map(actual);
                 let found = (params.collect(), expr.clone());
                 *self.holes.entry(name.clone()).or_insert_with(|| found.clone()) == found
             }
@@ -107,25 +113,23 @@ impl Bindings {
         }
     }
 
-    /// Whether two nodes are alike but for their children and their names.
+    /// Whether two nodes are equal apart from their children, bound names and field names. Records how the names pair.
     fn bind_names(&mut self, pattern: &Expr, expr: &Expr) -> bool {
-        fn take_over(own: Vec<&mut Name>, actual: Vec<&mut Name>) -> Vec<(Name, Name)> {
-            own.into_iter()
-                .zip(actual)
-                .map(|(own, actual)| (std::mem::replace(own, actual.clone()), actual.clone()))
-                .collect()
+        /// Overwrites the pattern's names with the actual ones, and returns the pairs.
+        fn take_over(names: Vec<&mut Name>, actual: Vec<&mut Name>) -> Vec<(Name, Name)> {
+            zip(names, actual).map(|(name, actual)| (replace(name, actual.clone()), actual.clone())).collect()
         }
-        let (mut own, mut actual) = (skeleton(pattern), skeleton(expr));
-        let binders = take_over(own.binders_mut(), actual.binders_mut());
-        let fields = take_over(fields_mut(&mut own), fields_mut(&mut actual));
-        if own != actual {
+        let (mut expected, mut actual) = (skeleton(pattern), skeleton(expr));
+        let binders = take_over(expected.binders_mut(), actual.binders_mut());
+        let fields = take_over(fields_mut(&mut expected), fields_mut(&mut actual));
+        if expected != actual {
             return false;
         }
         self.binders.extend(binders);
-        fields.into_iter().all(|(own, actual)| *self.fields.entry(own).or_insert(actual.clone()) == actual)
+        fields.into_iter().all(|(field, actual)| *self.fields.entry(field).or_insert(actual.clone()) == actual)
     }
 
-    /// A term with the same holes, filled in.
+    /// Fills the holes of a template with the terms that they matched.
     pub fn fill(&self, template: &Expr, fresh: &mut Fresh) -> Expr {
         self.fill_within(template, &FxHashMap::default(), fresh)
     }
@@ -133,12 +137,12 @@ impl Bindings {
     fn fill_within(&self, template: &Expr, scope: &FxHashMap<Name, Name>, fresh: &mut Fresh) -> Expr {
         let (mut filled, mut scope) = (template.clone(), scope.clone());
         for name in filled.binders_mut() {
-            // A plain hole may use a name that the pattern binds, so that name stays.
+            // A hole without parameters may use a name that the pattern binds. Such a name must not be renamed.
             let is_used = |actual: &&Name| {
-                self.holes.values().any(|(own, term)| own.is_empty() && term.free_names().contains(actual))
+                self.holes.values().any(|(params, term)| params.is_empty() && term.free_names().contains(actual))
             };
             let new = self.binders.get(name).filter(is_used).cloned().unwrap_or_else(|| fresh.name("k"));
-            scope.insert(std::mem::replace(name, new.clone()), new);
+            scope.insert(replace(name, new.clone()), new);
         }
         fields_mut(&mut filled).into_iter().for_each(|name| *name = self.fields.get(name).unwrap_or(name).clone());
         filled.children_mut().into_iter().for_each(|child| *child = self.fill_within(child, &scope, fresh));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Def, Expr, Instance, Module, Name, Spec, Unit};
+use crate::syntax::{Declaration, Def, Expr, Instance, Module, Name, Spec, Unit};
 
 /// The index of a module, nested ones included. The root is 0.
 pub type ModuleId = usize;
@@ -15,7 +15,7 @@ pub enum Entry<'a> {
         is_variable: bool,
         slot: Option<usize>,
     },
-    /// `number` counts the top-level definitions of all modules.
+    /// A definition. `number` is its index among the top-level definitions of all modules.
     Def {
         def: &'a Def,
         home: ModuleId,
@@ -42,6 +42,7 @@ impl Entry<'_> {
     }
 }
 
+/// The symbol table of each module.
 pub struct Names<'a> {
     modules: Vec<&'a Module>,
     tables: Vec<Option<FxHashMap<&'a Name, Entry<'a>>>>,
@@ -71,14 +72,14 @@ impl<'a> Names<'a> {
         self.definitions
     }
 
-    /// `None` for a standard module.
+    /// Finds a module of the specification by name. Standard modules are not among them.
     pub fn module_named(&self, name: &str) -> Option<ModuleId> {
         self.modules.iter().position(|module| module.name == name)
     }
 
-    /// The innermost module that has this outermost expression.
+    /// The innermost module that has `root` among its outermost expressions.
     pub fn home_of(&self, root: &Expr) -> ModuleId {
-        let has = |module: &&Module| module.units.iter().flat_map(Unit::roots).any(|own| own.id() == root.id());
+        let has = |module: &&Module| module.units.iter().flat_map(Unit::roots).any(|term| term.id() == root.id());
         self.modules.iter().rposition(has).unwrap_or_default()
     }
 
@@ -118,7 +119,7 @@ impl<'a> Names<'a> {
         if self.tables[home].is_some() {
             return;
         }
-        // Set first, so that a cycle of modules ends.
+        // A placeholder, so that the recursion ends if modules extend each other.
         self.tables[home] = Some(FxHashMap::default());
         let mut table: FxHashMap<_, _> = self.extended(home).into_iter().flat_map(|m| self.exports(m)).collect();
         for unit in &self.modules[home].units {

@@ -1,25 +1,25 @@
-//! Terms that are made from a type, or that carry one.
+//! Builds terms that have a given type, or that are annotated with one.
 
-use super::Type;
-use crate::syntax::{Binder, Def, Expr, Kind, Name, Op, Param};
+use crate::syntax::{Binder, Def, Expr, Kind, Name, Op, Param, Type};
 
 /// `LET name == term IN name`, which is how Apalache is told a term's type in place.
-pub fn annotated(name: Name, own: &Type, term: Expr) -> Expr {
-    Expr::define(Def::typed(name.clone(), &[], own, term), Expr::name(name))
+pub fn annotated(name: Name, ty: &Type, term: Expr) -> Expr {
+    Expr::define(Def::typed(name.clone(), &[], ty, term), Expr::name(name))
 }
 
 /// Turns one child of a call, a `LAMBDA`, into an annotated definition around the call.
-pub fn name_lambda(call: &mut Expr, child: usize, name: Name, own: Type) {
+pub fn name_lambda(call: &mut Expr, child: usize, name: Name, ty: Type) {
     let place = call.children_mut().swap_remove(child);
     if let Kind::Lambda(params, body) = &place.kind {
         let params = params.iter().cloned().map(Param::plain).collect();
-        let def = Def { params, annotation: Some(own), ..Def::new(name.clone(), (**body).clone()) };
+        let def = Def { params, annotation: Some(ty), ..Def::new(name.clone(), (**body).clone()) };
         *place = Expr::name(name);
         *call = Expr::define(def, call.clone());
     }
 }
 
-/// The plainest term of a type, for a context that fixes the type. It binds no name but `binder` and ones that extend it.
+/// The simplest term of a type, for use where the context fixes the type.
+/// It binds only names that start with `binder`.
 pub fn simplest(wanted: &Type, binder: &str) -> Expr {
     let part = |part| simplest(part, &format!("{binder}_"));
     match wanted {

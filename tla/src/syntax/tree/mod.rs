@@ -1,6 +1,14 @@
-//! Modules and what they declare and define.
+//! The syntax tree, from a specification down to its modules and what they declare and define.
 
-use super::{Config, Expr, Name, Origin, Type};
+mod config;
+mod expr;
+mod walk;
+
+pub use config::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Override, Replacement};
+pub use expr::{AT, Binder, Bound, Expr, Kind, Origin, Pattern, Selector, Update};
+pub use walk::{NodeId, Path};
+
+use super::{Name, Type};
 
 /// Everything that a checker is given: the modules, root first, and the configuration.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +42,7 @@ pub struct Declaration {
     pub annotation: Option<Type>,
 }
 
-/// `x`, or `F(_, _)`.
+/// A declared name with its arity: `x`, or `F(_, _)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {
     pub name: Name,
@@ -46,12 +54,12 @@ pub struct Def {
     pub name: Name,
     pub params: Vec<Param>,
     pub body: Expr,
-    /// Written `f[x \in S] == e`, so that `e` can use `f`. The body is then `[x \in S |-> e]`.
+    /// Whether it is written `f[x \in S] == e`, so that `e` can use `f`. The body is then `[x \in S |-> e]`.
     pub is_function: bool,
     pub is_local: bool,
     pub annotation: Option<Type>,
-    /// Whether the annotation overrules the body's type, as for a function that is used as a sequence. Only a case in the
-    /// making has such a definition.
+    /// Whether the annotation overrules the body's type, as for a function that is used as a sequence.
+    /// Only a case that is still being generated has such a definition.
     pub is_cast: bool,
 }
 
@@ -72,8 +80,8 @@ impl Param {
 }
 
 impl Declaration {
-    pub fn typed(name: impl Into<Name>, own: Type) -> Declaration {
-        Declaration { param: Param::plain(name), annotation: Some(own) }
+    pub fn typed(name: impl Into<Name>, ty: Type) -> Declaration {
+        Declaration { param: Param::plain(name), annotation: Some(ty) }
     }
 }
 
@@ -84,12 +92,11 @@ impl Module {
 }
 
 impl Def {
-    /// Annotated with the types of its parameters and its result.
+    /// A definition that is annotated with the types of its parameters and its result.
     pub fn typed(name: impl Into<Name>, params: &[(Name, Type)], result: &Type, body: Expr) -> Def {
-        let arity = |own: &Type| if let Type::Operator(operands, _) = own { operands.len() } else { 0 };
         Def {
-            params: params.iter().map(|(name, own)| Param { name: name.clone(), arity: arity(own) }).collect(),
-            annotation: Some(Type::operator(params.iter().map(|(_, own)| own.clone()), result.clone())),
+            params: params.iter().map(|(name, ty)| Param { name: name.clone(), arity: ty.arity() }).collect(),
+            annotation: Some(Type::operator(params.iter().map(|(_, ty)| ty.clone()), result.clone())),
             ..Def::new(name, body)
         }
     }
@@ -117,6 +124,14 @@ impl Unit {
             Unit::Recursive(_) | Unit::Assume(_) | Unit::Module(_) => None,
         }
     }
+
+    fn params(&self) -> &[Param] {
+        match self {
+            Unit::Def(def) => &def.params,
+            Unit::Instance(instance) => &instance.params,
+            _ => &[],
+        }
+    }
 }
 
 impl Spec {
@@ -137,7 +152,7 @@ impl Spec {
         units
     }
 
-    /// "line 7 of module M", if the node was read from text.
+    /// Describes an origin as "line 7 of module M". `None` if the node was not read from text.
     pub fn place(&self, origin: Origin) -> Option<String> {
         let module = self.modules.get(origin.module as usize).filter(|_| origin.line > 0)?;
         Some(format!("line {} of module {}", origin.line, module.name))

@@ -1,6 +1,7 @@
 //! Expressions of every level: constant, state, action and temporal.
 
-use super::{Def, Name, Op, Unit};
+use super::{Def, Unit};
+use crate::syntax::{Name, Op};
 
 /// The name that `EXCEPT` binds to the old value.
 pub const AT: &str = "@";
@@ -11,7 +12,7 @@ pub struct Expr {
     pub origin: Origin,
 }
 
-/// Where a node was read. Line 0 means that it was built.
+/// Where a node was read. Line 0 means that it was built by code.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Origin {
     /// Index among the specification's modules.
@@ -31,6 +32,7 @@ impl Origin {
         Origin { module: u32::MAX - 1, line: 0, start: number as u32, end: 0 }
     }
 
+    /// The number that was given to [`Origin::of_condition`], if this origin came from there.
     pub fn condition(self) -> Option<usize> {
         (self.module == Origin::of_condition(0).module).then_some(self.start as usize)
     }
@@ -40,7 +42,7 @@ impl Origin {
     }
 }
 
-/// Trees are equal wherever they were written.
+/// All origins are equal, so that comparing two trees ignores where they were written.
 impl PartialEq for Origin {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -97,7 +99,7 @@ pub enum Pattern {
     Tuple(Vec<Name>),
 }
 
-/// `![i].f = value`.
+/// One update of an `EXCEPT`: `![i].f = value`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Update {
     pub path: Vec<Selector>,
@@ -215,16 +217,8 @@ impl Expr {
             _ => None,
         }
     }
-}
 
-impl Op {
-    pub fn of(self, operands: impl IntoIterator<Item = Expr>) -> Expr {
-        Kind::Op(self, operands.into_iter().collect()).into()
-    }
-}
-
-impl Expr {
-    /// Whether this only writes a value out.
+    /// Whether this term only spells out a value, such as `-1` or `{<<1, "a">>}`.
     pub fn is_literal(&self) -> bool {
         match &self.kind {
             Kind::Bool(_) | Kind::Int(_) | Kind::Str(_) => true,
@@ -234,5 +228,12 @@ impl Expr {
             }
             _ => false,
         }
+    }
+}
+
+impl Op {
+    /// The term that applies this operator to `operands`.
+    pub fn of(self, operands: impl IntoIterator<Item = Expr>) -> Expr {
+        Kind::Op(self, operands.into_iter().collect()).into()
     }
 }

@@ -1,11 +1,20 @@
-//! Edits that respect scope: substitution, and the renaming that keeps it from capturing a name.
+//! Edits the tree. All edits build on substitution, and on the renaming that keeps it from capturing a name.
 
+mod complete;
+mod inline;
+mod matching;
+mod temporal;
+mod typed;
+
+pub use inline::Inlining;
 use itertools::Itertools;
+pub use matching::{Bindings, fields_mut, split};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use typed::{annotated, name_lambda, simplest};
 
 use super::{Constant, Expr, Kind, Name, Pattern, Replacement, Spec, Unit};
 
-/// Gives what a free name with these arguments becomes, if anything.
+/// Maps a free name and its arguments to the term that replaces them, or to `None` to keep them.
 pub(crate) type Substitution<'s> = &'s mut dyn FnMut(&Name, &[Expr]) -> Option<Expr>;
 
 /// A supply of names that a specification does not use.
@@ -23,12 +32,12 @@ impl Fresh {
         Fresh { taken, ..Fresh::default() }
     }
 
-    /// For a new specification that shares only model values with an old one.
+    /// A supply for a new specification that shares only its model values with `spec`.
     pub fn apart_from(spec: &Spec) -> Fresh {
         Fresh { taken: spec.model_values().into_iter().collect(), ..Fresh::default() }
     }
 
-    /// The stem itself if that is free, or else the stem and a number.
+    /// Takes an unused name: `stem` itself if it is free, or else `stem` and a number.
     pub fn name(&mut self, stem: &str) -> Name {
         let tried = self.tried.entry(stem.into()).or_default();
         loop {
@@ -93,7 +102,7 @@ impl Expr {
         }
     }
 
-    /// The body of an operator, with these arguments in the place of its parameters.
+    /// Takes this term as the body of an operator, and substitutes `args` for its `params`.
     pub fn applied(&self, params: &[Name], args: &[Expr], fresh: &mut Fresh) -> Expr {
         let mut body = self.freshened(fresh);
         body.substitute(&mut |name, operands| {
@@ -123,7 +132,7 @@ impl Expr {
         copy
     }
 
-    /// Renames some of what this node itself binds.
+    /// Renames the names that this node itself binds, and their uses. `new` maps old names to new ones.
     pub fn rename(&mut self, new: &FxHashMap<Name, Name>) {
         if new.is_empty() {
             return;
@@ -143,7 +152,7 @@ impl Expr {
         self.scoped_children().into_iter().map(|(_, names)| names).collect()
     }
 
-    /// Each place at which this node declares a name, instances aside.
+    /// The names that this node itself binds, except those of instances.
     pub fn binders_mut(&mut self) -> Vec<&mut Name> {
         match &mut self.kind {
             Kind::Lambda(params, _) => params.iter_mut().collect(),
@@ -155,7 +164,9 @@ impl Expr {
                 .collect(),
             Kind::Let(units, _) => (units.iter_mut())
                 .flat_map(|unit| match unit {
-                    Unit::Def(def) => def.params.iter_mut().map(|own| &mut own.name).chain([&mut def.name]).collect(),
+                    Unit::Def(def) => {
+                        def.params.iter_mut().map(|param| &mut param.name).chain([&mut def.name]).collect()
+                    }
                     Unit::Recursive(declared) => vec![&mut declared.name],
                     _ => Vec::new(),
                 })

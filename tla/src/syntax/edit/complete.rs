@@ -1,8 +1,10 @@
-//! What an edited specification needs around its new terms: standard modules, model values and annotations.
+//! Adds the standard modules and model values that an edited specification lacks.
 
 use itertools::Itertools;
 
-use super::{Constant, Declaration, Expr, Module, Name, Names, Op, Override, Param, Replacement, Spec, Standard, Unit};
+use crate::syntax::{
+    Constant, Declaration, Expr, Module, Name, Names, Op, Override, Param, Replacement, Spec, Standard, Unit,
+};
 
 impl Module {
     fn used_modules(&self) -> Vec<Standard> {
@@ -22,10 +24,11 @@ impl Module {
         self.extend_what_is_missing();
     }
 
-    /// Drops none, because the modules that are loaded can change how a checker computes.
+    /// Extends the standard modules that are used but missing. It drops none, because the modules that are loaded
+    /// can change how a checker computes.
     pub fn extend_what_is_missing(&mut self) {
         for used in self.used_modules() {
-            if !self.extends.iter().filter_map(|name| Standard::named(name)).any(|own| own.provides(used)) {
+            if !self.extends.iter().any(|name| Standard::named(name).is_some_and(|parent| parent.provides(used))) {
                 self.extends.push(used.name().into());
             }
         }
@@ -43,7 +46,7 @@ impl Spec {
             })
     }
 
-    /// Extends what the terms need. Unless it may use Integers, it writes `-n` as `0 - n`.
+    /// Makes each module extend the standard modules that it uses. Without Integers, `-n` is rewritten to `0 - n`.
     pub fn complete(&mut self, may_use_integers: bool) {
         self.for_each_mut(&mut |expr| {
             if let Some([operand]) = expr.operands_of(Op::Negate).filter(|_| !may_use_integers) {
@@ -53,7 +56,7 @@ impl Spec {
         self.modules.iter_mut().for_each(Module::extend_what_is_missing);
     }
 
-    /// Makes each of these names a model value of the root, unless it means something there.
+    /// Declares each name as a model value of the root module, unless it already has a meaning there.
     pub fn declare_model_values(&mut self, names: impl IntoIterator<Item = Name>) {
         let known = Names::new(self);
         for name in names.into_iter().unique().filter(|name| known.get(0, name).is_none()).collect_vec() {

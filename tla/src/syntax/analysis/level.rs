@@ -1,10 +1,10 @@
-//! Whether a term mentions a variable, a prime or a temporal operator, through the definitions that it uses.
+//! Finds the level of a term, following the definitions that it uses.
 //!
-//! Names are matched across all modules, so the answer errs towards "yes".
+//! Names are matched across all modules, so the level found may be too high.
 
 use rustc_hash::FxHashSet;
 
-use super::{Category, Expr, Kind, Name, Op, Replacement, Spec, Unit};
+use crate::syntax::{Category, Expr, Kind, Name, Op, Replacement, Spec, Unit};
 
 /// What a term's value depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,14 +16,14 @@ pub enum Level {
 }
 
 impl Expr {
-    /// Whether this node itself speaks of the next state.
+    /// Whether this node itself, ignoring its children, refers to the next state.
     pub fn is_primed(&self) -> bool {
         matches!(self.row(), Some(Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter))
     }
 }
 
 impl Spec {
-    /// `ENABLED A` counts as an action.
+    /// The level of a term. Unlike in TLA+, `ENABLED A` has the level of `A`.
     pub fn level(&self, expr: &Expr) -> Level {
         match expr {
             _ if self.is_temporal(expr) => Level::Temporal,
@@ -56,14 +56,13 @@ impl Spec {
             while let Some(name) = names.pop() {
                 if seen.insert(name) {
                     pending.extend(units.iter().filter(|unit| unit.name() == Some(name)).flat_map(|unit| unit.roots()));
-                    names.extend(self.config.overrides.iter().filter_map(|entry| match &entry.by {
-                        Replacement::Definition(other)
-                            if entry.name == *name || entry.name.rsplit('!').next() == Some(name) =>
+                    for entry in &self.config.overrides {
+                        if let Replacement::Definition(other) = &entry.by
+                            && (entry.name == *name || entry.name.rsplit('!').next() == Some(name))
                         {
-                            Some(other)
+                            names.push(other);
                         }
-                        _ => None,
-                    }));
+                    }
                 }
             }
         }

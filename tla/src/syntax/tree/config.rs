@@ -51,7 +51,7 @@ pub enum Constant {
     Set(Vec<Constant>),
 }
 
-/// The symbols that a configuration must write in another way than the modules are printed: that way, then ours.
+/// The symbols that TLC reads in only one spelling in a configuration: that spelling, then the one in the tree.
 pub const CONFIG_SPELLINGS: [(&str, &str); 4] =
     [("\\leq", "<="), ("\\geq", ">="), ("\\oplus", "(+)"), ("\\ominus", "(-)")];
 
