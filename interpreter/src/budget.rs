@@ -1,10 +1,13 @@
 //! How far the interpreter goes before it gives up.
 
+/// The limits on a search and its evaluations. Past one, the interpreter reports a fault.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
+    /// Distinct states in one search.
     pub states: usize,
     /// Evaluation steps for one state: its invariants and all its successors.
     pub steps_per_state: u64,
+    /// Evaluation steps in one search.
     pub steps: u64,
     /// Elements of one set, function or sequence.
     pub width: usize,
@@ -14,25 +17,25 @@ pub struct Budget {
     pub call_depth: u32,
     /// How many more states to visit once the verdict is settled, in the hope of counting them all.
     pub states_after_verdict: usize,
-    /// Whether to give up on anything that may be hard or illegal for a checker, rather than work round it:
+    /// Whether to give up on anything that may be hard or illegal for a checker, rather than work around it:
     /// an integer beyond 32 bits, a wide set that is only tested for membership, a `CHOOSE` that has a choice.
     pub is_strict: bool,
 }
 
 impl Budget {
-    /// Levels of one variable's value.
+    /// How deeply one variable's value may nest.
     pub const VALUE_DEPTH: usize = 64;
 
-    /// Values inside all states together, which bounds the memory.
+    /// The most values inside all states together, which bounds the memory.
     pub const VALUES: usize = 30_000_000;
 
-    /// The same for the values that one evaluation holds, for those that are remembered, and for one state's successors.
+    /// The most values that one evaluation holds. Remembered values and one state's successors each get as many.
     pub const HELD_VALUES: usize = 10_000_000;
 
-    /// The same for the states, the held and the remembered values together, which keeps a process under 2 GB.
+    /// The most stored, held and remembered values together, which keeps a process under 2 GB.
     pub const ALL_VALUES: usize = 32_000_000;
 
-    /// For any module. The width is TLC's own limit.
+    /// The budget for any module. The width is TLC's own limit.
     pub const GENERAL: Budget = Budget {
         states: 200_000,
         steps_per_state: 200_000_000,
@@ -44,11 +47,11 @@ impl Budget {
         is_strict: false,
     };
 
-    /// For a case that no way of evaluating it could make slow or deep, even one that remembers nothing.
+    /// A budget so small that a case within it is quick and shallow even for a checker that caches nothing.
     pub const SMALL: Budget =
         Budget { steps_per_state: 2_000, steps: 20_000, width: 32, call_depth: 16, ..Budget::generated(64) };
 
-    /// For a generated case, which a checker should finish in milliseconds.
+    /// The budget for a generated case, which a checker should finish in milliseconds.
     pub const fn generated(states: usize) -> Budget {
         Budget {
             states,

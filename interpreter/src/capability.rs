@@ -1,4 +1,4 @@
-//! What a case asks of a checker beyond the core of the language.
+//! The capabilities that a case requires of a checker, beyond the core of the language.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +6,7 @@ use std::str::FromStr;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 use tlafuzz_tla::syntax::Op;
 
-/// Something that a correct checker may refuse. It displays as its name, such as `recursion` or `select-seq`.
+/// A capability that a correct checker may lack. It displays as its name, such as `recursion` or `select-seq`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
@@ -15,9 +15,9 @@ pub enum Need {
     WideIntegers,
     /// The elements of an interval that ends at the last integer of 32 bits.
     LastInterval,
-    /// Terms that have no types, so that values of different kinds may meet.
+    /// Untyped terms, so that values of different kinds may be compared.
     MixedKinds,
-    /// Values of different kinds that do meet, in a comparison or a set, as the case is evaluated.
+    /// Values of different kinds that really are compared, or put in one set, as the case is evaluated.
     ComparedKinds,
     /// An infinite set used for more than a plain membership test.
     InfiniteSets,
@@ -37,7 +37,7 @@ pub enum Need {
     LazySets,
     /// `\div`, `%` or `^` that is defined only because of a guard, or of the values of its operands.
     GuardedArithmetic,
-    /// That two `CHOOSE` terms with the same witnesses pick the same one.
+    /// Two `CHOOSE` terms with the same witnesses that must pick the same one.
     RepeatableChoice,
     /// A recursive operator or function.
     Recursion,
@@ -51,7 +51,7 @@ pub enum Need {
     Reductions,
     /// A `PROPERTY`.
     Properties,
-    /// A property with `WF` or `SF`, or one of a specification that has more than `Init` and `Next`.
+    /// A property with `WF` or `SF`, or any property of a specification that has more than `Init` and `Next`.
     Fairness,
     /// A temporal formula under `\A` or `\E`.
     TemporalBinders,
@@ -61,7 +61,7 @@ pub enum Need {
     LargeNormalForm,
     /// An operand of a temporal formula that mentions no variable, or a quantifier over no element around one.
     ConstantOperand,
-    /// A conjunct of a property that holds, which a checker may see from its form.
+    /// A conjunct of a property that holds, and that a checker may reject as a tautology.
     Tautology,
     /// One operator of the language or of a standard module.
     #[strum(disabled)]
@@ -91,7 +91,7 @@ impl FromStr for Need {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Need, String> {
-        let found = Need::all().find(|need| need.to_string() == name);
+        let found = Need::all().find(|capability| capability.to_string() == name);
         found.ok_or_else(|| {
             format!("there is no capability `{name}`: `tlafuzz doctor --probe` lists those that a checker lacks")
         })

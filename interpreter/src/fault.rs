@@ -1,53 +1,82 @@
 //! Why the interpreter has no answer, and for which term.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use tlafuzz_tla::syntax::{Expr, NodeId, Origin};
+use itertools::Itertools;
+use tlafuzz_tla::syntax::{Expr, NodeId, Origin, Spec};
 
 use crate::value::Value;
 
+/// The result of an operation on values, whose failure is not yet blamed on a term.
+pub(crate) type Answer<T = Value> = Result<T, Cause>;
 pub(crate) type Outcome<T> = Result<T, Box<Fault>>;
 
+/// A failed evaluation: why it failed, and where.
 #[derive(Clone, Debug)]
 pub struct Fault {
+    /// Why the evaluation failed.
     pub cause: Cause,
-    /// The term at fault, unless the model as a whole is.
+    /// The term at fault, or `None` if the whole model is.
     pub node: Option<NodeId>,
+    /// Where the term at fault came from.
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// Why an evaluation has no result.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Cause {
     /// TLA+ gives the term no particular value.
+    #[error("undefined: {0}")]
     Undefined(Cow<'static, str>),
     /// A variable is read before it has a value.
+    #[error("{0} is read before it is assigned")]
     Unassigned(String),
     /// A step or an initial state gives this variable no value.
+    #[error("a step or initial state gives {0} no value")]
     LeftOut(String),
     /// Several results are legal.
+    #[error("unspecified: {0}")]
     Unspecified(&'static str),
-    /// A `CHOOSE` may pick any of these.
+    /// A `CHOOSE` may pick any of these values.
+    #[error("unspecified: the result depends on which of {} values CHOOSE picks", .0.len())]
     Choice(Vec<Value>),
     /// An infinite set, or a function on one, would have to be listed.
+    #[error("an infinite set would have to be enumerated")]
     Infinite,
+    /// An integer does not fit 64 bits, or 32 under a strict budget, or an exponent is too large.
+    #[error("past the budget: an integer is too large")]
     IntegerTooLarge,
+    /// A collection has more elements than the budget allows.
+    #[error("past the budget: a set or function has too many elements")]
     TooWide,
+    /// One variable's value, or all states together, are larger than the budget allows.
+    #[error("past the budget: the variables' values are too large or too deep")]
     ValueTooLarge,
+    /// An evaluation holds too many values at once, or one that nests too deeply.
+    #[error("past the budget: values are too large or too deep to keep in memory")]
     TooMuchMemory,
+    /// The evaluation, or the liveness search, takes too many steps.
+    #[error("past the budget: too many evaluation steps")]
     TooManySteps,
+    /// Calls of definitions nest too deeply.
+    #[error("past the budget: recursion is too deep")]
     TooDeep,
+    /// The search gave up at this number of states.
+    #[error("past the budget: more than {0} states")]
     TooManyStates(usize),
-    /// Outside the language that the interpreter knows.
+    /// The construct is outside the language that the interpreter knows.
+    #[error("outside the language that tlafuzz reads: {0}")]
     Unsupported(String),
     /// TLC refuses the configuration, or what it makes of it is in doubt.
+    #[error("in the configuration, {0}")]
     Misconfigured(String),
     /// Two parts of tlafuzz disagree, so one of them is wrong. No repair or simpler case may hide this.
+    #[error("a self-check of tlafuzz fails: {0}")]
     Contradiction(String),
 }
 
-pub(crate) fn undefined<T>(what: impl Into<Cow<'static, str>>) -> Result<T, Cause> {
-    /// The words may quote a value of any size.
+pub(crate) fn undefined<T>(what: impl Into<Cow<'static, str>>) -> Answer<T> {
+    /// The message may quote a value of any size, so its middle is cut out beyond this length.
     const MAX_BYTES: usize = 2_000;
     let what = what.into();
     if what.len() <= MAX_BYTES {
@@ -58,6 +87,7 @@ pub(crate) fn undefined<T>(what: impl Into<Cow<'static, str>>) -> Result<T, Caus
 }
 
 impl Cause {
+    /// Whether the evaluation failed only because it reached a limit.
     pub fn is_past_budget(&self) -> bool {
         use Cause::*;
         matches!(
@@ -66,59 +96,71 @@ impl Cause {
         )
     }
 
+    /// Whether a self-check of tlafuzz failed.
     pub fn is_contradiction(&self) -> bool {
         matches!(self, Cause::Contradiction(_))
     }
 
+    /// Whether a variable is left without a value, or read before it has one.
     pub fn is_unassigned(&self) -> bool {
         matches!(self, Cause::Unassigned(_) | Cause::LeftOut(_))
     }
 
+    /// Blames a term for this cause.
     #[cold]
     pub fn at(self, term: &Expr) -> Box<Fault> {
         Box::new(Fault { cause: self, node: Some(term.id()), origin: term.origin })
     }
 
+    /// Blames the whole model for this cause.
     pub fn overall(self) -> Box<Fault> {
         Box::new(Fault { cause: self, node: None, origin: Origin::default() })
     }
 }
 
-/// Pins the cause of a failure on a term.
+/// Blames a term for a failure.
 pub(crate) trait Blame<T> {
     fn at(self, term: &Expr) -> Outcome<T>;
 }
 
-impl<T> Blame<T> for Result<T, Cause> {
+impl<T> Blame<T> for Answer<T> {
     #[inline]
     fn at(self, term: &Expr) -> Outcome<T> {
         self.map_err(|cause| cause.at(term))
     }
 }
 
-impl fmt::Display for Cause {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Cause::Undefined(what) => write!(out, "undefined: {what}"),
-            Cause::Unassigned(variable) => write!(out, "{variable} is read before it is assigned"),
-            Cause::LeftOut(variable) => write!(out, "a step or initial state gives {variable} no value"),
-            Cause::Unspecified(what) => write!(out, "unspecified: {what}"),
-            Cause::Choice(options) => {
-                write!(out, "unspecified: the result depends on which of {} values CHOOSE picks", options.len())
-            }
-            Cause::Infinite => out.write_str("an infinite set would have to be enumerated"),
-            Cause::IntegerTooLarge => out.write_str("past the budget: an integer is too large"),
-            Cause::TooWide => out.write_str("past the budget: a set or function has too many elements"),
-            Cause::ValueTooLarge => out.write_str("past the budget: the variables' values are too large or too deep"),
-            Cause::TooMuchMemory => {
-                out.write_str("past the budget: values are too large or too deep to keep in memory")
-            }
-            Cause::TooManySteps => out.write_str("past the budget: too many evaluation steps"),
-            Cause::TooDeep => out.write_str("past the budget: recursion is too deep"),
-            Cause::TooManyStates(limit) => write!(out, "past the budget: more than {limit} states"),
-            Cause::Unsupported(what) => write!(out, "outside the language that tlafuzz reads: {what}"),
-            Cause::Misconfigured(what) => write!(out, "in the configuration, {what}"),
-            Cause::Contradiction(what) => write!(out, "a self-check of tlafuzz fails: {what}"),
+/// Why the interpreter predicts nothing: the cause, and the line where there is one.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{text}")]
+pub struct NoPrediction {
+    text: String,
+    is_past_budget: bool,
+    is_contradiction: bool,
+    /// Whether a variable is left without a value, or read before it has one.
+    pub is_unassigned: bool,
+}
+
+impl NoPrediction {
+    /// Describes a fault by its place in the source, or else by the text of its term.
+    pub fn new(spec: &Spec, fault: &Fault) -> NoPrediction {
+        let term = || fault.node.and_then(|node| spec.path_of(node)).map(|path| format!("`{}`", spec.at(&path)));
+        let text = spec.place(fault.origin).or_else(term).into_iter().chain([fault.cause.to_string()]).join(": ");
+        NoPrediction {
+            text,
+            is_past_budget: fault.cause.is_past_budget(),
+            is_contradiction: fault.cause.is_contradiction(),
+            is_unassigned: fault.cause.is_unassigned(),
         }
+    }
+
+    /// Whether the case was only too large, as far as the interpreter got.
+    pub fn is_past_budget(&self) -> bool {
+        self.is_past_budget
+    }
+
+    /// Whether a self-check failed. Then tlafuzz is wrong, and none of its predictions can be trusted.
+    pub fn is_contradiction(&self) -> bool {
+        self.is_contradiction
     }
 }

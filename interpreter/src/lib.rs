@@ -1,7 +1,7 @@
 //! The reference interpreter: a plain explicit-state reading of a specification. It knows no generator and no checker.
 //!
 //! It gives a value, or a [`Fault`] that says why it predicts nothing. Where a checker may evaluate more than the
-//! language requires, it evaluates that too, so a value is one that a checker has no excuse to miss.
+//! language requires, the interpreter evaluates that too, so a correct checker must find any value that it gives.
 //!
 //! Of this crate, only what `tlafuzz-core` re-exports is kept stable.
 
@@ -21,7 +21,7 @@ mod value;
 
 pub use budget::Budget;
 pub use capability::{Need, Operator};
-pub use eval::Observation;
-pub use fault::{Cause, Fault};
-pub use search::{Model, NoPrediction, Prediction, Search, Showing, Verdict, ending_in, path_to};
+pub use eval::observe::Observation;
+pub use fault::{Cause, Fault, NoPrediction};
+pub use search::{Model, Prediction, Search, Showing, Verdict, ending_in, path_to};
 pub use value::{State, Value, declare_model_values_in, equations, literal};

@@ -1,9 +1,7 @@
-//! Takes a value as an operand of some kind, or says why that is undefined.
+//! Reads a value as an operand of the expected kind, or says why that is undefined.
 
-use crate::fault::{Cause, undefined};
+use crate::fault::{Answer, undefined};
 use crate::value::Value;
-
-pub(crate) type Answer<T = Value> = Result<T, Cause>;
 
 pub(crate) fn not_a<T>(kind: &str, value: &Value) -> Answer<T> {
     undefined(format!("{value} is used as {kind}"))
@@ -37,7 +35,8 @@ pub(crate) fn equal(left: &Value, right: &Value) -> Answer<bool> {
     }
 }
 
-/// Finds a value among sorted ones. Kinds sort apart, so only the neighbours and the ends can be of another kind.
+/// A binary search that fails on an undefined comparison. Values sort by kind first, so it is enough to compare
+/// with the neighbours and the two ends.
 fn search<T>(sorted: &[T], key: impl Fn(&T) -> &Value, wanted: &Value) -> Answer<Result<usize, usize>> {
     let found = sorted.binary_search_by(|candidate| key(candidate).cmp(wanted));
     if let Err(gap) = found {
@@ -56,7 +55,7 @@ pub(crate) fn look_up(pairs: &[(Value, Value)], argument: &Value) -> Answer<Resu
     search(pairs, |pair| &pair.0, argument)
 }
 
-/// A set, provided that it is known which of its elements are equal.
+/// Builds a set. Fails if TLA+ does not say which of its elements are equal.
 pub(crate) fn set_of(members: impl IntoIterator<Item = Value>) -> Answer {
     let set = Value::set(members);
     elements(&set)?.windows(2).try_for_each(|near| equal(&near[0], &near[1]).map(drop))?;

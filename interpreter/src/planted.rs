@@ -1,7 +1,8 @@
-//! Faults that a test can plant in the interpreter, to see that the self-checks catch them. Only tests have this module.
+//! Faults that a test can plant in the interpreter, to see that the self-checks catch them.
 
 use std::cell::Cell;
 
+/// A deliberate bug in the interpreter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     /// `\E` in an action takes no step.
@@ -20,7 +21,7 @@ pub(crate) fn current() -> Option<Fault> {
     PLANTED.get()
 }
 
-/// Does some work, on this thread, with a fault in the interpreter.
+/// Runs `work` with a fault planted in the interpreter. Other threads are not affected.
 pub fn with<T>(fault: Fault, work: impl FnOnce() -> T) -> T {
     PLANTED.set(Some(fault));
     let result = work();

@@ -6,7 +6,7 @@ use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 
 use super::binders::Binding;
 use super::env::{Env, Meaning};
-use super::machine::{Machine, Step, Valuation};
+use super::{Machine, Step, Valuation};
 use crate::budget::Budget;
 use crate::capability::Need;
 use crate::fault::{Blame, Cause, Outcome};
@@ -17,11 +17,11 @@ use crate::value::Value;
 pub(crate) enum Goal {
     Initial,
     Successor,
-    /// As for a successor, but variables may be left out.
+    /// A successor under `ENABLED`, which may leave variables unassigned.
     Enabled,
 }
 
-/// What to do with each way of satisfying a formula.
+/// The continuation that is called for each way of satisfying a formula.
 pub(crate) type Then<'k> = &'k mut dyn FnMut(Step<'_>) -> Outcome<()>;
 
 impl Goal {
@@ -32,7 +32,8 @@ impl Goal {
 }
 
 impl<'a> Machine<'a> {
-    /// While a variable is unassigned this runs every branch of a disjunction, as TLC does.
+    /// Calls `then` for each way of satisfying a formula. While a variable is unassigned, every branch of a
+    /// disjunction is run, as in TLC.
     #[inline]
     pub(crate) fn satisfy(
         &self,
@@ -138,17 +139,16 @@ impl<'a> Machine<'a> {
         is_plain.then_some(if *op == Op::Eq { value == bound } else { value < bound })
     }
 
-    /// A universal quantifier is the conjunction of its instances.
+    /// Satisfies a universal quantifier as the conjunction of its instances.
     fn satisfy_each(
         &self,
         goal: Goal,
         body: &'a Expr,
-        rest: &[Binding<'a>],
+        mut rest: &[Binding<'a>],
         step: Step<'_>,
         then: Then<'_>,
     ) -> Outcome<()> {
-        let mut rest = rest;
-        // Instances that only test are run one after another, and all of them, whatever order a checker takes.
+        // Every instance that only tests is run, even after a false one, since a checker may take them in any order.
         let mut all_hold = true;
         while let [(env, _), later @ ..] = rest {
             let (mut holds, mut assigns) = (false, false);
@@ -168,7 +168,7 @@ impl<'a> Machine<'a> {
         if all_hold { then(step) } else { Ok(()) }
     }
 
-    /// The variable that `x` or `x'` names, if it is the goal's to assign and has no value yet.
+    /// The slot of the variable that `x` or `x'` names, if the goal assigns it and it has no value yet.
     fn open_variable(&self, goal: Goal, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Option<usize>> {
         let slot = self.variable(expr, env, goal != Goal::Initial)?;
         Ok(slot.filter(|slot| goal.target(step)[*slot].is_none()))
@@ -203,9 +203,9 @@ impl<'a> Machine<'a> {
         step: Step<'_>,
         then: Then<'_>,
     ) -> Outcome<()> {
-        let mut value = self.whatever_is_chosen(&|| self.eval(source, env, step))?;
+        let mut value = self.eval_for_all_choices(source, env, step)?;
         if op == Op::SubsetEq {
-            self.need(Need::SubsetAssignment);
+            self.require(Need::SubsetAssignment);
             value = self.library(Op::Powerset, &[value]).at(source)?;
         }
         let options = if op == Op::Eq { std::slice::from_ref(&value) } else { elements(&value).at(source)? };
@@ -226,7 +226,7 @@ impl<'a> Machine<'a> {
         then(if goal == Goal::Initial { self.step(&target, step.next) } else { self.step(step.now, &target) })
     }
 
-    /// `UNCHANGED`, through tuples and definitions.
+    /// Satisfies `UNCHANGED kept`, looking through tuples and definitions for the variables to assign.
     fn keep(&self, goal: Goal, kept: &'a Expr, env: &Env<'a>, step: Step<'_>, then: Then<'_>) -> Outcome<()> {
         if let Some(items) = kept.operands_of(Op::Tuple) {
             return self.keep_all(goal, items, env, step, then);
@@ -259,7 +259,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// With a view, only a step that changes it counts.
+    /// Evaluates `ENABLED action`. If a subscript `view` is given, only a step that changes it counts.
     pub(crate) fn is_enabled(
         &self,
         action: &'a Expr,

@@ -4,20 +4,20 @@ use itertools::{Either, Itertools};
 use tlafuzz_tla::syntax::{Binder, Bound, Expr, Pattern};
 
 use super::env::Env;
-use super::machine::{Machine, Step};
+use super::{Machine, Step};
 use crate::capability::Need;
-use crate::fault::{Blame, Cause, Outcome, undefined};
+use crate::fault::{Answer, Blame, Cause, Outcome, undefined};
 use crate::operand::{elements, set_of};
 use crate::value::Value;
 
-/// What a bound name weighs in a scope, in values.
+/// The weight of one bound name in a scope.
 const BOUND_WEIGHT: usize = 4;
 
 /// One way to give a binder's names values: the scope, and the element or tuple of elements.
 pub(crate) type Binding<'a> = (Env<'a>, Value);
 
 impl<'a> Machine<'a> {
-    /// The body is evaluated for every element, because a checker may meet them in any order.
+    /// Evaluates a binder. Its body is evaluated for every element, because a checker may take them in any order.
     pub(crate) fn binder(
         &self,
         expr: &'a Expr,
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
         each_binding(bounds, &sets, env).and_then(Iterator::collect).at(expr)
     }
 
-    /// The set of each bound, and the number of bindings, which it pays for.
+    /// The set of each bound, and the number of bindings. Charges one step for each binding.
     fn bound_sets(
         &self,
         expr: &Expr,
@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
         Ok((sets, count))
     }
 
-    pub(crate) fn choose(&self, mut witnesses: Vec<Value>) -> Result<Value, Cause> {
+    pub(crate) fn choose(&self, mut witnesses: Vec<Value>) -> Answer {
         match witnesses.len() {
             0 => undefined("CHOOSE has no witness"),
             1 => Ok(witnesses.remove(0)),
@@ -112,9 +112,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The value of a computation, if it is the same whichever witness each `CHOOSE` in it picks.
-    pub(crate) fn whatever_is_chosen(&self, compute: &dyn Fn() -> Outcome<Value>) -> Outcome<Value> {
-        let open = match compute() {
+    /// The value of a term, provided that it is the same whichever witness each `CHOOSE` in it picks.
+    pub(crate) fn eval_for_all_choices(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Value> {
+        let open = match self.eval(expr, env, step) {
             Err(fault) if !self.budget.is_strict => fault,
             settled => return settled,
         };
@@ -122,14 +122,14 @@ impl<'a> Machine<'a> {
         let (mut common, guesses) = (None, self.guesses.get());
         for option in options {
             self.choices.borrow_mut().push((options.clone(), option.clone()));
-            let result = self.whatever_is_chosen(compute);
+            let result = self.eval_for_all_choices(expr, env, step);
             self.choices.borrow_mut().pop();
             match result {
                 Ok(value) if common.as_ref().is_none_or(|common| *common == value) => common = Some(value),
                 _ => return Err(open),
             }
         }
-        self.need(Need::RepeatableChoice);
+        self.require(Need::RepeatableChoice);
         if self.choices.borrow().is_empty() {
             // The result rests on no assumption, so it may be remembered.
             self.guesses.set(guesses);
@@ -138,12 +138,12 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// Made one at a time, since all at once take many times the memory of the sets.
+/// Yields the bindings lazily, since all at once take many times the memory of the sets.
 fn each_binding<'a>(
     bounds: &'a [Bound],
     sets: &[Value],
     env: &Env<'a>,
-) -> Result<impl Iterator<Item = Result<Binding<'a>, Cause>>, Cause> {
+) -> Answer<impl Iterator<Item = Answer<Binding<'a>>>> {
     let chosen = match sets {
         [set] => Either::Left(elements(set)?.iter().cloned()),
         _ => {
@@ -155,7 +155,7 @@ fn each_binding<'a>(
 }
 
 /// Binds one bound to an element, or several to the items of a tuple.
-pub(crate) fn bind_all<'a>(bounds: &'a [Bound], element: &Value, env: &Env<'a>) -> Result<Env<'a>, Cause> {
+pub(crate) fn bind_all<'a>(bounds: &'a [Bound], element: &Value, env: &Env<'a>) -> Answer<Env<'a>> {
     match bounds {
         [bound] => bind(&bound.pattern, element, env),
         _ => (bounds.iter().zip(items(element, bounds.len())?))
@@ -163,7 +163,7 @@ pub(crate) fn bind_all<'a>(bounds: &'a [Bound], element: &Value, env: &Env<'a>) 
     }
 }
 
-fn bind<'a>(pattern: &'a Pattern, value: &Value, env: &Env<'a>) -> Result<Env<'a>, Cause> {
+fn bind<'a>(pattern: &'a Pattern, value: &Value, env: &Env<'a>) -> Answer<Env<'a>> {
     Ok(match pattern {
         Pattern::Name(name) => env.bind(name, value.clone()),
         Pattern::Tuple(names) => (names.iter().zip(items(value, names.len())?))
@@ -171,7 +171,7 @@ fn bind<'a>(pattern: &'a Pattern, value: &Value, env: &Env<'a>) -> Result<Env<'a
     })
 }
 
-fn items(tuple: &Value, count: usize) -> Result<&[(Value, Value)], Cause> {
+fn items(tuple: &Value, count: usize) -> Answer<&[(Value, Value)]> {
     match tuple.as_sequence() {
         Some(items) if items.len() == count => Ok(items),
         _ => undefined(format!("{tuple} is not a tuple of {count}")),

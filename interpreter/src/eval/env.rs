@@ -6,10 +6,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use tlafuzz_tla::syntax::{Def, Entry, Expr, Instance, Kind, ModuleId, Name, Unit};
 
-use super::machine::Machine;
+use super::Machine;
 use super::memory::Lease;
 use super::overrides::Substitute;
-use crate::fault::{Blame, Cause, Outcome};
+use crate::fault::{Answer, Blame, Cause, Outcome};
 use crate::value::Value;
 
 /// The scope of a term: the module it is written in, how that was instantiated, and the names bound around it.
@@ -36,9 +36,9 @@ enum Bound<'a> {
     Let(&'a [Unit], Vec<Rc<Memo>>),
 }
 
-/// A value that is already known.
+/// A cached value.
 pub(crate) struct Remembered {
-    /// Of the step for which it holds.
+    /// The stamp of the step in which the value is valid.
     pub(crate) stamp: u64,
     pub(crate) value: Value,
     pub(crate) _lease: Option<Lease>,
@@ -50,7 +50,7 @@ impl Remembered {
     }
 }
 
-/// The values of a term that are already known.
+/// The cached values of one term.
 #[derive(Default)]
 pub(crate) struct Memo {
     pub(crate) whole: RefCell<Option<Remembered>>,
@@ -77,7 +77,7 @@ pub(crate) struct Term<'a> {
 #[derive(Clone)]
 enum MemoRef {
     None,
-    Own(Rc<Memo>),
+    Local(Rc<Memo>),
     OfDefinition(usize),
 }
 
@@ -104,7 +104,7 @@ impl<'a> Env<'a> {
         self.with(Bound::Let(units, units.iter().map(|_| Rc::default()).collect()))
     }
 
-    /// The term that a parameter or a `LET` gives a name, with a scope in which the name is not bound.
+    /// The term that a parameter or a `LET` binds to a name, with a scope in which that name is not bound.
     pub(crate) fn local(&self, name: &Name) -> Option<(&'a Expr, Env<'a>)> {
         let mut frames = std::iter::successors(self.locals.as_deref(), |local| local.outer.as_deref());
         frames.find_map(|local| match &local.names {
@@ -117,7 +117,7 @@ impl<'a> Env<'a> {
         })
     }
 
-    /// Through how many instances this scope was reached.
+    /// The number of instances through which this scope was reached.
     pub(crate) fn depth(&self) -> usize {
         self.instantiation.as_ref().map_or(0, |at| at.site.depth() + 1)
     }
@@ -130,11 +130,7 @@ impl<'a> Env<'a> {
         Env { module: self.module, instantiation: self.instantiation.clone(), locals }
     }
 
-    fn with_arguments(
-        self,
-        names: impl ExactSizeIterator<Item = &'a str>,
-        args: &[Meaning<'a>],
-    ) -> Result<Self, Cause> {
+    fn with_arguments(self, names: impl ExactSizeIterator<Item = &'a str>, args: &[Meaning<'a>]) -> Answer<Self> {
         if names.len() != args.len() {
             return Err(Cause::Undefined(format!("{} arguments where {} are needed", args.len(), names.len()).into()));
         }
@@ -146,7 +142,7 @@ impl<'a> Env<'a> {
     }
 }
 
-/// What a name is found to be.
+/// The result of looking up a name.
 enum Found<'a> {
     Meaning(Meaning<'a>),
     /// An instance's name, which stands for the scope inside it.
@@ -157,16 +153,16 @@ impl<'a> Machine<'a> {
     pub(crate) fn memo<'m>(&'m self, term: &'m Term<'a>) -> Option<&'m Memo> {
         match &term.memo {
             MemoRef::None => None,
-            MemoRef::Own(memo) => Some(memo),
+            MemoRef::Local(memo) => Some(memo),
             MemoRef::OfDefinition(number) => Some(&self.memos[*number]),
         }
     }
 
-    /// The slot of a variable that is named directly in the root's scope. Most names are, so they take this short cut.
+    /// The slot of a variable that is named directly in the root's scope. This is a fast path for the commonest names.
     pub(crate) fn plain_variable(&self, expr: &Expr, env: &Env<'a>) -> Option<usize> {
         match (&expr.kind, &env.locals, &env.instantiation) {
             (Kind::Call(name, _), None, None) if env.module == 0 => {
-                self.names.variables().iter().position(|own| is_same(&own.param.name, name))
+                self.names.variables().iter().position(|declared| is_same(&declared.param.name, name))
             }
             _ => None,
         }
@@ -204,7 +200,7 @@ impl<'a> Machine<'a> {
         operator: &'a Expr,
         env: &Env<'a>,
         args: &[Meaning<'a>],
-    ) -> Result<Meaning<'a>, Cause> {
+    ) -> Answer<Meaning<'a>> {
         match &operator.kind {
             Kind::Lambda(params, body) => {
                 let env = env.clone().with_arguments(params.iter().map(|param| param.as_str()), args)?;
@@ -215,13 +211,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// What `I(a)!Op(b)` stands for, if the configuration replaces `I!Op`. What replaces it gets `a` and `b`.
-    fn replaced_member(
-        &self,
-        expr: &'a Expr,
-        env: &Env<'a>,
-        extra: &[Meaning<'a>],
-    ) -> Option<Result<Meaning<'a>, Cause>> {
+    /// What `I(a)!Op(b)` stands for, if the configuration replaces `I!Op`. The replacement is given `a` and `b`.
+    fn replaced_member(&self, expr: &'a Expr, env: &Env<'a>, extra: &[Meaning<'a>]) -> Option<Answer<Meaning<'a>>> {
         let Kind::Member(first, ..) = &expr.kind else { return None };
         if self.overrides.of_member.is_empty() {
             return None;
@@ -240,7 +231,7 @@ impl<'a> Machine<'a> {
         Some(self.substitute(substitute, &args))
     }
 
-    pub(crate) fn meaning(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Result<Meaning<'a>, Cause> {
+    pub(crate) fn meaning(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Answer<Meaning<'a>> {
         match self.find(name, args, env)? {
             Found::Meaning(meaning) => Ok(meaning),
             Found::Scope(_) => Err(Cause::Undefined(format!("the instance {name} is used as a value").into())),
@@ -248,7 +239,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The scope inside an instance.
-    pub(crate) fn enter(&self, instance: &'a Instance, site: Env<'a>, args: &[Meaning<'a>]) -> Result<Env<'a>, Cause> {
+    pub(crate) fn enter(&self, instance: &'a Instance, site: Env<'a>, args: &[Meaning<'a>]) -> Answer<Env<'a>> {
         let unsupported = || Cause::Unsupported(format!("a named instance of the standard module {}", instance.module));
         let module = self.names.module_named(&instance.module).ok_or_else(unsupported)?;
         let site = site.with_arguments(instance.params.iter().map(|param| param.name.as_str()), args)?;
@@ -256,13 +247,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Finds a call's name in `scope` and its arguments in `caller`. `extra` are the arguments of a bare operator name.
-    fn call(
-        &self,
-        expr: &'a Expr,
-        scope: &Env<'a>,
-        caller: &Env<'a>,
-        extra: &[Meaning<'a>],
-    ) -> Result<Meaning<'a>, Cause> {
+    fn call(&self, expr: &'a Expr, scope: &Env<'a>, caller: &Env<'a>, extra: &[Meaning<'a>]) -> Answer<Meaning<'a>> {
         match &expr.kind {
             Kind::Call(name, args) if args.is_empty() => self.meaning(name, extra, scope),
             Kind::Call(name, args) => self.meaning(name, &arguments(args, caller), scope),
@@ -274,7 +259,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn find(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Result<Found<'a>, Cause> {
+    fn find(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Answer<Found<'a>> {
         let mut locals = &env.locals;
         while let Some(local) = locals {
             match &local.names {
@@ -285,7 +270,7 @@ impl<'a> Machine<'a> {
                         let inside = env.with_locals(locals.clone());
                         return match &units[index] {
                             Unit::Instance(instance) => self.enter(instance, inside, args).map(Found::Scope),
-                            Unit::Def(def) => body_of(def, inside, args, MemoRef::Own(memos[index].clone())),
+                            Unit::Def(def) => body_of(def, inside, args, MemoRef::Local(memos[index].clone())),
                             _ => Err(Cause::Unsupported("a declaration inside LET".into())),
                         };
                     }
@@ -296,7 +281,7 @@ impl<'a> Machine<'a> {
         self.find_at_top(name, args, env)
     }
 
-    fn find_at_top(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Result<Found<'a>, Cause> {
+    fn find_at_top(&self, name: &Name, args: &[Meaning<'a>], env: &Env<'a>) -> Answer<Found<'a>> {
         let of_root = || self.overrides.of_root.get(name.as_str());
         match (self.names.get(env.module, name), &env.instantiation) {
             (Some(Entry::Parameter { slot: Some(slot), .. }), None) => Ok(Found::Meaning(Meaning::Variable(*slot))),
@@ -326,7 +311,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn applied(&self, operator: Meaning<'a>, args: &[Meaning<'a>]) -> Result<Found<'a>, Cause> {
+    fn applied(&self, operator: Meaning<'a>, args: &[Meaning<'a>]) -> Answer<Found<'a>> {
         match operator {
             Meaning::Term(term) if !args.is_empty() => self.apply_operator(term.expr, &term.env, args),
             plain => Ok(plain),
@@ -334,7 +319,7 @@ impl<'a> Machine<'a> {
         .map(Found::Meaning)
     }
 
-    fn substitute(&self, substitute: &Substitute<'a>, args: &[Meaning<'a>]) -> Result<Meaning<'a>, Cause> {
+    fn substitute(&self, substitute: &Substitute<'a>, args: &[Meaning<'a>]) -> Answer<Meaning<'a>> {
         match substitute {
             Substitute::Value(value) => Ok(Meaning::Value(value.clone())),
             Substitute::Definition(name) => self.meaning(name, args, &Env::default()),
@@ -344,17 +329,17 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// Quicker than `==` for short names that mostly differ.
+/// String equality that is quicker than `==` for short names that mostly differ.
 fn is_same(left: &str, right: &str) -> bool {
     left.len() == right.len() && left.bytes().zip(right.bytes()).all(|(left, right)| left == right)
 }
 
 fn arguments<'a>(args: &'a [Expr], env: &Env<'a>) -> Vec<Meaning<'a>> {
-    let argument = |arg| Meaning::Term(Term { memo: MemoRef::Own(Rc::default()), ..Term::new(arg, env.clone()) });
+    let argument = |arg| Meaning::Term(Term { memo: MemoRef::Local(Rc::default()), ..Term::new(arg, env.clone()) });
     args.iter().map(argument).collect()
 }
 
-fn body_of<'a>(def: &'a Def, env: Env<'a>, args: &[Meaning<'a>], memo: MemoRef) -> Result<Found<'a>, Cause> {
+fn body_of<'a>(def: &'a Def, env: Env<'a>, args: &[Meaning<'a>], memo: MemoRef) -> Answer<Found<'a>> {
     let env = env.with_arguments(def.params.iter().map(|param| param.name.as_str()), args)?;
     let memo = if args.is_empty() { memo } else { MemoRef::None };
     Ok(Found::Meaning(Meaning::Term(Term { expr: &def.body, env, is_function: def.is_function, memo })))

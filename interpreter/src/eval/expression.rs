@@ -1,10 +1,10 @@
-//! The value of an expression.
+//! Evaluates expressions, and caches the values of definitions and arguments.
 
 use tlafuzz_tla::syntax::{Expr, Kind, Name, Op};
 
 use super::env::{Env, Meaning, Remembered, Term};
-use super::machine::{Machine, Step};
 use super::memory::builds_its_value;
+use super::{Machine, Step};
 use crate::fault::{Blame, Cause, Outcome, undefined};
 use crate::operand;
 use crate::value::Value;
@@ -13,6 +13,7 @@ use crate::value::Value;
 const CONSTANT: u64 = 0;
 
 impl<'a> Machine<'a> {
+    /// Evaluates a term, with the memory accounting and the observer that `evaluate` leaves out.
     #[inline]
     pub(crate) fn eval(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Value> {
         let held = self.memory.held();
@@ -23,7 +24,7 @@ impl<'a> Machine<'a> {
         };
         self.account(expr, held, &result)?;
         if self.overrides.has_typed_values && builds_its_value(expr) {
-            self.allow_meeting(&result).at(expr)?;
+            self.check_comparable(&result).at(expr)?;
         }
         result
     }
@@ -74,7 +75,7 @@ impl<'a> Machine<'a> {
     }
 
     fn term(&self, call: &Expr, term: &Term<'a>, step: Step<'_>) -> Outcome<Value> {
-        let compute = || self.nested(call, || self.whatever_is_chosen(&|| self.eval(term.expr, &term.env, step)));
+        let compute = || self.nested(call, || self.eval_for_all_choices(term.expr, &term.env, step));
         let Some(memo) = self.memo(term) else { return compute() };
         let known = memo.whole.borrow().as_ref().map(Remembered::recalled);
         self.remembering(call, known, step, compute, |entry| *memo.whole.borrow_mut() = Some(entry))
@@ -85,7 +86,7 @@ impl<'a> Machine<'a> {
         stamp.is_some_and(|stamp| stamp == CONSTANT || stamp == step.stamp)
     }
 
-    /// Uses a known value if it holds in this step. Without that, recursion by name takes exponential time.
+    /// Reuses a cached value if it is valid in this step. Without that, recursion by name takes exponential time.
     pub(crate) fn remembering(
         &self,
         call: &Expr,
@@ -112,7 +113,7 @@ impl<'a> Machine<'a> {
         Ok(value)
     }
 
-    /// The operators that do not simply take the values of their operands.
+    /// Evaluates a built-in operator. Those that only take their operands' values are passed on to `library`.
     fn operator(&self, expr: &'a Expr, op: Op, operands: &'a [Expr], env: &Env<'a>, step: Step<'_>) -> Outcome<Value> {
         let eval = |operand| self.eval(operand, env, step);
         let holds = |operand| self.holds(operand, env, step);

@@ -4,17 +4,17 @@ use tlafuzz_tla::syntax::{AT, Binder, Bound, Expr, Kind, Selector, Update};
 
 use super::binders::bind_all;
 use super::env::{Env, Meaning, Remembered, Term};
-use super::machine::{Machine, Step};
+use super::{Machine, Step};
 use crate::capability::Need;
-use crate::fault::{Blame, Cause, Outcome, undefined};
+use crate::fault::{Answer, Blame, Cause, Outcome, undefined};
 use crate::operand::{look_up, pairs};
 use crate::value::Value;
 
-/// What an entry in the table of a function's known results weighs, in values.
+/// The weight of one entry in the cache of a function's results.
 const POINT_WEIGHT: usize = 6;
 
 impl<'a> Machine<'a> {
-    /// A function is built whole, as a checker may build it, unless it is recursive or cannot be listed.
+    /// Applies a function. It is built whole, as a checker may do, unless it is infinite or is `f[x \in S] == e`.
     pub(crate) fn apply(
         &self,
         expr: &Expr,
@@ -37,7 +37,7 @@ impl<'a> Machine<'a> {
                 Err(_) => outside_domain(argument).at(expr),
             },
             Err(fault) if fault.cause == Cause::Infinite => {
-                self.need(Need::InfiniteSets);
+                self.require(Need::InfiniteSets);
                 self.apply_term(expr, &Term::new(function, env.clone()), argument, step)
             }
             Err(fault) => Err(fault),
@@ -69,7 +69,7 @@ impl<'a> Machine<'a> {
                 return outside_domain(argument).at(expr);
             }
             let env = bind_all(bounds, argument, &term.env).at(expr)?;
-            let result = self.nested(expr, || self.whatever_is_chosen(&|| self.eval(body, &env, step)))?;
+            let result = self.nested(expr, || self.eval_for_all_choices(body, &env, step))?;
             // The argument is remembered with the result.
             self.weigh(argument).and_then(|weight| self.hold(Some(weight + POINT_WEIGHT))).at(expr)?;
             Ok(result)
@@ -123,7 +123,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// Outside the domain nothing changes, and the new value is not evaluated.
+/// Applies one `EXCEPT` clause. If its path leaves the domain, nothing changes and the new value is not evaluated.
 fn updated(expr: &Expr, old: &Value, path: &[Value], new: &dyn Fn(Value) -> Outcome<Value>) -> Outcome<Value> {
     let Some((argument, rest)) = path.split_first() else { return new(old.clone()) };
     let Ok(index) = look_up(pairs(old).at(expr)?, argument).at(expr)? else { return Ok(old.clone()) };
@@ -132,6 +132,6 @@ fn updated(expr: &Expr, old: &Value, path: &[Value], new: &dyn Fn(Value) -> Outc
     Ok(Value::Function(pairs.into()))
 }
 
-fn outside_domain(argument: &Value) -> Result<Value, Cause> {
+fn outside_domain(argument: &Value) -> Answer {
     undefined(format!("a function is applied to {argument}, outside its domain"))
 }

@@ -1,18 +1,70 @@
 //! Membership in sets that are too large, or infinite, to list.
 
-use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
+use tlafuzz_tla::syntax::{Binder, Bound, Expr, Kind, Op};
 
 use super::binders::bind_all;
-use super::description::{Description, Extent};
 use super::env::{Env, Meaning, Term};
-use super::machine::{Machine, Step};
+use super::{Machine, Step};
 use crate::capability::Need;
 use crate::fault::{Blame, Cause, Outcome, undefined};
 use crate::operand::{elements, integer, is_element};
 use crate::value::Value;
 
+/// A set that is described by its form rather than listed. Its operands are all evaluated, as a checker would do.
+pub(crate) enum Description<'a> {
+    Listed(Value),
+    Integers {
+        low: Option<i64>,
+        high: Option<i64>,
+    },
+    Strings,
+    Sequences(Box<Description<'a>>),
+    Subsets(Box<Description<'a>>),
+    Functions(Value, Box<Description<'a>>),
+    /// Records or tuples: the set for each argument, sorted by argument.
+    Structures(Vec<(Value, Description<'a>)>),
+    Union(Vec<Description<'a>>),
+    /// The intersection of two sets if the flag is true, and otherwise their difference.
+    Restricted(Box<[Description<'a>; 2]>, bool),
+    Filter(Box<Description<'a>>, &'a [Bound], Term<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent {
+    Empty,
+    Finite,
+    Infinite,
+}
+
+impl Description<'_> {
+    /// Whether the set is empty, finite or infinite. `None` if its form does not settle that.
+    fn extent(&self) -> Option<Extent> {
+        use Extent::{Empty, Finite, Infinite};
+        let is_empty = |set: &Value| *set == Value::set([]);
+        Some(match self {
+            Description::Listed(set) if is_empty(set) => Empty,
+            Description::Integers { low: Some(low), high: Some(high) } if low > high => Empty,
+            Description::Listed(_) | Description::Integers { low: Some(_), high: Some(_) } => Finite,
+            Description::Sequences(items) if items.extent()? == Empty => Finite,
+            Description::Integers { .. } | Description::Strings | Description::Sequences(_) => Infinite,
+            Description::Subsets(set) => set.extent()?.max(Finite),
+            Description::Functions(domain, _) if is_empty(domain) => Finite,
+            Description::Functions(_, range) => range.extent()?,
+            Description::Structures(parts) => {
+                let extents: Vec<Extent> = parts.iter().map(|(_, set)| set.extent()).collect::<Option<_>>()?;
+                if extents.contains(&Empty) { Empty } else { extents.into_iter().max()? }
+            }
+            Description::Union(sets) => sets.iter().try_fold(Empty, |most, set| Some(most.max(set.extent()?)))?,
+            Description::Restricted(sets, false) if sets[0].extent()? == Infinite && sets[1].extent()? < Infinite => {
+                Infinite
+            }
+            Description::Restricted(..) | Description::Filter(..) => return None,
+        })
+    }
+}
+
 impl<'a> Machine<'a> {
-    /// The operators that only ask whether something is in their right operand.
+    /// Evaluates `IsFiniteSet`, and the operators that only test membership in their right operand.
     pub(crate) fn by_membership(
         &self,
         expr: &Expr,
@@ -25,8 +77,8 @@ impl<'a> Machine<'a> {
             (Op::IsFiniteSet, [_], Ok(set)) => return elements(&set).map(|_| Value::Bool(true)).at(expr),
             (Op::IsFiniteSet, [set], Err(fault)) => {
                 let described = (fault.cause == Cause::Infinite).then(|| self.describe(set, env, step).ok()).flatten();
-                let extent = described.and_then(|own| own.extent()).ok_or(fault)?;
-                self.need(Need::InfiniteSets);
+                let extent = described.and_then(|description| description.extent()).ok_or(fault)?;
+                self.require(Need::InfiniteSets);
                 return Ok(Value::Bool(extent != Extent::Infinite));
             }
             (Op::Intersect, [left, right], Err(fault)) if fault.cause == Cause::Infinite => {
@@ -72,7 +124,7 @@ impl<'a> Machine<'a> {
             return match meaning {
                 Meaning::Term(term) if !self.is_known(&term, step) => {
                     match self.nested(expr, || self.describe(term.expr, &term.env, step))? {
-                        // Listed again, so that it is remembered.
+                        // Evaluate it through its name, so that the value is cached.
                         Description::Listed(_) if self.memo(&term).is_some() => {
                             listed(self.value_of(expr, Meaning::Term(term), step)?)
                         }
@@ -97,9 +149,9 @@ impl<'a> Machine<'a> {
                 (Op::Strings, _) => Description::Strings,
                 (Op::Seq, [set]) => {
                     let items = describe(set)?;
-                    // A strict budget lists this set, and both must come to the same needs.
+                    // A strict budget lists this set, and both ways must require the same capabilities.
                     if items.extent() == Some(Extent::Empty) {
-                        self.need(Need::InfiniteSets);
+                        self.require(Need::InfiniteSets);
                     }
                     Description::Sequences(items.into())
                 }
@@ -110,7 +162,7 @@ impl<'a> Machine<'a> {
                 (Op::Product, sets) => Description::Structures((1..).map(Value::Int).zip(all(sets)?).collect()),
                 (Op::Union, sets) => Description::Union(all(sets)?),
                 (Op::Intersect | Op::SetMinus, [left, right]) => {
-                    self.need(Need::InfiniteSets);
+                    self.require(Need::InfiniteSets);
                     Description::Restricted([describe(left)?, describe(right)?].into(), *op == Op::Intersect)
                 }
                 (Op::BigUnion, [sets]) => Description::Union(self.describe_each(sets, env, step)?),
@@ -124,16 +176,16 @@ impl<'a> Machine<'a> {
                 Description::Structures(fields)
             }
             Kind::Bind(Binder::Filter, bounds, test) if let Some(set) = &bounds[0].set => {
-                self.need(Need::InfiniteSets);
+                self.require(Need::InfiniteSets);
                 Description::Filter(describe(set)?.into(), bounds, Term::new(test, env.clone()))
             }
             _ => listed(self.eval(expr, env, step)?)?,
         })
     }
 
-    /// The members of a set of sets that is written out or mapped.
+    /// Describes each member of the operand of `UNION`. One that is written out or mapped may have infinite members.
     fn describe_each(&self, sets: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Vec<Description<'a>>> {
-        self.need(Need::InfiniteSets);
+        self.require(Need::InfiniteSets);
         match &sets.kind {
             Kind::Op(Op::Enumerate, members) => members.iter().map(|set| self.describe(set, env, step)).collect(),
             Kind::Bind(Binder::Map, bounds, set) => {
@@ -151,7 +203,7 @@ impl<'a> Machine<'a> {
         match (set, value) {
             (Description::Listed(set), _) => {
                 self.weigh(value).at(expr)?;
-                self.allow_meeting(elements(set).at(expr)?.iter().chain([value])).at(expr)?;
+                self.check_comparable(elements(set).at(expr)?.iter().chain([value])).at(expr)?;
                 is_element(value, elements(set).at(expr)?).at(expr)
             }
             (Description::Union(sets), _) => {
@@ -168,7 +220,7 @@ impl<'a> Machine<'a> {
                 Ok(low.is_none_or(|low| low <= *number) && high.is_none_or(|high| *number <= high))
             }
             (Description::Strings, Value::Str(_)) => Ok(true),
-            (Description::Subsets(set), Value::Set(members)) => all_pass(members.iter().map(|m| contains(set, m))),
+            (Description::Subsets(set), Value::Set(items)) => all_pass(items.iter().map(|item| contains(set, item))),
             (Description::Sequences(set), Value::Function(items)) => {
                 Ok(value.as_sequence().is_some() && all_pass(items.iter().map(|(_, item)| contains(set, item)))?)
             }
@@ -181,7 +233,7 @@ impl<'a> Machine<'a> {
                     && all_pass(sets.iter().zip(pairs.iter()).map(|((_, set), (_, part))| contains(set, part)))?)
             }
             (_, Value::Model(_)) if value.model_type().is_none() => {
-                self.need(Need::MixedKinds);
+                self.require(Need::MixedKinds);
                 Ok(false)
             }
             _ => undefined(format!("{value} is tested for membership in a set of another kind of value")).at(expr),

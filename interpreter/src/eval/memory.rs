@@ -1,7 +1,7 @@
 //! Bounds the memory that an evaluation holds, and charges steps for the work that large values take.
 //!
-//! Memory is counted in values, as if none were shared. Sharing saves space, but not the time to compare, hash or print
-//! a value, and a few definitions that each use the last one twice make that time exponential.
+//! Memory is counted in values, as if none were shared: this is a value's weight. Sharing saves space, but not the time
+//! to compare, hash or print, and a few definitions that each use the last one twice make that time exponential.
 //!
 //! A strict budget keeps all values small by other means, so generated cases skip all this.
 
@@ -10,18 +10,18 @@ use std::rc::Rc;
 
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 
-use super::machine::Machine;
+use super::Machine;
 use crate::budget::Budget;
-use crate::fault::{Blame, Cause, Outcome};
+use crate::fault::{Answer, Blame, Cause, Outcome};
 use crate::value::Value;
 
 /// The work on a value of up to this weight is part of the step that makes it.
 const FREE_WEIGHT: usize = 64;
 
-/// Taking more than this at once misses the processor's caches and asks the system for pages, which costs steps too.
+/// Allocating more than this weight at once misses the processor's caches and maps new pages, so it costs steps too.
 const LARGE_WEIGHT: usize = 1 << 15;
 
-/// Of any value. Comparing, printing and dropping one all recurse.
+/// How deeply any value may nest. Comparing, printing and dropping a value all recurse.
 const MAX_DEPTH: usize = 1_000;
 
 #[derive(Default)]
@@ -51,13 +51,13 @@ impl Memory {
         self.held.get()
     }
 
-    /// Lets go of all that was taken since [`Memory::held`] gave this number.
+    /// Releases all that was held since [`Memory::held`] returned `held`.
     pub(crate) fn release_to(&self, held: usize) {
         self.held.set(held);
     }
 
-    /// `None` if there is nothing to count.
-    pub(crate) fn lease(&self, weight: usize) -> Result<Option<Lease>, Cause> {
+    /// Counts a weight as remembered until the lease is dropped. A weight of zero needs no lease.
+    pub(crate) fn lease(&self, weight: usize) -> Answer<Option<Lease>> {
         if weight == 0 {
             return Ok(None);
         }
@@ -66,12 +66,12 @@ impl Memory {
     }
 }
 
-/// `None` stands for a count that overflowed.
-pub(crate) fn within_budget(weight: Option<usize>) -> Result<usize, Cause> {
+/// Checks a weight against [`Budget::HELD_VALUES`]. `None` stands for a count that overflowed.
+pub(crate) fn within_budget(weight: Option<usize>) -> Answer<usize> {
     weight.filter(|weight| *weight <= Budget::HELD_VALUES).ok_or(Cause::TooMuchMemory)
 }
 
-/// Adds the weight of a value to a total, and stops as soon as that is too much.
+/// Adds the weight of a value to a total. Gives `None` as soon as the value is too large or too deep.
 fn add_weight(value: &Value, depth: usize, total: &mut usize) -> Option<()> {
     *total += 1;
     match value {
@@ -97,9 +97,9 @@ pub(crate) fn builds_its_value(expr: &Expr) -> bool {
 }
 
 impl Machine<'_> {
-    /// The number of values inside one, with a long string as several. It pays for going through them all.
+    /// The weight of a value, in which a long string counts as several values. Charges steps for the traversal.
     #[inline]
-    pub(crate) fn weigh(&self, value: &Value) -> Result<usize, Cause> {
+    pub(crate) fn weigh(&self, value: &Value) -> Answer<usize> {
         if self.budget.is_strict {
             return Ok(0);
         }
@@ -109,9 +109,9 @@ impl Machine<'_> {
         fits.map(|()| weight).ok_or(Cause::TooMuchMemory)
     }
 
-    /// Takes memory until the term that is being evaluated has its value. `None` stands for a count that overflowed.
+    /// Counts a weight as held until the current term has its value. `None` stands for a count that overflowed.
     #[inline]
-    pub(crate) fn hold(&self, weight: Option<usize>) -> Result<(), Cause> {
+    pub(crate) fn hold(&self, weight: Option<usize>) -> Answer<()> {
         if self.budget.is_strict {
             return Ok(());
         }
@@ -123,7 +123,7 @@ impl Machine<'_> {
         if weight > LARGE_WEIGHT { self.spend(2 * weight) } else { Ok(()) }
     }
 
-    /// The value that some work gives. Of all that the work took, only that value stays held.
+    /// Runs `work`, then releases all the memory that it held except that of its result.
     pub(crate) fn keeping(&self, expr: &Expr, work: impl FnOnce() -> Outcome<Value>) -> Outcome<Value> {
         let held = self.memory.held();
         let value = work()?;
@@ -132,7 +132,7 @@ impl Machine<'_> {
         Ok(value)
     }
 
-    /// Settles the memory of a term that has been evaluated. `held` is what was held before.
+    /// Releases an evaluated term's operands, unless its value may be part of one. `held` is what was held before.
     #[inline]
     pub(crate) fn account(&self, expr: &Expr, held: usize, result: &Outcome<Value>) -> Outcome<()> {
         match result {

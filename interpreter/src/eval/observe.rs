@@ -1,4 +1,4 @@
-//! Records what the interpreter evaluates, for those who look for the term at fault or for a simpler one.
+//! Records what the interpreter evaluates, so that callers can find the term at fault or a simpler one.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -6,27 +6,29 @@ use std::collections::BTreeSet;
 use tlafuzz_tla::syntax::{AT, Category, Expr, Fresh, Kind, Name, NodeId, Op, Origin};
 
 use super::env::{Env, Meaning};
-use super::machine::{Machine, Step};
+use super::{Machine, Step};
 use crate::fault::Outcome;
-use crate::value::Value;
+use crate::value::{Value, literal};
 
 const MAX_OBSERVATIONS: usize = 5_000;
 
-/// For one closed term. The rest, and so any recursion, give way to their values.
+/// The most definitions to unfold in one closed term. Further ones, as in a recursion, are replaced by their values.
 const MAX_UNFOLDINGS: usize = 40;
 
-/// A larger one does too, since copies of an argument can multiply the work.
+/// A larger unfolded definition is replaced by its value, since copies of an argument can multiply the work.
 const MAX_UNFOLDED_SIZE: usize = 80;
 
-/// For one closed term, whose branches that were not taken may never end.
+/// The evaluation steps for closing one term, whose untaken branches may never end.
 const MAX_STEPS: u64 = 3_000;
 
-/// Of a value that is written into a closed term.
+/// The size of the largest value that is written into a closed term.
 const MAX_VALUE_SIZE: usize = 300;
 
 /// One evaluation of one node.
 pub struct Observation {
+    /// The node that was evaluated.
     pub node: NodeId,
+    /// The value that the node had.
     pub value: Value,
     /// The node with definitions unfolded and values in the place of names. Only model values are free in it.
     pub closed: Option<Expr>,
@@ -37,7 +39,7 @@ pub(crate) struct Observer {
     /// The names that closed terms may bind, if closed terms are wanted.
     pub(crate) binders: Option<Vec<Name>>,
     pub(crate) seen: RefCell<Vec<Observation>>,
-    /// If set, nothing is recorded but the numbers of the marked conditions that have been true.
+    /// If set, only the numbers of the marked conditions that have been true are recorded.
     pub(crate) met: Option<RefCell<BTreeSet<usize>>>,
 }
 
@@ -78,12 +80,12 @@ impl<'a> Machine<'a> {
     }
 
     fn close(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, closing: &mut Closing<'_>) -> Option<Expr> {
-        let literal =
-            |value: &Value, own| (value.measure().0 <= MAX_VALUE_SIZE).then(|| crate::value::literal(value, own));
+        let small_literal = |value: &Value, ty| (value.measure().0 <= MAX_VALUE_SIZE).then(|| literal(value, ty));
         match (self.unfold(expr, env).ok()?, &expr.kind) {
-            (Some(Meaning::Value(value)), _) => literal(&value, None),
+            (Some(Meaning::Value(value)), _) => small_literal(&value, None),
             (Some(Meaning::Variable(slot)), _) => {
-                let value = literal(step.now.get(slot)?.as_ref()?, self.names.variables()[slot].annotation.as_ref())?;
+                let value =
+                    small_literal(step.now.get(slot)?.as_ref()?, self.names.variables()[slot].annotation.as_ref())?;
                 Some(Expr { origin: Origin::OF_VARIABLE, ..value })
             }
             (Some(Meaning::Term(term)), _) => {
@@ -92,8 +94,8 @@ impl<'a> Machine<'a> {
                     (closing.unfoldings <= MAX_UNFOLDINGS).then(|| self.close(term.expr, &term.env, step, closing));
                 unfolded
                     .flatten()
-                    .filter(|own| own.size() <= MAX_UNFOLDED_SIZE)
-                    .or_else(|| literal(&self.evaluate(expr, env, step).ok()?, None))
+                    .filter(|closed| closed.size() <= MAX_UNFOLDED_SIZE)
+                    .or_else(|| small_literal(&self.evaluate(expr, env, step).ok()?, None))
             }
             (None, Kind::Op(Op::Prime, operands)) => self.close(&operands[0], env, step.primed(), closing),
             (None, Kind::Op(op, _)) if matches!(op.category(), Category::Actions | Category::Temporal) => None,
@@ -101,7 +103,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A bound name is given a model value, whose literal is its new name.
+    /// Closes each child of a node. A bound name is renamed by binding it to a model value with the new name.
     fn close_children(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, closing: &mut Closing<'_>) -> Option<Expr> {
         let (mut copy, mut inner) = (expr.clone(), env.clone());
         let old: Vec<&'a Name> = match &expr.kind {
@@ -119,8 +121,8 @@ impl<'a> Machine<'a> {
         for ((child, names), place) in expr.scoped_children().into_iter().zip(copy.children_mut()) {
             let closed = self.close(child, if names.is_empty() { env } else { &inner }, step, closing);
             // An item of a recursive function has a value, though the whole function may be too large to write out.
-            let value = || self.evaluate(child, env, step).ok().filter(|own| own.measure().0 <= MAX_VALUE_SIZE);
-            *place = closed.or_else(|| Some(crate::value::literal(&names.is_empty().then(value)??, None)))?;
+            let value = || self.evaluate(child, env, step).ok().filter(|value| value.measure().0 <= MAX_VALUE_SIZE);
+            *place = closed.or_else(|| Some(literal(&names.is_empty().then(value)??, None)))?;
         }
         Some(copy)
     }

@@ -1,9 +1,9 @@
 //! What a configuration's `=` and `<-` replace, as TLC applies them.
 //!
-//! TLC replaces a definition as SANY has stored it. `INSTANCE` stores a copy of each definition, unless the instance has
-//! no name, is not `LOCAL`, and the definition comes from a module without constants and variables. Replacing a copy
-//! changes only the uses that name the copy, and replacing the original leaves the copies as they are. `[M]` replaces
-//! the body instead, which the copies share.
+//! TLC replaces a definition as SANY has stored it. `INSTANCE` stores a copy of each definition, unless the instance
+//! has no name, is not `LOCAL`, and the definition comes from a module without constants and variables. Replacing a
+//! copy changes only the uses that name the copy, and replacing the original leaves the copies as they are. `[M]`
+//! replaces the body instead, which the copies share.
 
 use std::sync::LazyLock;
 
@@ -27,12 +27,12 @@ pub(crate) enum Substitute<'a> {
 pub(crate) struct Overrides<'a> {
     /// Constants of the root, and its copies of the definitions that it imports by `INSTANCE`.
     pub(crate) of_root: FxHashMap<&'a str, Substitute<'a>>,
-    /// By a definition's number.
+    /// The replacement of each definition, by its number.
     pub(crate) of_definition: Vec<Option<Substitute<'a>>>,
     pub(crate) of_operator: Vec<(Op, Substitute<'a>)>,
-    /// By the instance `I`, and the whole name `I!J!Op`.
+    /// Replacements of `I!J!Op`, each with the instance `I` and the whole name.
     pub(crate) of_member: Vec<(&'a Instance, &'a str, Substitute<'a>)>,
-    /// Whether a model value has a type, as `t_1` has.
+    /// Whether the configuration has a typed model value, such as `t_1`.
     pub(crate) has_typed_values: bool,
     /// Why TLC refuses an entry, or why its effect is in doubt.
     pub(crate) objection: Option<String>,
@@ -48,20 +48,20 @@ struct Seen {
 }
 
 fn seen_from(names: &Names<'_>, module: ModuleId, name: &Name) -> Option<Seen> {
-    let has_parameters = |module| names.all(module).any(|(_, entry)| matches!(entry, Entry::Parameter { .. }));
     match *names.get(module, name)? {
         Entry::Def { def, home, number } => Some(Seen { number, arity: def.params.len(), home, copies: Vec::new() }),
         Entry::Imported { instance, .. } => {
             let inner = names.module_named(&instance.module)?;
             let mut seen = seen_from(names, inner, name)?;
-            seen.copies.insert(0, instance.is_local || (has_parameters(inner) && has_parameters(seen.home)));
+            let is_copy = instance.is_local || (has_parameters(names, inner) && has_parameters(names, seen.home));
+            seen.copies.insert(0, is_copy);
             Some(seen)
         }
         Entry::Parameter { .. } | Entry::Instance { .. } => None,
     }
 }
 
-/// Those in a `LET` too.
+/// All `INSTANCE` statements, including those in a `LET`.
 fn instances(spec: &Spec) -> impl Iterator<Item = &Instance> {
     let local = spec.nodes().into_iter().flat_map(|(_, expr)| match &expr.kind {
         Kind::Let(units, _) => &units[..],
@@ -88,15 +88,13 @@ fn is_copied(spec: &Spec, names: &Names<'_>, name: &Name, original: &Seen) -> bo
         match (&instance.name, sees_it(module)) {
             (_, None) => false,
             (Some(_), _) => spec.roots().into_iter().any(|root| root.any(&is_member)),
-            (None, Some(_)) => {
-                instance.is_local || names.all(original.home).any(|(_, entry)| matches!(entry, Entry::Parameter { .. }))
-            }
+            (None, Some(_)) => instance.is_local || has_parameters(names, original.home),
         }
     })
 }
 
-fn standard_operator(name: &str) -> Option<Op> {
-    Op::spelled(name).next()
+fn has_parameters(names: &Names<'_>, module: ModuleId) -> bool {
+    names.all(module).any(|(_, entry)| matches!(entry, Entry::Parameter { .. }))
 }
 
 /// An operator of the table as a term that can be passed and applied.
@@ -123,7 +121,7 @@ impl<'a> Overrides<'a> {
         overrides
     }
 
-    /// The error goes on from the entry's name.
+    /// Applies one entry of the configuration. An error is the rest of a sentence that starts with the entry's name.
     fn add(&mut self, spec: &'a Spec, names: &Names<'a>, entry: &'a Override) -> Result<(), String> {
         let (substitute, given_arity) = self.substitute(spec, names, entry)?;
         let arity = match entry.name.split_once('!').filter(|(instance, _)| !instance.is_empty()) {
@@ -136,7 +134,7 @@ impl<'a> Overrides<'a> {
         }
     }
 
-    /// With the number of its arguments, unless it is a value, which TLC takes for any number.
+    /// An entry's replacement and its arity. A value has no arity, since TLC accepts it for any number of arguments.
     fn substitute(
         &mut self,
         spec: &Spec,
@@ -160,7 +158,7 @@ impl<'a> Overrides<'a> {
         if spec.config.overrides.iter().any(is_chained) {
             return Err(format!("is replaced by {other}, which is itself replaced"));
         }
-        match (names.get(0, other), seen_from(names, 0, other), standard_operator(other)) {
+        match (names.get(0, other), seen_from(names, 0, other), Op::spelled(other).next()) {
             (_, Some(seen), _) => Ok((Substitute::Definition(other), Some(seen.arity))),
             (Some(Entry::Parameter { declared, is_variable: false, .. }), ..) => {
                 Ok((Substitute::Definition(other), Some(declared.param.arity)))
@@ -170,7 +168,7 @@ impl<'a> Overrides<'a> {
         }
     }
 
-    /// For `I!Op`. Returns the number of its arguments, those of the instances included.
+    /// Replaces `I!Op`. Returns its arity, which includes the parameters of the instances.
     fn add_member(
         &mut self,
         names: &Names<'a>,
@@ -195,7 +193,7 @@ impl<'a> Overrides<'a> {
         Ok(arity + seen_from(names, module, &last.into()).ok_or_else(in_doubt)?.arity)
     }
 
-    /// Returns the number of the arguments of what is replaced.
+    /// Replaces a definition, a constant or a standard operator. Returns its arity.
     fn add_plain(
         &mut self,
         spec: &Spec,
@@ -228,7 +226,7 @@ impl<'a> Overrides<'a> {
                 self.of_root.insert(name, substitute);
                 Ok(declared.param.arity)
             }
-            (None, _) if let Some((op, home)) = standard_operator(name).and_then(|op| Some((op, op.module()?))) => {
+            (None, _) if let Some((op, home)) = Op::spelled(name).next().and_then(|op| Some((op, op.module()?))) => {
                 let gives_it = |module: &str| Standard::named(module).is_some_and(|module| module.provides(home));
                 let is_used = |module: &Standard| module.provides(home) && spec.uses_module(module.name());
                 match &entry.module {

@@ -1,17 +1,17 @@
-//! What a term holds once its names are unfolded, whether or not an evaluation would get there.
+//! Inspects a term with its names unfolded, including the parts that no evaluation would reach.
 
 use std::collections::VecDeque;
 
 use tlafuzz_tla::syntax::{Expr, Kind, Op};
 
+use super::Machine;
 use super::env::{Env, Meaning};
-use super::machine::Machine;
 
-/// A recursive definition unfolds without end.
+/// The most nodes to visit, since a recursive definition unfolds without end.
 const MAX_NODES: usize = 5_000;
 
 impl<'a> Machine<'a> {
-    /// Whether it speaks of the next state, outside `ENABLED`.
+    /// Whether a term refers to the next state, outside `ENABLED`.
     pub(crate) fn is_action(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
         let mut is_action = false;
         self.visit([expr], env, |node, _| {
@@ -37,7 +37,7 @@ impl<'a> Machine<'a> {
         only_renames
     }
 
-    /// Breadth first, and not below a node for which `enters` is false.
+    /// Visits the unfolded terms breadth first. Skips what is below a node for which `enters` is false.
     fn visit(
         &self,
         terms: impl IntoIterator<Item = &'a Expr>,

@@ -1,8 +1,8 @@
 //! Decides whether some fair behaviour of a graph satisfies a formula.
 //!
-//! A behaviour ends by going round some steps for ever, and there each `[]` and `<>` has one value throughout. So the
-//! search first finds the components that can have each choice of those values. Before that point, the values at a step
-//! follow from those at the next, so it then goes backwards to a start.
+//! A behaviour ends in a cycle, on which each `[]` and `<>` has one truth value throughout. So the search first
+//! finds the components whose cycles can have each choice of those values. Before the cycle, the values at a step
+//! follow from those at the next step, so the search then goes backwards to an initial state.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Fairness, Formula, Graph, Lasso, Letter, Step};
 
-/// Of steps that are looked at.
+/// The most steps that one search looks at.
 const MAX_WORK: usize = 20_000_000;
 
 pub(crate) struct TooLarge;
@@ -22,10 +22,10 @@ struct Modal<'f> {
     operand: &'f Formula,
 }
 
-/// The truth of each modal, or of the first few.
+/// The truth of each modal, or of the first few while the rest are still to be chosen.
 type Values = Vec<bool>;
 
-/// How a state with some values goes on.
+/// How a behaviour continues from a state with some values: around an ending, or by a step to another entry.
 #[derive(Clone, Copy)]
 enum Onward {
     Round { ending: usize },
@@ -35,7 +35,7 @@ enum Onward {
 struct Decision<'d> {
     graph: &'d Graph,
     fairness: &'d [Fairness],
-    /// Each after those inside it.
+    /// The modals of the formula, each after those inside it.
     modals: Vec<Modal<'d>>,
     /// Components that a fair behaviour can go round, with the values that it then has.
     endings: Vec<(Vec<usize>, Values)>,
@@ -77,12 +77,12 @@ impl<'d> Decision<'d> {
         if self.work > MAX_WORK { Err(TooLarge) } else { Ok(()) }
     }
 
-    /// Whether a modal's operand has the modal's own value at a step.
-    fn bears_out(&self, modal: usize, step: &Step, values: &[bool]) -> bool {
+    /// Whether a modal's operand has, at a step, the truth value that is assumed for the modal.
+    fn confirms(&self, modal: usize, step: &Step, values: &[bool]) -> bool {
         self.holds(self.modals[modal].operand, &step.letter, values) == values[modal]
     }
 
-    /// A false `[]` and a true `<>` need one step that bears them out. The others need every step to.
+    /// The false `[]` and true `<>` modals, which one step must confirm. The others must be confirmed by every step.
     fn promises(&self, values: &[bool]) -> Vec<usize> {
         values.iter().zip(&self.modals).positions(|(value, modal)| *value != modal.is_always).collect()
     }
@@ -95,19 +95,21 @@ impl<'d> Decision<'d> {
             let only = |test: &dyn Fn(&Step) -> bool| {
                 component.iter().copied().filter(|step| test(&graph.steps[*step])).collect_vec()
             };
-            let starved = self.fairness.iter().filter(|own| !has(&|step| step.letter[own.taken])).collect_vec();
-            if starved.iter().any(|own| !has(&|step| !step.letter[own.enabled]))
-                || self.promises(values).into_iter().any(|modal| !has(&|step| self.bears_out(modal, step, values)))
+            let starved =
+                self.fairness.iter().filter(|condition| !has(&|step| step.letter[condition.taken])).collect_vec();
+            if starved.iter().any(|condition| !has(&|step| !step.letter[condition.enabled]))
+                || self.promises(values).into_iter().any(|modal| !has(&|step| self.confirms(modal, step, values)))
             {
                 continue;
             }
-            let fair = only(&|step| starved.iter().all(|own| !own.is_strong || !step.letter[own.enabled]));
+            let fair =
+                only(&|step| starved.iter().all(|condition| !condition.is_strong || !step.letter[condition.enabled]));
             if fair.len() < component.len() {
                 self.find_endings(&fair, values)?;
             } else if let Some(is_always) = self.modals.get(values.len()).map(|modal| modal.is_always) {
                 let [everywhere, somewhere] = [is_always, !is_always].map(|value| [values, &[value]].concat());
-                let bearing = only(&|step| self.bears_out(values.len(), step, &everywhere));
-                self.find_endings(&bearing, &everywhere)?;
+                let confirming = only(&|step| self.confirms(values.len(), step, &everywhere));
+                self.find_endings(&confirming, &everywhere)?;
                 self.find_endings(&component, &somewhere)?;
             } else {
                 self.endings.push((component, values.to_vec()));
@@ -116,7 +118,7 @@ impl<'d> Decision<'d> {
         Ok(())
     }
 
-    /// The values at a step, from those at the next.
+    /// The modals' values at a step, given their values at the next step.
     fn before(&self, letter: &Letter, after: &[bool]) -> Values {
         let mut now = Values::new();
         for (modal, later) in self.modals.iter().zip(after) {
@@ -167,7 +169,7 @@ impl<'d> Decision<'d> {
         }
     }
 
-    /// One that keeps every promise and is fair.
+    /// A fair cycle from `start`, within a component, that confirms every promise.
     fn cycle(&self, start: usize, (component, values): &(Vec<usize>, Values)) -> Vec<usize> {
         let (all, mut cycle) = (&self.graph.steps, Vec::<usize>::new());
         let end = |cycle: &[usize]| cycle.last().map_or(start, |step| all[*step].to);
@@ -177,9 +179,9 @@ impl<'d> Decision<'d> {
                 cycle.extend(self.graph.path(component, end(&cycle), is_wanted));
             }
         };
-        self.promises(values).into_iter().for_each(|modal| visit(&|step| self.bears_out(modal, step, values)));
-        for own in self.fairness {
-            visit(&|step| step.letter[own.taken] || (!own.is_strong && !step.letter[own.enabled]));
+        self.promises(values).into_iter().for_each(|modal| visit(&|step| self.confirms(modal, step, values)));
+        for condition in self.fairness {
+            visit(&|step| step.letter[condition.taken] || (!condition.is_strong && !step.letter[condition.enabled]));
         }
         if cycle.is_empty() || end(&cycle) != start {
             cycle.extend(self.graph.path(component, end(&cycle), |step| step.to == start));

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Formula {
-    /// A state predicate or an action, of the step at which the formula is evaluated.
+    /// The number of a state predicate or an action, which is evaluated at the current step.
     Atom(usize),
     Not(Box<Formula>),
     And(Vec<Formula>),
@@ -11,7 +11,7 @@ pub(crate) enum Formula {
     Eventually(Box<Formula>),
 }
 
-/// `WF_v(A)` or `SF_v(A)`, by the atoms for `ENABLED <<A>>_v` and `<<A>>_v`.
+/// `WF_v(A)` or `SF_v(A)`, given by the atoms for `ENABLED <<A>>_v` and `<<A>>_v`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fairness {
     pub is_strong: bool,
@@ -36,7 +36,7 @@ impl Formula {
         Formula::Or(vec![self.negated(), conclusion])
     }
 
-    /// What it is the conjunction of, at any depth.
+    /// The conjuncts of this formula, with nested conjunctions flattened.
     pub(crate) fn conjuncts(self) -> Vec<Formula> {
         match self {
             Formula::And(parts) if !parts.is_empty() => parts.into_iter().flat_map(Formula::conjuncts).collect(),
@@ -46,7 +46,7 @@ impl Formula {
 }
 
 impl Fairness {
-    /// As *Specifying Systems* defines it.
+    /// This condition as a temporal formula, as *Specifying Systems* defines it.
     pub(crate) fn formula(self) -> Formula {
         let [enabled, taken] = [self.enabled, self.taken].map(Formula::Atom);
         let premise = if self.is_strong { enabled.eventually().always() } else { enabled.always().eventually() };

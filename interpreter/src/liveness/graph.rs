@@ -7,10 +7,10 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// The truth of each atom.
+/// The truth of each atom at one step.
 pub(crate) type Letter = Box<[bool]>;
 
-/// From a state to a state, by their numbers.
+/// An edge between two states, which are given by their numbers.
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub from: usize,
@@ -20,12 +20,12 @@ pub(crate) struct Step {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
-    /// Sorted.
+    /// The initial states, sorted.
     pub starts: Vec<usize>,
     pub steps: Vec<Step>,
 }
 
-/// Steps, by their numbers. After the last comes the one at `back` again, for ever.
+/// An infinite behaviour, as numbers of steps. After the last step, it repeats from the position `back`.
 #[derive(Clone, Debug)]
 pub(crate) struct Lasso {
     pub steps: Vec<usize>,
@@ -33,12 +33,12 @@ pub(crate) struct Lasso {
 }
 
 impl Graph {
-    /// Those of some steps that lie on cycles, grouped by the states that can all reach each other.
+    /// Groups the given steps by strongly connected component, and drops those that lie on no cycle.
     pub(super) fn components(&self, steps: &[usize]) -> Vec<Vec<usize>> {
         let ends = |step: &usize| (self.steps[*step].from, self.steps[*step].to);
         let groups = kosaraju_scc(&DiGraphMap::<usize, (), FxBuildHasher>::from_edges(steps.iter().map(ends)));
         let numbered =
-            groups.iter().enumerate().flat_map(|(group, states)| states.iter().map(move |own| (*own, group)));
+            groups.iter().enumerate().flat_map(|(group, states)| states.iter().map(move |state| (*state, group)));
         let (group_of, mut components): (FxHashMap<_, _>, _) = (numbered.collect(), vec![Vec::new(); groups.len()]);
         for (step, (from, to)) in steps.iter().map(|step| (*step, ends(step))) {
             components[group_of[&from]].extend((group_of[&from] == group_of[&to]).then_some(step));
@@ -47,7 +47,7 @@ impl Graph {
         components
     }
 
-    /// A shortest path within a component that ends with a wanted step, of which the component must have one.
+    /// A shortest path within a component from `start` through a wanted step. The component must have such a step.
     pub(super) fn path(&self, component: &[usize], start: usize, is_wanted: impl Fn(&Step) -> bool) -> Vec<usize> {
         let leaving = component.iter().copied().into_group_map_by(|step| self.steps[*step].from);
         let (mut came_by, mut pending) = (FxHashMap::default(), VecDeque::from([start]));
@@ -66,7 +66,7 @@ impl Graph {
         unreachable!("each step of a component can be reached within it")
     }
 
-    /// Whether a lasso begins at a start, and each of its steps begins where the one before ends.
+    /// Whether a lasso begins at an initial state, and each of its steps begins where the one before ends.
     pub(crate) fn has_behaviour(&self, lasso: &Lasso) -> bool {
         let Some(again) = lasso.steps.get(lasso.back) else { return false };
         let steps = lasso.steps.iter().chain([again]).map(|step| &self.steps[*step]);

@@ -2,12 +2,12 @@
 
 use super::{Formula, Graph, Lasso, Letter};
 
-/// After the last letter comes the one at `back` again.
+/// Whether a formula holds on the lasso that repeats from the position `back` after its last letter.
 pub(crate) fn holds_on(formula: &Formula, letters: &[&Letter], back: usize) -> bool {
     truths(formula, letters, back)[0]
 }
 
-/// At each position.
+/// The truth of a formula at each position of a lasso.
 fn truths(formula: &Formula, letters: &[&Letter], back: usize) -> Vec<bool> {
     let (positions, of) = (0..letters.len(), |part: &Formula| truths(part, letters, back));
     match formula {
@@ -32,7 +32,7 @@ fn truths(formula: &Formula, letters: &[&Letter], back: usize) -> Vec<bool> {
     }
 }
 
-/// Every lasso of the graph, shortest first, for as long as the paths of one length number at most `most`.
+/// The lassos of up to `longest` steps, shortest first. Stops at the first length that has more than `most` paths.
 pub(crate) fn short_lassos(graph: &Graph, longest: usize, most: usize) -> impl Iterator<Item = Lasso> {
     let leaving = move |state: usize| (0..graph.steps.len()).filter(move |step| graph.steps[*step].from == state);
     let end = move |path: &[usize]| graph.steps[path[path.len() - 1]].to;

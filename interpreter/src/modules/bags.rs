@@ -1,4 +1,4 @@
-//! Bags: functions from elements to positive counts.
+//! The operators of Bags. A bag is a function from elements to positive counts.
 
 use std::collections::BTreeMap;
 
@@ -42,9 +42,8 @@ impl Machine<'_> {
                 self.allow_width(bags)?;
                 self.hold(bags.and_then(|bags| bags.checked_mul(weight / 2)))?;
                 let choices = counts.iter().map(|(element, count)| (0..=*count).map(|kept| (element.clone(), kept)));
-                Ok(Value::set(
-                    choices.multi_cartesian_product().map(|kept| self.bag(kept)).collect::<Answer<Vec<_>>>()?,
-                ))
+                let sub_bags = choices.multi_cartesian_product().map(|kept| self.bag(kept));
+                Ok(Value::set(sub_bags.collect::<Answer<Vec<_>>>()?))
             }
             _ => misapplied(op),
         }

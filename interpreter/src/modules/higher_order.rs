@@ -6,8 +6,8 @@ use tlafuzz_tla::syntax::{Expr, Op};
 
 use super::bags::counts;
 use super::{Machine, boolean, elements, integer, items, misapplied};
+use crate::eval::Step;
 use crate::eval::env::{Env, Meaning};
-use crate::eval::machine::Step;
 use crate::fault::{Blame, Cause, Outcome};
 use crate::value::Value;
 
@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// The result is determined if the operator orders the distinct items totally.
+/// `SortSeq`. Its result is determined only if `precedes` orders the distinct items totally.
 fn sort(expr: &Expr, items: Vec<Value>, precedes: Operator<'_>) -> Outcome<Value> {
     let distinct: BTreeSet<&Value> = items.iter().collect();
     let mut ranks = Vec::new();
@@ -92,7 +92,8 @@ fn sort(expr: &Expr, items: Vec<Value>, precedes: Operator<'_>) -> Outcome<Value
     Ok(Value::tuple(ranks.iter().flat_map(|(_, ranked)| items.iter().filter(move |item| item == ranked)).cloned()))
 }
 
-/// Follows every order of the elements at once: a partial fold is the elements used and the value so far.
+/// Folds a set in every order at once, and fails unless all orders agree. A partial fold is a bit mask of the
+/// elements used, with the value so far.
 fn fold_set(machine: &Machine<'_>, expr: &Expr, start: Value, set: &[Value], combine: Operator<'_>) -> Outcome<Value> {
     const MAX_ELEMENTS: usize = 16;
     if set.len() > MAX_ELEMENTS {

@@ -1,4 +1,4 @@
-//! Naturals and Integers.
+//! The operators of Naturals and Integers.
 
 use tlafuzz_tla::syntax::Op;
 
@@ -7,25 +7,25 @@ use crate::capability::Need;
 use crate::fault::Cause;
 use crate::value::Value;
 
-/// Beyond this, only 0, 1 and -1 have powers that fit, and TLC computes those by a long loop.
+/// Beyond this exponent, only 0, 1 and -1 have powers that fit, and TLC computes those by a long loop.
 const MAX_EXPONENT: i64 = 1_000;
 
 impl Machine<'_> {
-    /// `None` stands for a result that overflowed.
+    /// Checks an integer result against the budget. `None` stands for a result that overflowed.
     pub(crate) fn integer(&self, value: Option<i64>) -> Answer {
         let Some(value) = value else { return Err(Cause::IntegerTooLarge) };
         if i32::try_from(value).is_err() {
             if self.budget.is_strict {
                 return Err(Cause::IntegerTooLarge);
             }
-            self.need(Need::WideIntegers);
+            self.require(Need::WideIntegers);
         }
         Ok(Value::Int(value))
     }
 
     pub(crate) fn note_interval(&self, low: i64, high: i64) {
         if low <= high && high == i64::from(i32::MAX) {
-            self.need(Need::LastInterval);
+            self.require(Need::LastInterval);
         }
     }
 

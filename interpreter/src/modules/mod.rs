@@ -10,13 +10,13 @@ mod variants;
 use tlafuzz_tla::syntax::{Category, Op};
 
 use crate::capability::Need;
-use crate::eval::machine::Machine;
-use crate::fault::{Cause, undefined};
-use crate::operand::{Answer, boolean, elements, equal, function_of, integer, items, look_up, pairs, set_of};
+use crate::eval::Machine;
+use crate::fault::{Answer, Cause, undefined};
+use crate::operand::{boolean, elements, equal, function_of, integer, items, look_up, pairs, set_of};
 use crate::value::Value;
 
 impl Machine<'_> {
-    /// Whether two values are equal, with the work paid for.
+    /// Whether two values are equal. Charges steps for comparing large ones.
     pub(crate) fn compare(&self, left: &Value, right: &Value) -> Answer<bool> {
         let may_be_long = match (left, right) {
             (Value::Set(left), Value::Set(right)) => !left.is_empty() && !right.is_empty(),
@@ -27,13 +27,13 @@ impl Machine<'_> {
         if may_be_long {
             self.weigh(left)?;
         }
-        self.allow_meeting([left, right])?;
+        self.check_comparable([left, right])?;
         equal(left, right)
     }
 
     /// Fails if TLC, by design, may refuse to compare these values or their parts with each other.
     #[inline]
-    pub(crate) fn allow_meeting<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Answer<()> {
+    pub(crate) fn check_comparable<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Answer<()> {
         if !self.overrides.has_typed_values {
             return Ok(());
         }
@@ -45,6 +45,7 @@ impl Machine<'_> {
         }
     }
 
+    /// Applies a standard operator to the values of its operands.
     pub(crate) fn library(&self, op: Op, operands: &[Value]) -> Answer {
         Ok(match (op, operands) {
             (Op::Eq, [left, right]) => Value::Bool(self.compare(left, right)?),
@@ -77,7 +78,7 @@ impl Machine<'_> {
             }
             (Op::Seq, [Value::Set(items)]) if items.is_empty() => {
                 // A checker keeps it in the form of the infinite ones.
-                self.need(Need::InfiniteSets);
+                self.require(Need::InfiniteSets);
                 Value::set([Value::tuple([])])
             }
             (Op::Permutations, _) => self.sets(op, operands)?,

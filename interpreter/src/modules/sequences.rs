@@ -1,4 +1,4 @@
-//! Tuples and Sequences. A string is a sequence too, though its characters have no names.
+//! The operators of Sequences, and tuples. A string is a sequence too, but its characters are not values.
 
 use tlafuzz_tla::syntax::Op;
 

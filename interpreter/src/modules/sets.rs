@@ -1,4 +1,4 @@
-//! The operators that list a set.
+//! The set operators that enumerate their operands or their result.
 
 use itertools::Itertools;
 use tlafuzz_tla::syntax::Op;
@@ -23,9 +23,8 @@ impl Machine<'_> {
             (Op::Product, sets) => self.record_set(&(1..).map(Value::Int).zip(sets.iter().cloned()).collect_vec()),
             (Op::FunctionSet, [domain, range]) => {
                 elements(range)?;
-                self.record_set(
-                    &elements(domain)?.iter().map(|argument| (argument.clone(), range.clone())).collect_vec(),
-                )
+                let ranges = elements(domain)?.iter().map(|argument| (argument.clone(), range.clone()));
+                self.record_set(&ranges.collect_vec())
             }
             (Op::Permutations, [set]) => {
                 let (weight, set) = (self.weigh(set)?, elements(set)?);
@@ -39,7 +38,7 @@ impl Machine<'_> {
         }
     }
 
-    /// All functions that map each of these arguments into its set.
+    /// The set of all functions that map each given argument into the set that is paired with it.
     pub(crate) fn record_set(&self, sets: &[(Value, Value)]) -> Answer {
         let ranges: Vec<&[Value]> = sets.iter().map(|(_, set)| elements(set)).try_collect()?;
         if ranges.iter().any(|range| range.is_empty()) {

@@ -1,5 +1,6 @@
 //! Apalache's variants and conversions. A variant is the function from its one tag to its payload.
 
+use itertools::Itertools;
 use tlafuzz_tla::syntax::Op;
 
 use super::{Answer, Machine, elements, function_of, integer, items, look_up, misapplied, pairs, set_of, undefined};
@@ -18,17 +19,12 @@ impl Machine<'_> {
                 payload(tag, variant)?.cloned().map_or_else(|| undefined(format!("{variant} is not tagged {tag}")), Ok)
             }
             (Op::VariantFilter, [tag, variants]) => {
-                let payloads: Vec<_> =
-                    elements(variants)?.iter().map(|variant| payload(tag, variant)).collect::<Answer<_>>()?;
+                let payloads: Vec<_> = elements(variants)?.iter().map(|variant| payload(tag, variant)).try_collect()?;
                 set_of(payloads.into_iter().flatten().cloned())
             }
             (Op::SetAsFun, [relation]) => {
-                let mappings =
-                    elements(relation)?.iter().map(|pair| match items(pair)?.collect::<Vec<_>>().as_slice() {
-                        [argument, result] => Ok((argument.clone(), result.clone())),
-                        _ => not_a("a pair", pair),
-                    });
-                let function = function_of(mappings.collect::<Answer<Vec<_>>>()?)?;
+                let mapping = |pair| items(pair)?.collect_tuple().map_or_else(|| not_a("a pair", pair), Ok);
+                let function = function_of(elements(relation)?.iter().map(mapping).collect::<Answer<Vec<_>>>()?)?;
                 match pairs(&function)?.len() == elements(relation)?.len() {
                     true => Ok(function),
                     false => Err(Cause::Unspecified("SetAsFun of two pairs with one argument")),
@@ -42,7 +38,7 @@ impl Machine<'_> {
                         undefined("FunAsSeq of a function that lacks an index up to the capacity, or past the capacity")
                     }
                 };
-                let all: Vec<Value> = (1..=capacity.max(length)).map(item).collect::<Answer<_>>()?;
+                let all: Vec<Value> = (1..=capacity.max(length)).map(item).try_collect()?;
                 Ok(Value::tuple(all.into_iter().take(length.max(0) as usize)))
             }
             _ => misapplied(op),
@@ -58,5 +54,5 @@ fn parts(variant: &Value) -> Answer<&(Value, Value)> {
 }
 
 fn payload<'v>(tag: &Value, variant: &'v Value) -> Answer<Option<&'v Value>> {
-    parts(variant).map(|(own, payload)| (own == tag).then_some(payload))
+    parts(variant).map(|(found, payload)| (found == tag).then_some(payload))
 }

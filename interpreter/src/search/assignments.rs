@@ -1,6 +1,6 @@
 //! Whether the text alone shows that every branch of `Init` and `Next` assigns each variable exactly once.
 //!
-//! A symbolic checker finds its assignments that way, and so takes less than the interpreter does.
+//! A symbolic checker finds its assignments that way, and so accepts fewer specifications than the interpreter.
 
 use std::collections::BTreeSet;
 
@@ -8,19 +8,20 @@ use rustc_hash::FxHashSet;
 use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, NodeId, Op, Unit};
 
 use super::Model;
-use crate::eval::env::{Env, Meaning, Term};
-use crate::eval::machine::Machine;
+use crate::eval::Machine;
+use crate::eval::env::{Env, Meaning};
 
-/// Of definitions within definitions.
+/// How deeply definitions may nest.
 const MAX_DEPTH: usize = 50;
 
-/// Of nodes, once the definitions are unfolded.
+/// The most nodes to visit, with definitions unfolded.
 const MAX_VISITS: usize = 200_000;
 
 type Slots = BTreeSet<usize>;
 
 impl Model<'_> {
-    /// If so, the sets from which an assignment, or a `\E` around one, picks an element.
+    /// The sets from which an assignment, or a `\E` around one, picks an element. `None` unless the text shows that
+    /// every branch of `Init` and `Next` assigns each variable exactly once.
     pub fn sets_picked_from(&self) -> Option<FxHashSet<NodeId>> {
         let mut walk =
             Walk { machine: &self.machine, is_next: false, picked: FxHashSet::default(), depth: 0, visits: 0 };
@@ -51,15 +52,15 @@ struct Walk<'m, 'a> {
 }
 
 impl<'a> Walk<'_, 'a> {
-    /// The variables that are assigned after a formula, given those before it.
+    /// The variables that are assigned after a formula, given those `done` before it. `None` if the text is unclear.
     fn formula(&mut self, expr: &'a Expr, env: &Env<'a>, mut done: Slots) -> Option<Slots> {
         match &expr.kind {
             Kind::Op(Op::And, items) => items.iter().try_fold(done, |done, item| self.formula(item, env, done)),
-            Kind::Op(Op::Or, branches) => self.alike(branches.iter(), env, &done),
-            Kind::Op(Op::If, parts) => self.test(&parts[0], env, &done).and(self.alike(parts[1..].iter(), env, &done)),
+            Kind::Op(Op::Or, branches) => self.agreed(branches.iter(), env, &done),
+            Kind::Op(Op::If, parts) => self.test(&parts[0], env, &done).and(self.agreed(parts[1..].iter(), env, &done)),
             Kind::Case(arms, other) => {
                 arms.iter().try_for_each(|(guard, _)| self.test(guard, env, &done))?;
-                self.alike(arms.iter().map(|(_, branch)| branch).chain(other.as_deref()), env, &done)
+                self.agreed(arms.iter().map(|(_, branch)| branch).chain(other.as_deref()), env, &done)
             }
             Kind::Op(op @ (Op::Eq | Op::In), sides)
                 if let Ok(Some(slot)) = self.machine.variable(&sides[0], env, self.is_next)
@@ -78,7 +79,7 @@ impl<'a> Walk<'_, 'a> {
                 self.picked.extend(sets.filter(|_| after != done).map(Expr::id));
                 Some(after)
             }
-            _ if let Some(term) = self.unfolded(expr, env) => {
+            _ if let Ok(Some(Meaning::Term(term))) = self.machine.unfold(expr, env) => {
                 evaluated_in_place(expr).try_for_each(|body| self.test(body, &term.env, &done))?;
                 self.deeper(|walk| walk.formula(term.expr, &term.env, done))
             }
@@ -86,7 +87,8 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn alike(&mut self, mut branches: impl Iterator<Item = &'a Expr>, env: &Env<'a>, done: &Slots) -> Option<Slots> {
+    /// The variables that are assigned after a choice of branches, provided that all assign the same ones.
+    fn agreed(&mut self, mut branches: impl Iterator<Item = &'a Expr>, env: &Env<'a>, done: &Slots) -> Option<Slots> {
         let first = self.formula(branches.next()?, env, done.clone())?;
         branches.all(|branch| self.formula(branch, env, done.clone()).as_ref() == Some(&first)).then_some(first)
     }
@@ -100,7 +102,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// Whether a term reads the new value of no variable but these.
+    /// Succeeds if a term reads the new value of no variable outside `done`.
     fn test(&mut self, expr: &'a Expr, env: &Env<'a>, done: &Slots) -> Option<()> {
         self.reads(expr, env, !self.is_next, done)
     }
@@ -112,15 +114,13 @@ impl<'a> Walk<'_, 'a> {
             (Some(op), _) if op.category() == Category::Actions => None,
             (_, Ok(Some(Meaning::Variable(slot)))) => (!is_new || done.contains(&slot)).then_some(()),
             (_, Ok(Some(Meaning::Term(term)))) => self.deeper(|walk| {
-                evaluated_in_place(expr).chain([term.expr]).try_for_each(|own| walk.reads(own, &term.env, is_new, done))
+                evaluated_in_place(expr)
+                    .chain([term.expr])
+                    .try_for_each(|body| walk.reads(body, &term.env, is_new, done))
             }),
             // An operator that is passed on, or a name that a binder gives, does not unfold.
             _ => expr.children().into_iter().try_for_each(|child| self.reads(child, env, is_new, done)),
         }
-    }
-
-    fn unfolded(&self, expr: &'a Expr, env: &Env<'a>) -> Option<Term<'a>> {
-        if let Ok(Some(Meaning::Term(term))) = self.machine.unfold(expr, env) { Some(term) } else { None }
     }
 
     fn deeper<T>(&mut self, walk: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {

@@ -1,39 +1,43 @@
 //! Breadth-first search of a model's states.
 
-use super::Model;
-use super::model::Reached;
+use std::collections::BTreeSet;
+
+use tlafuzz_tla::syntax::Spec;
+
+use super::model::{Model, Reached};
 use super::prediction::{Prediction, Visit};
 use crate::budget::Budget;
-use crate::fault::{Cause, Outcome};
+use crate::eval::observe::Observer;
+use crate::fault::{Cause, NoPrediction, Outcome};
 
-/// The values that the states after a verdict may hold, since states may grow without end.
+/// The most values to store after a verdict, since states may grow without end.
 const VALUES_AFTER_VERDICT: usize = 2_000_000;
 
-/// A search that can go on after a fault, provided that the model still means the same in the states so far.
+/// A search that can resume after a fault, provided that the model still means the same in the states so far.
 #[derive(Default)]
 pub struct Search {
     found: Prediction,
     has_started: bool,
     expanded: usize,
-    /// Inside all states so far.
+    /// The weight of all states so far.
     values: usize,
-    /// The numbers of states and values.
+    /// The numbers of states and values when the verdict was settled.
     at_verdict: Option<(usize, usize)>,
 }
 
 impl Search {
-    /// Goes on until all states are found, or a fault.
+    /// Runs until all states are found or a fault occurs, and checks the properties if all were found.
     pub fn run(&mut self, model: &Model<'_>) -> Outcome<()> {
         let mut result = self.explore(model);
-        if result.is_ok() && !model.spec().config.properties.is_empty() {
+        if result.is_ok() && !model.spec.config.properties.is_empty() {
             result = model.decide(&self.found).map(|violation| self.found.violation = violation);
         }
-        self.found.effort.0 += model.refuel();
+        self.found.effort.0 += model.machine.refuel();
         self.found.needs.extend(model.take_needs());
         result
     }
 
-    /// Whether a breadth-first checker has stopped before it comes to where this search is.
+    /// Whether a breadth-first checker would have stopped with a verdict before it got as far as this search.
     pub fn has_verdict(&self) -> bool {
         let depth = self.found.visits.get_index(self.expanded).map_or(usize::MAX, |(_, visit)| visit.depth);
         self.has_started
@@ -46,6 +50,7 @@ impl Search {
         self.found.effort.0
     }
 
+    /// The prediction from the states found so far.
     pub fn finish(mut self) -> Prediction {
         self.found.is_complete = self.expanded == self.found.visits.len();
         self.found
@@ -53,7 +58,7 @@ impl Search {
 
     fn explore(&mut self, model: &Model<'_>) -> Outcome<()> {
         if !self.has_started {
-            model.refuse_unfit_formulas()?;
+            model.refuse_invalid_formulas()?;
             model.try_unused_fairness()?;
             self.found.has_false_assumption = !model.assumptions_hold()?;
             if !self.found.has_false_assumption {
@@ -62,12 +67,12 @@ impl Search {
             self.has_started = true;
         }
         while let Some((_, visit)) = self.found.visits.get_index(self.expanded) {
-            self.found.effort.0 += model.refuel();
+            self.found.effort.0 += model.machine.refuel();
             if self.found.effort.0 > model.budget().steps {
                 return Err(Cause::TooManySteps.overall());
             }
             let (depth, successors) = (visit.depth, model.successors(&visit.state)?);
-            if successors.is_empty() && model.spec().config.check_deadlock {
+            if successors.is_empty() && model.spec.config.check_deadlock {
                 self.found.deadlock_depth.get_or_insert(depth);
             }
             self.add(model, successors, Some(depth))?;
@@ -83,7 +88,7 @@ impl Search {
         Ok(())
     }
 
-    /// Invariants are checked even on a state that a constraint keeps out of the search.
+    /// Records new states. Invariants are checked even on a state that a constraint keeps out of the search.
     fn add(&mut self, model: &Model<'_>, states: Vec<Reached>, parent_depth: Option<usize>) -> Outcome<()> {
         let depth = parent_depth.map_or(0, |depth| depth + 1);
         for (state, is_allowed) in states {
@@ -107,5 +112,32 @@ impl Search {
             }
         }
         Ok(())
+    }
+}
+
+impl Prediction {
+    /// Predicts a checker's report. A fault past the verdict is ignored if a checker would have stopped before it.
+    pub fn of(spec: &Spec, budget: Budget) -> Result<Prediction, NoPrediction> {
+        let mut search = Search::default();
+        match Model::new(spec, budget).and_then(|model| search.run(&model)) {
+            // A checker evaluates a property as it goes, so it may fail on one before it has a verdict.
+            Err(fault)
+                if !search.has_verdict() || !spec.config.properties.is_empty() || fault.cause.is_contradiction() =>
+            {
+                Err(NoPrediction::new(spec, &fault))
+            }
+            _ => Ok(search.finish()),
+        }
+    }
+}
+
+impl Model<'_> {
+    /// The numbers of the [marked](tlafuzz_tla::syntax::Origin::of_condition) conditions that a search finds true.
+    pub fn conditions_met(spec: &Spec, budget: Budget) -> BTreeSet<usize> {
+        let Ok(mut model) = Model::new(spec, budget) else { return BTreeSet::new() };
+        model.machine.observer = Some(Observer { met: Some(Default::default()), ..Observer::default() });
+        // What was seen before a fault counts all the same.
+        Search::default().run(&model).ok();
+        model.machine.observer.take().and_then(|observer| observer.met).unwrap_or_default().into_inner()
     }
 }

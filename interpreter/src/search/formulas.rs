@@ -5,44 +5,53 @@ use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 use super::Model;
 use crate::capability::Need;
 use crate::eval::env::{Env, Meaning, Term};
-use crate::eval::machine::{Machine, Step};
-use crate::fault::{Blame, Cause, Outcome};
+use crate::eval::{Machine, Step};
+use crate::fault::{Blame, Cause, Fault, Outcome};
 use crate::liveness::{Fairness, Formula, Letter};
 use crate::operand::boolean;
 use crate::value::Value;
 
-/// Of definitions and operators within each other.
+/// How deeply definitions and operators may nest in a temporal formula.
 const MAX_DEPTH: usize = 100;
 const MAX_ATOMS: usize = 2_000;
+
+/// A checker that lacks one of these for a quantifier's set says only that it cannot handle the temporal formula.
+const REFUSED_IN_BOUNDS: [Need; 3] = [Need::WideIntegers, Need::MixedKinds, Need::InfiniteSets];
 
 enum Atom<'a> {
     Predicate(Term<'a>),
     /// `[A]_v` or `<<A>>_v`.
     Action(Term<'a>),
-    /// The `<<A>>_v` of a `WF_v(A)` or `SF_v(A)`, whose operands these are.
+    /// The `<<A>>_v` of a `WF_v(A)` or `SF_v(A)`, given by the operands `v` and `A`.
     Taken(&'a [Expr], Env<'a>),
-    /// The same under `ENABLED`.
+    /// The `ENABLED <<A>>_v` of a `WF_v(A)` or `SF_v(A)`, given by the operands `v` and `A`.
     Enabled(&'a [Expr], Env<'a>),
 }
 
-/// What stands above a formula, as far as it decides whether a checker takes an action there.
+/// The operators above a subformula, as far as they decide whether a checker accepts an action there.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Nesting {
     /// Only conjunctions.
     Top,
     /// Only connectives and quantifiers.
     Outside,
-    /// One `[]`, or one `<>`, and above that the same.
+    /// One `[]` or one `<>`, with only connectives and quantifiers above it.
     Under(Op),
     /// A `[]` at the top, `[]<>` or `<>[]`.
     ForAction,
     Deep,
 }
 
+impl Nesting {
+    fn under_connective(self) -> Nesting {
+        if self <= Nesting::Outside { Nesting::Outside } else { Nesting::Deep }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Formulas<'a> {
     atoms: Vec<Atom<'a>>,
-    /// Of the specification.
+    /// The specification's `WF` and `SF` conjuncts.
     pub(super) fairness: Vec<Fairness>,
     /// The specification's other temporal conjuncts.
     pub(super) assumed: Vec<Formula>,
@@ -62,20 +71,20 @@ impl<'a> Formulas<'a> {
         let mut reading = Reading { model, atoms: Vec::new(), fairness: Vec::new(), depth: 0 };
         let mut formulas = Formulas::default();
         for term in &model.liveness {
-            model.machine.need(Need::Fairness);
+            model.machine.require(Need::Fairness);
             for conjunct in reading.formula(term.expr, &term.env, Nesting::Outside)?.conjuncts() {
-                match reading.fairness.iter().find(|own| own.formula() == conjunct) {
+                match reading.fairness.iter().find(|fairness| fairness.formula() == conjunct) {
                     Some(fairness) => formulas.fairness.push(*fairness),
                     None => formulas.assumed.push(conjunct),
                 }
             }
         }
-        for name in &model.spec().config.properties {
+        for name in &model.spec.config.properties {
             let term = model.formula(name)?;
             formulas.claimed.extend(reading.formula(term.expr, &term.env, Nesting::Top)?.conjuncts());
         }
         if disjuncts(&formulas.negation(), true) > i32::MAX as u64 {
-            model.machine.need(Need::LargeNormalForm);
+            model.machine.require(Need::LargeNormalForm);
         }
         Ok(Formulas { atoms: reading.atoms, ..formulas })
     }
@@ -86,11 +95,10 @@ impl<'a> Formulas<'a> {
         Formula::And(assumed.chain([Formula::And(self.claimed.clone()).negated()]).collect())
     }
 
-    /// `earlier` is the letter of another step from the same state.
+    /// Evaluates every atom at a step. State predicates are copied from `earlier`, another step from the same state.
     pub(super) fn letter(&self, machine: &Machine<'a>, step: Step<'_>, earlier: Option<&Letter>) -> Outcome<Letter> {
-        let test = |term: &Term<'a>, step| {
-            boolean(&machine.whatever_is_chosen(&|| machine.eval(term.expr, &term.env, step))?).at(term.expr)
-        };
+        let test =
+            |term: &Term<'a>, step| boolean(&machine.eval_for_all_choices(term.expr, &term.env, step)?).at(term.expr);
         let truth = |(number, atom): (usize, &Atom<'a>)| match (atom, earlier) {
             (Atom::Predicate(_) | Atom::Enabled(..), Some(earlier)) => Ok(earlier[number]),
             (Atom::Predicate(term), _) => test(term, machine.step(step.now, &[])),
@@ -105,7 +113,7 @@ impl<'a> Formulas<'a> {
 }
 
 impl Model<'_> {
-    /// How many `[]` and `<>` the properties and the fairness have, once all is written out.
+    /// How many `[]` and `<>` the properties and the fairness have, with definitions and quantifiers expanded.
     pub fn temporal_operators(&self) -> Outcome<usize> {
         Formulas::of(self).map(|formulas| temporal_operators(&formulas.negation()))
     }
@@ -136,15 +144,15 @@ fn disjuncts(formula: &Formula, is_positive: bool) -> u64 {
 }
 
 impl<'a> Reading<'_, 'a> {
-    fn need(&self, need: Need) {
-        self.model.machine.need(need);
+    fn require(&self, capability: Need) {
+        self.model.machine.require(capability);
     }
 
-    /// Through parameters and `LET` too.
+    /// Whether a term is temporal, looking through parameters and `LET` definitions too.
     fn is_temporal(&self, expr: &'a Expr, env: &Env<'a>, depth: usize) -> bool {
         let through = |(expr, env): (&'a Expr, Env<'a>)| depth < MAX_DEPTH && self.is_temporal(expr, &env, depth + 1);
-        self.model.spec().is_temporal(expr)
-            || expr.free_names().into_iter().filter_map(|own| env.local(own)).any(through)
+        self.model.spec.is_temporal(expr)
+            || expr.free_names().into_iter().filter_map(|name| env.local(name)).any(through)
     }
 
     fn atom(&mut self, atom: Atom<'a>) -> usize {
@@ -152,30 +160,30 @@ impl<'a> Reading<'_, 'a> {
         self.atoms.len() - 1
     }
 
-    fn formula(&mut self, expr: &'a Expr, env: &Env<'a>, place: Nesting) -> Outcome<Formula> {
+    fn formula(&mut self, expr: &'a Expr, env: &Env<'a>, nesting: Nesting) -> Outcome<Formula> {
         if self.depth >= MAX_DEPTH || self.atoms.len() >= MAX_ATOMS {
             return Err(Cause::Unsupported("a temporal formula of this size".into()).at(expr));
         }
         self.depth += 1;
         let formula = stacker::maybe_grow(1 << 18, 1 << 21, || match self.is_temporal(expr, env, 0) {
-            true => self.temporal(expr, env, place),
-            false => self.plain(expr, env, place),
+            true => self.temporal(expr, env, nesting),
+            false => self.plain(expr, env, nesting),
         });
         self.depth -= 1;
         formula
     }
 
-    fn plain(&mut self, expr: &'a Expr, env: &Env<'a>, place: Nesting) -> Outcome<Formula> {
+    fn plain(&mut self, expr: &'a Expr, env: &Env<'a>, nesting: Nesting) -> Outcome<Formula> {
         let (machine, term) = (&self.model.machine, Term::new(expr, env.clone()));
-        if let Some(conjuncts) = expr.operands_of(Op::And).filter(|_| place == Nesting::Top)
-            && conjuncts.iter().any(|own| self.is_constant(own, env))
+        if let Some(conjuncts) = expr.operands_of(Op::And).filter(|_| nesting == Nesting::Top)
+            && conjuncts.iter().any(|conjunct| self.is_constant(conjunct, env))
         {
-            self.need(Need::ConstantFormula);
+            self.require(Need::ConstantFormula);
         }
         Ok(Formula::Atom(match (expr.row(), machine.unfold(expr, env)?) {
             (Some(Op::OrStutter | Op::NoStutter), _) => {
-                if place != Nesting::ForAction {
-                    self.need(Need::TemporalForms);
+                if nesting != Nesting::ForAction {
+                    self.require(Need::TemporalForms);
                 }
                 self.atom(Atom::Action(term))
             }
@@ -184,45 +192,44 @@ impl<'a> Reading<'_, 'a> {
             }
             _ => {
                 if self.is_constant(expr, env) {
-                    self.need(if place == Nesting::Top { Need::ConstantFormula } else { Need::ConstantOperand });
+                    self.require(if nesting == Nesting::Top { Need::ConstantFormula } else { Need::ConstantOperand });
                 }
                 self.atom(Atom::Predicate(term))
             }
         }))
     }
 
-    /// Whether it has a value without a state.
+    /// Whether a term can be evaluated without a state.
     fn is_constant(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
         let machine = &self.model.machine;
         machine.eval(expr, env, machine.step(&[], &[])).is_ok()
     }
 
-    fn temporal(&mut self, expr: &'a Expr, env: &Env<'a>, place: Nesting) -> Outcome<Formula> {
+    fn temporal(&mut self, expr: &'a Expr, env: &Env<'a>, nesting: Nesting) -> Outcome<Formula> {
         let machine = &self.model.machine;
-        let inner = if place <= Nesting::Outside { Nesting::Outside } else { Nesting::Deep };
         Ok(match &expr.kind {
-            Kind::Op(op, operands) => self.operator(expr, *op, operands, env, (place, inner))?,
+            Kind::Op(op, operands) => self.operator(expr, *op, operands, env, nesting)?,
             Kind::Bind(binder @ (Binder::Forall | Binder::Exists), bounds, body) => {
-                self.need(Need::TemporalBinders);
-                let (bindings, needs) =
-                    machine.with_needs(|| machine.bindings(expr, bounds, env, machine.step(&[], &[])));
+                self.require(Need::TemporalBinders);
+                let (bindings, required) =
+                    machine.with_capabilities(|| machine.bindings(expr, bounds, env, machine.step(&[], &[])));
                 let bindings = bindings.map_err(|fault| {
                     let over_variable = Cause::Unsupported("a temporal formula for each element of a variable".into());
                     if matches!(fault.cause, Cause::Unassigned(_)) { over_variable.at(expr) } else { fault }
                 })?;
-                // A checker that cannot evaluate the bounds says only that it cannot handle the formula.
-                if [Need::WideIntegers, Need::MixedKinds, Need::InfiniteSets].iter().any(|own| needs.contains(own)) {
-                    self.need(Need::TemporalForms);
+                if required.iter().any(|capability| REFUSED_IN_BOUNDS.contains(capability)) {
+                    self.require(Need::TemporalForms);
                 }
                 if bindings.is_empty() {
-                    self.need(Need::ConstantOperand);
+                    self.require(Need::ConstantOperand);
                 }
+                let inner = nesting.under_connective();
                 let parts = bindings.iter().map(|(env, _)| self.formula(body, env, inner)).collect::<Outcome<_>>()?;
                 if *binder == Binder::Forall { Formula::And(parts) } else { Formula::Or(parts) }
             }
             _ => match machine.unfold(expr, env)? {
-                Some(Meaning::Term(term)) => self.formula(term.expr, &term.env, place)?,
-                Some(Meaning::Value(Value::Bool(_))) => self.plain(expr, env, place)?,
+                Some(Meaning::Term(term)) => self.formula(term.expr, &term.env, nesting)?,
+                Some(Meaning::Value(Value::Bool(_))) => self.plain(expr, env, nesting)?,
                 _ => return Err(unsupported(expr)),
             },
         })
@@ -234,27 +241,28 @@ impl<'a> Reading<'_, 'a> {
         op: Op,
         operands: &'a [Expr],
         env: &Env<'a>,
-        (place, inner): (Nesting, Nesting),
+        nesting: Nesting,
     ) -> Outcome<Formula> {
-        let below = match (op, place) {
+        let below = match (op, nesting) {
             (Op::And, Nesting::Top) => Nesting::Top,
             (Op::Always, Nesting::Top) if operands[0].row() == Some(Op::OrStutter) => Nesting::ForAction,
             (Op::Always | Op::Eventually, Nesting::Top | Nesting::Outside) => Nesting::Under(op),
             (Op::Always | Op::Eventually, Nesting::Under(above)) if above != op => Nesting::ForAction,
             (Op::Always | Op::Eventually | Op::LeadsTo, _) => Nesting::Deep,
-            _ => inner,
+            _ => nesting.under_connective(),
         };
         if let Op::WeakFair | Op::StrongFair = op {
-            self.need(Need::Fairness);
-            if inner == Nesting::Deep {
-                self.need(Need::TemporalForms);
+            self.require(Need::Fairness);
+            if nesting > Nesting::Outside {
+                self.require(Need::TemporalForms);
             }
             let [enabled, taken] = [Atom::Enabled, Atom::Taken].map(|kind| self.atom(kind(operands, env.clone())));
             let fairness = Fairness { is_strong: op == Op::StrongFair, enabled, taken };
             self.fairness.push(fairness);
             return Ok(fairness.formula());
         }
-        let parts: Vec<Formula> = operands.iter().map(|own| self.formula(own, env, below)).collect::<Outcome<_>>()?;
+        let parts: Vec<Formula> =
+            operands.iter().map(|operand| self.formula(operand, env, below)).collect::<Outcome<_>>()?;
         let part = |index: usize| parts[index].clone();
         Ok(match op {
             Op::And => Formula::And(parts),
@@ -268,7 +276,7 @@ impl<'a> Reading<'_, 'a> {
                 Formula::Or(vec![Formula::And(vec![part(0), part(1)]), Formula::And(vec![part(0).negated(), part(2)])])
             }
             Op::Equiv => {
-                self.need(Need::TemporalForms);
+                self.require(Need::TemporalForms);
                 Formula::And(vec![part(0).implies(part(1)), part(1).implies(part(0))])
             }
             _ => return Err(unsupported(expr)),
@@ -276,7 +284,7 @@ impl<'a> Reading<'_, 'a> {
     }
 }
 
-fn unsupported(expr: &Expr) -> Box<crate::fault::Fault> {
+fn unsupported(expr: &Expr) -> Box<Fault> {
     let what = expr.row().map_or("this", Op::spelling);
     Cause::Unsupported(format!("{what} in a temporal formula")).at(expr)
 }

@@ -1,4 +1,4 @@
-//! From single steps to all reachable states, and the verdict on them.
+//! Explores all reachable states of a model, and predicts the verdict on them.
 
 mod assignments;
 mod breadth_first;
@@ -11,6 +11,6 @@ mod symmetry;
 
 pub use breadth_first::Search;
 pub use model::Model;
-pub use prediction::{NoPrediction, Prediction, Verdict};
+pub use prediction::{Prediction, Verdict};
 pub use properties::Showing;
 pub use shortest::{ending_in, path_to};

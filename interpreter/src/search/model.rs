@@ -5,22 +5,21 @@ use std::rc::Rc;
 
 use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Fresh, Kind, Name, Op, Replacement, Spec, Unit};
 
-use super::NoPrediction;
 use super::symmetry::Permutation;
 use crate::budget::Budget;
 use crate::capability::Need;
 use crate::eval::action::{Goal, Then};
 use crate::eval::env::{Env, Meaning, Term};
-use crate::eval::machine::{Machine, Step, Valuation};
 use crate::eval::memory::within_budget;
 use crate::eval::observe::{Observation, Observer};
-use crate::fault::{Blame, Cause, Outcome};
+use crate::eval::{Machine, Step, Valuation};
+use crate::fault::{Answer, Blame, Cause, NoPrediction, Outcome};
 use crate::operand::boolean;
 use crate::value::{State, Value};
 
 /// Answers questions about single states and steps of a case, whether or not a search has met them.
 pub struct Model<'a> {
-    spec: &'a Spec,
+    pub(super) spec: &'a Spec,
     pub(super) machine: Machine<'a>,
     /// The conjuncts of the initial predicate.
     pub(super) init: Vec<Term<'a>>,
@@ -29,7 +28,7 @@ pub struct Model<'a> {
     pub(super) liveness: Vec<Term<'a>>,
     /// The disjuncts of `next`, each looked up once rather than in every state.
     branches: Vec<Term<'a>>,
-    /// Empty without `SYMMETRY`.
+    /// The permutations that `SYMMETRY` generates, or none without it.
     group: Vec<Permutation>,
 }
 
@@ -37,6 +36,7 @@ pub struct Model<'a> {
 pub(super) type Reached = (State, bool);
 
 impl<'a> Model<'a> {
+    /// Reads a specification as its configuration directs. Fails if that is invalid or outside the language.
     pub fn new(spec: &'a Spec, budget: Budget) -> Outcome<Model<'a>> {
         let mut model = Model {
             spec,
@@ -50,14 +50,14 @@ impl<'a> Model<'a> {
         if let Some(objection) = model.machine.overrides.objection.take() {
             return Err(Cause::Misconfigured(objection).overall());
         }
-        model.refuse_unfit_constants()?;
+        model.refuse_invalid_constants()?;
         match &spec.config.behaviour {
             Behaviour::None => {}
             Behaviour::InitNext(init, next) => {
                 (model.init, model.next) = (vec![model.formula(init)?], Some(model.formula(next)?))
             }
             Behaviour::Specification(name) => {
-                model.take_apart(model.formula(name)?, 0)?;
+                model.sort_conjuncts(model.formula(name)?, 0)?;
                 if model.init.is_empty() || model.next.is_none() {
                     return Err(Cause::Unsupported(format!("{name} is not of the form Init /\\ [][Next]_v")).overall());
                 }
@@ -79,22 +79,23 @@ impl<'a> Model<'a> {
     }
 
     /// The states that the initial predicate allows, or with `from`, the states one step on. Each comes with
-    /// whether it keeps to the constraints.
+    /// whether it satisfies the constraints.
     pub fn reached(&self, from: Option<&State>) -> Result<Vec<(State, bool)>, NoPrediction> {
-        self.explained(|| from.map_or_else(|| self.initial_states(), |state| self.successors(state)))
+        self.answer_query(|| from.map_or_else(|| self.initial_states(), |state| self.successors(state)))
     }
 
     /// The names of the invariants that a state violates.
     pub fn violated_by(&self, state: &State) -> Result<Vec<&'a str>, NoPrediction> {
-        self.explained(|| self.violations(state))
+        self.answer_query(|| self.violations(state))
     }
 
-    /// What stands for a state in a search: the same for all states that `SYMMETRY` and `VIEW` identify.
+    /// A state's key in a search, which is equal for all states that `SYMMETRY` and `VIEW` identify.
     pub fn class_of(&self, state: &State) -> Result<State, NoPrediction> {
-        self.explained(|| self.class(state))
+        self.answer_query(|| self.class(state))
     }
 
-    /// What is evaluated in some states, and perhaps first for the initial ones, up to any fault.
+    /// Records what is evaluated in each of `states`, up to any fault in it. `has_start` adds the assumptions and the
+    /// initial predicate first, and `wants_terms` fills in [`Observation::closed`].
     pub fn observe<'s>(
         spec: &Spec,
         states: impl Iterator<Item = &'s State>,
@@ -117,22 +118,11 @@ impl<'a> Model<'a> {
         seen
     }
 
-    /// The numbers of the [marked](tlafuzz_tla::syntax::Origin::of_condition) conditions that are ever true in a search.
-    pub fn conditions_met(spec: &Spec, budget: Budget) -> BTreeSet<usize> {
-        let Ok(mut model) = Model::new(spec, budget) else { return BTreeSet::new() };
-        model.machine.observer = Some(Observer { met: Some(Default::default()), ..Observer::default() });
-        // What was seen before a fault counts all the same.
-        super::Search::default().run(&model).ok();
-        model.machine.observer.take().and_then(|observer| observer.met).unwrap_or_default().into_inner()
-    }
-
     /// The initial predicate and the action, if they are written outside any instance or `LET`.
     pub fn formulas(&self) -> Option<(Expr, Expr)> {
         let plain = |term: &Term<'_>| term.env.is_top().then(|| term.expr.clone());
-        Some((
-            Expr::junction(Op::And, self.init.iter().map(plain).collect::<Option<_>>()?),
-            plain(self.next.as_ref()?)?,
-        ))
+        let init = Expr::junction(Op::And, self.init.iter().map(plain).collect::<Option<_>>()?);
+        Some((init, plain(self.next.as_ref()?)?))
     }
 
     /// The value of a definition in a state.
@@ -141,44 +131,36 @@ impl<'a> Model<'a> {
         self.value(name, self.machine.step(&valuation(state), &[]))
     }
 
-    pub(super) fn explained<T>(&self, compute: impl FnOnce() -> Outcome<T>) -> Result<T, NoPrediction> {
+    pub(super) fn answer_query<T>(&self, compute: impl FnOnce() -> Outcome<T>) -> Result<T, NoPrediction> {
         self.machine.refuel();
         compute().map_err(|fault| NoPrediction::new(self.spec, &fault))
-    }
-
-    pub(super) fn spec(&self) -> &'a Spec {
-        self.spec
     }
 
     pub(super) fn budget(&self) -> Budget {
         self.machine.budget
     }
 
-    pub(super) fn refuel(&self) -> u64 {
-        self.machine.refuel()
-    }
-
+    /// Takes the capabilities that evaluations have required since the last call.
     pub fn take_needs(&self) -> BTreeSet<Need> {
-        self.machine.needs.take()
+        self.machine.capabilities.take()
     }
 
     /// Whether the initial predicate, the action, an invariant, a constraint or the view mentions no variable.
     pub fn has_constant_formula(&self) -> bool {
         let config = &self.spec.config;
-        let invariants = [&config.invariants, &config.constraints, &config.action_constraints].into_iter().flatten();
-        let invariants = invariants.chain(&config.view).filter_map(|name| self.formula(name).ok()).collect::<Vec<_>>();
+        let names = [&config.invariants, &config.constraints, &config.action_constraints].into_iter().flatten();
+        let checked = names.chain(&config.view).filter_map(|name| self.formula(name).ok()).collect::<Vec<_>>();
         let is_constant = |term: &Term<'_>| !self.spec.mentions_variable(term.expr);
-        (self.next.is_some() && self.init.iter().all(is_constant))
-            || self.next.iter().chain(&invariants).any(is_constant)
+        (self.next.is_some() && self.init.iter().all(is_constant)) || self.next.iter().chain(&checked).any(is_constant)
     }
 
-    /// Those of the root and what it extends. TLC does not check an instance's.
+    /// Whether the assumptions of the root and of what it extends hold. TLC does not check an instance's.
     pub(super) fn assumptions_hold(&self) -> Outcome<bool> {
         let mut all_hold = true;
         for (unit, module) in self.machine.names.units_of_root() {
             if let Unit::Assume(assumption) = unit {
-                let compute = || self.machine.eval(assumption, &Env::top_of(module), self.machine.step(&[], &[]));
-                all_hold &= boolean(&self.machine.whatever_is_chosen(&compute)?).at(assumption)?;
+                let (env, step) = (Env::top_of(module), self.machine.step(&[], &[]));
+                all_hold &= boolean(&self.machine.eval_for_all_choices(assumption, &env, step)?).at(assumption)?;
             }
         }
         Ok(all_hold)
@@ -246,8 +228,8 @@ impl<'a> Model<'a> {
         class
     }
 
-    /// Adds what a state takes, beyond the values that it shares with its parent, to the weight of those found with it.
-    fn count_state(&self, state: &Valuation, parent: &[Value], total: &mut usize) -> Result<(), Cause> {
+    /// Adds a state's weight to the total of its siblings. A value that it shares with its parent counts as one.
+    fn count_state(&self, state: &Valuation, parent: &[Value], total: &mut usize) -> Answer<()> {
         const OVERHEAD: usize = 2;
         if self.budget().is_strict {
             return Ok(());
@@ -308,9 +290,9 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// `C <- D` gives `C` no value if `D` is defined by `C`, and a checker trips on that even where nothing reads `C`.
-    /// The same goes for a `D` that reads a variable.
-    fn refuse_unfit_constants(&self) -> Outcome<()> {
+    /// Refuses `C <- D` if `D` is defined by `C`, or if `C` is a constant and `D` reads a variable. A checker fails on
+    /// these even where nothing reads `C`.
+    fn refuse_invalid_constants(&self) -> Outcome<()> {
         for entry in &self.spec.config.overrides {
             if let Replacement::Definition(name) = &entry.by
                 && let Ok(term) = self.formula(name)
@@ -324,17 +306,17 @@ impl<'a> Model<'a> {
                     let what = format!("the constant {} is replaced by {name}, which reads a variable", entry.name);
                     return Err(Cause::Misconfigured(what).at(term.expr));
                 }
-                // What this trial needs or spends is no part of the prediction.
-                let result = Machine::new(self.spec, self.machine.budget);
-                let value = result.eval(term.expr, &term.env, result.step(&[], &[]));
+                // A separate machine keeps this check's capabilities and steps out of the prediction.
+                let scratch = Machine::new(self.spec, self.machine.budget);
+                let value = scratch.eval(term.expr, &term.env, scratch.step(&[], &[]));
                 value.err().filter(|fault| fault.cause == Cause::TooDeep).map_or(Ok(()), Err)?;
             }
         }
         Ok(())
     }
 
-    /// TLC refuses these before it starts, whether or not an evaluation would ever trip on them.
-    pub(super) fn refuse_unfit_formulas(&self) -> Outcome<()> {
+    /// Refuses the formulas in the configuration that TLC refuses before it starts, even if they are never evaluated.
+    pub(super) fn refuse_invalid_formulas(&self) -> Outcome<()> {
         let (config, refuse) = (&self.spec.config, |what: String| Err(Cause::Misconfigured(what).overall()));
         if self.budget().is_strict {
             return Ok(());
@@ -357,8 +339,8 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    /// Sorts the conjuncts of a specification.
-    fn take_apart(&mut self, term: Term<'a>, depth: u32) -> Outcome<()> {
+    /// Sorts the conjuncts of a specification into `init`, `next` and `liveness`.
+    fn sort_conjuncts(&mut self, term: Term<'a>, depth: u32) -> Outcome<()> {
         const MAX_DEPTH: u32 = 200;
         let part = |expr| Term::new(expr, term.env.clone());
         if depth > MAX_DEPTH {
@@ -367,9 +349,9 @@ impl<'a> Model<'a> {
         if !self.spec.is_temporal(term.expr) {
             self.init.push(term);
         } else if let Some(conjuncts) = term.expr.operands_of(Op::And) {
-            conjuncts.iter().try_for_each(|conjunct| self.take_apart(part(conjunct), depth + 1))?;
+            conjuncts.iter().try_for_each(|conjunct| self.sort_conjuncts(part(conjunct), depth + 1))?;
         } else if let Some(Meaning::Term(inner)) = self.machine.unfold(term.expr, &term.env)? {
-            self.take_apart(inner, depth + 1)?;
+            self.sort_conjuncts(inner, depth + 1)?;
         } else if let Some([always]) = term.expr.operands_of(Op::Always) {
             match (&always.kind, always.operands_of(Op::OrStutter)) {
                 (_, Some([action, _])) if self.next.is_none() => self.next = Some(part(action)),

@@ -4,18 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
-use tlafuzz_tla::syntax::Spec;
 
-use super::{Model, Search};
 use crate::budget::Budget;
 use crate::capability::Need;
-use crate::fault::Fault;
 use crate::value::State;
 
 /// How a search ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
     /// Nothing is wrong.
@@ -25,22 +22,31 @@ pub enum Verdict {
     /// A reachable state has no successor.
     Deadlock,
     /// An `ASSUME` is false.
+    #[strum(to_string = "false assumption")]
     FalseAssumption,
     /// A behaviour violates a `PROPERTY`.
+    #[strum(to_string = "temporal violation")]
     Temporal,
 }
 
 /// The reachable states of a case, and the nearest violation and deadlock among them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prediction {
-    /// By [`Model::class_of`], in breadth-first order.
+    /// The states found, keyed by their [class](super::Model::class_of), in breadth-first order.
     pub visits: IndexMap<State, Visit, FxBuildHasher>,
+    /// Whether every state that was found was also expanded.
     pub is_complete: bool,
+    /// The depth of the nearest state that violates an invariant.
     pub violation_depth: Option<usize>,
+    /// The depth of the nearest deadlock, if the configuration checks for one.
     pub deadlock_depth: Option<usize>,
+    /// Whether an `ASSUME` is false, in which case no state is explored.
     pub has_false_assumption: bool,
+    /// A behaviour that violates a temporal property.
     pub violation: Option<Violation>,
+    /// The capabilities that the search required.
     pub needs: BTreeSet<Need>,
+    /// The evaluation steps that the search took.
     pub effort: Effort,
 }
 
@@ -48,13 +54,13 @@ pub struct Prediction {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Violation {
     pub states: Vec<State>,
-    /// The place of the state that follows the last.
+    /// The index of the state that follows the last.
     pub back: usize,
-    /// Of some lasso that does so by steps of `Next` alone, if there is one.
+    /// The length of some violating lasso that takes only steps of `Next`, if there is one.
     pub steps_without_stuttering: Option<usize>,
 }
 
-/// The evaluation steps that a prediction took. They are no part of what it says, so all are equal.
+/// The evaluation steps that a prediction took. All efforts compare equal, so they never make predictions differ.
 #[derive(Clone, Debug, Default)]
 pub struct Effort(pub u64);
 
@@ -70,65 +76,24 @@ pub struct Visit {
     pub depth: usize,
 }
 
-/// Why the interpreter predicts nothing: the cause, and the line where there is one.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{text}")]
-pub struct NoPrediction {
-    text: String,
-    is_past_budget: bool,
-    is_contradiction: bool,
-    /// Whether a variable is left without a value, or read before it has one.
-    pub is_unassigned: bool,
-}
-
-impl NoPrediction {
-    pub fn new(spec: &Spec, fault: &Fault) -> NoPrediction {
-        let term = || fault.node.and_then(|node| spec.path_of(node)).map(|path| format!("`{}`", spec.at(&path)));
-        let text = spec.place(fault.origin).or_else(term).into_iter().chain([fault.cause.to_string()]).join(": ");
-        NoPrediction {
-            text,
-            is_past_budget: fault.cause.is_past_budget(),
-            is_contradiction: fault.cause.is_contradiction(),
-            is_unassigned: fault.cause.is_unassigned(),
-        }
-    }
-
-    /// Whether the case was only too large, as far as the interpreter got.
-    pub fn is_past_budget(&self) -> bool {
-        self.is_past_budget
-    }
-
-    /// Whether a self-check failed. Then tlafuzz is wrong, and none of its predictions can be trusted.
-    pub fn is_contradiction(&self) -> bool {
-        self.is_contradiction
-    }
-}
-
 impl Prediction {
-    pub fn of(spec: &Spec, budget: Budget) -> Result<Prediction, NoPrediction> {
-        let mut search = Search::default();
-        match Model::new(spec, budget).and_then(|model| search.run(&model)) {
-            // A checker evaluates a property as it goes, so it may fail on one before it has a verdict.
-            Err(fault)
-                if !search.has_verdict() || !spec.config.properties.is_empty() || fault.cause.is_contradiction() =>
-            {
-                Err(NoPrediction::new(spec, &fault))
-            }
-            _ => Ok(search.finish()),
-        }
-    }
-
-    /// Whether two predictions have the same states and verdicts, and this one needs no more of a checker.
+    /// Whether two predictions have the same states and verdicts, and this one requires no further capability.
     pub fn is_like(&self, other: &Prediction) -> bool {
-        let summary = |own: &Prediction| {
-            (own.verdict(), own.violation_depth, own.deadlock_depth, own.is_complete, own.violation.is_some())
+        let summary = |prediction: &Prediction| {
+            (
+                prediction.verdict(),
+                prediction.violation_depth,
+                prediction.deadlock_depth,
+                prediction.is_complete,
+                prediction.violation.is_some(),
+            )
         };
         summary(self) == summary(other)
             && self.needs.is_subset(&other.needs)
             && (!self.is_complete || self.visits == other.visits)
     }
 
-    /// The nearest thing that is wrong. Where there are two, a checker may report either.
+    /// The verdict for the nearest error. Where there are two, a checker may report either.
     pub fn verdict(&self) -> Verdict {
         match (self.violation_depth, self.deadlock_depth) {
             _ if self.has_false_assumption => Verdict::FalseAssumption,
@@ -150,7 +115,7 @@ impl Prediction {
         }
     }
 
-    /// A fair behaviour that violates a property: its states, and the place of the one that follows the last.
+    /// A fair behaviour that violates a property: its states, and the index of the one that follows the last.
     pub fn lasso(&self) -> Option<(&[State], usize)> {
         self.violation.as_ref().map(|violation| (&violation.states[..], violation.back))
     }
@@ -170,21 +135,9 @@ impl Prediction {
         self.visits.values().map(|visit| (&visit.state, visit.depth))
     }
 
-    /// The place among [`Prediction::states`] of the state with this [class](Model::class_of).
+    /// The index among [`Prediction::states`] of the state with this [class](super::Model::class_of).
     pub fn position(&self, class: &State) -> Option<usize> {
         self.visits.get_index_of(class)
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Verdict::Pass => "pass",
-            Verdict::Counterexample => "counterexample",
-            Verdict::Deadlock => "deadlock",
-            Verdict::FalseAssumption => "false assumption",
-            Verdict::Temporal => "temporal violation",
-        })
     }
 }
 
@@ -204,18 +157,19 @@ impl fmt::Display for Prediction {
 }
 
 impl Budget {
-    /// For an edit of a case, which may have taken away what kept it finite or quick.
+    /// The budget for an edit of a case, scaled to the original, since the edit may have made it infinite or slow.
     pub fn near(original: Option<&Prediction>) -> Budget {
-        let steps = original.map_or(50_000_000, |own| 20 * own.effort.0 + 1_000_000).min(Budget::GENERAL.steps);
+        let steps =
+            original.map_or(50_000_000, |original| 20 * original.effort.0 + 1_000_000).min(Budget::GENERAL.steps);
         Budget {
-            states: original.map_or(2_000, |own| 2 * own.states().len() + 50),
+            states: original.map_or(2_000, |original| 2 * original.states().len() + 50),
             steps_per_state: steps.min(Budget::GENERAL.steps_per_state),
             steps,
             ..Budget::GENERAL
         }
     }
 
-    /// For a signature's rewrite, which may list a set that was only tested. Nested in itself, it can take any time.
+    /// The budget for a signature's rewrite of a case. It has more steps, since it may list a set that was only tested.
     pub fn rewritten(original: &Prediction) -> Budget {
         let near = Budget::near(Some(original));
         Budget { steps: near.steps.max(10_000_000), steps_per_state: near.steps_per_state.max(10_000_000), ..near }

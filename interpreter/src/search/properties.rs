@@ -1,13 +1,12 @@
-//! Whether a model's behaviours have its properties: all of them, or one that a checker has shown.
+//! Checks temporal properties, on all behaviours of a model or on one that a checker has reported.
 
 use itertools::Itertools;
 
 use super::formulas::Formulas;
-use super::model::valuation;
-use super::prediction::Violation;
-use super::{Model, NoPrediction, Prediction};
+use super::model::{Model, valuation};
+use super::prediction::{Prediction, Violation};
 use crate::capability::Need;
-use crate::fault::{Cause, Outcome};
+use crate::fault::{Cause, NoPrediction, Outcome};
 use crate::liveness::{
     Fairness, Formula, Graph, Lasso, Letter, Step, TooLarge, find_behaviour, holds_on, short_lassos,
 };
@@ -15,19 +14,19 @@ use crate::value::State;
 
 const MAX_STEPS: usize = 3_000_000;
 
-// How far the search's answer that a property holds is checked by trying lassos one by one.
+// Limits on the self-check that tries lassos one by one when the search says that a property holds.
 const CHECKED_GRAPH_STEPS: usize = 2_000;
 const CHECKED_LENGTH: usize = 5;
 const CHECKED_LASSOS: usize = 48;
 
-/// What a behaviour, or the start of one, shows.
+/// What a behaviour, or a prefix of one, shows about the properties.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Showing {
-    /// That a property is violated.
+    /// The behaviour violates a property.
     Violation,
-    /// Nothing, since the specification does not allow it.
+    /// The specification's fairness or other temporal conjuncts rule the behaviour out.
     Unfair,
-    /// Nothing, since it has every property, or can go on so that it does.
+    /// The behaviour satisfies every property, or can continue so that it does.
     Nothing,
 }
 
@@ -43,7 +42,7 @@ fn find(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Outcome<Option<
     find_behaviour(graph, goal, fairness).map_err(|TooLarge| Cause::TooManySteps.overall())
 }
 
-/// The same, with the answer checked against the definitions of the operators, which the search does not use.
+/// Finds a fair lasso that satisfies `goal`, and checks the answer against the naive semantics.
 fn find_checked(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Outcome<Option<Lasso>> {
     let conditions = [goal.clone()].into_iter().chain(fairness.iter().map(|fairness| fairness.formula())).collect_vec();
     let is_wanted = |lasso: &Lasso| {
@@ -71,7 +70,7 @@ impl Formulas<'_> {
 
     fn showing(&self, letters: &[&Letter], back: usize) -> Showing {
         let holds = |formula: &Formula| holds_on(formula, letters, back);
-        match self.fairness.iter().all(|own| holds(&own.formula())) && self.assumed.iter().all(holds) {
+        match self.fairness.iter().all(|fairness| holds(&fairness.formula())) && self.assumed.iter().all(holds) {
             false => Showing::Unfair,
             true if self.claimed.iter().all(holds) => Showing::Nothing,
             true => Showing::Violation,
@@ -85,35 +84,35 @@ impl<'a> Model<'a> {
         Formulas::of(self).map(drop)
     }
 
-    /// With no property the fairness does not count, but a checker may read it, and fail on a set that has no value.
+    /// Fails if unused fairness has an undefined term. Without a property it has no effect, but a checker may read it.
     pub(super) fn try_unused_fairness(&self) -> Outcome<()> {
-        if self.liveness.is_empty() || !self.spec().config.properties.is_empty() {
+        if self.liveness.is_empty() || !self.spec.config.properties.is_empty() {
             return Ok(());
         }
-        // Another model takes the needs that this records.
-        match Model::new(self.spec(), self.budget())?.read_properties() {
+        // A separate model keeps the capabilities that this requires out of the prediction.
+        match Model::new(self.spec, self.budget())?.read_properties() {
             Err(fault) if matches!(fault.cause, Cause::Undefined(_)) => Err(fault),
             _ => Ok(()),
         }
     }
 
-    /// Evaluates the atoms as the state stutters, for an observer.
+    /// Evaluates the atoms on a stuttering step, so that an observer sees them.
     pub(super) fn try_atoms(&self, state: &State) -> Outcome<Letter> {
         self.letter(&Formulas::of(self)?, state, state, None)
     }
 
     fn letter(&self, formulas: &Formulas<'a>, from: &State, to: &State, earlier: Option<&Letter>) -> Outcome<Letter> {
-        self.refuel();
+        self.machine.refuel();
         formulas.letter(&self.machine, self.machine.step(&valuation(from), &valuation(to)), earlier)
     }
 
-    /// Of a complete search. The second part says which steps `Next` takes, rather than stuttering alone.
+    /// The graph of a complete search, and for each step whether `Next` takes it rather than stuttering alone.
     fn graph(&self, formulas: &Formulas<'a>, found: &Prediction) -> Outcome<(Graph, Vec<bool>)> {
         let starts = found.states().positions(|(_, depth)| depth == 0).collect();
         let (mut graph, mut is_taken) = (Graph { starts, steps: Vec::new() }, Vec::new());
         for (from, (state, _)) in found.states().enumerate() {
-            self.refuel();
-            let successors = self.successors(state)?.iter().filter_map(|own| found.position(&own.0)).collect_vec();
+            self.machine.refuel();
+            let successors = self.successors(state)?.iter().filter_map(|(to, _)| found.position(to)).collect_vec();
             for to in successors.iter().copied().chain([from]).unique() {
                 let earlier = graph.steps.last().filter(|step| step.from == from).map(|step| &step.letter);
                 let letter = self.letter(formulas, state, &found.visits[to].state, earlier)?;
@@ -129,7 +128,7 @@ impl<'a> Model<'a> {
 
     /// A fair behaviour that violates a property, given all reachable states.
     pub(super) fn decide(&self, found: &Prediction) -> Outcome<Option<Violation>> {
-        self.refuel();
+        self.machine.refuel();
         let formulas = Formulas::of(self)?;
         let (graph, is_taken) = self.graph(&formulas, found)?;
         let (mut violated, mut conjuncts_hold) = (Vec::new(), Vec::new());
@@ -139,41 +138,40 @@ impl<'a> Model<'a> {
             violated.extend(lasso.map(|lasso| (goal, lasso)));
         }
         if violated.is_empty() || self.has_trivial_property(&conjuncts_hold)? {
-            self.machine.need(Need::Tautology);
+            self.machine.require(Need::Tautology);
         }
         let Some((_, lasso)) = violated.iter().min_by_key(|(_, lasso)| lasso.steps.len()) else { return Ok(None) };
         if formulas.showing(&graph.letters(lasso), lasso.back) != Showing::Violation {
-            return Err(
-                Cause::Contradiction("the lasso that violates a conjunct violates no property".into()).overall()
-            );
+            let what = "the lasso that violates a conjunct violates no property";
+            return Err(Cause::Contradiction(what.into()).overall());
         }
-        let taken = graph.steps.iter().zip(is_taken).filter(|own| own.1).map(|own| own.0.clone());
-        let (unstuttered, mut steps_without_stuttering) =
-            (Graph { steps: taken.collect(), starts: graph.starts.clone() }, Vec::new());
+        let taken = graph.steps.iter().zip(is_taken).filter(|(_, is_taken)| *is_taken).map(|(step, _)| step.clone());
+        let unstuttered = Graph { steps: taken.collect(), starts: graph.starts.clone() };
+        let mut lengths = Vec::new();
         for (goal, _) in &violated {
-            steps_without_stuttering.extend(find(&unstuttered, goal, &formulas.fairness)?.map(|own| own.steps.len()));
+            lengths.extend(find(&unstuttered, goal, &formulas.fairness)?.map(|lasso| lasso.steps.len()));
         }
         Ok(Some(Violation {
             states: lasso.steps.iter().map(|step| found.visits[graph.steps[*step].from].state.clone()).collect(),
             back: lasso.back,
-            steps_without_stuttering: steps_without_stuttering.into_iter().min(),
+            steps_without_stuttering: lengths.into_iter().min(),
         }))
     }
 
     /// Whether, beside a violated `PROPERTY`, a checker may rightly call another one a tautology. All conjuncts of that
     /// one must hold, and it must have a constant in it: TLC finds tautologies only by evaluating constants.
     fn has_trivial_property(&self, mut conjuncts_hold: &[bool]) -> Outcome<bool> {
-        let names = &self.spec().config.properties;
+        let names = &self.spec.config.properties;
         if names.len() < 2 || !conjuncts_hold.contains(&true) {
             return Ok(false);
         }
         for name in names {
-            let mut alone = self.spec().clone();
+            let mut alone = self.spec.clone();
             alone.config.properties = vec![name.clone()];
             let model = Model::new(&alone, self.budget())?;
             let (hold, later) = conjuncts_hold.split_at(Formulas::of(&model)?.claimed.len());
-            let needs = model.take_needs();
-            let has_constant = needs.contains(&Need::ConstantOperand) || needs.contains(&Need::ConstantFormula);
+            let required = model.take_needs();
+            let has_constant = required.contains(&Need::ConstantOperand) || required.contains(&Need::ConstantFormula);
             if has_constant && !hold.contains(&false) {
                 return Ok(true);
             }
@@ -182,9 +180,9 @@ impl<'a> Model<'a> {
         Ok(false)
     }
 
-    /// What some states show, if the one at `back` follows the last, for ever. Its steps must be the model's.
+    /// What a lasso shows, where the state at `back` follows the last. Its steps must be steps of the model.
     pub fn shown_by_lasso(&self, states: &[State], back: usize) -> Result<Showing, NoPrediction> {
-        self.explained(|| {
+        self.answer_query(|| {
             let formulas = Formulas::of(self)?;
             let steps = states.iter().chain([&states[back]]).tuple_windows();
             let letters: Vec<Letter> = steps.map(|(from, to)| self.letter(&formulas, from, to, None)).try_collect()?;
@@ -192,12 +190,12 @@ impl<'a> Model<'a> {
         })
     }
 
-    /// The same for the start of a behaviour. Without all reachable states, it is only tried with stuttering after it.
+    /// What a prefix of a behaviour shows. Unless `found` has all reachable states, it is continued only by stuttering.
     pub fn shown_by_start(&self, states: &[State], found: Option<&Prediction>) -> Result<Showing, NoPrediction> {
-        self.explained(|| {
+        self.answer_query(|| {
             let (formulas, last) = (Formulas::of(self)?, &states[states.len() - 1]);
             let (mut graph, mut to, count) =
-                match found.and_then(|own| Some((own, own.position(last)?, own.distinct_states()?))) {
+                match found.and_then(|found| Some((found, found.position(last)?, found.distinct_states()?))) {
                     Some((found, end, count)) => (self.graph(&formulas, found)?.0, end, count),
                     None => {
                         let stutter = Step { from: 0, to: 0, letter: self.letter(&formulas, last, last, None)? };
@@ -209,16 +207,16 @@ impl<'a> Model<'a> {
                 to = from;
             }
             graph.starts = vec![to];
-            let repair: Vec<_> = formulas.claimed.iter().map(|claimed| find(&graph, claimed, &[])).try_collect()?;
-            Ok(if repair.iter().all(Option::is_some) { Showing::Nothing } else { Showing::Violation })
+            let lassos: Vec<_> = formulas.claimed.iter().map(|claimed| find(&graph, claimed, &[])).try_collect()?;
+            Ok(if lassos.iter().all(Option::is_some) { Showing::Nothing } else { Showing::Violation })
         })
     }
 
-    /// Whether a short lasso shows a violation, by the definitions alone.
+    /// Whether a short lasso violates a property, by the naive semantics and without the liveness search.
     pub fn has_short_violation(&self, found: &Prediction) -> Result<bool, NoPrediction> {
         const LONGEST: usize = 8;
         const MOST_PATHS: usize = 400;
-        self.explained(|| {
+        self.answer_query(|| {
             let formulas = Formulas::of(self)?;
             let (graph, _) = self.graph(&formulas, found)?;
             let mut lassos = short_lassos(&graph, LONGEST, MOST_PATHS);

@@ -1,4 +1,4 @@
-//! The behaviours that a prediction implies.
+//! Reconstructs shortest traces from a prediction.
 
 use super::{Model, Prediction, Verdict};
 use crate::value::State;
@@ -10,7 +10,7 @@ pub fn ending_in(model: &Model<'_>, prediction: &Prediction) -> Option<State> {
         Verdict::Deadlock => model.reached(Some(state)).is_ok_and(|next| next.is_empty()),
         _ => model.violated_by(state).is_ok_and(|violated| !violated.is_empty()),
     };
-    // From the level before, since a state that breaks a constraint is checked but not kept.
+    // Start from the level before, since a state that violates a constraint is checked but not kept.
     let mut next = sources(prediction, prediction.steps_to(verdict)?).flat_map(|from| model.reached(from)).flatten();
     next.find(|(state, is_kept)| (*is_kept || verdict != Verdict::Deadlock) && shows(state)).map(|(state, _)| state)
 }
@@ -21,14 +21,14 @@ pub fn path_to(model: &Model<'_>, prediction: &Prediction, end: &State) -> Optio
     let mut path = vec![end.clone()];
     for depth in (1..=known.or(prediction.steps_to(prediction.verdict()))?).rev() {
         let leads_on =
-            |from: &&State| model.reached(Some(from)).is_ok_and(|next| next.iter().any(|own| own.0 == path[0]));
+            |from: &&State| model.reached(Some(from)).is_ok_and(|next| next.iter().any(|(to, _)| *to == path[0]));
         path.insert(0, sources(prediction, depth).flatten().find(leads_on)?.clone());
     }
     Some(path)
 }
 
-/// What the states at some depth are reached from. `None` is the start.
+/// The states from which those at some depth are reached. `None` stands for the initial predicate.
 fn sources(prediction: &Prediction, depth: usize) -> impl Iterator<Item = Option<&State>> {
-    let level = prediction.states().filter(move |(_, own)| own + 1 == depth).map(|(state, _)| Some(state));
-    (depth == 0).then_some(None).into_iter().chain(level)
+    let parents = prediction.states().filter(move |(_, level)| level + 1 == depth).map(|(state, _)| Some(state));
+    (depth == 0).then_some(None).into_iter().chain(parents)
 }

@@ -2,21 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::fault::{Cause, undefined};
+use crate::fault::{Answer, Cause, undefined};
 use crate::operand::{elements, pairs};
 use crate::value::Value;
 
 const MAX_PERMUTATIONS: usize = 50_000;
 
-/// Where each model value that moves goes.
+/// Maps model values to their images. One that is not listed stays as it is.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Permutation(BTreeMap<Value, Value>);
 
 impl Permutation {
-    /// Every composition of the functions in a set, the identity among them.
-    pub(super) fn group(generators: &Value) -> Result<Vec<Permutation>, Cause> {
-        let generators: Vec<Permutation> =
-            elements(generators)?.iter().map(Permutation::new).collect::<Result<_, _>>()?;
+    /// The group that a set of permutations generates, including the identity.
+    pub(super) fn group(generators: &Value) -> Answer<Vec<Permutation>> {
+        let generators = elements(generators)?.iter().map(Permutation::new).collect::<Answer<Vec<_>>>()?;
         let mut group = BTreeSet::from([Permutation::default()]);
         let mut pending = vec![Permutation::default()];
         while let Some(known) = pending.pop() {
@@ -32,7 +31,7 @@ impl Permutation {
         Ok(group.into_iter().collect())
     }
 
-    fn new(function: &Value) -> Result<Permutation, Cause> {
+    fn new(function: &Value) -> Answer<Permutation> {
         let pairs = pairs(function)?;
         let is_onto =
             Value::set(pairs.iter().map(|pair| pair.0.clone())) == Value::set(pairs.iter().map(|pair| pair.1.clone()));

@@ -28,7 +28,7 @@ pub enum Value {
     Function(Rc<[(Value, Value)]>),
 }
 
-/// The value of each variable, in the order of [`Case::variables`](tlafuzz_core::case::Case::variables).
+/// The value of each variable, in the order of [`Names::variables`](tlafuzz_tla::syntax::Names::variables).
 pub type State = Rc<[Value]>;
 
 impl Value {
@@ -45,7 +45,7 @@ impl Value {
         Value::Set(elements.into())
     }
 
-    /// The function with these arguments and results. Of two pairs for one argument, the first counts.
+    /// The function with these arguments and results. If an argument is repeated, its first result counts.
     pub fn function(pairs: impl IntoIterator<Item = (Value, Value)>) -> Value {
         let mut pairs: Vec<(Value, Value)> = pairs.into_iter().collect();
         pairs.sort_by(|left, right| left.0.cmp(&right.0));
@@ -68,10 +68,19 @@ impl Value {
         has_bounds.then_some(pairs)
     }
 
+    /// The text, if this is a string that can be a record's field name. A lowercase first letter rules out keywords.
+    pub fn as_field(&self) -> Option<&SmolStr> {
+        let Value::Str(text) = self else { return None };
+        let is_word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (is_word && text.starts_with(|c: char| c.is_ascii_lowercase())).then_some(text)
+    }
+
     /// Whether two values that are not identical are known to differ. TLA+ does not say whether `1 = "a"`.
     pub fn is_distinct_from(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Model(_), _) | (_, Value::Model(_)) => self != other && self.suits(other) && other.suits(self),
+            (Value::Model(_), _) | (_, Value::Model(_)) => {
+                self != other && self.can_compare_with(other) && other.can_compare_with(self)
+            }
             (Value::Bool(_), Value::Bool(_)) | (Value::Int(_), Value::Int(_)) | (Value::Str(_), Value::Str(_)) => {
                 self != other
             }
@@ -98,13 +107,14 @@ impl Value {
         if let [letter, b'_', _, ..] = name.as_bytes() { Some(*letter) } else { None }
     }
 
-    /// Whether this value's type, if it has one, lets it be compared with another.
-    fn suits(&self, other: &Value) -> bool {
+    /// Whether this value may be compared with another. Only a typed model value restricts that.
+    fn can_compare_with(&self, other: &Value) -> bool {
         self.model_type().is_none_or(|wanted| {
             matches!(other, Value::Model(_)) && other.model_type().is_none_or(|found| found == wanted)
         })
     }
 
+    /// Whether this value is or contains a model value with a [type](Value::model_type).
     pub fn has_typed_model_value(&self) -> bool {
         match self {
             Value::Set(elements) => elements.iter().any(Value::has_typed_model_value),
@@ -113,10 +123,10 @@ impl Value {
         }
     }
 
-    /// Whether a typed model value may meet a value that does not suit it, when these values are sorted and compared in any order.
+    /// Whether sorting these values, in any order, may compare a typed model value with a value of another type.
     pub fn types_clash(values: &[&Value]) -> bool {
         if let Some(typed) = values.iter().find(|value| value.model_type().is_some()) {
-            return !values.iter().all(|other| typed.suits(other));
+            return !values.iter().all(|other| typed.can_compare_with(other));
         }
         let (mut members, mut pairs) = (Vec::new(), Vec::new());
         for value in values {
@@ -131,7 +141,7 @@ impl Value {
         groups.filter(|group| !group.is_empty()).any(|group| Value::types_clash(&group))
     }
 
-    /// Whether two sets or functions are one in memory.
+    /// Whether two sets or functions share one allocation.
     pub fn is_shared_with(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Set(left), Value::Set(right)) => Rc::ptr_eq(left, right),
@@ -154,7 +164,7 @@ impl Value {
     }
 }
 
-/// As TLA+.
+/// Prints the value in TLA+ syntax.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -174,14 +184,5 @@ impl fmt::Display for Value {
                 None => write!(out, "({})", pairs.iter().map(|(a, b)| format!("{a} :> {b}")).format(" @@ ")),
             },
         }
-    }
-}
-
-impl Value {
-    /// The text, if this is a string that can be written as a record's field. No keyword has a small letter.
-    pub fn as_field(&self) -> Option<&SmolStr> {
-        let Value::Str(text) = self else { return None };
-        let is_word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        (is_word && text.starts_with(|c: char| c.is_ascii_lowercase())).then_some(text)
     }
 }
