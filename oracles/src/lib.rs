@@ -6,9 +6,9 @@
 mod answer;
 mod checker;
 mod host;
+mod job;
 mod judge;
 mod jvm;
-mod library;
 mod options;
 mod quoted;
 mod trace;
@@ -26,11 +26,11 @@ pub use checker::tlc::{Tlc, TlcSettings};
 pub use host::cache::{Cache, sha256};
 pub use host::scratch::Scratch;
 pub use host::toml_file::{from_toml, line_at, load_toml};
+pub use job::files_with_library;
 pub use judge::{
     Assessment, Culprit, Disagreement, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays,
 };
 pub use jvm::{ClassPath, Java};
-pub use library::files_with_library;
 pub use options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length};
 pub use trace::Trace;
 pub use witness::{Evidence, write_files};

@@ -1,6 +1,6 @@
-//! How an input is run: its options, and which checkers see it. Both follow from the hash of its bytes.
+//! Chooses an input's run options, and which checkers get it, from the hash of its bytes.
 //!
-//! A choice that was written in the input would pass to its mutants, and a slow one would soon fill the corpus.
+//! A choice that was stored in the input would pass to its mutants, and a slow one would soon fill the corpus.
 
 use sha2::{Digest, Sha256};
 use tlafuzz_core::{BROKEN_RULE, Case, Need, OptionKey, Prediction, Switch};
@@ -13,7 +13,7 @@ pub const SIMULATE: OptionKey<Switch> = OptionKey::new("tlc.simulate");
 /// Makes TLC count the evaluations of each term.
 pub const COVERAGE: OptionKey<Switch> = OptionKey::new("tlc.coverage");
 
-/// Gives TLC its own queue and fingerprint set, and so a new process.
+/// Runs TLC with its stock queue and fingerprint set, which takes a new process.
 pub const STOCK: OptionKey<Switch> = OptionKey::new("tlc.stock");
 
 /// Apalache's SMT encoding.
@@ -22,23 +22,24 @@ pub const ENCODING: OptionKey<String> = OptionKey::new("apalache.encoding");
 /// The most steps that Apalache searches.
 pub const LENGTH: OptionKey<usize> = OptionKey::new("apalache.length");
 
-/// The work that Apalache is given: mostly, one time in eight, and for a third of the cases that have one behaviour or a property.
+/// Apalache's work budgets: the usual one, a larger one for a case with a property and for one in eight of the others,
+/// and the largest for a third of the cases that have a property or only one behaviour.
 const WORK: [usize; 3] = [18, 32, 200];
 
 /// A bounded search may need this many steps more than a lasso has.
 pub(crate) const LASSO_SLACK: usize = 1;
-/// The steps past the last new state in which a wrong lasso has room to close.
+/// How many steps to search past the deepest state, so that a wrong lasso has room to close.
 const LOOP_ROOM: usize = 4;
-/// For a case that has no prediction.
-const BLIND_LENGTH: usize = 2;
+/// How many steps Apalache searches while fuzzing, if a case has no prediction.
+const UNPREDICTED_LENGTH: usize = 2;
 
-/// What a campaign lets the input choose from. Start from `Pace::default()`.
+/// A campaign's limits on the options that an input may get. Start from `Pace::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Pace {
     /// Whether every checker gets every input, at its whole depth.
     pub is_every: bool,
-    /// Apalache's SMT encodings. None means its own default.
+    /// The SMT encodings to choose from. If there are none, Apalache uses its default.
     pub encodings: Vec<String>,
     /// A cap on the steps that Apalache searches.
     pub max_length: Option<usize>,
@@ -49,7 +50,7 @@ pub struct Pace {
 pub struct Dice([u8; 32]);
 
 impl Dice {
-    /// Of these bytes.
+    /// The dice of an input. The same bytes always give the same rolls.
     pub fn of(input: &[u8]) -> Dice {
         Dice(Sha256::digest(input).into())
     }
@@ -62,15 +63,16 @@ impl Dice {
     pub fn choose_options(self, case: &mut Case, expected: Expected<'_>, pace: &Pace) {
         // The stock queue's threads never end, so it takes a new process.
         let modes = [(SIMULATE, 32), (COVERAGE, 32), (STOCK, 512)].into_iter().enumerate();
-        // A simulation with nowhere to start is an error, and one cannot be sure to meet a lasso or a broken rule.
-        // On a batch it would only compute the same state hundreds of times.
-        let may_simulate = !expected.is_ok_and(|own| own.states().len() == 0)
+        // A simulation fails without an initial state, and may miss a lasso or a rule violation. On a batch of
+        // expressions it would only compute the same state hundreds of times.
+        let may_simulate = !expected.is_ok_and(|prediction| prediction.states().len() == 0)
             && case.expressions() == 0
             && !case.needs(Need::Properties, None)
             && case.rule_violation().is_none();
-        let mode = modes.filter(|(die, (_, sides))| self.roll(*die, *sides) == 0).map(|(_, (key, _))| key);
-        let mode = mode.into_iter().find(|key| may_simulate || key.name() != SIMULATE.name());
-        let affordable = || expected.map_or(Some(BLIND_LENGTH), |prediction| self.affordable_length(case, prediction));
+        let mut rolled = modes.filter(|(die, (_, sides))| self.roll(*die, *sides) == 0).map(|(_, (key, _))| key);
+        let mode = rolled.find(|key| may_simulate || key.name() != SIMULATE.name());
+        let affordable =
+            || expected.map_or(Some(UNPREDICTED_LENGTH), |prediction| self.affordable_length(case, prediction));
         let length = (!pace.is_every && self.roll(3, 512) != 0).then(affordable);
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
@@ -80,17 +82,17 @@ impl Dice {
         encoding.into_iter().for_each(|encoding| ENCODING.set(options, encoding));
     }
 
-    /// `None` if the whole search fits.
+    /// The search length at which Apalache's work budget runs out, or `None` if the whole search fits.
     ///
     /// At each step Apalache translates every action, and the solver's work grows with the states that it may be in.
     fn affordable_length(self, case: &Case, prediction: &Prediction) -> Option<usize> {
         const NODES_IN_A_UNIT: usize = 200;
         let (first, _) = prediction.states().next()?;
         let stutters = case.model().ok()?.reached(Some(first)).ok()?.iter().any(|(next, _)| next == first);
-        let is_line = !stutters && prediction.states().enumerate().all(|(index, (_, depth))| index == depth);
+        let has_one_behaviour = !stutters && prediction.states().enumerate().all(|(index, (_, depth))| index == depth);
         // Each step of a search for a lasso is cheap, and few lassos are short.
         let has_property = case.needs(Need::Properties, None);
-        let is_deep = (is_line || has_property) && self.roll(4, 3) == 0;
+        let is_deep = (has_one_behaviour || has_property) && self.roll(4, 3) == 0;
         let mut work = WORK[if is_deep { 2 } else { usize::from(has_property || self.roll(4, 8) == 0) }];
         let translation = case.size().div_ceil(NODES_IN_A_UNIT);
         (1..sufficient_length(case, prediction)).find(|step| {
@@ -100,7 +102,7 @@ impl Dice {
         })
     }
 
-    /// Whether a checker gets the input while fuzzing. A slow one is held back only beside a faster one.
+    /// Whether a checker gets the input while fuzzing. `is_held_back` says that a faster checker runs beside it.
     pub fn asks(self, checker: &Capabilities, is_held_back: bool, case: &Case, expected: Expected<'_>) -> bool {
         let needs_any = |needs: &[Need]| needs.iter().any(|need| case.needs(*need, expected.ok()));
         // A refusal shows little, but a checker must not answer wrongly where it should refuse.
@@ -111,7 +113,7 @@ impl Dice {
     }
 }
 
-/// A slow checker's time grows faster than the text, so it gets more of the small cases and few of the large.
+/// A slow checker gets a case one time in this many. Its time grows faster than the text, so small cases are favoured.
 fn odds_against(checker: &Capabilities, case: &Case) -> usize {
     const USUAL_SIZE: f64 = 650.0;
     let factor = (case.size() as f64 / USUAL_SIZE).powi(4).clamp(0.3, 20.0);
@@ -130,7 +132,7 @@ pub fn check_options(case: &Case) -> Result<(), String> {
         [SIMULATE, COVERAGE, STOCK].iter().any(|switch| switch.takes(key, value))
             || (LENGTH.takes(key, value) && value.parse::<u32>().is_ok())
             || (key == ENCODING.name() && is_word(value))
-            // The reader has checked these.
+            // These keys were checked when the case file was read.
             || key.starts_with("print.")
             || key.starts_with("break.")
     };

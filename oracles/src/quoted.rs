@@ -1,6 +1,6 @@
-//! Keeps the strings of a specification, which a checker prints in states and messages, from passing for its own words.
+//! Blanks the TLA+ strings in a checker's output, so that their contents are not taken for the checker's messages.
 
-/// The output with what stands between the quotes of each string blanked. Every other byte keeps its offset.
+/// The output with the contents of each string replaced by underscores. Every other byte keeps its offset.
 pub(crate) fn blank_strings(output: &str) -> String {
     let mut blanked = String::with_capacity(output.len());
     for line in output.split_inclusive('\n') {

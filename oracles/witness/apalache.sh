@@ -1,4 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
+# Runs Apalache and reads its answer.
 [ ! -f "$build/lib/apalache.jar" ] || build=$build/lib/apalache.jar
 
 run() {

@@ -1,10 +1,10 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# rule VERDICT STATUS TEXT: the first whose status and text fit gives the verdict. An empty one fits anything.
+# rule VERDICT STATUS TEXT: the first rule that fits the run gives the verdict. An empty STATUS or TEXT fits any run.
 rule() {
   [ -z "$actual" ] && [ "${2:-$status}" = "$status" ] && { [ -z "$3" ] || grep -q -F -e "$3" output; } && actual=$1
 }
 
-# count BEFORE AFTER: the number between two texts.
+# count BEFORE AFTER: prints the count of states, which is the last number in the output between the two texts.
 count() {
   BEFORE=$1 AFTER=$2 awk '{
     for (rest = $0; match(rest, /[0-9][0-9,]*/); rest = substr(rest, RSTART + RLENGTH)) {

@@ -6,7 +6,7 @@
 set -u
 
 build=@BUILD@
-# If the defect is a hang, the seconds after which a run counts as one.
+# If the defect is a hang, the seconds after which a run counts as hung.
 limit=@LIMIT@
 debug=
 for arg; do
@@ -28,8 +28,8 @@ trap 'exit 130' HUP INT TERM
 cp -R "$(dirname "$0")/." "$work" && cd "$work" && mkdir .tlaplus || exit 125
 echo NO_STATISTICS >.tlaplus/esc.txt
 
-# launch COMMAND...: runs it into the file `output`, and sets $status. The file `words` is the same without the
-# contents of strings, so that nothing that a state holds passes for the checker's own words.
+# launch COMMAND...: runs the command with its output in the file `output`, and sets $status. The file `words` is that
+# output with its strings emptied, so that no string in a state is taken for a message of the checker.
 launch() {
   is_late=
   if [ -z "$limit" ] || [ -n "$debug" ]; then
@@ -54,8 +54,8 @@ jvm() {
     -Duser.country=US -Duser.home="$work" -Djava.io.tmpdir="$work" "$@"
 }
 
-# `run` runs the checker and sets $actual to what it says, `errors` shows why it gave no verdict, and
-# `run_simplest` runs it on a module with one state.
+# The checker's part follows. `run` runs the checker and sets $actual to its answer, `errors` shows why it gave no
+# verdict, and `run_simplest` runs it on a module with one state.
 actual=
 @CHECKER@
 
@@ -65,7 +65,7 @@ unusable() {
   exit 125
 }
 
-# A mismatch counts only on a build that can check the simplest module.
+# fail: reports the defect, unless the build cannot even check the simplest module.
 fail() {
   printf '%s\n' '---- MODULE Simplest ----' 'VARIABLE' '  \* @type: Int;' '  x' 'Init == x = 0' \
     'Next == UNCHANGED x' 'Inv == x = 0' '====' >Simplest.tla
@@ -94,13 +94,13 @@ check() {
   case " or $expected or " in *" or $actual or "* | *" or ${actual%%[, ]*} or "*) ;; *) fail ;; esac
 }
 
-# check_twin ARGUMENT...: the modules in twin/ mean the same as those that were checked last.
+# check_twin ARGUMENT...: the equivalent variant in twin/ must get the same answer as the modules checked last.
 check_twin() {
   cp twin/* . || exit 125
   check "the same, rewritten" "$actual" defect "$@"
 }
 
-# forbid_words WORD...: those of a message that gives the wrong reason or place.
+# forbid_words WORD...: fails if the output still has every word of the message that gave the wrong reason or place.
 forbid_words() {
   for word; do
     grep -q -F -e "$word" output || return 0

@@ -1,4 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
+# Runs TLC and reads its answer.
 run() {
   rm -rf meta states.dump
   jvm @JAVA_ARGS@ "$@"
@@ -26,7 +27,7 @@ run_simplest() {
   run -tool Simplest
 }
 
-# A state that the last run found, written without spaces, and that cannot be reached.
+# forbid STATE: fails if the last run found this unreachable state, which is written without spaces.
 forbid() {
   [ -f states.dump ] || return 0
   if awk '/^State [0-9]*:/ { print ""; next } { gsub(/[ \r]/, ""); printf "%s", $0 }' states.dump | grep -q -F -x -e "$1"; then
@@ -35,7 +36,7 @@ forbid() {
   fi
 }
 
-# The states and the end of a lasso, written without spaces, that shows no violation.
+# forbid_lasso LASSO: fails if the last run printed this wrong lasso, which is written without spaces.
 forbid_lasso() {
   if [ "$(sed -n -e 's/: Back to.*//p' -e 's/: Stuttering.*//p' -e '/^\/\\ /p' output | tr -d ' \n')" = "$1" ]; then
     echo "  but its lasso does not show that"

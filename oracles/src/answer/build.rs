@@ -1,19 +1,19 @@
-//! Which checker answers: its build, what it does not take, and how long it may run.
+//! Describes a checker: its build, its capabilities, and how long it may run.
 
 use std::fmt;
 use std::time::Duration;
 
 use tlafuzz_core::{Case, Dialect, LanguageRule, Need};
 
-/// How long a run may take, against the checker's configured timeout.
+/// How long a run may take, relative to the checker's configured timeout.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Patience {
-    /// As configured.
+    /// The configured timeout.
     #[default]
     Usual,
-    /// No longer than this, nor than configured.
+    /// The shorter of this and the configured timeout.
     AtMost(Duration),
-    /// This many times as long.
+    /// This multiple of the configured timeout.
     Times(u32),
 }
 
@@ -32,55 +32,55 @@ impl Patience {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Build {
-    /// As in `TLAFUZZ_CHECKERS`.
+    /// The checker's name, as in `TLAFUZZ_CHECKERS`.
     pub name: String,
-    /// As the checker reports it.
+    /// The version that the checker reports.
     pub version: String,
-    /// Of its jar, or of all the files on its class path.
+    /// The hash of the checker's jar or program, or of all the files on its class path.
     pub sha256: String,
-    /// Where it was found.
+    /// The class path or program that was found.
     pub location: String,
 }
 
-/// What a checker does not take. Start from `Capabilities::default()`.
+/// Which cases a checker can take, and what it tells of them. Start from `Capabilities::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Capabilities {
-    /// It gets few cases that need one of these, and may refuse them.
+    /// Capabilities that the checker lacks. It gets few cases that need one, and may refuse them.
     pub refuses: Vec<Need>,
-    /// It gets none that need one of these, since it would answer another question.
+    /// Capabilities that the checker silently ignores. It gets no case that needs one, as its answer would differ.
     pub ignores: Vec<Need>,
-    /// Beside a faster checker it gets one input of the usual size in this many.
+    /// Beside a faster checker, this checker gets one in this many inputs of the usual size.
     pub slowness: usize,
     /// Whether a pass comes without states or a trace, so that a value can be seen only through an invariant.
     pub tells_only_verdicts: bool,
-    /// Whether it checks `PROPERTY`. If not, it gets a case without those.
+    /// Whether the checker checks `PROPERTY`. If not, its cases have their properties removed.
     pub checks_properties: bool,
-    /// Whether it refuses a module that has no types.
+    /// Whether the checker refuses a module that is not well typed.
     pub checks_types: bool,
-    /// The dialect in which most of its cases should be written.
+    /// The dialect in which most of the checker's cases should be written.
     pub dialect: Dialect,
 }
 
 impl Build {
-    /// With a name and a version alone.
+    /// The build of a checker that runs in this process, and so has no file to hash.
     pub fn new(name: &str, version: &str) -> Build {
         Build { name: name.into(), version: version.into(), sha256: String::new(), location: "in this process".into() }
     }
 
-    /// The name under which its signatures stand.
+    /// The checker's name in signatures. TLC with several workers shares the signatures of TLC.
     pub fn family(&self) -> &str {
         if self.name == "tlcn" { "tlc" } else { &self.name }
     }
 }
 
 impl Capabilities {
-    /// Whether any rule that a case breaks is one that the checker enforces.
+    /// Whether the checker enforces the rule that a case violates. True for a case that violates none.
     pub fn can_refuse(&self, case: &Case) -> bool {
         self.checks_types || case.rule_violation().is_none_or(|violation| violation.rule != LanguageRule::TypeError)
     }
 
-    /// A reason that a checker has for refusing a case.
+    /// A capability that the case needs and the checker lacks, if there is one.
     pub fn refused_in(&self, case: &Case) -> Option<Need> {
         let prediction = case.predict().ok();
         self.refuses.iter().copied().find(|need| case.needs(*need, prediction.as_ref()))

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 /// Frames that only pass an error on, or make its object, and so say nothing of its cause.
 const PLUMBING: [&str; 12] = [
     "java.",
@@ -18,18 +20,18 @@ const PLUMBING: [&str; 12] = [
     "tlc2.tool.FingerprintException.",
 ];
 
-/// So many characters of an exception's message must be in the output for it to count as printed.
-const QUOTED: usize = 48;
+/// How many characters of an exception's message must be in the output for it to count as printed.
+const QUOTED_CHARACTERS: usize = 48;
 
 /// A line of a checker's source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Location {
-    /// With its package.
+    /// The class, with its package.
     pub class: String,
-    /// The name alone, which overloads share.
+    /// The method's name without its parameters, so overloads share it.
     pub method: String,
-    /// 0 if the build has no line numbers.
+    /// The line number, or 0 if the build has none.
     pub line: u32,
 }
 
@@ -39,13 +41,13 @@ impl Location {
         format!("{}.{}", self.class, self.method)
     }
 
-    /// Whether it lies in a place, which is a method, or a class with its inner classes.
+    /// Whether this line lies in `place`, which names a method, or a class with its inner classes.
     pub fn is_in(&self, place: &str) -> bool {
         self.place().strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '$']))
     }
 }
 
-/// As in a Java stack trace.
+/// Prints like a frame of a Java stack trace.
 impl fmt::Display for Location {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = self.class.rsplit('.').next().and_then(|name| name.split('$').next()).unwrap_or_default();
@@ -53,12 +55,12 @@ impl fmt::Display for Location {
     }
 }
 
-/// The location of each edge of a build, by the edge's place in a report's coverage.
+/// The source location of each edge of a build, by the edge's index in a report's coverage.
 #[derive(Debug, Default)]
 pub struct EdgeMap(Vec<Location>);
 
 impl EdgeMap {
-    /// From a line for each method: its class, its name, and the source line of each of its edges.
+    /// Reads a table with a line for each method: its class, its name, and the source line of each of its edges.
     pub fn parse(text: &str) -> EdgeMap {
         let edges = text.lines().flat_map(|line| {
             let mut words = line.split(' ');
@@ -68,7 +70,7 @@ impl EdgeMap {
         EdgeMap(edges.collect())
     }
 
-    /// Each edge that some counts show to be taken, with its location.
+    /// The index and location of each edge whose count is not zero.
     pub fn taken<'m>(&'m self, counts: &'m [u8]) -> impl Iterator<Item = (usize, &'m Location)> {
         self.0.iter().enumerate().zip(counts).filter(|(_, count)| **count > 0).map(|(edge, _)| edge)
     }
@@ -82,7 +84,7 @@ pub struct Raised {
     pub exception: Option<String>,
     /// The exception's message, on one line.
     pub message: String,
-    /// Innermost first.
+    /// The stack frames, innermost first.
     pub stack: Vec<Location>,
 }
 
@@ -105,15 +107,16 @@ impl Raised {
         self.stack.iter().find(|frame| !PLUMBING.iter().any(|prefix| frame.place().starts_with(prefix)))
     }
 
-    /// Of a run's errors, the one at the root of what it printed. A checker also catches errors that it then ignores.
-    pub(crate) fn behind<'r>(errors: &'r [Raised], output: &str, is_crash: bool) -> Option<&'r Raised> {
-        let is_of_parser = |error: &&Raised| {
+    /// The error at the root of what a run printed. It need not be the last, as a checker also catches and ignores
+    /// some.
+    pub(crate) fn root_cause<'r>(errors: &'r [Raised], output: &str, is_crash: bool) -> Option<&'r Raised> {
+        let is_from_parser = |error: &&Raised| {
             error.exception.is_none() && error.site().is_some_and(|site| site.class.starts_with("tla2sany."))
         };
         let output = on_one_line(output);
         let Some(last) = errors.iter().rposition(|error| error.is_quoted_in(&output)) else {
             let thrown = errors.iter().rfind(|error| error.exception.is_some());
-            let reported = errors.iter().find(is_of_parser).or(errors.iter().find(|error| error.exception.is_none()));
+            let reported = errors.iter().find(is_from_parser).or(errors.iter().find(|error| error.exception.is_none()));
             return if is_crash { thrown.or(reported) } else { reported.or(thrown) };
         };
         let root = errors[..last]
@@ -121,14 +124,12 @@ impl Raised {
             .rev()
             .fold(&errors[last], |outer, earlier| if earlier.is_wrapped_by(outer) { earlier } else { outer });
         // SANY only collects its errors, and the checker then throws one exception for them all.
-        errors
-            .iter()
-            .find(is_of_parser)
-            .filter(|_| !is_crash && root.message.contains("analysis failed"))
-            .or(Some(root))
+        let is_summary = !is_crash && root.message.contains("analysis failed");
+        errors.iter().find(is_from_parser).filter(|_| is_summary).or(Some(root))
     }
 
-    /// A short message may stand in another by chance, so then the exception must have passed the other's site.
+    /// Whether `outer` was raised to pass this exception on. A short message may occur in another by chance, so then
+    /// this exception's stack must also hold the site of `outer`.
     fn is_wrapped_by(&self, outer: &Raised) -> bool {
         let has_passed =
             || outer.site().is_some_and(|site| self.stack.iter().any(|frame| frame.place() == site.place()));
@@ -139,7 +140,7 @@ impl Raised {
     }
 
     fn is_quoted_in(&self, text: &str) -> bool {
-        let start: String = self.message.chars().take(QUOTED).collect();
+        let start: String = self.message.chars().take(QUOTED_CHARACTERS).collect();
         self.exception.as_ref().is_some_and(|class| text.contains(if start.len() < 8 { class } else { &start }))
     }
 }
@@ -157,9 +158,9 @@ impl fmt::Display for Raised {
     }
 }
 
-/// Without the markers of TLC's `-tool` mode, which stand in the messages of its exceptions too.
+/// A text on one line, without the markers of TLC's `-tool` mode, which also occur in its exceptions' messages.
 fn on_one_line(text: &str) -> String {
-    text.split("@!@!@").step_by(2).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    text.split("@!@!@").step_by(2).flat_map(str::split_whitespace).join(" ")
 }
 
 #[cfg(test)]
@@ -172,7 +173,7 @@ mod tests {
         - \ntlafuzz.runtime.Errors reported 1\ntlc2.output.MP printError 2\ntlc2.Checker failed 5\n\n";
 
     fn site(output: &str, is_crash: bool) -> String {
-        Raised::behind(&Raised::parse_all(ERRORS), output, is_crash).and_then(Raised::site).unwrap().to_string()
+        Raised::root_cause(&Raised::parse_all(ERRORS), output, is_crash).and_then(Raised::site).unwrap().to_string()
     }
 
     #[test]

@@ -1,13 +1,13 @@
-//! Why and where a checker refuses its files, as far as its messages say. SANY's are the same in TLC and Apalache.
+//! Reads from a checker's messages why it refuses its files, and at which lines.
 
 use std::ops::RangeInclusive;
 
 use tlafuzz_core::LanguageRule;
 
-/// A part of a message, and the rule that it speaks of.
+/// A part of a message, and the language rule whose violation it reports.
 pub(crate) type Sign = (&'static str, LanguageRule);
 
-const OF_SANY: [Sign; 13] = [
+const SANY_SIGNS: [Sign; 13] = [
     ("Unknown operator", LanguageRule::UnknownName),
     ("Unknown operator", LanguageRule::MissingRecursive),
     ("already defined or declared", LanguageRule::DuplicateName),
@@ -27,28 +27,22 @@ const OF_SANY: [Sign; 13] = [
 #[derive(Clone, Debug, Default)]
 pub struct Diagnosis {
     pub(crate) rules: Vec<LanguageRule>,
-    /// Of the root module.
+    /// The line ranges of the root module that the messages point to.
     pub lines: Vec<RangeInclusive<usize>>,
 }
 
 impl Diagnosis {
-    /// `signs` are the checker's own.
+    /// Reads the output for the root module `root`. `signs` add to those of SANY, the parser of both TLC and Apalache.
     pub(crate) fn read(output: &str, root: &str, signs: &[Sign]) -> Diagnosis {
-        let rules = OF_SANY.iter().chain(signs).filter(|(sign, _)| output.contains(sign)).map(|(_, rule)| *rule);
+        let rules = SANY_SIGNS.iter().chain(signs).filter(|(sign, _)| output.contains(sign)).map(|(_, rule)| *rule);
         let numbers =
             |text: &str| -> Vec<usize> { text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect() };
-        // "line 9, col 6 to line 10, col 15 of module M", and "M.tla:9:6-10:15".
-        let of_sany = output
-            .match_indices(&format!(" of module {root}"))
-            .map(|(end, _)| numbers(output[..end].rsplit('\n').next().unwrap_or_default()))
-            .collect::<Vec<_>>();
-        let file = format!("{root}.tla:");
-        let of_file =
-            output.split(&file).skip(1).map(|rest| numbers(rest.split([' ', ']', '\n']).next().unwrap_or_default()));
-        let lines = of_sany
-            .into_iter()
-            .chain(of_file)
-            .filter_map(|numbers| numbers.last_chunk().map(|[first, _, last, _]| *first..=*last));
+        // A span is written "line 9, col 6 to line 10, col 15 of module M", or "M.tla:9:6-10:15".
+        let (in_module, in_file) = (format!(" of module {root}"), format!("{root}.tla:"));
+        let before = output.match_indices(&in_module).filter_map(|(end, _)| output[..end].rsplit('\n').next());
+        let after = output.split(&in_file).skip(1).filter_map(|rest| rest.split([' ', ']', '\n']).next());
+        let lines =
+            before.chain(after).filter_map(|span| numbers(span).last_chunk().map(|[first, _, last, _]| *first..=*last));
         Diagnosis { rules: rules.collect(), lines: lines.collect() }
     }
 }

@@ -18,10 +18,10 @@ pub enum Search {
     Bounded {
         /// The bound.
         depth: usize,
-        /// Whether it found that none is that long.
+        /// Whether the checker found that no behaviour is that long.
         ends_early: bool,
     },
-    /// Some behaviours.
+    /// Some random behaviours, as in a simulation.
     Sampled,
 }
 
@@ -33,35 +33,35 @@ pub struct Report {
     pub ending: Ending,
     /// The behaviour that shows the verdict, or that led to an error.
     pub trace: Option<Vec<State>>,
-    /// If the trace goes on for ever, the place in it of the state that follows the last.
+    /// If the trace is a lasso, the index of the state that follows the last one.
     pub back: Option<usize>,
-    /// Why it says that it refuses the files, if it is a checker that says.
+    /// The checker's reason for refusing the files, if tlafuzz can read this checker's reasons.
     pub diagnosis: Option<Diagnosis>,
-    /// Why a trace or state that it gave, or promised, is not in this report.
+    /// Why a trace or state that the checker gave, or should have given, is missing from this report.
     pub unreadable: Option<Unreadable>,
-    /// The further violations that it reported in the same run.
+    /// Further violations that the checker reported in the same run.
     pub further: Vec<Report>,
-    /// If it [stopped](Ending::Stopped), the part of its method that is known to be costly for such a case.
+    /// If the checker [stopped](Ending::Stopped), the part of its method that is known to be costly for such a case.
     pub cost: Option<&'static str>,
-    /// How much it looked at.
+    /// How much of the model the checker looked at.
     pub search: Search,
-    /// Other behaviours that it says the model has.
+    /// Other behaviours that the checker says the model has, such as those of a simulation.
     pub samples: Vec<Vec<State>>,
-    /// The states that it found, in the order in which it found them.
+    /// The states that the checker found, in the order in which it found them.
     pub states: Option<Vec<State>>,
-    /// How many distinct states it says it found.
+    /// The checker's count of distinct states.
     pub distinct_states: Option<usize>,
-    /// The invariant that it says is violated.
+    /// The invariant that the checker says is violated.
     pub invariant: Option<String>,
-    /// Whether it searches level by level, and so owes a shortest trace and all states nearer than that.
+    /// Whether the search is breadth-first, and so must give a shortest trace and find every state nearer than its end.
     pub is_breadth_first: bool,
-    /// What it printed.
+    /// What the checker printed.
     pub output: String,
     /// How often the run took each of the checker's edges.
     pub coverage: Vec<u8>,
     /// Whether another run of the case would take the same edges. If not, they do not steer the fuzzer.
     pub is_coverage_steady: bool,
-    /// The exceptions that it caught and the errors that it reported, oldest first, if it is instrumented for that.
+    /// The exceptions that an instrumented checker caught and the errors that it reported, oldest first.
     pub errors: Vec<Raised>,
     /// How long tlafuzz waited for the checker, without its own work on files and output.
     pub waited: Duration,
@@ -71,34 +71,37 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// With an answer.
+    /// The checker gave a verdict.
     Verdict(Verdict),
-    /// With an error message.
+    /// The checker gave an error message.
     Failed(Failure, String),
-    /// For want of time, stack or memory. That is wrong only if the case is small.
+    /// The checker ran out of time, stack or memory. That is wrong only if the case is small.
     Stopped(Stop),
-    /// With nothing to judge, for a reason that is not the checker's fault, such as a solver that gives up.
+    /// There is nothing to judge, for a reason that is not the checker's fault, such as a solver that gives up.
     Inconclusive(String),
 }
 
 /// What a checker ran out of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum Stop {
-    /// Time.
+    /// The run passed its deadline.
+    #[strum(to_string = "it timed out")]
     Timeout,
-    /// Stack.
+    /// The checker's stack overflowed.
+    #[strum(to_string = "its stack overflowed")]
     StackOverflow,
-    /// Memory.
+    /// The checker's heap was full, or the kernel killed it.
+    #[strum(to_string = "it ran out of memory")]
     OutOfMemory,
 }
 
 /// Why a part of an answer cannot be compared.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unreadable {
-    /// It is missing or makes no sense, which is the checker's fault.
+    /// The part is missing or malformed, which is the checker's fault.
     Garbled(String),
-    /// It is legal, but tlafuzz does not read it, as with a set that is not listed.
+    /// The part is legal but tlafuzz cannot read it, such as a set that is printed without its elements.
     Legal(String),
 }
 
@@ -109,25 +112,15 @@ impl Ending {
     }
 }
 
-impl fmt::Display for Stop {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Stop::Timeout => "it timed out",
-            Stop::StackOverflow => "its stack overflowed",
-            Stop::OutOfMemory => "it ran out of memory",
-        })
-    }
-}
-
 /// The kind of a checker's error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Failure {
-    /// It did not accept the module or the configuration.
+    /// The checker did not accept the module or the configuration.
     FrontEnd,
-    /// It says that it has met one of its limits, which is right if the case has that need.
+    /// The checker says that it lacks a capability, which is right if the case needs that capability.
     Limit(Need),
-    /// It says that it cannot evaluate something.
+    /// The checker says that it cannot evaluate something.
     Evaluation,
     /// An internal exception, or an exit status that contradicts the output.
     Crash,
@@ -158,10 +151,10 @@ impl Report {
         }
     }
 
-    /// Where the error with which it ended was raised, if it ended with one and that is known.
+    /// The exception or reported error that caused the run to fail, if it failed and the cause is known.
     pub fn origin(&self) -> Option<&Raised> {
         let Ending::Failed(failure, _) = self.ending else { return None };
-        Raised::behind(&self.errors, &self.output, failure == Failure::Crash)
+        Raised::root_cause(&self.errors, &self.output, failure == Failure::Crash)
     }
 }
 

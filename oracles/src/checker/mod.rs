@@ -1,4 +1,4 @@
-//! What tlafuzz asks of a model checker, and a folder for each kind of checker that it can ask.
+//! The interface of a model checker under test, with a submodule for each implementation.
 
 pub(crate) mod apalache;
 pub(crate) mod command;
@@ -12,12 +12,12 @@ use tlafuzz_core::Case;
 use crate::witness::{Evidence, write_files};
 use crate::{Build, Capabilities, EdgeMap, Patience, Report};
 
-/// A model checker under test. An `Err` means that the set-up is broken: whatever the checker does wrong is a [`Report`].
+/// A model checker under test. An `Err` means a broken set-up: whatever the checker does wrong is a [`Report`].
 pub trait Checker {
     /// Which checker this is.
     fn build(&self) -> &Build;
 
-    /// What it does not take.
+    /// Which cases the checker can take.
     fn capabilities(&self) -> Capabilities {
         Capabilities::default()
     }
@@ -30,7 +30,7 @@ pub trait Checker {
         self.run(case)
     }
 
-    /// Sets how long the runs from now on may take.
+    /// Sets how long later runs may take.
     fn set_patience(&mut self, _patience: Patience) {}
 
     /// The length of [`Report::coverage`].
@@ -38,12 +38,12 @@ pub trait Checker {
         0
     }
 
-    /// Whose those edges are: a line for each class, in their order, with its number of edges and its name.
+    /// The classes that hold the edges: a line for each, in the order of the edges, with its edge count and its name.
     fn classes(&self) -> &str {
         ""
     }
 
-    /// Where those edges lie in its source, if it can tell.
+    /// The source location of each edge, if the checker can tell.
     fn edge_map(&self) -> Option<&EdgeMap> {
         None
     }

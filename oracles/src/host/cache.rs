@@ -18,8 +18,8 @@ pub(crate) fn beside_binary(name: &str) -> Option<PathBuf> {
     Some(env::current_exe().ok()?.with_file_name(name)).filter(|path| path.exists())
 }
 
-/// `TLAFUZZ_CACHE`, else `tlafuzz-cache` beside the binary, else `tlafuzz` in the user's cache directory.
-/// Several processes may share it.
+/// The cache folder: `TLAFUZZ_CACHE`, else `tlafuzz-cache` beside the binary, else `tlafuzz` in the user's cache
+/// directory. Several processes may share it.
 #[derive(Clone, Debug)]
 pub struct Cache(PathBuf);
 
@@ -69,7 +69,7 @@ impl Cache {
         Ok(fs::rename(staged, file)?)
     }
 
-    /// In the cache itself, since a rename cannot cross file systems.
+    /// A staging folder. It is inside the cache, since a rename cannot cross file systems.
     fn scratch(&self) -> Result<Scratch> {
         let scratch = fs::create_dir_all(&self.0).map_err(anyhow::Error::from).and_then(|()| Scratch::within(&self.0));
         scratch.with_context(|| {

@@ -28,12 +28,12 @@ pub(crate) enum Exit {
         waited: Duration,
     },
     TimedOut {
-        /// A line for each method that it was in, if it was a worker.
+        /// A line for each method that a warm worker was in when time ran out. Empty for any other process.
         stuck_in: String,
         probed: Probed,
         waited: Duration,
     },
-    /// By a signal, or in the middle of a worker's run.
+    /// A signal killed the process, or a worker ended in the middle of a run.
     Died {
         status: String,
         output: String,
@@ -41,7 +41,7 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
-    /// `read` is given the exit status and the output, if there are any.
+    /// Turns the exit into a report. `read` gets the exit status and the output of a run that finished.
     pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
         match self {
             Exit::Finished { status, output, probed: Probed { coverage, errors }, waited } => {
@@ -62,7 +62,8 @@ impl Exit {
     }
 }
 
-pub(crate) fn finish(mut command: Command, log: &Path, timeout: Duration) -> Result<Exit> {
+/// Runs a command with its output going to `log`, and kills it at the deadline.
+pub(crate) fn run_to_end(mut command: Command, log: &Path, timeout: Duration) -> Result<Exit> {
     let (file, started) = (File::create(log)?, Instant::now());
     let child = command.stdout(file.try_clone()?).stderr(file).spawn();
     let mut child = child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
@@ -70,7 +71,7 @@ pub(crate) fn finish(mut command: Command, log: &Path, timeout: Duration) -> Res
         child.kill().and_then(|()| child.wait())?;
         return Ok(Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout });
     };
-    ensure_room(log)?;
+    ensure_disk_space(log)?;
     let output = read_text(log);
     Ok(match status.code() {
         Some(status) => Exit::Finished { status, output, probed: Probed::default(), waited: started.elapsed() },
@@ -78,8 +79,8 @@ pub(crate) fn finish(mut command: Command, log: &Path, timeout: Duration) -> Res
     })
 }
 
-/// A checker may cut its files short without a word when the disk is full, which would pass for a wrong answer.
-fn ensure_room(file: &Path) -> Result<()> {
+/// Fails if the disk is nearly full. A checker may then silently truncate its files, which looks like a wrong answer.
+fn ensure_disk_space(file: &Path) -> Result<()> {
     const LEAST_BYTES: u64 = 8 << 20;
     let folder = file.parent().unwrap_or(file);
     // Some file systems tell no size.
@@ -94,17 +95,18 @@ fn ensure_room(file: &Path) -> Result<()> {
 
 /// Runs a witness's script, and returns what it prints and its exit status. `java` is a JDK's home and version.
 pub(crate) fn run_script(script: &Path, java: Option<(&Path, &str)>, timeout: Duration) -> Result<String> {
-    // Whatever the script leaves running ends with this.
+    // Dropping the scratch folder ends whatever the script leaves running.
     let scratch = Scratch::new()?;
     let mut command = scratch.command("/bin/sh");
     command.arg(script).env("TMPDIR", scratch.folder("tmp")?).envs(java.map(|(home, _)| ("JAVA_HOME", home)));
     let java = java.map(|(_, version)| format!(", Java {version}")).unwrap_or_default();
-    Ok(match finish(command, &scratch.path().join("script.log"), timeout)? {
+    Ok(match run_to_end(command, &scratch.path().join("script.log"), timeout)? {
         Exit::Finished { status, output, .. } => format!("{output}(exit status {status}{java})"),
         _ => "(it did not finish)".into(),
     })
 }
 
+/// The text of a file, which is empty if the file cannot be read.
 pub(crate) fn read_text(file: &Path) -> String {
     text_of(&fs::read(file).unwrap_or_default()).into_owned()
 }

@@ -8,9 +8,9 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-/// No destructor runs on a crash, on Ctrl-C under libFuzzer, or on SIGKILL. But the kernel always closes our
-/// end of a pipe, so a shell waits for that and cleans up. It leads the process group that it signals, and a
-/// process that is still dying may write once more, hence the second try.
+/// The shell script that cleans up after us. No destructor runs on a crash, on Ctrl-C under libFuzzer, or on SIGKILL,
+/// but the kernel always closes our end of a pipe, and the script waits for that. It leads the process group that it
+/// signals. A dying process may write once more, hence the second `rm`.
 const JANITOR: &str = r#"
 trap '' HUP INT TERM
 read -r _
@@ -34,6 +34,13 @@ impl Scratch {
             .with_context(|| format!("cannot work in {}: set TMPDIR to another folder", parent.display()))
     }
 
+    /// A new folder with a `home` in which usage statistics are off. Otherwise TLC and Apalache use the network.
+    pub(crate) fn with_home() -> Result<Scratch> {
+        let scratch = Scratch::new()?;
+        fs::write(scratch.folder("home/.tlaplus")?.join("esc.txt"), "NO_STATISTICS\n")?;
+        Ok(scratch)
+    }
+
     pub(crate) fn within(parent: &Path) -> Result<Scratch> {
         let folder = tempfile::Builder::new().prefix("tlafuzz-").tempdir_in(std::path::absolute(parent)?)?;
         let janitor = Command::new("/bin/sh")
@@ -49,7 +56,7 @@ impl Scratch {
         Ok(Scratch { path: folder.keep(), janitor })
     }
 
-    /// The folder.
+    /// The path of the folder.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -61,11 +68,8 @@ impl Scratch {
             let Ok(entries) = fs::read_dir(&folder) else { return fs::create_dir_all(&folder) };
             for entry in entries {
                 let entry = entry?;
-                if entry.file_type()?.is_dir() {
-                    fs::remove_dir_all(entry.path())
-                } else {
-                    fs::remove_file(entry.path())
-                }?;
+                let remove = if entry.file_type()?.is_dir() { fs::remove_dir_all } else { fs::remove_file };
+                remove(entry.path())?;
             }
             Ok(())
         };

@@ -12,7 +12,7 @@ pub fn load_toml<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T, String>) 
     parsed.map_err(anyhow::Error::msg).with_context(|| file.display().to_string())
 }
 
-/// An error gives the line, and for an unknown key the nearest known one.
+/// Parses TOML. An error gives the line, and for an unknown key the nearest known one.
 pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     toml::from_str(text).map_err(|error| {
         let cause = with_nearest_key(error.message()).unwrap_or_else(|| error.message().replace('\n', ": "));
@@ -25,7 +25,7 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }
 
-/// Serde's message quotes the unknown key, and then each known one.
+/// Rewords serde's error for an unknown key, which quotes that key and then each known one, to suggest the nearest.
 fn with_nearest_key(message: &str) -> Option<String> {
     let mut keys = message.strip_prefix("unknown field ")?.split('`').skip(1).step_by(2);
     let unknown = keys.next()?;

@@ -1,4 +1,4 @@
-//! What a search to a bound must report. It adds no stuttering, and sees a deadlock only where every behaviour ends.
+//! Judges a bounded search. Such a search adds no stuttering, and sees a deadlock only where every behaviour ends.
 
 use std::collections::HashSet;
 
@@ -8,11 +8,12 @@ use super::{Flaw, Symptom};
 use crate::Report;
 use crate::options::LASSO_SLACK;
 
-/// The verdict's symptom if it is wrong, and any other flaw.
+/// Returns the symptom of the verdict if that is wrong, and any other flaw in the report.
 pub(super) fn compare(
     model: &Model<'_>,
     prediction: &Prediction,
-    (depth, ends_early): (usize, bool),
+    depth: usize,
+    ends_early: bool,
     verdict: Verdict,
     report: &Report,
 ) -> Result<(Option<Symptom>, Option<Flaw>), NoPrediction> {
@@ -37,7 +38,7 @@ pub(super) fn compare(
     })
 }
 
-/// Depth first, which in most models goes straight there.
+/// Whether some behaviour has this many steps. The search is depth-first, which in most models finds one at once.
 pub(super) fn has_behaviour(model: &Model<'_>, prediction: &Prediction, steps: usize) -> Result<bool, NoPrediction> {
     if prediction.verdict() == Verdict::FalseAssumption {
         return Ok(false);

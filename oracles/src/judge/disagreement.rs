@@ -1,7 +1,8 @@
-//! What a checker got wrong, in a few lines.
+//! Describes what a checker got wrong.
 
 use std::fmt;
 
+use itertools::Itertools;
 use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Prediction, State, Value, Verdict};
 
@@ -19,23 +20,23 @@ pub(super) struct Flaw {
 /// The states around the first difference, as far as they are known.
 #[derive(Clone, Debug, Default)]
 pub struct FirstDifference {
-    /// The last state of the checker's trace that replays, or the start.
+    /// If the checker's trace goes wrong, its last right state, or `Some(None)` if its first state is already wrong.
     pub after: Option<Option<State>>,
     /// A state that the checker should have had.
     pub right: Option<State>,
-    /// A state that it should not have had.
+    /// A state that the checker should not have had.
     pub stray: Option<State>,
 }
 
 impl FirstDifference {
-    /// Whether the first variable in which the two states differ would be right if all sets were alike.
+    /// Whether the first variable in which the two states differ does so only in the elements of sets.
     pub fn is_in_sets(&self) -> bool {
         let mut pairs = self.stray.iter().zip(&self.right).flat_map(|(stray, right)| stray.iter().zip(right.iter()));
         pairs.find(|(stray, right)| stray != right).is_some_and(|(stray, right)| outline(stray) == outline(right))
     }
 }
 
-/// A value without what its sets hold. Arguments may then coincide, so a function becomes the set of its pairs.
+/// A value with every set emptied. A function's arguments may then coincide, so it becomes the set of its pairs.
 fn outline(value: &Value) -> Value {
     match value {
         Value::Set(_) => Value::set([]),
@@ -60,7 +61,7 @@ impl Flaw {
         Flaw { symptom, detail: detail.into(), difference: FirstDifference::default() }
     }
 
-    /// A state that the checker has at some step, against the most similar of those that are right there.
+    /// The flaw of having the state `actual`, described against the most similar right state. Each comes with its step.
     pub(super) fn wrong_state<'s>(
         variables: &[&str],
         step: Option<usize>,
@@ -78,31 +79,22 @@ impl Flaw {
                 format!("{place}{} cannot be reached", describe(variables, actual))
             }
         };
-        let difference = FirstDifference {
-            after: None,
-            right: nearest.map(|(state, _)| state.clone()),
-            stray: Some(actual.clone()),
-        };
-        Flaw { symptom: Symptom::WrongValue, detail, difference }
+        let (right, stray) = (nearest.map(|(state, _)| state.clone()), Some(actual.clone()));
+        Flaw { symptom: Symptom::WrongValue, detail, difference: FirstDifference { after: None, right, stray } }
     }
 }
 
 pub(super) fn describe(variables: &[&str], state: &State) -> String {
-    variables
-        .iter()
-        .zip(state.iter())
-        .map(|(name, value)| format!("{name} = {value}"))
-        .collect::<Vec<_>>()
-        .join(" /\\ ")
+    variables.iter().zip(state.iter()).map(|(name, value)| format!("{name} = {value}")).join(" /\\ ")
 }
 
 /// A wrong answer. It displays as what was expected, what was reported, and the first difference.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Disagreement {
-    /// What the run showed.
+    /// The mistake that the run showed.
     pub observed: Mistake,
-    /// What the term at fault shows on its own, if there is one. Otherwise what the run showed.
+    /// The mistake that the term at fault shows in isolation, if there is such a term. Otherwise equal to `observed`.
     pub cause: Mistake,
     /// The first difference, in words.
     pub detail: String,
@@ -112,11 +104,11 @@ pub struct Disagreement {
     pub difference: FirstDifference,
     /// The term at fault, if one has been found.
     pub culprit: Option<Culprit>,
-    /// Where the checker raised its error, if it ended with one and tells.
+    /// Where the checker raised its error, if it ended with one and is instrumented.
     pub raised_at: Option<Location>,
-    /// In which runs it showed, if not in all.
+    /// In which runs the mistake showed, if not in all.
     pub frequency: Option<String>,
-    /// Why it is a finding, if it would pass for a known defect or a limit.
+    /// Why this is a finding although it looks like a known defect or a limit.
     pub remark: Option<String>,
     /// Whether the checker stopped in its parser, before it had evaluated anything.
     pub is_unparsed: bool,
@@ -131,7 +123,7 @@ impl Disagreement {
         Disagreement::with(flaw, expected, report)
     }
 
-    /// For an error or a stop that the judge allows, but that other evidence shows to be wrong.
+    /// The disagreement for an error or a stop that the judge allows, but that other evidence shows to be wrong.
     pub fn of_failure(expected: Expected<'_>, report: &Report) -> Disagreement {
         let symptom = match report.ending {
             Ending::Failed(..) => Symptom::Refusal,
@@ -141,7 +133,7 @@ impl Disagreement {
         Disagreement::new(Flaw::new(symptom, ""), expected, report)
     }
 
-    /// Where only another run says what is right.
+    /// The disagreement of `report` with the report of `other`, for a case that has no prediction.
     pub fn between(
         symptom: Symptom,
         (other, its_report): (&dyn fmt::Display, &Report),
@@ -152,7 +144,6 @@ impl Disagreement {
     }
 
     pub(super) fn with(flaw: Flaw, expected: String, report: &Report) -> Disagreement {
-        let reported = summary(report);
         let Flaw { symptom, detail, difference } = flaw;
         let (message, stop) = match &report.ending {
             Ending::Failed(_, message) if !symptom.is_wrong_answer() => (Some(message.clone()), None),
@@ -160,23 +151,22 @@ impl Disagreement {
             _ => (None, None),
         };
         let cause = Mistake { symptom, message, stop };
-        let is_unparsed = matches!(report.ending, Ending::Failed(Failure::FrontEnd, _));
         Disagreement {
             observed: cause.clone(),
             detail,
             expected,
-            reported,
+            reported: summary(report),
             difference,
             cause,
             culprit: None,
             raised_at: report.origin().and_then(Raised::site).cloned(),
             frequency: None,
             remark: None,
-            is_unparsed,
+            is_unparsed: matches!(report.ending, Ending::Failed(Failure::FrontEnd, _)),
         }
     }
 
-    /// Takes over what was learnt of the same mistake in an instrumented run.
+    /// Copies the cause, culprit, error site and remark that an instrumented run found for the same mistake.
     pub fn learn_from(&mut self, warm: Disagreement) {
         (self.cause, self.culprit, self.raised_at, self.remark) =
             (warm.cause, warm.culprit, warm.raised_at, warm.remark);
@@ -187,10 +177,10 @@ impl Disagreement {
         self.observed.symptom
     }
 
-    /// The checker, the symptom and the operator at fault. It needs no shrinking.
+    /// An id made of the checker, the symptom and the operator at fault. It is known before the case is shrunk.
     pub fn id(&self, build: &Build) -> String {
-        let words = [build.name.clone(), self.cause.symptom.to_string()].into_iter().chain(self.operator());
-        words.collect::<Vec<_>>().join("-").replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+        let mut words = [build.name.clone(), self.cause.symptom.to_string()].into_iter().chain(self.operator());
+        words.join("-").replace(|c: char| !c.is_ascii_alphanumeric(), "-")
     }
 
     /// Whether some words are in the checker's error message, or else in the account of the first difference.
@@ -253,7 +243,7 @@ mod tests {
         let set = |element| Value::set([Value::Int(element)]);
         let pair = |first, second| Value::function([(Value::Int(1), first), (Value::Int(2), Value::Int(second))]);
         let is_in_sets = |stray: Value, right: Value| {
-            let [stray, right] = [stray, right].map(|own| Some([Value::Int(0), own].into()));
+            let [stray, right] = [stray, right].map(|value| Some([Value::Int(0), value].into()));
             FirstDifference { after: None, right, stray }.is_in_sets()
         };
         let keyed = |element| Value::function([(set(element), Value::Int(0))]);

@@ -15,7 +15,7 @@ use tlafuzz_core::{Case, Model, Need, NoPrediction, Prediction, Verdict};
 
 use crate::{Ending, Expected, Failure, Report, Search, Stop, Unreadable};
 
-/// What one report comes to.
+/// Whether a checker's report is right.
 #[derive(Clone, Debug)]
 pub enum Judgement {
     /// All that the checker said is right.
@@ -31,20 +31,21 @@ pub enum Judgement {
 pub enum Assessment {
     /// All that the checker said was compared, and is right.
     Agree,
-    /// What was compared is right, but this was not compared.
+    /// What was compared is right. The text says what could not be compared.
     Partial(String),
     /// Something that the checker said is wrong.
     Wrong(Box<Disagreement>),
-    /// It ran out of time, stack or memory, which is wrong unless the case is costly.
+    /// The checker ran out of time, stack or memory, which is wrong unless the case is costly.
     Stopped(Box<Disagreement>),
-    /// It names a limit that the case goes past somewhere.
+    /// The checker says that it lacks a capability, and the case needs that capability somewhere.
     Limit(Need),
     /// There was nothing to compare, for this reason.
     Inconclusive(String),
 }
 
 impl Assessment {
-    /// What is wrong. A stop counts only in a search for a case that is wrong in that way.
+    /// The disagreement, if there is one. A stop counts only if `sought`, the mistake being searched for, is a stop
+    /// too.
     pub fn wrong_like(self, sought: Option<&Mistake>) -> Option<Box<Disagreement>> {
         match self {
             Assessment::Wrong(wrong) => Some(wrong),
@@ -59,10 +60,16 @@ impl Assessment {
     }
 }
 
-/// A case as a transition system.
+/// The interpreter's model of a case, against which traces and states are checked.
 struct Reference<'r> {
     model: Model<'r>,
     variables: Vec<&'r str>,
+}
+
+impl Reference<'_> {
+    fn of(case: &Case) -> Result<Reference<'_>, NoPrediction> {
+        Ok(Reference { model: case.model()?, variables: case.variables() })
+    }
 }
 
 /// Judges the verdict, the trace step by step, its length, and the set of states. Without a prediction, only a crash
@@ -97,7 +104,7 @@ pub fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Assessmen
         (Ending::Failed(Failure::Limit(need), _), Ok(prediction)) if case.needs(*need, Some(prediction)) => {
             return Assessment::Limit(*need);
         }
-        // The interpreter stopped past a violation, perhaps at an undefined term that another order of search meets first.
+        // The interpreter stopped at a violation. Another order of search may meet an undefined term first.
         (Ending::Failed(Failure::Evaluation, _), Ok(prediction))
             if prediction.distinct_states().is_none() && !report.is_breadth_first =>
         {
@@ -112,81 +119,73 @@ pub fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Assessmen
 
 fn assess_verdict(case: &Case, expected: Expected<'_>, verdict: Verdict, report: &Report) -> Assessment {
     let wrong = |flaw| Assessment::Wrong(Disagreement::new(flaw, expected, report).into());
-    let first = match (find_flaw(case, expected.ok(), verdict, report), expected, &report.unreadable) {
-        (Ok(Finding::Flaw(flaw)), ..) => return wrong(flaw),
+    let first = match (compare(case, expected.ok(), verdict, report), expected, &report.unreadable) {
+        (Ok(Comparison::Flaw(flaw)), ..) => return wrong(flaw),
         (_, Ok(_), Some(Unreadable::Garbled(cause))) => {
             return wrong(Flaw::new(Symptom::WrongTrace, format!("its trace or its states cannot be read: {cause}")));
         }
-        (Ok(Finding::Excused(reason)), ..) => Assessment::Inconclusive(reason.into()),
+        (Ok(Comparison::Allowed(reason)), ..) => Assessment::Inconclusive(reason.into()),
         (Err(cause), Ok(_), _) => Assessment::Inconclusive(cause.to_string()),
-        (Ok(Finding::None), Err(_), _) if report.trace.is_some() => {
+        (Ok(Comparison::Same), Err(_), _) if report.trace.is_some() => {
             Assessment::Inconclusive(format!("it reports a {verdict}, and its trace replays"))
         }
         (_, Err(_), _) => Assessment::Inconclusive(format!("it reports a {verdict}")),
         (_, _, Some(Unreadable::Legal(cause))) => {
             Assessment::Partial(format!("not all of its answer can be read: {cause}"))
         }
-        (_, Ok(prediction), None) if states::has_uncharted(case, prediction, verdict, report) => {
+        (_, Ok(prediction), None) if states::goes_past_prediction(case, prediction, verdict, report) => {
             Assessment::Partial("it went on to states that the interpreter did not list".into())
         }
         (_, Ok(_), None) => Assessment::Agree,
     };
     let further = report.further.iter().map(|further| assess(case, expected, further));
-    let gravity = |judged: &Assessment| (matches!(judged, Assessment::Wrong(_)), !matches!(judged, Assessment::Agree));
-    further.fold(first, |worst, next| if gravity(&next) > gravity(&worst) { next } else { worst })
+    let severity = |judged: &Assessment| (matches!(judged, Assessment::Wrong(_)), !matches!(judged, Assessment::Agree));
+    further.fold(first, |worst, next| if severity(&next) > severity(&worst) { next } else { worst })
 }
 
-/// An error in a state that the checker should never have reached is only the effect of a wrong value.
+/// The flaw behind an error. If the trace to the error does not replay, a wrong value came first and is the cause.
 fn cause_of_error(case: &Case, report: &Report, symptom: Symptom) -> Flaw {
-    let replayed = |model| {
-        trace::replay(&Reference { model, variables: case.variables() }, Verdict::Pass, report.trace.as_deref(), None)
-    };
-    case.model().and_then(replayed).ok().flatten().unwrap_or_else(|| Flaw::new(symptom, ""))
+    let replayed = |reference| trace::replay(&reference, Verdict::Pass, report.trace.as_deref(), None);
+    Reference::of(case).and_then(replayed).ok().flatten().unwrap_or_else(|| Flaw::new(symptom, ""))
 }
 
 /// Whether the interpreter can follow a counterexample to its violation.
 pub fn replays(case: &Case, report: &Report) -> bool {
-    let replayed = |model| {
-        trace::replay(
-            &Reference { model, variables: case.variables() },
-            Verdict::Counterexample,
-            report.trace.as_deref(),
-            None,
-        )
-    };
-    matches!(case.model().and_then(replayed), Ok(None))
+    let replayed = |reference| trace::replay(&reference, Verdict::Counterexample, report.trace.as_deref(), None);
+    matches!(Reference::of(case).and_then(replayed), Ok(None))
 }
 
 /// Whether some behaviour has this many steps.
-pub(crate) fn lasts(case: &Case, prediction: &Prediction, steps: usize) -> bool {
+pub(crate) fn has_behaviour_of_length(case: &Case, prediction: &Prediction, steps: usize) -> bool {
     case.model().and_then(|model| bounded::has_behaviour(&model, prediction, steps)).unwrap_or_default()
 }
 
-enum Finding {
-    None,
-    /// The checker differs from the interpreter, but only as it may, for this reason.
-    Excused(&'static str),
+/// The result of comparing a verdict and its evidence with the interpreter.
+enum Comparison {
+    Same,
+    /// The checker differs from the interpreter in a way that is allowed, for this reason.
+    Allowed(&'static str),
     Flaw(Flaw),
 }
 
-fn find_flaw(
+fn compare(
     case: &Case,
     prediction: Option<&Prediction>,
     verdict: Verdict,
     report: &Report,
-) -> Result<Finding, NoPrediction> {
-    let reference = Reference { model: case.model()?, variables: case.variables() };
+) -> Result<Comparison, NoPrediction> {
+    let reference = Reference::of(case)?;
     let mut in_trace = trace::replay(&reference, verdict, report.trace.as_deref(), report.invariant.as_deref())?;
     for sample in &report.samples {
         in_trace = in_trace.or(trace::replay(&reference, Verdict::Pass, Some(sample), None)?);
     }
     if let Some(trace) = report.trace.as_ref().filter(|_| verdict == Verdict::Temporal && in_trace.is_none()) {
-        in_trace = temporal::check_evidence(&reference, (trace, report.back), prediction)?;
-        if in_trace.is_none() && prediction.is_some_and(|own| own.lasso().is_none()) {
-            return Ok(Finding::Excused("its trace violates a property, though no fair behaviour starts like it"));
+        in_trace = temporal::check_trace(&reference, trace, report.back, prediction)?;
+        if in_trace.is_none() && prediction.is_some_and(|prediction| prediction.lasso().is_none()) {
+            return Ok(Comparison::Allowed("its trace violates a property, though no fair behaviour starts like it"));
         }
     }
-    let Some(prediction) = prediction else { return Ok(in_trace.map_or(Finding::None, Finding::Flaw)) };
+    let Some(prediction) = prediction else { return Ok(in_trace.map_or(Comparison::Same, Comparison::Flaw)) };
     // A checker stops at whichever violation or deadlock it meets first, so any real one is right.
     let is_possible = verdict == prediction.verdict()
         || prediction.steps_to(verdict).is_some()
@@ -195,32 +194,27 @@ fn find_flaw(
         || (verdict != Verdict::Pass && prediction.distinct_states().is_none() && in_trace.is_none());
     let (wrong_verdict, in_bounded_search) = match report.search {
         Search::Bounded { depth, ends_early } => {
-            bounded::compare(&reference.model, prediction, (depth, ends_early), verdict, report)?
+            bounded::compare(&reference.model, prediction, depth, ends_early, verdict, report)?
         }
         Search::Sampled if verdict == Verdict::Pass => (None, None),
         _ if verdict == Verdict::Pass => ((!is_possible).then_some(Symptom::MissedViolation), None),
         _ => ((!is_possible).then_some(Symptom::FalseViolation), None),
     };
-    let against_prediction = || -> Result<Option<Flaw>, NoPrediction> {
-        let flaw = match report.search {
+    let mut flaw = in_trace;
+    if flaw.is_none() {
+        let in_search = match report.search {
             Search::Exhaustive => states::compare(&reference, prediction, verdict, report)?
                 .or_else(|| trace::check_length(prediction, verdict, report)),
             _ => in_bounded_search,
         };
-        Ok(flaw.or(wrong_verdict.map(|symptom| Flaw::new(symptom, ""))))
-    };
-    let flaw = match in_trace {
-        Some(flaw) => flaw,
-        None => match against_prediction()? {
-            None => return Ok(Finding::None),
-            Some(_) if case.is_reduced() => match states::check_closure(&reference, verdict, report)? {
-                Some(flaw) => flaw,
-                None => {
-                    return Ok(Finding::Excused("the result depends on which states stand for their VIEW or SYMMETRY"));
-                }
-            },
-            Some(flaw) => flaw,
-        },
-    };
-    Ok(Finding::Flaw(Flaw { symptom: wrong_verdict.unwrap_or(flaw.symptom), ..flaw }))
+        flaw = in_search.or(wrong_verdict.map(|symptom| Flaw::new(symptom, "")));
+        if flaw.is_some() && case.is_reduced() {
+            flaw = states::check_closure(&reference, verdict, report)?;
+            if flaw.is_none() {
+                return Ok(Comparison::Allowed("the result depends on which states stand for their VIEW or SYMMETRY"));
+            }
+        }
+    }
+    let Some(flaw) = flaw else { return Ok(Comparison::Same) };
+    Ok(Comparison::Flaw(Flaw { symptom: wrong_verdict.unwrap_or(flaw.symptom), ..flaw }))
 }

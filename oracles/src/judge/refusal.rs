@@ -1,4 +1,4 @@
-//! What a checker must do with files that break a rule: refuse them, for that reason, at that place.
+//! Judges the answer for a case with a rule violation: the checker must refuse it, for that reason and at that place.
 
 use tlafuzz_core::{Case, RuleViolation};
 
@@ -14,20 +14,20 @@ pub(super) fn judge(case: &Case, violation: &RuleViolation, expected: Expected<'
             Flaw::new(Symptom::WrongDiagnosis, "it gives another reason")
         }
         (_, Some(diagnosis)) => {
-            let meets = |own: &std::ops::RangeInclusive<usize>| {
-                diagnosis.lines.iter().any(|said| said.start() <= own.end() && own.start() <= said.end())
+            let is_reported = |lines: &std::ops::RangeInclusive<usize>| {
+                diagnosis.lines.iter().any(|said| said.start() <= lines.end() && lines.start() <= said.end())
             };
             match &violation.name {
                 Some(name) if !report.output.contains(name) => {
                     Flaw::new(Symptom::WrongDiagnosis, format!("it does not name {name}"))
                 }
-                _ if violation.lines.iter().all(meets) => return Assessment::Agree,
+                _ if violation.lines.iter().all(is_reported) => return Assessment::Agree,
                 _ => Flaw::new(Symptom::WrongDiagnosis, "it gives another place, or none"),
             }
         }
     };
     match &report.ending {
-        // A limit may come before the break, and even in the same words.
+        // The checker may meet one of its limits before the rule violation, and may even report both in the same words.
         Ending::Failed(Failure::Limit(need), _) if case.needs(*need, expected.ok()) => Assessment::Limit(*need),
         _ => Assessment::Wrong(Disagreement::with(flaw, violation.to_string(), report).into()),
     }

@@ -8,7 +8,7 @@ use super::disagreement::describe;
 use super::{Flaw, Reference, Symptom};
 use crate::Report;
 
-/// After a full search the sets are equal. After an early stop the checker's is a subset.
+/// Compares the checker's states with the predicted ones. They must be equal, or a subset if the checker stopped early.
 pub(super) fn compare(
     reference: &Reference<'_>,
     prediction: &Prediction,
@@ -38,19 +38,19 @@ pub(super) fn compare(
         let candidates = missing.take_while(|(_, depth)| Some(*depth) <= horizon);
         return Ok(is_certain.then(|| Flaw::wrong_state(variables, None, stray, candidates)));
     }
-    let owed_below = match verdict {
+    let required_below = match verdict {
         Verdict::Pass => usize::MAX,
         _ if report.is_breadth_first => report.trace.as_ref().map_or(0, |trace| trace.len().saturating_sub(1)),
         _ => 0,
     };
-    Ok(match missing.next().filter(|(_, depth)| *depth < owed_below) {
+    Ok(match missing.next().filter(|(_, depth)| *depth < required_below) {
         Some((state, depth)) => Some(left_out(&format!("at step {depth}, "), variables, state)),
         None => miscount(report, is_found.iter().filter(|is_found| **is_found).count()),
     })
 }
 
 /// Whether some of the checker's answer lies past where the interpreter stopped, and so has not been compared.
-pub(super) fn has_uncharted(case: &Case, prediction: &Prediction, verdict: Verdict, report: &Report) -> bool {
+pub(super) fn goes_past_prediction(case: &Case, prediction: &Prediction, verdict: Verdict, report: &Report) -> bool {
     let is_listed =
         |model: &Model<'_>, state| model.class_of(state).is_ok_and(|class| prediction.position(&class).is_some());
     let is_verdict_unseen = !matches!(verdict, Verdict::Pass | Verdict::Temporal | Verdict::FalseAssumption)
@@ -61,7 +61,8 @@ pub(super) fn has_uncharted(case: &Case, prediction: &Prediction, verdict: Verdi
             || !case.model().is_ok_and(|model| report.states.iter().flatten().all(|state| is_listed(&model, state))))
 }
 
-/// Under `VIEW` or `SYMMETRY`, checks the checker's search on its own terms, whichever states it kept for their classes.
+/// Checks a search under `VIEW` or `SYMMETRY`, whichever state the checker kept for each class. Each state must follow
+/// from an earlier one. After a pass, each must also satisfy the invariants and have its successors' classes kept.
 pub(super) fn check_closure(
     reference: &Reference<'_>,
     verdict: Verdict,

@@ -3,38 +3,39 @@
 use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use strum::VariantArray;
 
 use crate::Stop;
 
-/// The kind of a wrong answer, gravest first.
+/// The kind of a checker's mistake, most severe first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Symptom {
-    /// It passes a model that has an error.
+    /// The checker passes a model that has an error.
     #[strum(to_string = "missed violation")]
     MissedViolation,
-    /// It reports an error that the model does not have.
+    /// The checker reports a violation or deadlock that the model does not have.
     #[strum(to_string = "false violation")]
     FalseViolation,
-    /// Its trace or its states hold a state that cannot be reached that way.
+    /// The checker's trace or states hold a state that cannot be reached that way.
     #[strum(to_string = "wrong value")]
     WrongValue,
-    /// It leaves reachable states out, or counts one twice.
+    /// The checker leaves reachable states out, or counts one twice.
     #[strum(to_string = "wrong states")]
     WrongStates,
-    /// Its trace is a behaviour, but not a shortest one that shows the verdict.
+    /// The checker's trace cannot be read, does not show the verdict, or is not a shortest one.
     #[strum(to_string = "wrong trace")]
     WrongTrace,
-    /// It breaks down.
+    /// The checker fails internally, or runs out of stack or memory on a small model.
     Crash,
-    /// It reports an error in a model that has a meaning.
+    /// The checker gives an error message for a model that is valid and defined.
     Refusal,
-    /// It refuses a module that breaks a rule, but for another reason or at another place.
+    /// The checker refuses a module with a rule violation, but for another reason or at another place.
     #[strum(to_string = "wrong diagnosis")]
     WrongDiagnosis,
-    /// It never ends on a small model.
+    /// The checker times out on a small model.
     Hang,
 }
 
@@ -44,9 +45,10 @@ impl Symptom {
         self < Symptom::Crash
     }
 
-    /// A wrong value that happens to be reachable too shows only as a missing state.
+    /// Whether two symptoms may be one defect. A wrong value that happens to be reachable shows only as a missing
+    /// state.
     pub fn is_like(self, other: Symptom) -> bool {
-        let merged = |own| if own == Symptom::WrongStates { Symptom::WrongValue } else { own };
+        let merged = |symptom| if symptom == Symptom::WrongStates { Symptom::WrongValue } else { symptom };
         merged(self) == merged(other)
     }
 }
@@ -55,16 +57,16 @@ impl FromStr for Symptom {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Symptom, String> {
-        let names: Vec<String> = Symptom::VARIANTS.iter().map(Symptom::to_string).collect();
-        let found = names.iter().position(|name| name == text).map(|index| Symptom::VARIANTS[index]);
-        found.ok_or_else(|| format!("there is no symptom `{text}`: choose from {}", names.join(", ")))
+        let found = Symptom::VARIANTS.iter().copied().find(|symptom| symptom.to_string() == text);
+        found
+            .ok_or_else(|| format!("there is no symptom `{text}`: choose from {}", Symptom::VARIANTS.iter().join(", ")))
     }
 }
 
 /// A symptom, and the message if it is an error.
 #[derive(Clone, Debug)]
 pub struct Mistake {
-    /// Its kind.
+    /// The kind of mistake.
     pub symptom: Symptom,
     /// The error, on one line.
     pub message: Option<String>,
@@ -72,7 +74,7 @@ pub struct Mistake {
     pub stop: Option<Stop>,
 }
 
-/// The message, or else the symptom.
+/// Prints the message, or else the symptom.
 impl fmt::Display for Mistake {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.message.as_ref().map_or_else(|| self.symptom.to_string(), Clone::clone).fmt(out)
@@ -97,6 +99,6 @@ impl Mistake {
     pub fn is_like(&self, other: &Mistake) -> bool {
         self.symptom.is_like(other.symptom)
             && self.stop == other.stop
-            && self.gist().iter().zip(other.gist()).all(|(own, other)| *own == other)
+            && self.gist().iter().zip(other.gist()).all(|(word, other)| *word == other)
     }
 }

@@ -5,10 +5,11 @@ use tlafuzz_interpreter::Showing;
 
 use super::{Flaw, Reference, Symptom};
 
-/// The steps from one state of the trace to the next have been replayed already.
-pub(super) fn check_evidence(
+/// Checks that a trace, whose steps have been replayed, violates a property. `back` is where its loop starts, if any.
+pub(super) fn check_trace(
     reference: &Reference<'_>,
-    (trace, back): (&[State], Option<usize>),
+    trace: &[State],
+    back: Option<usize>,
     prediction: Option<&Prediction>,
 ) -> Result<Option<Flaw>, NoPrediction> {
     let (model, wrong) = (&reference.model, |detail: &str| Ok(Some(Flaw::new(Symptom::WrongTrace, detail))));
@@ -26,7 +27,7 @@ pub(super) fn check_evidence(
     let is_cut_short = || {
         let earlier = (0..back).filter(|place| back + 1 == trace.len() && trace[*place] == *last);
         let showings = earlier.map(|place| model.shown_by_lasso(trace, place)).collect::<Result<Vec<_>, _>>();
-        showings.map(|own| own.contains(&Showing::Violation))
+        showings.map(|showings| showings.contains(&Showing::Violation))
     };
     match model.shown_by_lasso(trace, back)? {
         Showing::Violation => Ok(None),

@@ -46,7 +46,7 @@ pub(super) fn replay(
                 wrong(format!("the trace stops short, at a state in which some step has no value: {text}"))
             }
             (violated, _) if violated.is_empty() => {
-                let violates = |(next, _): &(State, bool)| model.violated_by(next).is_ok_and(|own| !own.is_empty());
+                let violates = |(next, _): &(State, bool)| model.violated_by(next).is_ok_and(|names| !names.is_empty());
                 let is_near = model.reached(Some(last))?.iter().any(violates);
                 let remark = if is_near { ", though a successor does" } else { "" };
                 wrong(format!("the last state violates no invariant: {text}{remark}"))
@@ -65,7 +65,7 @@ pub(super) fn replay(
     }
 }
 
-/// A trace that replays cannot be too short, and only a breadth-first search owes the shortest.
+/// Checks that a breadth-first search gave a shortest trace. Other searches may give a longer one.
 pub(super) fn check_length(prediction: &Prediction, verdict: Verdict, report: &Report) -> Option<Flaw> {
     let (steps, shortest) = (report.trace.as_ref()?.len().checked_sub(1)?, prediction.steps_to(verdict)?);
     let detail = || format!("the trace has {steps} steps, but the shortest has {shortest}");

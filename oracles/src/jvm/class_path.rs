@@ -23,9 +23,8 @@ impl ClassPath {
             match part.parent().filter(|_| part.ends_with("*")) {
                 Some(folder) => {
                     let files = WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
-                    parts.extend(
-                        files.map(|file| file.into_path()).filter(|file| file.extension() == Some("jar".as_ref())),
-                    );
+                    let is_jar = |file: &PathBuf| file.extension() == Some("jar".as_ref());
+                    parts.extend(files.map(|file| file.into_path()).filter(is_jar));
                 }
                 None => {
                     ensure!(part.exists(), "{} does not exist", part.display());
@@ -41,8 +40,9 @@ impl ClassPath {
         &self.0
     }
 
-    /// Whether some part holds a file, such as `tlc2/TLC.class`.
-    pub(crate) fn holds(&self, file: &str) -> Result<bool> {
+    /// Fails unless some part holds a class, such as `tlc2.TLC`.
+    pub(crate) fn ensure_class(&self, class: &str) -> Result<()> {
+        let file = &format!("{}.class", class.replace('.', "/"));
         let mut is_held = false;
         for part in &self.0 {
             is_held |= match part.is_dir() {
@@ -54,10 +54,11 @@ impl ClassPath {
                 }
             };
         }
-        Ok(is_held)
+        ensure!(is_held, "{self} has no class {class}");
+        Ok(())
     }
 
-    /// For a lone jar, what `sha256sum` prints. Otherwise a hash of every file's name and hash.
+    /// The hash of the build: for a lone jar what `sha256sum` prints, otherwise a hash of every file's name and hash.
     pub fn sha256(&self) -> Result<String> {
         let hash = |file: &Path| fs::read(file).map(sha256).with_context(|| format!("cannot read {}", file.display()));
         if let [jar] = &self.0[..]
@@ -77,7 +78,7 @@ impl ClassPath {
         Ok(sha256(listing))
     }
 
-    /// As `java -cp` takes it.
+    /// The class path as `java -cp` takes it.
     pub fn joined(&self) -> OsString {
         self.0.iter().map(|part| part.as_os_str()).collect::<Vec<_>>().join(OsStr::new(":"))
     }

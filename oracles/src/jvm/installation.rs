@@ -18,7 +18,7 @@ use crate::{Cache, EdgeMap};
 
 const REWRITTEN_JAR: &str = "checker.jar";
 
-/// For whoever is deleting the cache to finish.
+/// How long to wait for a deletion of the cache to finish, before rebuilding it.
 const PAUSE: Duration = Duration::from_secs(1);
 
 /// One build of a checker, its instrumented copy, and the compiled worker.
@@ -30,7 +30,7 @@ pub(crate) struct Installation {
     /// The main class that instruments the checker.
     rewriter: &'static str,
     /// The checker's jars that lie in the cache. An open file can still be read after it is deleted.
-    held: Vec<(PathBuf, File)>,
+    open_jars: Vec<(PathBuf, File)>,
     /// The entries of the cache that hold the worker's classes and the instrumented copy.
     entries: [PathBuf; 2],
     /// Each file of the cache that a run needs, with its inode, which tells if another process has made it anew.
@@ -43,7 +43,7 @@ fn inode(file: &Path) -> Option<u64> {
 }
 
 impl Installation {
-    /// Compiles the worker and instruments the checker, unless the cache has that done.
+    /// Compiles the worker and instruments the checker, unless the cache already has the results.
     pub(crate) fn new(
         java: &Java,
         cache: &Cache,
@@ -52,7 +52,7 @@ impl Installation {
     ) -> Result<Installation> {
         let cached = class_path.parts().iter().filter(|part| part.is_file() && cache.holds(part));
         let mut installation = Installation {
-            held: cached.map(|jar| Ok((jar.clone(), File::open(jar)?))).collect::<Result<_>>()?,
+            open_jars: cached.map(|jar| Ok((jar.clone(), File::open(jar)?))).collect::<Result<_>>()?,
             sha256: class_path.sha256()?,
             class_path,
             java: java.clone(),
@@ -65,7 +65,7 @@ impl Installation {
         installation.derive().map(|()| installation)
     }
 
-    /// Instrumented classes come first. The checker's own jars give whatever the instrumented copy leaves out.
+    /// The class path of a worker. Instrumented classes come first, and the checker's jars supply the rest.
     pub(super) fn worker_class_path(&self) -> Result<OsString> {
         let [worker, rewritten] = self.entries.clone();
         let jar = rewritten.join(REWRITTEN_JAR);
@@ -77,12 +77,12 @@ impl Installation {
         read_text(&self.entries[1].join("classes.txt"))
     }
 
-    /// It is read when it is first needed, since most runs never ask.
+    /// The location of each edge. The table is read on first use, since most runs never ask for it.
     pub(crate) fn edge_map(&self) -> &EdgeMap {
         self.edge_map.get_or_init(|| EdgeMap::parse(&read_text(&self.entries[1].join("methods.txt"))))
     }
 
-    /// Says whether any file has gone or changed since the last call, in which case a run since then shows nothing.
+    /// Rebuilds the cached files if any has gone or changed. Returns whether it did, as the last run is then worthless.
     pub(super) fn restore(&mut self) -> Result<bool> {
         let is_damaged = self.inodes.iter().any(|(file, known)| inode(file) != *known);
         if is_damaged {
@@ -96,7 +96,7 @@ impl Installation {
     }
 
     fn put_back(&mut self) -> Result<()> {
-        for (path, jar) in self.held.iter_mut().filter(|(path, _)| !path.exists()) {
+        for (path, jar) in self.open_jars.iter_mut().filter(|(path, _)| !path.exists()) {
             let mut bytes = Vec::new();
             jar.rewind().and_then(|()| jar.read_to_end(&mut bytes))?;
             self.cache.store(path, &bytes)?;
@@ -115,7 +115,7 @@ impl Installation {
         let rewritten = tools.rewrite(self.rewriter, (&self.class_path, &self.sha256), REWRITTEN_JAR)?;
         self.entries = [tools.classes, rewritten];
         let derived = self.entries.iter().flat_map(WalkDir::new).flatten().map(walkdir::DirEntry::into_path);
-        let files = derived.chain(self.held.iter().map(|(path, _)| path.clone()));
+        let files = derived.chain(self.open_jars.iter().map(|(path, _)| path.clone()));
         self.inodes = files.map(|file| (file.clone(), inode(&file))).collect();
         Ok(())
     }

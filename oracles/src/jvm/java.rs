@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use crate::host::cache::beside_binary;
 use crate::{Cache, HOW_TO_INSTALL};
@@ -24,7 +25,7 @@ impl Java {
 
     /// The first suitable JDK beside the binary, in `JAVA_HOME`, on `PATH`, in the cache, or in the usual folders.
     pub fn find(cache: &Cache) -> Result<Java> {
-        // It comes with the worker compiled, and so may lack a compiler.
+        // A bundled JDK comes with the worker compiled, and so may lack a compiler.
         if let Some(bundled) = beside_binary("jdk").and_then(|folder| Java::runtime_in(&folder)) {
             return Ok(bundled);
         }
@@ -62,12 +63,12 @@ impl Java {
         })
     }
 
-    /// What `JAVA_HOME` would be.
+    /// The JDK's home folder, as for `JAVA_HOME`.
     pub fn home(&self) -> &Path {
         &self.home
     }
 
-    /// Such as `25.0.3`.
+    /// The JDK's version, such as `25.0.3`.
     pub fn version(&self) -> &str {
         &self.version
     }
@@ -78,11 +79,8 @@ impl Java {
     }
 }
 
-fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<PathBuf> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    entries.sort();
-    entries
+fn sorted_entries(folder: &Path) -> std::vec::IntoIter<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).sorted()
 }
 
 #[cfg(test)]

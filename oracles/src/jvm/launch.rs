@@ -1,4 +1,4 @@
-//! Starts JVMs that see nothing of the user's and leave nothing behind.
+//! Starts JVMs that are isolated from the user's environment and leave no files behind.
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -10,11 +10,11 @@ use anyhow::{Context, Result};
 
 use super::Java;
 use crate::Scratch;
-use crate::host::process::{Exit, finish, run_script};
+use crate::host::process::run_script;
 
-/// For every JVM.
+/// The flags of every JVM that runs a checker.
 const FLAGS: [&str; 10] = [
-    // Dies at once on the janitor's SIGTERM.
+    // The JVM dies at once on SIGTERM, which is how a scratch folder ends its processes.
     "-Xrs",
     "-Xss8m",
     // No collector threads, and no files outside the folder.
@@ -32,7 +32,8 @@ const FLAGS: [&str; 10] = [
     "-Djava.rmi.server.hostname=127.0.0.1",
 ];
 
-/// For glibc, which would otherwise give the solver's memory back after each run and fault it in again.
+/// Settings for glibc's allocator, which would otherwise release the solver's memory after each run and fault it in
+/// again.
 const KEEP_MEMORY: [(&str, &str); 3] =
     [("MALLOC_ARENA_MAX", "1"), ("MALLOC_MMAP_THRESHOLD_", "33554432"), ("MALLOC_TRIM_THRESHOLD_", "268435456")];
 
@@ -44,10 +45,7 @@ pub(crate) struct Launcher {
 
 impl Launcher {
     pub(super) fn new(java: Java) -> Result<Launcher> {
-        let scratch = Scratch::new()?;
-        // Without this file, TLC and Apalache ask the network whether to send usage statistics.
-        fs::write(scratch.folder("home/.tlaplus")?.join("esc.txt"), "NO_STATISTICS\n")?;
-        let launcher = Launcher { java, scratch };
+        let launcher = Launcher { java, scratch: Scratch::with_home()? };
         launcher.prepare(&[])?;
         Ok(launcher)
     }
@@ -86,19 +84,5 @@ impl Launcher {
     /// Runs a shell script with this JDK, and returns what it prints and its exit status.
     pub(crate) fn run_script(&self, script: &Path, timeout: Duration) -> Result<String> {
         run_script(script, Some((self.java.home(), self.java.version())), timeout)
-    }
-
-    /// Runs a main class in a JVM of its own.
-    pub(super) fn run(
-        &self,
-        flags: &[String],
-        class_path: &OsStr,
-        main_class: &str,
-        args: &[String],
-        timeout: Duration,
-    ) -> Result<Exit> {
-        let mut command = self.command(flags, class_path, main_class);
-        command.args(args);
-        finish(command, &self.log("fresh.log"), timeout)
     }
 }

@@ -12,9 +12,9 @@ pub use class_path::ClassPath;
 pub(crate) use installation::Installation;
 pub use java::Java;
 use launch::Launcher;
-pub(crate) use pool::{Job, Pool};
+pub(crate) use pool::Pool;
 
 pub(crate) use crate::host::process::Exit;
 
-/// Leaves out the optimising compiler, which takes a core for the first minute or so.
+/// The JVM flag that turns off the optimising compiler, which takes a core for the first minute or so.
 pub(crate) const QUICK_COMPILER: &str = "-XX:TieredStopAtLevel=1";

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::worker::{MAIN_CLASS, Worker};
 use super::{Exit, Installation, Launcher};
-use crate::library::Files;
+use crate::host::process::run_to_end;
+use crate::job::Job;
 
 const FLAGS: [&str; 5] = [
     // Nearly nothing outlives a run, so the fewer collections fall within one, the less is copied.
@@ -19,22 +20,19 @@ const FLAGS: [&str; 5] = [
     "-XX:+DisableExplicitGC",
 ];
 
-/// A campaign starts many JVMs at once, and has nothing to gain by haste.
-const GREETING_TIMEOUT: Duration = Duration::from_secs(120);
+/// The timeout of a worker's first run. It is long, because a campaign starts many JVMs at once.
+const WARM_UP_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// What one run is given.
-pub(crate) struct Job {
-    pub(crate) files: Files,
-    pub(crate) args: Vec<String>,
-}
-
+/// The JVMs of one checker: at most one warm worker, and the means to start others.
 pub(crate) struct Pool {
     pub(crate) installation: Installation,
     /// The main class that a worker calls.
     checker_class: &'static str,
     flags: Vec<String>,
     /// Each worker's first run, so that starting the JVM and loading classes take nothing of a case's time.
-    greeting: Job,
+    warm_up: Job,
+    /// The number of edges in the instrumented checker, once the first worker has run.
+    pub(crate) edges: usize,
     // Declared before the launcher, so that the worker is gone before its folder.
     idle: Option<Worker>,
     pub(crate) launcher: Launcher,
@@ -45,28 +43,41 @@ impl Pool {
         installation: Installation,
         checker_class: &'static str,
         flags: &[String],
-        greeting: Job,
+        warm_up: Job,
     ) -> Result<Pool> {
         let flags = FLAGS.map(String::from).into_iter().chain(flags.iter().cloned()).collect();
         let launcher = Launcher::new(installation.java.clone())?;
-        Ok(Pool { installation, checker_class, flags, greeting, idle: None, launcher })
+        Ok(Pool { installation, checker_class, flags, warm_up, edges: 0, idle: None, launcher })
     }
 
-    /// Starts a new worker, and says how its first run ended.
-    pub(crate) fn greet(&mut self) -> Result<Exit> {
+    /// Starts the first worker, and returns the output of its warm-up run. `explain_death` words the error for a worker
+    /// that dies, given the first line of its log.
+    pub(crate) fn start(&mut self, explain_death: fn(&str) -> String) -> Result<String> {
+        match self.start_worker()? {
+            Exit::Finished { output, probed, .. } => {
+                self.edges = probed.coverage.len();
+                Ok(output)
+            }
+            Exit::TimedOut { .. } => bail!("it does not answer"),
+            Exit::Died { status, output } => bail!(explain_death(output.lines().next().unwrap_or(&status))),
+        }
+    }
+
+    /// Starts a new worker, and says how its warm-up run ended.
+    fn start_worker(&mut self) -> Result<Exit> {
         self.retire();
-        self.launcher.prepare(&self.greeting.files)?;
+        self.launcher.prepare(&self.warm_up.files)?;
         let mut command = self.launcher.command(&self.flags, &self.installation.worker_class_path()?, MAIN_CLASS);
         command.arg(self.checker_class);
         let mut worker = Worker::start(command, self.launcher.log("worker.log"))?;
-        let exit = worker.run(&self.greeting.args, GREETING_TIMEOUT);
+        let exit = worker.run(&self.warm_up.args, WARM_UP_TIMEOUT);
         self.idle = worker.is_reusable().then_some(worker);
         Ok(exit)
     }
 
-    /// A worker may have been killed through no fault of the case, so the case gets a second one.
+    /// Runs a job on the warm worker. If that dies, perhaps through no fault of the case, a new one tries once more.
     pub(crate) fn run(&mut self, job: &Job, timeout: Duration) -> Result<Exit> {
-        self.with_all_files(|pool| match pool.run_once(job, timeout)? {
+        self.with_intact_cache(|pool| match pool.run_once(job, timeout)? {
             Exit::Died { .. } => pool.run_once(job, timeout),
             exit => Ok(exit),
         })
@@ -80,9 +91,11 @@ impl Pool {
         job: &Job,
         timeout: Duration,
     ) -> Result<Exit> {
-        self.with_all_files(|pool| {
+        self.with_intact_cache(|pool| {
             pool.launcher.prepare(&job.files)?;
-            pool.launcher.run(flags, &pool.installation.class_path.joined(), main_class, &job.args, timeout)
+            let mut command = pool.launcher.command(flags, &pool.installation.class_path.joined(), main_class);
+            command.args(&job.args);
+            run_to_end(command, &pool.launcher.log("fresh.log"), timeout)
         })
     }
 
@@ -91,8 +104,8 @@ impl Pool {
         self.idle = None;
     }
 
-    /// Repeats a run during which the cache was deleted.
-    fn with_all_files(&mut self, run: impl Fn(&mut Pool) -> Result<Exit>) -> Result<Exit> {
+    /// Makes a run, and repeats it if the cache was deleted meanwhile.
+    fn with_intact_cache(&mut self, run: impl Fn(&mut Pool) -> Result<Exit>) -> Result<Exit> {
         loop {
             let exit = run(self);
             if !self.installation.restore()? {
@@ -103,12 +116,10 @@ impl Pool {
     }
 
     fn run_once(&mut self, job: &Job, timeout: Duration) -> Result<Exit> {
-        let greeted = self.idle.is_none().then(|| self.greet()).transpose()?;
+        let warmed_up = self.idle.is_none().then(|| self.start_worker()).transpose()?;
         let Some(mut worker) = self.idle.take() else {
-            let status = "no worker starts".into();
-            return Ok(greeted
-                .filter(|exit| matches!(exit, Exit::Died { .. }))
-                .unwrap_or(Exit::Died { status, output: String::new() }));
+            let death = warmed_up.filter(|exit| matches!(exit, Exit::Died { .. }));
+            return Ok(death.unwrap_or(Exit::Died { status: "no worker starts".into(), output: String::new() }));
         };
         self.launcher.prepare(&job.files)?;
         let exit = worker.run(&job.args, timeout);

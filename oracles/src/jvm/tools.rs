@@ -1,4 +1,4 @@
-//! Our Java code: compiled once into the cache, where it also puts the rewritten checkers.
+//! Compiles the embedded Java sources and instruments checkers with them, both into the cache.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -17,7 +17,7 @@ const QUICK_START: [&str; 4] = [super::QUICK_COMPILER, "-XX:+UseSerialGC", "-XX:
 pub(super) struct Tools<'a> {
     java: &'a Java,
     cache: &'a Cache,
-    /// Of the sources, which also decide what a rewritten checker looks like.
+    /// The hash of the Java sources, which also decide what an instrumented checker looks like.
     hash: String,
     pub(super) classes: PathBuf,
 }
@@ -36,7 +36,8 @@ impl<'a> Tools<'a> {
         Ok(Tools { java, cache, hash, classes })
     }
 
-    /// The entry of the cache in which `rewriter` has written its copy of a checker with this hash, as `jar`.
+    /// Instruments a checker with the main class `rewriter`, unless that is cached. Returns the folder that holds
+    /// `jar`.
     pub(super) fn rewrite(&self, rewriter: &str, (checker, hash): (&ClassPath, &str), jar: &str) -> Result<PathBuf> {
         self.cache.entry(&format!("rewritten-{}-{}", &hash[..16], &self.hash[..16]), |scratch, entry| {
             let mut java = scratch.command(self.java.tool("java"));

@@ -20,12 +20,12 @@ pub(super) const MAIN_CLASS: &str = "tlafuzz.worker.Worker";
 /// More than the worker's heap, so a longer block means that the stream is corrupt.
 const MAX_BLOCK: u32 = 1 << 30;
 
-/// For a worker to say that a run is out of time, and to stop it. One that takes longer is killed.
-const TO_STOP: Duration = Duration::from_secs(5);
+/// The time that a worker gets to stop a run that has timed out and to reply. One that takes longer is killed.
+const STOP_GRACE: Duration = Duration::from_secs(5);
 
 pub(super) struct Worker {
     process: Child,
-    /// Its standard input and output. Unlike a pipe, a socket has timeouts.
+    /// The worker's standard input and output. Unlike a pipe, a socket has timeouts.
     socket: UnixStream,
     log: PathBuf,
     is_reusable: bool,
@@ -50,7 +50,7 @@ impl Worker {
                 Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout }
             }
             Err(_) => {
-                let status = self.process.wait_timeout(TO_STOP).ok().flatten();
+                let status = self.process.wait_timeout(STOP_GRACE).ok().flatten();
                 let status = status.map_or("it stopped answering".into(), |status| status.to_string());
                 Exit::Died { status, output: read_text(&self.log) }
             }
@@ -65,7 +65,7 @@ impl Worker {
         }
         let started = Instant::now();
         self.socket.write_all(&request)?;
-        let mut reply = BufReader::new(Until { socket: &self.socket, deadline: started + timeout + TO_STOP });
+        let mut reply = BufReader::new(Until { socket: &self.socket, deadline: started + timeout + STOP_GRACE });
         let (status, is_reusable) = (read_number(&mut reply)? as i32, read_number(&mut reply)? == 1);
         let (is_out_of_time, waited) = (read_number(&mut reply)? == 1, started.elapsed());
         let output = String::from_utf8_lossy(&read_block(&mut reply)?).into_owned();
@@ -86,7 +86,7 @@ impl Drop for Worker {
     }
 }
 
-/// Reads up to a fixed moment. libFuzzer's timer interrupts a read, and would restart a plain timeout for ever.
+/// A reader with a fixed deadline. libFuzzer's timer interrupts a read, and would restart a plain timeout for ever.
 struct Until<'s> {
     socket: &'s UnixStream,
     deadline: Instant,

@@ -1,11 +1,11 @@
-//! The Informal Trace Format.
+//! Reads and writes the Informal Trace Format (ITF), Apalache's JSON form of a trace.
 
 use serde_json::{Map, Value as Json, json};
 use tlafuzz_core::Value;
 
 use super::Trace;
 
-/// As Apalache writes a model value.
+/// The prefix with which Apalache writes a model value.
 const MODEL_VALUE: &str = "ModelValue_";
 
 /// The key of a value that the format cannot hold, such as an infinite set.
@@ -62,20 +62,19 @@ fn from_json(json: &Json, types: &str) -> Result<Value, String> {
         Json::Bool(value) => Value::Bool(*value),
         Json::Number(number) => Value::Int(number.as_i64().ok_or_else(unlisted)?),
         Json::String(text) => {
-            text.strip_prefix(MODEL_VALUE).map_or_else(|| Value::Str(text.into()), |own| Value::Model(own.into()))
+            text.strip_prefix(MODEL_VALUE).map_or_else(|| Value::Str(text.into()), |name| Value::Model(name.into()))
         }
         Json::Array(_) => Value::tuple(all(json)?),
         Json::Object(fields) => match fields.iter().next().map(|(key, inner)| (key.as_str(), inner)) {
             Some(("#bigint", digits)) => {
-                Value::Int(digits.as_str().and_then(|own| own.parse().ok()).ok_or_else(unlisted)?)
+                Value::Int(digits.as_str().and_then(|text| text.parse().ok()).ok_or_else(unlisted)?)
             }
             Some(("#set", members)) => Value::set(all(members)?),
             Some(("#tup", items)) => Value::tuple(all(items)?),
             Some(("#map", pairs)) => {
                 let pair = |pair: &Json| Ok((from_json(&pair[0], types)?, from_json(&pair[1], types)?));
-                Value::function(
-                    pairs.as_array().ok_or_else(unlisted)?.iter().map(pair).collect::<Result<Vec<_>, String>>()?,
-                )
+                let pairs = pairs.as_array().ok_or_else(unlisted)?;
+                Value::function(pairs.iter().map(pair).collect::<Result<Vec<_>, String>>()?)
             }
             Some(("tag", Json::String(tag))) if fields.len() == 2 && is_tag(tag, types) => {
                 Value::function([(Value::Str(tag.into()), from_json(&json["value"], types)?)])
@@ -90,7 +89,8 @@ fn from_json(json: &Json, types: &str) -> Result<Value, String> {
     })
 }
 
-/// A variant is written like the record `[tag, value]`, and only the variables' types tell them apart.
+/// Whether the variables' types name a variant with this tag. Nothing else tells a variant from a record `[tag,
+/// value]`.
 fn is_tag(tag: &str, types: &str) -> bool {
     let is_whole = |(at, _): (usize, &str)| !types[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
     !["", "Set", "Seq"].contains(&tag) && types.match_indices(&format!("{tag}(")).any(is_whole)

@@ -15,7 +15,7 @@ use crate::Unreadable;
 pub struct Trace(pub(crate) Vec<BTreeMap<String, Value>>);
 
 impl Trace {
-    /// Some states of a case.
+    /// A trace of these states, whose values are in the order of the case's variables.
     pub fn new(case: &Case, states: &[State]) -> Trace {
         let variables = case.variables();
         let named =
@@ -39,13 +39,13 @@ impl Trace {
         if trace.0.is_empty() { Err("it holds no trace".into()) } else { Ok(trace) }
     }
 
-    /// Reads ITF, and gives its states in the order of a case's variables. Other names, such as constants', are left out.
+    /// Reads ITF into states with the values in the order of a case's variables. Other names are left out.
     pub(crate) fn states_in(itf: &str, case: &Case) -> Result<Vec<State>, Unreadable> {
-        let sorted = |cause: String| match cause.contains(itf::UNSERIALIZABLE) {
+        let classified = |cause: String| match cause.contains(itf::UNSERIALIZABLE) {
             true => Unreadable::Legal(cause),
             false => Unreadable::Garbled(cause),
         };
-        let (trace, variables) = (Trace::read(itf).map_err(sorted)?, case.variables());
+        let (trace, variables) = (Trace::read(itf).map_err(classified)?, case.variables());
         let ordered = |state: &BTreeMap<String, Value>| {
             let value = |name: &&str| {
                 state.get(*name).cloned().ok_or_else(|| Unreadable::Garbled(format!("{name} is missing")))
@@ -55,12 +55,12 @@ impl Trace {
         trace.0.iter().map(ordered).collect()
     }
 
-    /// As JSON in the Informal Trace Format.
+    /// The trace as JSON in the Informal Trace Format.
     pub fn to_itf(&self) -> String {
         itf::write(self)
     }
 
-    /// The first step and variable at which two traces differ, given what to call each.
+    /// Describes the first step and variable at which two traces differ. `names` says what to call each trace.
     pub fn first_difference(&self, other: &Trace, names: [&str; 2]) -> Option<String> {
         let show = |value: Option<&Value>| value.map_or("missing".into(), Value::to_string);
         for (step, (left, right)) in self.0.iter().zip(&other.0).enumerate() {

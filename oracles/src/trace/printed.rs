@@ -1,5 +1,6 @@
 //! Reads states and values as TLC prints them.
 
+use itertools::Itertools;
 use tlafuzz_core::{State, Value};
 use tlafuzz_tla::parse::is_term;
 
@@ -12,7 +13,7 @@ const TOO_DEEP: &str = "a value is nested too deeply";
 const MAX_PARSED_BYTES: usize = 100_000;
 const MAX_INTERVAL: i64 = 1_000_000;
 
-/// The trace in output that someone has saved, which need not be of `-tool`.
+/// Reads the trace in TLC's saved output, with or without `-tool`.
 pub(super) fn read_trace(output: &str) -> Result<Trace, String> {
     let is_heading = |line: &str| {
         let numbered = line.strip_prefix("State ").unwrap_or(line).split_once(": <");
@@ -20,9 +21,7 @@ pub(super) fn read_trace(output: &str) -> Result<Trace, String> {
     };
     let (mut lines, mut states) = (output.lines().map(str::trim_end), Vec::new());
     while lines.any(is_heading) {
-        let block: Vec<&str> =
-            lines.by_ref().take_while(|line| !line.is_empty() && !line.starts_with("@!@!@")).collect();
-        let block = block.join("\n");
+        let block = lines.by_ref().take_while(|line| !line.is_empty() && !line.starts_with("@!@!@")).join("\n");
         let state = equations(&block).map_err(|cause| format!("step {}: {cause}", states.len()))?;
         states.push(state.into_iter().map(|(name, value)| (name.to_owned(), value)).collect());
     }
@@ -41,12 +40,13 @@ fn equations(text: &str) -> Result<Vec<(&str, Value)>, String> {
     Ok(equations)
 }
 
-/// The same, in the order of `variables`.
+/// Reads a printed state, and returns its values in the order of `variables`.
 pub(crate) fn state(text: &str, variables: &[&str]) -> Result<State, Unreadable> {
     // TLC prints some sets as they were written, such as `SUBSET S`, and those are still TLA+.
     let is_legal = |cause: &str| cause == TOO_DEEP || text.len() > MAX_PARSED_BYTES || is_term(text);
-    let sorted = |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
-    let mut equations = equations(text).map_err(sorted)?;
+    let classified =
+        |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
+    let mut equations = equations(text).map_err(classified)?;
     let mut take = |variable: &&str| {
         let found = equations.iter().position(|(name, _)| name == variable);
         found.map(|index| equations.swap_remove(index).1).ok_or_else(|| format!("{variable} is missing"))
@@ -84,13 +84,13 @@ impl<'t> Reader<'t> {
             let high = self.integer().filter(|high| high.saturating_sub(low) <= MAX_INTERVAL);
             return high
                 .map(|high| Value::set((low..=high).map(Value::Int)))
-                .ok_or_else(|| self.complaint("an interval's end"));
+                .ok_or_else(|| self.expected("an interval's end"));
         }
         match self.word() {
             "TRUE" => Ok(Value::Bool(true)),
             "FALSE" => Ok(Value::Bool(false)),
             "BOOLEAN" => Ok(Value::set([false, true].map(Value::Bool))),
-            "" | "SUBSET" | "UNION" | "Nat" | "Int" | "STRING" | "Seq" => Err(self.complaint("a listed value")),
+            "" | "SUBSET" | "UNION" | "Nat" | "Int" | "STRING" | "Seq" => Err(self.expected("a listed value")),
             name => Ok(Value::Model(name.into())),
         }
     }
@@ -155,14 +155,12 @@ impl<'t> Reader<'t> {
     }
 
     fn expect(&mut self, token: &str) -> Result<(), String> {
-        if self.eat(token) { Ok(()) } else { Err(self.complaint(&format!("`{token}`"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
-    fn complaint(&self, expected: &str) -> String {
-        format!(
-            "expected {expected} before `{}`",
-            self.rest.trim_ascii().lines().next().unwrap_or_default().chars().take(40).collect::<String>()
-        )
+    fn expected(&self, wanted: &str) -> String {
+        let line = self.rest.trim_ascii().lines().next().unwrap_or_default();
+        format!("expected {wanted} before `{line:.40}`")
     }
 }
 

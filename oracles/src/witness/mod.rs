@@ -1,4 +1,4 @@
-//! A checker's own part of a witness: its input files, and a script that runs it on them.
+//! Writes a checker's part of a witness: its input files, and a script that runs it on them.
 
 mod script;
 
@@ -6,18 +6,18 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub(crate) use script::{Script, words};
+pub(crate) use script::{Script, shell_words};
 use tlafuzz_core::{Case, Prediction};
 
 use crate::{Disagreement, Report};
 
-/// What a checker is given to write its part of a witness from.
+/// The facts of a finding from which a checker writes its part of a witness.
 pub struct Evidence<'e> {
-    /// Of the finding.
+    /// The id of the finding.
     pub id: &'e str,
     /// The case that the checker is wrong about.
     pub case: &'e Case,
-    /// Its right answer, if it has one.
+    /// The right answer for that case, if the interpreter has one.
     pub prediction: Option<&'e Prediction>,
     /// What is wrong.
     pub wrong: &'e Disagreement,
@@ -30,12 +30,12 @@ pub struct Evidence<'e> {
 }
 
 impl Evidence<'_> {
-    /// Runs the witness's script, unless there is no time for that.
+    /// Runs the witness's script and returns what it prints, if a transcript is wanted.
     pub(crate) fn transcript(&self, run_script: impl FnOnce() -> Result<String>) -> Result<Option<String>> {
         self.has_transcript.then(run_script).transpose()
     }
 
-    /// The defect's own case, and then the others.
+    /// The finding's case and then the further ones, each with its purpose and its prediction.
     pub(crate) fn cases(&self) -> Vec<(&'static str, &Case, Option<&Prediction>)> {
         let others = self.checks.iter().map(|(purpose, case, prediction)| (*purpose, case, Some(prediction)));
         [("the model", self.case, self.prediction)].into_iter().chain(others).collect()

@@ -1,85 +1,88 @@
-//! `run.sh`: the common part, a checker's own, and one line for each check.
+//! Builds a witness's `run.sh` from the common part, the checker's part, and one line for each check.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tlafuzz_core::Case;
+use itertools::Itertools;
+use tlafuzz_core::{Case, Prediction};
 
-use super::Evidence;
+use super::{Evidence, write_files};
+use crate::job::Job;
 use crate::{Ending, Symptom};
 
 const COMMON: &str = include_str!("../../witness/run.sh");
 
-/// Arguments for a shell, quoted where they need it.
-pub(crate) fn words(args: &[impl AsRef<str>]) -> String {
+/// Joins arguments into a shell command line, and quotes those that need it.
+pub(crate) fn shell_words(args: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let is_plain = |text: &str| {
         !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=./:+".contains(&byte))
     };
     let quoted =
         |text: &str| if is_plain(text) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) };
-    args.iter().map(|arg| quoted(arg.as_ref())).collect::<Vec<_>>().join(" ")
+    args.into_iter().map(|arg| quoted(arg.as_ref())).join(" ")
 }
 
-/// After which the script takes a run on a small case for a hang.
+/// The seconds after which the script counts a run as a hang.
 const HANG_SECONDS: u32 = 20;
 
+/// A `run.sh` that is being put together.
 pub(crate) struct Script {
-    /// In seconds, if the defect is a hang.
+    /// The time limit of a run in seconds, if the defect is a hang.
     limit: Option<u32>,
+    /// The checks. The first is that of the finding's case.
     lines: Vec<String>,
 }
 
 impl Script {
-    pub(crate) fn for_symptom(symptom: Symptom) -> Script {
-        Script { limit: (symptom == Symptom::Hang).then_some(HANG_SECONDS), lines: Vec::new() }
-    }
-
-    /// Puts a line before the others.
-    pub(crate) fn line_first(&mut self, line: &[&str]) {
-        self.lines.insert(0, words(line));
-    }
-
-    /// An error on a case that had a verdict is more likely a broken build than the defect.
-    pub(crate) fn check_first(
-        &mut self,
-        purpose: &str,
-        case: &Case,
-        answers: &str,
-        error_is_defect: bool,
-        args: &[String],
-    ) {
-        let purpose = format!("{}.tla: {purpose}", case.name());
-        let (answers, error_is_defect) =
-            if case.rule_violation().is_some() { ("an error", true) } else { (answers, error_is_defect) };
-        let head = ["check", &purpose, answers, if error_is_defect { "defect" } else { "unusable" }];
-        self.line_first(&head.into_iter().chain(args.iter().map(String::as_str)).collect::<Vec<_>>());
-    }
-
-    /// Ends it with what the verdict of the model cannot show.
-    pub(crate) fn finish(&mut self, evidence: &Evidence<'_>, variant_args: impl FnOnce(&Case) -> Vec<String>) {
+    /// Writes the files of each case of the evidence into `folder`, and makes a check for each.
+    ///
+    /// `plan` gives the run of a case and, if the case has a prediction, its right answers in the script's words.
+    pub(crate) fn new(
+        evidence: &Evidence<'_>,
+        folder: &Path,
+        plan: impl Fn(&Case, Option<&Prediction>) -> (Job, Option<String>),
+    ) -> Result<Script> {
         let Evidence { case, wrong, report, .. } = evidence;
+        let mut lines = Vec::new();
+        // The finding's case is written last, so that its files replace any of the same name.
+        for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
+            let (job, answers) = plan(case, prediction);
+            let must_refuse = case.rule_violation().is_some();
+            let answers = if must_refuse { "an error" } else { answers.as_deref().unwrap_or("no crash") };
+            // Where the finding is a wrong verdict, an error on its case more likely means a broken build.
+            let error_is_defect = must_refuse || index > 0 || !matches!(report.ending, Ending::Verdict(_));
+            let purpose = format!("{}.tla: {purpose}", case.name());
+            let head = ["check", &purpose, answers, if error_is_defect { "defect" } else { "unusable" }];
+            lines.insert(0, shell_words(head.into_iter().chain(job.args.iter().map(String::as_str))));
+            write_files(folder, job.files)?;
+        }
+        // A verdict alone shows neither a difference from the equivalent variant nor a wrong diagnosis.
         if let Some(variant) = case.variant() {
-            self.lines.push(words(&[vec!["check_twin".to_owned()], variant_args(&variant)].concat()));
+            lines.push(shell_words(["check_twin".to_owned()].into_iter().chain(plan(&variant, None).0.args)));
         } else if let (Symptom::WrongDiagnosis, Ending::Failed(_, message)) = (wrong.symptom(), &report.ending) {
             let said = message.split(' ').filter(|word| report.output.contains(word) && word.len() > 3);
-            self.lines.push(words(&["forbid_words"].into_iter().chain(said).collect::<Vec<_>>()));
+            lines.push(shell_words(["forbid_words"].into_iter().chain(said)));
         }
+        Ok(Script { limit: (wrong.symptom() == Symptom::Hang).then_some(HANG_SECONDS), lines })
     }
 
+    /// Adds a line straight after the check of the finding's case, where it sees the output of that run.
+    pub(crate) fn after_first_check(&mut self, line: [&str; 2]) {
+        self.lines.insert(1, shell_words(line));
+    }
+
+    /// Writes the script into `folder`, and returns its absolute path. `build` is the checker that it runs by default.
     pub(crate) fn write(&self, checker_part: &str, build: &str, folder: &Path) -> Result<PathBuf> {
         let checker_part = checker_part.split_once('\n').map_or("", |(_, after_directive)| after_directive).trim_end();
-        let mut text = COMMON.to_owned();
-        // Last place first, so that nothing that is put in is taken for a place.
-        let (checks, limit) =
-            (self.lines.join("\n"), self.limit.map(|seconds| seconds.to_string()).unwrap_or_default());
-        for (place, part) in
-            [("@CHECKS@", &*checks), ("@CHECKER@", checker_part), ("@LIMIT@", &limit), ("@BUILD@", &words(&[build]))]
-        {
-            text = text.replacen(place, part, 1);
-        }
-        super::write_files(folder, [("run.sh".to_owned(), text)])?;
+        // The last placeholder is filled first, so that no inserted text is taken for a placeholder.
+        let text = COMMON
+            .replacen("@CHECKS@", &self.lines.join("\n"), 1)
+            .replacen("@CHECKER@", checker_part, 1)
+            .replacen("@LIMIT@", &self.limit.map(|seconds| seconds.to_string()).unwrap_or_default(), 1)
+            .replacen("@BUILD@", &shell_words([build]), 1);
+        write_files(folder, [("run.sh".to_owned(), text)])?;
         let file = std::path::absolute(folder.join("run.sh"))?;
         Ok(fs::set_permissions(&file, fs::Permissions::from_mode(0o755)).map(|()| file)?)
     }

@@ -28,14 +28,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 import tlafuzz.runtime.Edges;
 
-/** Counts each method entry, arm of a branch, switch target and exception handler. */
+/** Inserts a coverage probe at each method entry, arm of a branch, switch target and exception handler. */
 final class EdgeProbes {
     private static final ClassDesc EDGES = ClassDesc.of(Edges.class.getName());
     private static final MethodTypeDesc HIT = MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int);
 
     private final StringBuilder classes = new StringBuilder();
     private final StringBuilder methods = new StringBuilder();
-    /** Of the class in hand. */
+    /** The probed methods of the class that is being rewritten. */
     private final List<MethodProbes> probed = new ArrayList<>();
 
     private int count;
@@ -46,7 +46,7 @@ final class EdgeProbes {
         return count;
     }
 
-    /** Gives the edges that were numbered since the last call to a class. */
+    /** Records that the edges numbered since the last call belong to this class. */
     void endClass(String internalName) {
         String name = internalName.replace('/', '.');
         if (count > listed) {

@@ -35,10 +35,10 @@ final class ErrorProbes implements CodeTransform {
                 .collect(Collectors.toSet());
     }
 
-    /** For the class with this internal name. */
+    /** The transform that adds the probes to the class with this internal name. */
     static ClassTransform transform(String className) {
         return (out, member) -> {
-            // JavaCC's lookahead throws to end each scan.
+            // JavaCC's lookahead methods are skipped, since they throw to end each scan.
             if (member instanceof MethodModel method && !method.methodName().stringValue().startsWith("jj_")) {
                 boolean isReporter = REPORTERS.contains(className + "." + method.methodName());
                 out.transformMethod(method, (builder, element) -> {

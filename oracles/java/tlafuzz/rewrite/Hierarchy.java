@@ -14,7 +14,7 @@ public final class Hierarchy {
 
     /** A reader and writer of class files that knows the classes among these entries and the JDK's. */
     public static ClassFile classFileFor(Map<String, byte[]> entries) {
-        // First, since on some JDK 25 builds java.lang.constant fails to initialise from any other class.
+        // This comes first: on some JDK 25 builds, java.lang.constant fails to initialise from any other class.
         ClassHierarchyInfo unknown = ClassHierarchyInfo.ofClass(ConstantDescs.CD_Object);
         ClassHierarchyResolver resolver = ClassHierarchyResolver.ofResourceParsing(type -> {
                     byte[] bytes = entries.get(fileName(type));

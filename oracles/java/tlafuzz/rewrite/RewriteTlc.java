@@ -29,7 +29,7 @@ public final class RewriteTlc {
             "tlc2/tool/queue/StateQueue.needsWaiting",
             "tlc2/util/BufferedRandomAccessFile.");
 
-    /** JavaCC's lookahead. It runs many times for each token, and the productions have the same choices. */
+    /** JavaCC's lookahead gets no probes: it runs many times for each token, and repeats the productions' choices. */
     private static final String LOOKAHEAD = "tla2sany/parser/TLAplusParser.jj_";
 
     private RewriteTlc() {}
@@ -74,7 +74,10 @@ public final class RewriteTlc {
                 && UNSTEADY.stream().noneMatch(name::startsWith);
     }
 
-    /** An enum is set up once in a JVM, so its edges would go to whichever run a new worker gets first. */
+    /**
+     * Whether a method initialises a class or an enum. An enum is set up only once in a JVM, so its edges would go to
+     * whichever run a new worker gets first.
+     */
     private static boolean isSetUp(ClassModel owner, String method) {
         return method.equals(Statics.INITIALISER)
                 || method.equals(ConstantDescs.CLASS_INIT_NAME)

@@ -26,7 +26,7 @@ final class StandardModules {
         }
     }
 
-    /** Every token keeps its line and column, since TLC's messages give those. */
+    /** Blanks the comments. Every token keeps its line and column, since TLC's messages give those. */
     private static String withoutComments(String text) {
         var kept = new StringBuilder();
         int at = 0;
@@ -57,7 +57,7 @@ final class StandardModules {
         return at;
     }
 
-    /** A string is taken whole, since it may look like the start of a comment. */
+    /** The end of one character or of a whole string, since a string may hold what looks like a comment. */
     private static int endOfToken(String text, int start) {
         int at = start + 1;
         while (text.charAt(start) == '"' && at < text.length() && text.charAt(at++) != '"') {

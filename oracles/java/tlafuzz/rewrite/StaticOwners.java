@@ -51,12 +51,12 @@ final class StaticOwners {
                 .findFirst();
     }
 
-    /** The names, one a line, in the order of their numbers. */
+    /** The names of the classes to reset, one a line, in the order of their numbers. */
     String table() {
         return numbers.keySet().stream().map(name -> name.replace('/', '.')).collect(Collectors.joining("\n"));
     }
 
-    /** An initialiser counts even with no field to set: it may register something with another class. */
+    /** Whether a class is initialised anew for each run. Even without fields, an initialiser may have side effects. */
     private boolean needsReset(ClassModel model) {
         if (model == null || model.flags().has(AccessFlag.ENUM) || model.flags().has(AccessFlag.SYNTHETIC)) {
             return false;

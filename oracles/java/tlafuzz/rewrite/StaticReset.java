@@ -63,7 +63,7 @@ final class StaticReset implements ClassTransform {
         }
     }
 
-    /** Private, because TLC takes each public static method of a module's class for an operator. */
+    /** Adds the new initialiser. It is private, as TLC takes a module class's public static methods for operators. */
     @Override
     public void atEnd(ClassBuilder out) {
         if (!isReset) {
@@ -119,13 +119,13 @@ final class StaticReset implements ClassTransform {
         public void accept(CodeBuilder code, CodeElement element) {
             if (element instanceof FieldInstruction access
                     && (access.opcode() == Opcode.GETSTATIC || access.opcode() == Opcode.PUTSTATIC)) {
-                // A class is initialised by the time its own code runs, but an interface's default method may come first.
+                // A class is initialised before its code runs, but an interface may not be before a default method.
                 owners.declarer(access.owner(), access.name().stringValue())
                         .filter(declarer -> isInterface || !declarer.equals(self.thisClass()))
                         .ifPresent(declarer -> ensure(code, declarer));
             }
             code.with(element);
-            // Before the constructor's arguments are evaluated, as in the JVM.
+            // The class is initialised before the constructor's arguments are evaluated, as in the JVM.
             if (element instanceof NewObjectInstruction creation) {
                 ensure(code, creation.className());
             }

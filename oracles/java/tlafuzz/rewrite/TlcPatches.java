@@ -33,7 +33,7 @@ final class TlcPatches implements ClassTransform {
             "java/lang/invoke/MethodHandles$Lookup.unreflect(Ljava/lang/reflect/Method;)",
             "java/lang/invoke/MethodHandle.asSpreader(Ljava/lang/Class;I)");
 
-    /** Methods that do nothing but report success. The last looks for PlusCal, which no case holds. */
+    /** Methods whose body is replaced by one that just succeeds. The last looks for PlusCal, which no case holds. */
     private static final Set<String> STUBBED = Set.of(
             "tlc2/tool/management/TLCStandardMBean.registerMBean",
             "tlc2/tool/management/TLCStandardMBean.unregister",

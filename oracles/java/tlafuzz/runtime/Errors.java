@@ -25,7 +25,7 @@ public final class Errors {
         for (int depth = 0; depth < MAX_FRAMES && root.getCause() != null; depth++) {
             root = root.getCause();
         }
-        // The checker looks for optional classes on every run.
+        // A missing class is no error: the checker looks for optional classes on every run.
         if (root != SEEN.peekLast() && !(root instanceof Exit) && !(root instanceof ClassNotFoundException)) {
             if (SEEN.size() == MAX_ERRORS) {
                 SEEN.removeFirst();

@@ -11,7 +11,7 @@ public final class Exit extends Error {
         super(null, null, false, false);
     }
 
-    /** The status is kept here, since the checker may catch the error and exit again. */
+    /** Makes the error for an exit. The first status is kept, since the checker may catch the error and exit again. */
     static synchronized Exit with(int status) {
         if (firstStatus == null) {
             firstStatus = status;
@@ -19,7 +19,7 @@ public final class Exit extends Error {
         return new Exit();
     }
 
-    /** Called on each round of a loop in the checker, since no other thread can end one. */
+    /** Ends this thread if the run is being stopped. Each loop calls it, since no thread can end another. */
     public static void ifStopping() {
         if (stopping) {
             throw new Exit();

@@ -19,36 +19,36 @@ public final class Hooks {
 
     private Hooks() {}
 
-    /** Ends the run, not the JVM. */
+    /** Replaces {@link System#exit}, and ends the run rather than the JVM. */
     public static void exit(int status) {
         throw Exit.with(status);
     }
 
-    /** The same for {@link Runtime#exit}. */
+    /** Replaces {@link Runtime#exit}, and ends the run rather than the JVM. */
     public static void exit(Runtime runtime, int status) {
         exit(status);
     }
 
-    /** The same for {@link Runtime#halt}. */
+    /** Replaces {@link Runtime#halt}, and ends the run rather than the JVM. */
     public static void halt(Runtime runtime, int status) {
         exit(status);
     }
 
-    /** Old builds never shut down the pool that prints a lasso, so its threads end once they are idle. */
+    /** Makes a pool whose idle threads end, since old builds of TLC never shut down the pool that prints a lasso. */
     public static ExecutorService newFixedThreadPool(int threads) {
         var pool = new ThreadPoolExecutor(threads, threads, 1, TimeUnit.MILLISECONDS, new LinkedBlockingQueue<>());
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 
-    /** Loading a class by name initialises it. */
+    /** Loads a class by name and initialises it for this run, as {@link Class#forName(String)} would in a new JVM. */
     public static Class<?> forName(String name) throws ClassNotFoundException {
         Class<?> type = Class.forName(name);
         Statics.ensure(type);
         return type;
     }
 
-    /** The JVM compiles a class for each hot handle, so with new handles in each run the JIT never rests. */
+    /** Caches method handles. The JVM compiles a class for each hot handle, so new ones would keep the JIT busy. */
     public static MethodHandle unreflect(MethodHandles.Lookup lookup, Method method) throws IllegalAccessException {
         MethodHandle handle = HANDLES.get(method);
         if (handle == null) {
@@ -58,7 +58,7 @@ public final class Hooks {
         return handle;
     }
 
-    /** Cached for the same reason as {@link #unreflect}. */
+    /** Caches spreader handles, so that the JVM does not compile new ones in each run. */
     public static MethodHandle asSpreader(MethodHandle target, Class<?> arrayType, int length) {
         return SPREADERS.computeIfAbsent(
                 new Spreader(target, arrayType, length), key -> target.asSpreader(arrayType, length));

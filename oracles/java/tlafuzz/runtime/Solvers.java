@@ -14,12 +14,12 @@ public final class Solvers {
         OPEN.add(context);
     }
 
-    /** Called before the checker closes one. */
+    /** Called before the checker closes a context. */
     public static void closed(AutoCloseable context) {
         OPEN.remove(context);
     }
 
-    /** Closes the rest. */
+    /** Closes the contexts that the checker has left open. */
     public static void closeAll() throws Exception {
         for (AutoCloseable context : OPEN) {
             OPEN.remove(context);

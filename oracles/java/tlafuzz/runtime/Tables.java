@@ -7,10 +7,10 @@ import java.nio.charset.StandardCharsets;
 
 /** The files in which a rewritten jar describes itself. */
 public final class Tables {
-    /** The number of edges. */
+    /** The file that holds the number of edges. */
     public static final String EDGES = "tlafuzz/edges.txt";
 
-    /** The classes whose static state is reset, one a line, in the order of their numbers. */
+    /** The file that lists the classes whose static state is reset, one a line, in the order of their numbers. */
     public static final String STATICS = "tlafuzz/statics.txt";
 
     private Tables() {}

@@ -8,7 +8,7 @@ import tlafuzz.runtime.Solvers;
 
 /** Apalache's main method, for a JVM that outlives the run. */
 public final class ApalacheMain {
-    /** Above the ids that Apalache's static objects take when they are loaded. */
+    /** The first id of a run. It is above those that Apalache's static objects take when they are loaded. */
     private static final long FIRST_ID = 1 << 20;
 
     private ApalacheMain() {}
@@ -26,7 +26,7 @@ public final class ApalacheMain {
         }
     }
 
-    /** Ids are hashed, so with the same ones a case takes the same edges. */
+    /** Resets Apalache's id counter. Ids are hashed, so a case takes the same edges only if it gets the same ids. */
     private static void restartIds() {
         try {
             Class<?> ids = Class.forName("at.forsyte.apalache.tla.lir.UID$");

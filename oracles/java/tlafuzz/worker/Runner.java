@@ -14,8 +14,8 @@ import tlafuzz.runtime.Statics;
 /** Runs a rewritten main class as if its JVM had just started. */
 final class Runner {
     /**
-     * How a run ended, and whether it left the JVM fit for another. If it ran out of time, {@code stuckIn} has a line for
-     * each method that its busy threads were in. Otherwise it is null.
+     * How a run ended, and whether it left the JVM fit for another. If it ran out of time, {@code stuckIn} has a line
+     * for each method that its busy threads were in. Otherwise it is null.
      */
     record Result(int status, boolean reusable, String stuckIn) {}
 
@@ -25,10 +25,10 @@ final class Runner {
     /** How long the threads of a run that is out of time get to unwind. */
     private static final Duration UNWINDING = Duration.ofSeconds(1);
 
-    /** The stacks of a run that is out of time are read this often, a few milliseconds apart. */
+    /** How many times the stacks of a run that is out of time are sampled, a few milliseconds apart. */
     private static final int SAMPLES = 5;
 
-    /** Idle threads do no harm until there are many. */
+    /** The number of leftover threads at which the JVM is no longer reused. A few idle ones do no harm. */
     private static final int MAX_IDLE_THREADS = 64;
 
     private final Method main;
@@ -116,7 +116,7 @@ final class Runner {
         }
     }
 
-    /** A thread still at work would read the next run's static fields and add to its coverage. */
+    /** Whether the leftover threads are few and idle. A busy one would share the next run's statics and coverage. */
     private boolean othersSettle() throws InterruptedException {
         List<Thread> left = liveThreads();
         for (Thread thread : left) {

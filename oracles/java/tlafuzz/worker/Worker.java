@@ -60,7 +60,7 @@ public final class Worker {
                 Duration timeout = Duration.ofMillis(requests.readInt());
                 String[] commandLine = readRequest(requests);
                 output.reset();
-                // Set each time, in case the checker set its own.
+                // The streams are set for each run, in case the checker replaced them.
                 System.setOut(console);
                 System.setErr(console);
                 Runner.Result result = runner.run(commandLine, timeout);
@@ -78,7 +78,7 @@ public final class Worker {
         }
     }
 
-    /** Native code can leak outside the heap. Only Linux tells the resident size this cheaply. */
+    /** Whether native code has leaked too much memory outside the heap. Only Linux tells the resident size cheaply. */
     private static boolean isBloated() throws IOException {
         Path statm = Path.of("/proc/self/statm");
         long limit = Runtime.getRuntime().maxMemory() + MAX_NATIVE_BYTES;

@@ -1,25 +1,25 @@
-//! What Apalache does not take, and how it says so.
+//! The capabilities that Apalache lacks, and the messages by which it says so.
 
 use tlafuzz_core::{Case, Dialect, LanguageRule, Need};
 
 use crate::answer::diagnosis::Sign;
 use crate::{Capabilities, Failure};
 
-/// Refused wherever they are used.
+/// Capabilities that Apalache refuses wherever they are used.
 const REFUSED: [&str; 7] = ["recursion", "enabled", "seq", "strings", "sort-seq", "permutations", "sub-bag"];
 
-/// Refused in most places, with a message that may not say which limit it is.
+/// Capabilities that Apalache refuses in most places, with a message that may not say which one it lacks.
 const MOSTLY_REFUSED: [&str; 6] =
     ["variable-range", "guarded-arithmetic", "lazy-sets", "loose-assignments", "mixed-kinds", "infinite-sets"];
 
-/// Refused in forms that people write, and that tlafuzz does not generate.
+/// Capabilities that Apalache refuses only in forms that people write and tlafuzz does not generate.
 const PARTLY_REFUSED: [&str; 5] = ["constants", "instances", "constant-formula", "weak-fair", "strong-fair"];
 
 const IGNORED: [&str; 6] =
     ["fairness", "temporal-binders", "constraints", "reductions", "to-string", "repeatable-choice"];
 
-/// A part of a message, and the need that makes it right.
-const MESSAGES: [(&str, &str); 13] = [
+/// A part of an error message, and the missing capability that it reports.
+const LIMIT_MESSAGES: [(&str, &str); 13] = [
     ("Annotation required", "implicit-types"),
     ("Error when computing the type", "implicit-types"),
     ("Snowcat asks you to fix the types", "implicit-types"),
@@ -47,9 +47,8 @@ fn needs<'n>(names: &'n [&str]) -> impl Iterator<Item = Need> + 'n {
 }
 
 pub(super) fn capabilities() -> Capabilities {
-    let refuses = needs(&REFUSED).chain(needs(&MOSTLY_REFUSED)).collect();
     Capabilities {
-        refuses,
+        refuses: needs(&REFUSED).chain(needs(&MOSTLY_REFUSED)).collect(),
         ignores: needs(&IGNORED).collect(),
         slowness: 20,
         tells_only_verdicts: false,
@@ -59,9 +58,10 @@ pub(super) fn capabilities() -> Capabilities {
     }
 }
 
-/// The limit that an error names, or for a plain refusal any that the case goes past.
-pub(super) fn kind_of(case: &Case, output: &str, is_internal: bool) -> Option<Failure> {
-    let named = MESSAGES.iter().find(|(sign, _)| output.contains(sign)).and_then(|(_, name)| needs(&[name]).next());
+/// The missing capability that an error names. Failing that, and unless the error is internal, any that the case needs.
+pub(super) fn limit_behind(case: &Case, output: &str, is_internal: bool) -> Option<Failure> {
+    let named =
+        LIMIT_MESSAGES.iter().find(|(sign, _)| output.contains(sign)).and_then(|(_, name)| needs(&[name]).next());
     let limits =
         needs(&REFUSED).chain(needs(&MOSTLY_REFUSED)).chain(needs(&PARTLY_REFUSED).filter(|_| !case.is_generated()));
     let met = || limits.into_iter().find(|need| !is_internal && case.needs(*need, None));
@@ -73,9 +73,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_name_is_a_need() {
+    fn every_name_is_a_capability() {
         let names =
-            [&REFUSED[..], &MOSTLY_REFUSED, &PARTLY_REFUSED, &IGNORED, &MESSAGES.map(|(_, name)| name)].concat();
+            [&REFUSED[..], &MOSTLY_REFUSED, &PARTLY_REFUSED, &IGNORED, &LIMIT_MESSAGES.map(|(_, name)| name)].concat();
         assert!(needs(&names).map(|need| need.to_string()).eq(names.iter().copied()));
     }
 }

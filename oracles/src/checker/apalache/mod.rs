@@ -1,4 +1,4 @@
-//! Apalache, the symbolic model checker.
+//! Runs Apalache, the symbolic model checker.
 
 mod limits;
 mod output;
@@ -9,12 +9,13 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 use tlafuzz_core::Case;
 use walkdir::WalkDir;
 
 use crate::host::process::read_text;
-use crate::jvm::{Exit, Installation, Job, Pool, QUICK_COMPILER};
+use crate::job::Job;
+use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
 use crate::options::{ENCODING, LENGTH, sufficient_length};
 use crate::{Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, Java, Patience, Report, Stop};
 
@@ -27,26 +28,26 @@ const OUT: &str = "out";
 const JVM_FLAGS: [&str; 4] =
     ["-Xmx1g", "-ea", "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"];
 
-/// Added to the deadline of a new process.
+/// The time that a new process gets on top of the timeout.
 const START_UP: Duration = Duration::from_secs(20);
 
-/// The classes through which it calls the solver.
+/// The package through which Apalache calls the solver.
 const SOLVER: &str = "com.microsoft.z3.";
 
-/// For a case that has no prediction. It is Apalache's own default.
+/// The search length for a case with no prediction and no length option. It is Apalache's default.
 const DEFAULT_LENGTH: usize = 10;
 
-/// Takes the first run through what Apalache sets up only once.
-const GREETING: &str = "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE\n\\* @type: Seq(Set(Int));\nx\n\
+/// The module of a worker's first run, which makes Apalache do its one-time set-up.
+const WARM_UP: &str = "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE\n\\* @type: Seq(Set(Int));\nx\n\
     Init == x = <<>>\nNext == Len(x) < 3 /\\ x' = Append(x, {Len(x)})\nInv == Len(x) < 2\n====";
 
 /// How to run Apalache. Start from `ApalacheSettings::default()`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ApalacheSettings {
-    /// For one run.
+    /// The timeout of one run.
     pub timeout: Duration,
-    /// Whether it gets typed IR rather than TLA+, for a case that can be written so.
+    /// Whether Apalache gets typed IR rather than TLA+, for a case that can be written as IR.
     pub takes_ir: bool,
     /// Further options of `check`.
     pub args: Vec<String>,
@@ -66,7 +67,6 @@ pub struct Apalache {
     capabilities: Capabilities,
     settings: ApalacheSettings,
     patience: Patience,
-    edges: usize,
     classes: String,
     pool: Pool,
 }
@@ -76,7 +76,7 @@ impl ApalacheSettings {
         JVM_FLAGS.map(String::from).into_iter().chain(self.jvm_args.iter().cloned()).collect()
     }
 
-    /// What a run on a case is given, and the steps that it searches.
+    /// The files and arguments for a case, and the number of steps that the run searches.
     fn job(&self, case: &Case) -> (Job, usize) {
         let given = LENGTH.get(case.options());
         let sufficient = case.predict().ok().map(|prediction| sufficient_length(case, &prediction));
@@ -105,78 +105,55 @@ impl Apalache {
         cache.path(Apalache::CACHE_ENTRY)
     }
 
-    /// A jar, a class path or a release folder, if it is Apalache.
+    /// The class path of a jar, a class path or a release folder, relative to `base`. Fails unless it holds Apalache.
     pub fn at(named: impl AsRef<OsStr>, base: &Path) -> Result<ClassPath> {
         let in_release = base.join(named.as_ref()).join(JAR);
         let class_path =
             ClassPath::parse(if in_release.is_file() { in_release.as_os_str() } else { named.as_ref() }, base)?;
-        ensure!(
-            class_path.holds(&format!("{}.class", MAIN_CLASS.replace('.', "/")))?,
-            "{class_path} has no class {MAIN_CLASS}"
-        );
+        class_path.ensure_class(MAIN_CLASS)?;
         Ok(class_path)
     }
 
-    /// The one that `TLAFUZZ_APALACHE` names, else the configured one, else any in the cache or on `PATH`.
+    /// The Apalache that `TLAFUZZ_APALACHE` names, else the configured one, else any in the cache or on `PATH`.
     pub fn locate(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<Option<ClassPath>> {
         let checked = |source: &str, found: Result<ClassPath>| {
-            found
-                .map(Some)
-                .map_err(|cause| anyhow!("{source} is not Apalache ({cause:#}): name a release folder or its jar"))
+            let hint = "name a release folder or its jar";
+            found.map(Some).map_err(|cause| anyhow!("{source} is not Apalache ({cause:#}): {hint}"))
         };
         if let Some(named) = env::var_os("TLAFUZZ_APALACHE").filter(|named| !named.is_empty()) {
             return checked("TLAFUZZ_APALACHE", Apalache::at(named, Path::new("")));
         } else if let Some((named, base)) = configured {
             return checked("the classpath of [workflow.apalache]", Apalache::at(named, base));
         }
-        let on_path = which::which("apalache-mc")
-            .ok()
-            .and_then(|own| Some(own.canonicalize().ok()?.parent()?.parent()?.to_owned()));
+        let program = which::which("apalache-mc").ok().and_then(|program| program.canonicalize().ok());
+        let on_path = program.and_then(|program| Some(program.parent()?.parent()?.to_owned()));
         match [Apalache::cached_release(cache)].into_iter().chain(on_path).find(|folder| folder.join(JAR).is_file()) {
             Some(folder) => checked(&folder.display().to_string(), Apalache::at(&folder, Path::new(""))),
             None => Ok(None),
         }
     }
 
-    /// Instruments the build unless the cache has that done, and starts its worker.
+    /// Instruments the build, unless the cache has an instrumented copy, and starts its worker.
     pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &ApalacheSettings) -> Result<Apalache> {
         let location = class_path.to_string();
         let installation = Installation::new(java, cache, class_path, REWRITER)?;
-        let (greeting, _) = settings.job(&Case::read(GREETING.as_bytes(), None, &|_| None)?);
+        let (warm_up, _) = settings.job(&Case::read(WARM_UP.as_bytes(), None, &|_| None)?);
         // The optimising compiler takes a core for thousands of Apalache's runs, which a small machine cannot spare.
         let is_small = std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
         let compiler = Vec::from_iter(is_small.then(|| QUICK_COMPILER.to_owned()));
-        let mut apalache = Apalache {
-            build: Build { sha256: installation.sha256.clone(), location, ..Build::new("apalache", "") },
+        let mut pool = Pool::new(installation, WARM_MAIN_CLASS, &[compiler, settings.jvm_flags()].concat(), warm_up)?;
+        let output = pool.start(|line| format!("it exits, as it does on an unknown option in `args` ({line})"));
+        let version = output
+            .and_then(|output| output::version(&output))
+            .with_context(|| format!("the Apalache in {location} does not start"))?;
+        Ok(Apalache {
+            build: Build { sha256: pool.installation.sha256.clone(), location, ..Build::new("apalache", &version) },
             capabilities: limits::capabilities(),
             settings: settings.clone(),
             patience: Patience::Usual,
-            edges: 0,
-            classes: installation.classes(),
-            pool: Pool::new(installation, WARM_MAIN_CLASS, &[compiler, settings.jvm_flags()].concat(), greeting)?,
-        };
-        apalache.greet().with_context(|| format!("the Apalache in {} does not start", apalache.build.location))?;
-        Ok(apalache)
-    }
-
-    /// Learns the version and the number of edges.
-    fn greet(&mut self) -> Result<()> {
-        match self.pool.greet()? {
-            Exit::Finished { output, probed, .. } => {
-                let complaint =
-                    || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();
-                (self.build.version, self.edges) =
-                    (output::version(&output).with_context(complaint)?.into(), probed.coverage.len());
-                Ok(())
-            }
-            Exit::TimedOut { .. } => bail!("it does not answer"),
-            Exit::Died { status, output } => {
-                bail!(
-                    "it exits, as it does on an unknown option in `args` ({})",
-                    output.lines().next().unwrap_or(&status)
-                )
-            }
-        }
+            classes: pool.installation.classes(),
+            pool,
+        })
     }
 
     fn report(&self, case: &Case, length: usize, exit: Exit) -> Report {
@@ -228,7 +205,7 @@ impl Checker for Apalache {
     }
 
     fn edges(&self) -> usize {
-        self.edges
+        self.pool.edges
     }
 
     fn classes(&self) -> &str {

@@ -1,13 +1,15 @@
 //! Reads what Apalache prints, and its trace. Its exit status alone misleads.
 
+use anyhow::{Context, Result};
+use itertools::Itertools;
 use tlafuzz_core::{Case, Need, Value, Verdict};
 
 use super::limits;
 use crate::quoted::blank_strings;
 use crate::{Diagnosis, Ending, Failure, Report, Search, Stop, Trace, Unreadable};
 
-pub(super) const OUTCOME: &str = "The outcome is: ";
-pub(super) const INTERNAL: &str = "Please report an issue";
+const OUTCOME: &str = "The outcome is: ";
+const INTERNAL: &str = "Please report an issue";
 
 const STOPS: [(&str, Stop); 3] = [
     ("java.lang.StackOverflowError", Stop::StackOverflow),
@@ -21,10 +23,14 @@ const UNDECIDED: [(&str, &str); 3] = [
     ("The outcome is: SmtTimeout", "the solver timed out"),
 ];
 
-pub(super) fn version(output: &str) -> Option<&str> {
-    output.split_once("# APALACHE version: ")?.1.split_whitespace().next()
+/// The version in Apalache's banner. Without one, the error is the first line that is no comment.
+pub(super) fn version(output: &str) -> Result<String> {
+    let version = output.split_once("# APALACHE version: ").and_then(|(_, rest)| rest.split_whitespace().next());
+    let first_line = || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();
+    version.map(String::from).with_context(first_line)
 }
 
+/// Reads a run that searched to `depth`. `itf` is the trace file that it wrote, if any.
 pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: Option<&str>) -> Report {
     let words = blank_strings(&output);
     let outcome = words.split_once(OUTCOME).and_then(|(_, rest)| rest.split_whitespace().next());
@@ -41,7 +47,7 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
         Some(other) => return Report::new(Ending::Inconclusive(format!("its outcome is {other}")), output),
         None => {
             let diagnosis = Some(Diagnosis::read(&output, case.name(), &limits::SIGNS));
-            return Report { diagnosis, ..Report::new(failure(case, status, (&output, &words)), output) };
+            return Report { diagnosis, ..Report::new(failure(case, status, &output, &words), output) };
         }
     };
     let search = Search::Bounded { depth, ends_early: matches!(outcome, Some("ExecutionsTooShort" | "Deadlock")) };
@@ -49,7 +55,7 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
         true => Ending::Verdict(verdict),
         false => Ending::Failed(Failure::Crash, format!("it reports a {verdict} but exits with {status}")),
     };
-    // Where every behaviour ends early, there may be none to show.
+    // A trace is required, except where every behaviour ends early and there may be none to show.
     let missing =
         matches!(outcome, Some("Error" | "NoError")).then(|| Err(Unreadable::Garbled("it writes none".into())));
     // With no initial state, its trace of the deadlock is the moment before `Init`, when no variable has a value.
@@ -66,11 +72,13 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
     if case.needs(Need::Properties, None) { with_lasso(case, report, itf) } else { report }
 }
 
-/// A property is checked as an invariant of further variables, one of which says whether the loop has begun. The last
-/// state repeats the one before the first in which it has, so that first one follows it.
+/// Turns a counterexample that violates no invariant into a lasso.
+///
+/// Apalache checks a property as an invariant over extra variables, of which `__InLoop` says whether the loop has
+/// begun. The last state repeats the one before `__InLoop` becomes true, so the first state in the loop follows it.
 fn with_lasso(case: &Case, mut report: Report, itf: Option<&str>) -> Report {
     let violates_invariant =
-        |last| case.model().and_then(|model| model.violated_by(last)).is_ok_and(|own| !own.is_empty());
+        |last| case.model().and_then(|model| model.violated_by(last)).is_ok_and(|names| !names.is_empty());
     let last = report.trace.as_ref().and_then(|trace| trace.last());
     if report.ending == Ending::Verdict(Verdict::Counterexample) && last.is_some_and(|last| !violates_invariant(last)) {
         let states = itf.and_then(|text| Trace::read(text).ok()).map(|trace| trace.0).unwrap_or_default();
@@ -81,22 +89,20 @@ fn with_lasso(case: &Case, mut report: Report, itf: Option<&str>) -> Report {
     report
 }
 
-fn failure(case: &Case, status: i32, (output, words): (&str, &str)) -> Ending {
+fn failure(case: &Case, status: i32, output: &str, words: &str) -> Ending {
     let is_internal = words.contains(INTERNAL) || words.contains("Exception in thread") || status == 0;
-    let plain = match () {
-        () if is_internal => Failure::Crash,
-        () if words.contains("Parsing error") || words.contains("Error by TLA+ parser") => Failure::FrontEnd,
-        () => Failure::Evaluation,
+    let kind = if is_internal {
+        limits::limit_behind(case, words, true).unwrap_or(Failure::Crash)
+    } else if words.contains("Parsing error") || words.contains("Error by TLA+ parser") {
+        Failure::FrontEnd
+    } else {
+        limits::limit_behind(case, words, false).unwrap_or(Failure::Evaluation)
     };
-    let kind = if plain == Failure::FrontEnd { None } else { limits::kind_of(case, words, is_internal) };
-    Ending::Failed(
-        kind.unwrap_or(plain),
-        complaint(output).unwrap_or_else(|| format!("it exits with {status} and no outcome")),
-    )
+    Ending::Failed(kind, error_message(output).unwrap_or_else(|| format!("it exits with {status} and no outcome")))
 }
 
-/// The exception, or the first error that is logged, without its place and time.
-fn complaint(output: &str) -> Option<String> {
+/// The exception, or else the first error that is logged, without its source location and time stamp.
+fn error_message(output: &str) -> Option<String> {
     let thrown = output.split_once(INTERNAL).and_then(|(_, rest)| rest.lines().next()?.split_once("]: "));
     let logged = || {
         let is_stamped = |line: &str| ["I@", "W@", "E@"].iter().any(|stamp| line.contains(stamp));
@@ -106,11 +112,11 @@ fn complaint(output: &str) -> Option<String> {
         Some(lines[lines.len() - 1 - start..].join(" "))
     };
     let text = thrown.map(|(_, exception)| exception.to_owned()).or_else(logged)?;
-    let words = text.split_whitespace().filter(|word| !word.contains(".tla:") && *word != "<[UNKNOWN]>:");
-    Some(words.collect::<Vec<_>>().join(" ").replace("at.forsyte.apalache.", "").chars().take(400).collect())
+    let mut words = text.split_whitespace().filter(|word| !word.contains(".tla:") && *word != "<[UNKNOWN]>:");
+    Some(words.join(" ").replace("at.forsyte.apalache.", "").chars().take(400).collect())
 }
 
-/// On what Apalache 0.62.1 printed for the modules in `recorded/`, less its progress lines and stack traces.
+/// These tests read what Apalache 0.62.1 printed for the modules in `recorded/`, less progress lines and stack traces.
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -125,7 +131,7 @@ mod tests {
     fn judged((module, output): (&str, &str), status: i32, itf: Option<&str>) -> String {
         let config = b"INIT Init NEXT Next INVARIANT Inv CHECK_DEADLOCK FALSE";
         let case = Case::read(module.as_bytes(), Some(config), &|_| None).unwrap();
-        assert_eq!(version(output), Some("0.62.1"));
+        assert_eq!(version(output).unwrap(), "0.62.1");
         match judge(&case, case.predict().as_ref(), &read(&case, 2, status, output.into(), itf)) {
             Judgement::Disagree(wrong) => format!("{}\n{wrong}", wrong.symptom()),
             other => format!("{other:?}"),
@@ -168,7 +174,7 @@ mod tests {
     }
 
     #[test]
-    fn a_limit_excuses_only_a_case_that_goes_past_it() {
+    fn a_refusal_is_right_only_for_a_case_that_exceeds_the_limit() {
         let (module, output) = recorded!("range");
         assert!(judged((module, output), 255, None).contains("lacks the capability variable-range"));
         assert!(judged((&module.replace("1..k", "{k}"), output), 255, None).starts_with("refusal"));

@@ -1,4 +1,4 @@
-//! Any checker that has a command line.
+//! Runs any checker that has a command line, as a table in the configuration describes it.
 
 mod settings;
 mod witness;
@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 pub use settings::CommandSettings;
-use settings::{Meaning, Named};
+use settings::{Meaning, NamedCapability};
 use tlafuzz_core::{Case, Dialect, Verdict};
 
-use crate::host::process::{Exit, finish, read_text};
-use crate::library::{Files, files_with_library};
+use crate::host::process::{Exit, read_text, run_to_end};
+use crate::job::{Job, files_with_library};
 use crate::quoted::blank_strings;
 use crate::witness::write_files;
 use crate::{
@@ -53,18 +54,15 @@ impl CommandChecker {
             location: program.display().to_string(),
             ..Build::new(name, "")
         };
-        let (program, scratch) = (std::path::absolute(program)?, new_scratch()?);
+        let (program, scratch) = (std::path::absolute(program)?, Scratch::with_home()?);
         let mut checker = CommandChecker { build, program, settings, patience: Patience::Usual, scratch };
-        let said = checker.settings.version_args.clone().map(|args| checker.execute(Vec::new(), &args)).transpose()?;
-        let is_version = |word: &&str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-        checker.build.version = match &said {
-            Some(Exit::Finished { status: 0, output, .. })
-                if let Some(word) = output.split_whitespace().find(is_version) =>
-            {
-                word.into()
-            }
-            _ => checker.build.sha256[..8].into(),
+        let query = checker.settings.version_args.clone().map(|args| Job { files: Vec::new(), args });
+        let said = match query.map(|job| checker.execute(job)).transpose()? {
+            Some(Exit::Finished { status: 0, output, .. }) => output,
+            _ => String::new(),
         };
+        let is_version = |word: &&str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+        checker.build.version = said.split_whitespace().find(is_version).unwrap_or(&checker.build.sha256[..8]).into();
         Ok(checker)
     }
 
@@ -73,17 +71,21 @@ impl CommandChecker {
         self.settings.args.iter().chain(optional).flatten().map(|arg| filled(arg, name)).collect()
     }
 
-    fn execute(&mut self, files: Files, args: &[String]) -> Result<Exit> {
+    fn job(&self, case: &Case) -> Job {
+        Job { files: files_with_library(case), args: self.args(case.name(), case.checks_deadlock()) }
+    }
+
+    fn execute(&mut self, Job { files, args }: Job) -> Result<Exit> {
         let folder = self.scratch.folder("run")?;
         write_files(&folder, files)?;
         let mut command = self.scratch.command(&self.program);
         command.args(args).current_dir(folder).env("HOME", self.scratch.path().join("home"));
         command.env("TMPDIR", self.scratch.folder("tmp")?).env("NO_COLOR", "1").env("RUST_BACKTRACE", "0");
         let timeout = self.patience.timeout(self.settings.timeout(), Duration::ZERO);
-        let exit = finish(command, &self.scratch.path().join("log"), timeout)?;
+        let exit = run_to_end(command, &self.scratch.path().join("log"), timeout)?;
         if !matches!(exit, Exit::Finished { .. }) {
-            // The processes that the command started end with the old folder.
-            self.scratch = new_scratch()?;
+            // Dropping the old scratch folder ends the processes that the command started.
+            self.scratch = Scratch::with_home()?;
         }
         Ok(exit)
     }
@@ -94,7 +96,7 @@ impl CommandChecker {
                 rule.exit.is_none_or(|exit| exit == status) && rule.output.iter().all(|text| output.contains(text))
             })
         };
-        // A state that holds a rule's text as a string decides nothing, unless the command's own words are all in quotes.
+        // A rule's text may be a string of the case, printed in a state. Then prefer a rule that fits outside strings.
         let words = blank_strings(&output);
         let is_in_case =
             |text: &String| case.file_bytes().iter().any(|(_, file)| tlafuzz_tla::text_of(file).contains(text));
@@ -103,9 +105,8 @@ impl CommandChecker {
             rule => rule,
         };
         let start = rule.and_then(|rule| output.find(rule.output.as_ref()?)).unwrap_or_default();
-        let message =
-            output[start..].lines().take(2).flat_map(str::split_whitespace).filter(|word| !word.contains(".tla:"));
-        let message: String = message.collect::<Vec<_>>().join(" ").chars().take(400).collect();
+        let opening = output[start..].lines().take(2).flat_map(str::split_whitespace);
+        let message: String = opening.filter(|word| !word.contains(".tla:")).join(" ").chars().take(400).collect();
         let ending = match rule.map_or(Meaning::Crash, |rule| rule.verdict).ending(message) {
             Ending::Failed(Failure::Crash, message) if rule.is_none() => {
                 Ending::Failed(Failure::Crash, format!("no rule fits exit status {status}: {message}"))
@@ -121,47 +122,36 @@ impl CommandChecker {
             }
             ending => ending,
         };
-        let distinct_states = self
-            .settings
-            .states
-            .as_ref()
-            .and_then(|template| count(template, &words).or_else(|| count(template, &output)));
+        let template = self.settings.states.as_ref();
+        let distinct_states =
+            template.and_then(|template| count(template, &words).or_else(|| count(template, &output)));
         let mut report = Report { distinct_states, ..Report::new(ending, output) };
         self.read_trace(case, &mut report);
-        if report.ending == Ending::Verdict(Verdict::Pass)
-            && self.settings.states.is_some()
-            && distinct_states.is_none()
-        {
+        if report.ending == Ending::Verdict(Verdict::Pass) && template.is_some() && distinct_states.is_none() {
             report.unreadable.get_or_insert(Unreadable::Legal("its output has no count that `states` fits".into()));
         }
         report
     }
 
-    /// A command that has a `trace` owes one for each violation and deadlock.
+    /// Reads the file that the `trace` key names. The command must write it for each violation and deadlock.
     fn read_trace(&self, case: &Case, report: &mut Report) {
         let Some(name) = self.settings.trace.as_ref().map(|template| filled(template, case.name())) else { return };
         let file = self.scratch.path().join("run").join(&name);
-        let is_owed =
+        let is_required =
             matches!(report.ending, Ending::Verdict(Verdict::Counterexample | Verdict::Deadlock | Verdict::Temporal));
         match file.is_file().then(|| Trace::states_in(&read_text(&file), case)) {
             Some(Ok(_)) if report.ending == Ending::Verdict(Verdict::Temporal) => {
                 report.unreadable = Some(Unreadable::Legal("ITF does not say where a loop starts".into()));
             }
             Some(Ok(trace)) => report.trace = Some(trace),
-            Some(Err(unreadable)) if is_owed => report.unreadable = Some(unreadable),
-            None if is_owed => report.unreadable = Some(Unreadable::Garbled(format!("it writes no {name}"))),
+            Some(Err(unreadable)) if is_required => report.unreadable = Some(unreadable),
+            None if is_required => report.unreadable = Some(Unreadable::Garbled(format!("it writes no {name}"))),
             _ => {}
         }
     }
 }
 
-/// With a home in which usage statistics are turned off.
-fn new_scratch() -> Result<Scratch> {
-    let scratch = Scratch::new()?;
-    fs::write(scratch.folder("home/.tlaplus")?.join("esc.txt"), "NO_STATISTICS\n")?;
-    Ok(scratch)
-}
-
+/// Fills the placeholders of an argument or a file name, given the name of the module.
 fn filled(template: &str, name: &str) -> String {
     template.replace("{module}", "{name}.tla").replace("{config}", "{name}.cfg").replace("{name}", name)
 }
@@ -188,7 +178,7 @@ impl Checker for CommandChecker {
     }
 
     fn capabilities(&self) -> Capabilities {
-        let needs = |names: &Option<Vec<Named>>| names.iter().flatten().map(|named| named.0).collect();
+        let needs = |names: &Option<Vec<NamedCapability>>| names.iter().flatten().map(|named| named.0).collect();
         Capabilities {
             refuses: needs(&self.settings.lacks),
             ignores: needs(&self.settings.ignores),
@@ -201,12 +191,12 @@ impl Checker for CommandChecker {
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {
-        Ok(match self.execute(files_with_library(case), &self.args(case.name(), case.checks_deadlock()))? {
+        Ok(match self.execute(self.job(case))? {
             Exit::Died { output, .. } if STACK_OVERFLOW.iter().any(|sign| output.contains(sign)) => {
                 Report::new(Ending::Stopped(Stop::StackOverflow), output)
             }
             Exit::Died { status, output } if !status.contains("SIGKILL") => {
-                let last_words = output.trim().lines().take(2).collect::<Vec<_>>().join(" ");
+                let last_words = output.trim().lines().take(2).join(" ");
                 Report::new(Ending::Failed(Failure::Crash, format!("{status}: {last_words}")), output)
             }
             exit => exit.into_report(|status, output| self.read(case, status, output)),

@@ -23,12 +23,12 @@ pub struct CommandSettings {
     pub(super) verdicts: Option<Vec<Rule>>,
     pub(super) states: Option<String>,
     pub(super) trace: Option<String>,
-    pub(super) lacks: Option<Vec<Named>>,
-    pub(super) ignores: Option<Vec<Named>>,
+    pub(super) lacks: Option<Vec<NamedCapability>>,
+    pub(super) ignores: Option<Vec<NamedCapability>>,
     pub(super) timeout_sec: Option<NonZeroU32>,
 }
 
-/// If the exit status and the output fit, this is the verdict.
+/// A rule that gives a run its verdict if the exit status and the output fit.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Rule {
@@ -37,6 +37,7 @@ pub(super) struct Rule {
     pub(super) output: Option<String>,
 }
 
+/// What a rule says that a run came to.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Meaning {
@@ -50,15 +51,16 @@ pub(super) enum Meaning {
     Inconclusive,
 }
 
+/// A capability, read from its name.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Named(pub(super) Need);
+pub(super) struct NamedCapability(pub(super) Need);
 
-impl TryFrom<String> for Named {
+impl TryFrom<String> for NamedCapability {
     type Error = String;
 
-    fn try_from(name: String) -> Result<Named, String> {
-        name.parse().map(Named)
+    fn try_from(name: String) -> Result<NamedCapability, String> {
+        name.parse().map(NamedCapability)
     }
 }
 
@@ -78,36 +80,37 @@ impl Meaning {
 }
 
 impl CommandSettings {
-    /// The same command line for another build of the program, if one is given.
+    /// These settings with `program` as the program, if one is given.
     pub fn with_program(self, program: Option<std::path::PathBuf>) -> CommandSettings {
         CommandSettings { program: program.map(|path| path.display().to_string()).or(self.program), ..self }
     }
 
-    /// The names that need no table.
+    /// The names of the checkers whose tables are built in.
     pub fn shipped_names() -> impl Iterator<Item = &'static str> {
         SHIPPED.iter().map(|(name, _)| *name)
     }
 
-    /// The user's table over the shipped one of that name, if there is either.
-    pub fn named(name: &str, own: Option<&CommandSettings>) -> Option<CommandSettings> {
-        let shipped = SHIPPED.iter().find(|(own, _)| *own == name);
+    /// The settings of a checker: the user's table, with the built-in table of that name filling the keys that it
+    /// omits.
+    pub fn named(name: &str, user: Option<&CommandSettings>) -> Option<CommandSettings> {
+        let shipped = SHIPPED.iter().find(|(shipped, _)| *shipped == name);
         let shipped = shipped.map(|(_, text)| from_toml::<CommandSettings>(text).expect("a test reads them"));
-        let (Some(own), Some(shipped)) = (own.cloned(), shipped.clone()) else { return own.cloned().or(shipped) };
+        let (Some(user), Some(shipped)) = (user.cloned(), shipped.clone()) else { return user.cloned().or(shipped) };
         Some(CommandSettings {
-            program: own.program.or(shipped.program),
-            args: own.args.or(shipped.args),
-            ignore_deadlock_args: own.ignore_deadlock_args.or(shipped.ignore_deadlock_args),
-            version_args: own.version_args.or(shipped.version_args),
-            verdicts: own.verdicts.or(shipped.verdicts),
-            states: own.states.or(shipped.states),
-            trace: own.trace.or(shipped.trace),
-            lacks: own.lacks.or(shipped.lacks),
-            ignores: own.ignores.or(shipped.ignores),
-            timeout_sec: own.timeout_sec.or(shipped.timeout_sec),
+            program: user.program.or(shipped.program),
+            args: user.args.or(shipped.args),
+            ignore_deadlock_args: user.ignore_deadlock_args.or(shipped.ignore_deadlock_args),
+            version_args: user.version_args.or(shipped.version_args),
+            verdicts: user.verdicts.or(shipped.verdicts),
+            states: user.states.or(shipped.states),
+            trace: user.trace.or(shipped.trace),
+            lacks: user.lacks.or(shipped.lacks),
+            ignores: user.ignores.or(shipped.ignores),
+            timeout_sec: user.timeout_sec.or(shipped.timeout_sec),
         })
     }
 
-    /// For one run.
+    /// The timeout of one run.
     pub fn timeout(&self) -> std::time::Duration {
         std::time::Duration::from_secs(self.timeout_sec.map_or(10, |seconds| seconds.get().into()))
     }
@@ -118,10 +121,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_table_changes_only_its_own_keys_of_a_shipped_one() {
-        let own: CommandSettings = from_toml("program = 'mine'").unwrap();
+    fn a_table_changes_only_the_keys_that_it_sets() {
+        let user: CommandSettings = from_toml("program = 'mine'").unwrap();
         for name in CommandSettings::shipped_names() {
-            let merged = CommandSettings::named(name, Some(&own)).unwrap();
+            let merged = CommandSettings::named(name, Some(&user)).unwrap();
             assert!(merged.program.unwrap() == "mine" && merged.verdicts.is_some());
         }
         assert!(

@@ -1,15 +1,16 @@
 //! Sorts TLC's error messages into kinds. No other file matches on their text.
 
+use itertools::Itertools;
 use tlafuzz_core::{LanguageRule, Need};
 
-use super::output::Message;
+use super::message::Message;
 use crate::answer::diagnosis::Sign;
 use crate::{Ending, Failure, Report, Stop};
 
 /// Exit statuses for a module and for a configuration that TLC does not accept.
 const REFUSED: [i32; 2] = [150, 151];
 
-/// How TLC starts its complaint about the grammar of a configuration, which has no status of its own.
+/// The start of TLC's message for a syntax error in the configuration, which has no exit status of its own.
 const BAD_CONFIGURATION: &str = "TLC found an error in the configuration file";
 
 const STOPS: [(&str, Stop); 6] = [
@@ -24,8 +25,8 @@ const STOPS: [(&str, Stop); 6] = [
 const MACHINE_FAULTS: [(&str, &str); 2] =
     [("No space left on device", "the disk is full"), ("Too many open files", "TLC ran out of file descriptors")];
 
-/// Each has a dot or a space, and so is no name from a specification. A `RuntimeException` is not among these: that is
-/// how TLC reports an ordinary evaluation error.
+/// Signs of an internal error. Each has a dot or a space, so no name from a specification can match. `RuntimeException`
+/// is left out, because TLC reports ordinary evaluation errors with it.
 pub(super) const INTERNAL: [&str; 24] = [
     "java.lang.NullPointerException",
     "java.lang.ClassCastException",
@@ -90,14 +91,14 @@ pub(super) const SIGNS: [Sign; 5] = [
     ("specified in the configuration file is not defined", LanguageRule::UnknownInConfiguration),
 ];
 
-/// For a run that gave no verdict. `words` is the output with its strings blanked.
-pub(super) fn classify(status: i32, (output, words): (&str, &str), errors: &[&Message<'_>]) -> Ending {
+/// The ending of a run that gave no verdict. `words` is the output with its strings blanked.
+pub(super) fn classify(status: i32, output: &str, words: &str, errors: &[&Message<'_>]) -> Ending {
     if let Some((_, reason)) = MACHINE_FAULTS.iter().find(|(sign, _)| words.contains(sign)) {
         return Ending::Inconclusive((*reason).into());
     } else if let Some((_, stop)) = STOPS.iter().find(|(sign, _)| words.contains(sign)) {
         return Ending::Stopped(*stop);
     }
-    let said = errors.iter().map(|error| error.text).collect::<Vec<_>>().join("\n");
+    let said = errors.iter().map(|error| error.text).join("\n");
     let says = |sign: &str| errors.iter().any(|error| error.words.contains(sign));
     let is_internal =
         |(_, words): &(&str, &str)| INTERNAL.iter().any(|sign| words.contains(sign)) || hides_exception(words);
@@ -112,7 +113,7 @@ pub(super) fn classify(status: i32, (output, words): (&str, &str), errors: &[&Me
         _ => match LIMITS.iter().find(|(sign, _)| says(sign)) {
             Some((_, need)) => Ending::Failed(Failure::Limit(*need), summary(&said)),
             None if REFUSED.contains(&status) => {
-                Ending::Failed(Failure::FrontEnd, summary(parser_complaint(output).unwrap_or(&said)))
+                Ending::Failed(Failure::FrontEnd, summary(parser_error(output).unwrap_or(&said)))
             }
             None => Ending::Failed(Failure::Evaluation, summary(errors[0].text)),
         },
@@ -129,32 +130,28 @@ impl Report {
     }
 }
 
-/// TLC passes on only the message of what a standard operator throws, which for an array is a bare number.
+/// Whether a standard operator threw an exception. TLC prints only its message, which is `null` or a bare array index.
 fn hides_exception(message: &str) -> bool {
     let thrown =
-        message.split_once("but it produced the following error:").and_then(|own| own.1.split_whitespace().next());
+        message.split_once("but it produced the following error:").and_then(|(_, rest)| rest.split_whitespace().next());
     thrown.is_some_and(|word| word == "null" || word.parse::<i64>().is_ok())
 }
 
-/// SANY prints outside the message blocks.
-fn parser_complaint(output: &str) -> Option<&str> {
+/// SANY's error message, which it prints outside TLC's message blocks.
+fn parser_error(output: &str) -> Option<&str> {
     let signs = ["***Parse Error***", "*** Errors:", "Lexical error", "Cannot find source file", "*** Abort messages:"];
     let start = signs.iter().filter_map(|sign| output.find(sign)).min()?;
     output[start..].split("@!@!@").next()
 }
 
-/// One line of bounded length, without TLC's preamble.
+/// A message as one line of bounded length, without TLC's preamble.
 fn summary(message: &str) -> String {
     const MAX_CHARACTERS: usize = 400;
     let preamble =
         ["TLC threw an unexpected", "This was probably caused", "See the User Output", "The exception was a"];
     let lines = message.lines().filter(|line| !preamble.iter().any(|start| line.starts_with(start)));
     // Messages nest, so a marker may come anywhere.
-    let line = lines
-        .flat_map(|line| line.split("@!@!@").step_by(2))
-        .flat_map(str::split_whitespace)
-        .collect::<Vec<_>>()
-        .join(" ");
+    let line = lines.flat_map(|line| line.split("@!@!@").step_by(2)).flat_map(str::split_whitespace).join(" ");
     let line = if line.is_empty() { message.lines().last().unwrap_or_default() } else { line.trim_start_matches(": ") };
     let line =
         line.split_once(" failed. ").filter(|_| line.starts_with("Evaluating ")).map_or(line, |(_, cause)| cause);

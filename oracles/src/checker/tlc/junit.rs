@@ -1,9 +1,10 @@
-//! A regression test, laid out as in `tlatools/org.lamport.tlatools` of TLC's repository.
+//! Writes a JUnit regression test, laid out as in `tlatools/org.lamport.tlatools` of TLC's repository.
 
 use tlafuzz_core::{Case, LanguageRule, Prediction, Verdict};
 
-use crate::library::{Files, files_with_library};
+use crate::job::{Files, files_with_library};
 
+/// The test class and its model, both named after the finding's id.
 pub(super) fn files(id: &str, case: &Case, prediction: Option<&Prediction>) -> Files {
     let capitalised =
         |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
@@ -14,7 +15,9 @@ pub(super) fn files(id: &str, case: &Case, prediction: Option<&Prediction>) -> F
 
 fn class(name: &str, case: &Case, prediction: Option<&Prediction>) -> String {
     let mut assertions = vec!["assertTrue(recorder.recorded(EC.TLC_FINISHED));".to_owned()];
-    let status = match prediction.map(|own| (own.verdict(), own.steps_to(own.verdict()), own.distinct_states())) {
+    let status = match prediction
+        .map(|right| (right.verdict(), right.steps_to(right.verdict()), right.distinct_states()))
+    {
         _ if let Some(violation) = case.rule_violation() => match violation.rule {
             LanguageRule::UnknownInConfiguration => "ERROR_CONFIG_PARSE",
             LanguageRule::UnassignedVariable => "FAILURE_SPEC_EVAL",

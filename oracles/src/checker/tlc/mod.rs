@@ -1,7 +1,8 @@
-//! TLC, the explicit-state model checker.
+//! Runs TLC, the explicit-state model checker.
 
 mod failure;
 mod junit;
+mod message;
 mod output;
 mod witness;
 
@@ -10,12 +11,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use tlafuzz_core::{Case, Need, OptionKey, Switch, Verdict};
 
 use crate::host::process::read_text;
-use crate::jvm::{Exit, Installation, Job, Pool, QUICK_COMPILER};
-use crate::library::files_with_library;
+use crate::job::{Job, files_with_library};
+use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
 use crate::options::{COVERAGE, SIMULATE, STOCK};
 use crate::{
     Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java,
@@ -27,39 +28,39 @@ const REWRITER: &str = "tlafuzz.rewrite.RewriteTlc";
 const JAR: &str = "tla2tools.jar";
 const DUMP: &str = "states.dump";
 
-/// The fingerprint polynomial and the seed are random unless given.
+/// The arguments of every run. They fix the fingerprint polynomial and the seed, which would otherwise be random.
 const ARGS: &str = "-tool -fp 0 -seed 0 -metadir meta";
 
-/// The fingerprint set's share of the heap is cleared on every run, and spills to disk when it is full.
+/// Keeps the fingerprint set small, since every run clears it. A full set spills to disk.
 const SMALL_SET: &str = "-fpbits 0 -fpmem 0.01";
 
-/// Each behaviour is written to a file whose name starts with `SAMPLE`.
+/// The arguments of a simulation. Each behaviour is written to a file whose name starts with `SAMPLE`.
 const SIMULATION: &str = "-simulate file=sample,num=8 -depth 40";
 const SAMPLE: &str = "sample";
 
 const JVM_FLAGS: [&str; 2] = ["-Xmx512m", "-ea"];
 
-/// A worker goes round its whole young generation every few runs. Only Linux has this flag.
+/// Huge pages help because a worker fills its whole young generation every few runs. Only Linux has this flag.
 const HUGE_PAGES: Option<&str> = if cfg!(target_os = "linux") { Some("-XX:+UseTransparentHugePages") } else { None };
 
-/// Added to the deadline of a new process.
+/// The time that a new process gets on top of the timeout.
 const START_UP: Duration = Duration::from_secs(10);
 
-/// Takes a worker's first run through loading TLC, and shows its version.
-const GREETING: &[u8] = b"---- MODULE M ----\n====";
+/// The module of a worker's first run, which loads TLC and shows its version.
+const WARM_UP: &[u8] = b"---- MODULE M ----\n====";
 
-/// The classes that build and search the tableau.
+/// The package that builds and searches the liveness tableau.
 const LIVENESS: &str = "tlc2.tool.liveness.";
 
 /// How to run TLC. Start from `TlcSettings::default()`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TlcSettings {
-    /// For one run.
+    /// The timeout of one run.
     pub timeout: Duration,
-    /// With more than one, the checker's name is `tlcn`.
+    /// The number of TLC's worker threads. With more than one, the checker's name is `tlcn`.
     pub workers: u32,
-    /// Whether its worker will make enough runs to pay for the optimising compiler.
+    /// Whether the warm JVM will make enough runs to pay for the optimising compiler.
     pub is_long_lived: bool,
     /// Further options of TLC.
     pub args: Vec<String>,
@@ -85,12 +86,12 @@ impl TlcSettings {
         flags.map(String::from).chain(self.jvm_args.iter().cloned()).collect()
     }
 
-    /// The options are for one worker.
+    /// Whether a switch of the case is on. Switches apply only to TLC with one worker thread.
     fn has_option(&self, case: &Case, key: OptionKey<Switch>) -> bool {
         self.workers == 1 && key.is_in(case.options())
     }
 
-    /// Whether a case is for TLC's own queue and fingerprint set, which a warm worker does not have.
+    /// Whether a case needs TLC's stock queue and fingerprint set, which a warm worker does not have.
     fn is_stock(&self, case: &Case) -> bool {
         case.is_written() || self.has_option(case, STOCK)
     }
@@ -119,7 +120,6 @@ pub struct Tlc {
     patience: Patience,
     /// Whether the worker has run out of memory or stack, which can leave any class half initialised.
     is_spoilt: bool,
-    edges: usize,
     classes: String,
     pool: Pool,
 }
@@ -130,18 +130,18 @@ impl Tlc {
         cache.path("tlc").join(JAR)
     }
 
-    /// A jar or a class path, if it is TLC.
+    /// The class path of a jar or a class path, relative to `base`. Fails unless it holds TLC.
     pub fn at(named: impl AsRef<OsStr>, base: &Path) -> Result<ClassPath> {
         let class_path = ClassPath::parse(named, base)?;
-        ensure!(class_path.holds("tlc2/TLC.class")?, "{class_path} has no class {MAIN_CLASS}");
+        class_path.ensure_class(MAIN_CLASS)?;
         Ok(class_path)
     }
 
-    /// The TLC that `TLAFUZZ_TLC` names, else the configured one (relative to a folder), else that in the cache or on `PATH`.
+    /// The TLC that `TLAFUZZ_TLC` names, else the configured one, else any in the cache or on `PATH`.
     pub fn locate(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<ClassPath> {
         let checked = |class_path: Result<ClassPath>, source: &str| {
             class_path.map_err(|cause| {
-                anyhow::anyhow!("{source} is not TLC ({cause:#}): name a {JAR}, or remove it and {HOW_TO_INSTALL}")
+                anyhow!("{source} is not TLC ({cause:#}): name a {JAR}, or remove it and {HOW_TO_INSTALL}")
             })
         };
         if let Some(named) = env::var_os("TLAFUZZ_TLC").filter(|named| !named.is_empty()) {
@@ -150,53 +150,36 @@ impl Tlc {
         if let Some((named, base)) = configured {
             return checked(Tlc::at(named, base), "the classpath of [workflow.tlc]");
         }
-        let on_path = env::split_paths(&env::var_os("PATH").unwrap_or_default())
-            .map(|folder| folder.join(JAR))
-            .collect::<Vec<_>>();
+        let path = env::var_os("PATH").unwrap_or_default();
+        let on_path = env::split_paths(&path).map(|folder| folder.join(JAR));
         match [Tlc::cached_jar(cache)].into_iter().chain(on_path).find(|jar| jar.is_file()) {
             Some(jar) => checked(Tlc::at(&jar, Path::new("")), &jar.display().to_string()),
             None => bail!("TLC was not found: {HOW_TO_INSTALL}, or set TLAFUZZ_TLC to a {JAR}"),
         }
     }
 
-    /// Instruments the build unless the cache has that done, and starts its worker.
+    /// Instruments the build, unless the cache has an instrumented copy, and starts its worker.
     pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &TlcSettings) -> Result<Tlc> {
         let (location, name) = (class_path.to_string(), if settings.workers > 1 { "tlcn" } else { "tlc" });
         let installation = Installation::new(java, cache, class_path, REWRITER)?;
-        let greeting = settings.job(&Case::read(GREETING, None, &|_| None)?);
-        let mut tlc = Tlc {
-            build: Build { sha256: installation.sha256.clone(), location, ..Build::new(name, "") },
+        let warm_up = settings.job(&Case::read(WARM_UP, None, &|_| None)?);
+        let mut pool = Pool::new(installation, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), warm_up)?;
+        let version = (pool.start(str::to_owned).and_then(|output| output::version(&output)))
+            .with_context(|| format!("the TLC in {location} does not start (try `tlafuzz doctor`)"))?;
+        Ok(Tlc {
+            build: Build { sha256: pool.installation.sha256.clone(), location, ..Build::new(name, &version) },
             settings: settings.clone(),
             patience: Patience::Usual,
             is_spoilt: false,
-            edges: 0,
-            classes: installation.classes(),
-            pool: Pool::new(installation, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), greeting)?,
-        };
-        tlc.greet()
-            .with_context(|| format!("the TLC in {} does not start (try `tlafuzz doctor`)", tlc.build.location))?;
-        Ok(tlc)
-    }
-
-    /// Learns the version and the number of edges.
-    fn greet(&mut self) -> Result<()> {
-        match self.pool.greet()? {
-            Exit::Finished { output, probed, .. } => {
-                let complaint =
-                    || output.lines().find(|line| !line.starts_with("@!@!@")).unwrap_or("it prints nothing").to_owned();
-                self.build.version = output::version(&output).with_context(complaint)?;
-                self.edges = probed.coverage.len();
-                Ok(())
-            }
-            Exit::TimedOut { .. } => bail!("it does not answer"),
-            Exit::Died { status, output } => bail!("{}", output.lines().next().unwrap_or(&status)),
-        }
+            classes: pool.installation.classes(),
+            pool,
+        })
     }
 
     fn report(&self, case: &Case, exit: Exit) -> Report {
         let mut report = exit.into_report(|status, output| self.read(case, status, output));
         let may_be_in_tableau = match report.ending {
-            // Only a worker says where it was.
+            // Only a warm worker lists the methods that it was in when time ran out.
             Ending::Stopped(Stop::Timeout) => report.output.contains(LIVENESS),
             Ending::Stopped(Stop::OutOfMemory) => true,
             _ => false,
@@ -223,12 +206,12 @@ impl Tlc {
             report.search = Search::Sampled;
         }
         report.is_breadth_first = !is_sampled && self.settings.workers == 1;
-        // It takes a property of the form `[]P` for an invariant.
+        // TLC reports a property of the form `[]P` as an invariant.
         if report.invariant.take_if(|name| case.needs(Need::Properties, None) && !case.has_invariant(name)).is_some() {
             report.ending = Ending::Verdict(Verdict::Temporal);
         }
         match report.ending {
-            // It stops wherever it finds the violation, with states that are written but not yet counted.
+            // TLC stops wherever it finds the violation, with states that are dumped but not yet counted.
             Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
             Ending::Failed(..) => {
                 report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS))
@@ -252,7 +235,7 @@ impl Checker for Tlc {
         if self.settings.is_stock(case) {
             return self.run_fresh(case);
         }
-        // A search for a smaller case that stops puts up with a spoilt worker, since a new process has the last word.
+        // Shrinking a case that stops keeps a spoilt worker for speed, since a new process confirms the result.
         if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
             self.pool.retire();
         }
@@ -281,7 +264,7 @@ impl Checker for Tlc {
     }
 
     fn edges(&self) -> usize {
-        self.edges
+        self.pool.edges
     }
 
     fn classes(&self) -> &str {

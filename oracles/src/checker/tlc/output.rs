@@ -1,8 +1,10 @@
 //! Reads what TLC prints under `-tool`, and its dump of states.
 
+use anyhow::{Context, Result};
 use tlafuzz_core::Verdict;
 
 use super::failure;
+use super::message::{Message, messages, with_code};
 use crate::quoted::blank_strings;
 use crate::trace::printed;
 use crate::{Ending, Failure, Report, Unreadable};
@@ -26,45 +28,22 @@ const DEADLOCK: u32 = 2114;
 const TRACE_FOLLOWS: u32 = 2121;
 const TRACE_STATE: u32 = 2217;
 
-/// What 2.15 prints in the place of an error that has no code.
+/// What TLC 2.15 prints in place of an error that has no code.
 const LOST_ERROR: &str = "@!@!@STARTMSG -1:";
 
 const ERROR: u32 = 1;
 const TLC_BUG: u32 = 2;
 
-/// One `@!@!@STARTMSG code:severity` block.
-pub(super) struct Message<'o> {
-    pub(super) code: u32,
-    severity: u32,
-    pub(super) text: &'o str,
-    /// The same with its strings blanked, which is where to look for TLC's own words.
-    pub(super) words: &'o str,
-}
-
-/// A block can hold another, whose text then counts for both. `words` is the output with its strings blanked.
-fn messages<'o>(output: &'o str, words: &'o str) -> Vec<Message<'o>> {
-    let message = |start: usize| {
-        let (label, rest) = words[start..].strip_prefix("@!@!@STARTMSG ")?.split_once(" @!@!@")?;
-        let (code, severity) = label.split_once(':')?;
-        let first = words.len() - rest.len();
-        let body = first..first + rest.find(&format!("@!@!@ENDMSG {code} ")).unwrap_or(rest.len());
-        let (text, words) = (output[body.clone()].trim(), words[body].trim());
-        Some(Message { code: code.parse().ok()?, severity: severity.parse().ok()?, text, words })
-    };
-    words.match_indices("@!@!@STARTMSG ").filter_map(|(start, _)| message(start)).collect()
-}
-
-fn with_code<'m>(messages: &'m [Message<'m>], code: u32) -> impl DoubleEndedIterator<Item = &'m str> + Clone {
-    messages.iter().filter(move |message| message.code == code).map(|message| message.text)
-}
-
-pub(super) fn version(output: &str) -> Option<String> {
+/// The version in TLC's banner. Without one, the error is the first line that is no marker.
+pub(super) fn version(output: &str) -> Result<String> {
     let messages = messages(output, output);
-    let banner = with_code(&messages, VERSION).next()?;
-    Some(banner.strip_prefix("TLC2 Version ")?.split_whitespace().next()?.to_owned())
+    let banner = with_code(&messages, VERSION).next().and_then(|banner| banner.strip_prefix("TLC2 Version "));
+    let first_line =
+        || output.lines().find(|line| !line.starts_with("@!@!@")).unwrap_or("it prints nothing").to_owned();
+    banner.and_then(|rest| rest.split_whitespace().next()).map(String::from).with_context(first_line)
 }
 
-/// All but the states that it found. The messages decide, and the exit status has to agree.
+/// Reads a run, apart from its dump of states. The messages decide the ending, and the exit status has to agree.
 pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
     let words = blank_strings(&output);
     let messages = messages(&output, &words);
@@ -80,7 +59,7 @@ pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
         [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED) && !has_lost_error) => {
             Some(vec![(Report::new(Ending::Verdict(Verdict::Pass), String::new()), &[0][..])])
         }
-        // After one violation, it still checks the temporal properties on the states that it has found.
+        // After one violation, TLC still checks the temporal properties on the states that it has found.
         [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, variables)).collect(),
         _ => None,
     };
@@ -94,7 +73,7 @@ pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
             let message = format!("it reports a {} but exits with {status}", answers[0].0.ending);
             Report::new(Ending::Failed(Failure::Crash, message), String::new())
         }
-        None => Report::new(failure::classify(status, (&output, &words), &errors), String::new()),
+        None => Report::new(failure::classify(status, &output, &words, &errors), String::new()),
     };
     if let Ending::Failed(failure, message) = &mut report.ending {
         if *failure == Failure::Crash && has_lost_error {
@@ -121,7 +100,7 @@ fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'
     let has_lasso = messages.iter().any(|message| matches!(message.code, BACK_TO_STATE | STUTTERING));
     let (verdict, statuses): (_, &[i32]) = match messages[0].code {
         VIOLATION | INITIAL_VIOLATION => (Verdict::Counterexample, &[12]),
-        // Recent builds exit as for an invariant if the start of a behaviour shows it.
+        // Recent builds exit as for an invariant if a finite prefix of a behaviour shows the violation.
         TEMPORAL_PROPERTY if !has_lasso => (Verdict::Temporal, &[12, 13]),
         INITIAL_PROPERTY | ACTION_PROPERTY | TEMPORAL_PROPERTY => (Verdict::Temporal, &[13]),
         DEADLOCK => (Verdict::Deadlock, &[11]),
@@ -148,7 +127,7 @@ fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'
     Some((report, statuses))
 }
 
-/// Adds the dump of a search that has a count. That of any other is cut short.
+/// Adds the dumped states to a report that has a count of states. Without a count, the dump is incomplete.
 pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
     match report.distinct_states.map(|_| dumped(dump).map(|text| printed::state(text, variables)).collect()).transpose()
     {
@@ -157,7 +136,7 @@ pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
     }
 }
 
-/// What follows a state's heading.
+/// The text of a state, without its heading line.
 fn body(block: &str) -> &str {
     block.split_once('\n').map_or("", |(_, state)| state)
 }
@@ -169,17 +148,17 @@ pub(super) fn dumped(dump: &str) -> impl Iterator<Item = &str> {
 
 /// Adds a behaviour that the simulator wrote as a module. After a violation or an error the last may be unfinished.
 pub(super) fn read_sample(report: &mut Report, module: &str, variables: &[&str]) {
-    let bodies =
+    let mut bodies =
         module.split("\nSTATE_").skip(1).map(|definition| body(definition).split("\n\n").next().unwrap_or_default());
     let mut sample = Vec::new();
-    let read = bodies.into_iter().try_for_each(|text| printed::state(text, variables).map(|state| sample.push(state)));
+    let read = bodies.try_for_each(|text| printed::state(text, variables).map(|state| sample.push(state)));
     if report.ending == Ending::Verdict(Verdict::Pass) {
         report.unreadable = report.unreadable.take().or(read.err());
     }
     report.samples.push(sample);
 }
 
-/// From "9 states generated, 4 distinct states found, ...".
+/// Reads the count in "9 states generated, 4 distinct states found, ...".
 fn distinct_states(statistics: &str) -> Option<usize> {
     let (before, _) = statistics.split_once(" distinct state")?;
     before.rsplit(' ').next()?.replace(',', "").parse().ok()

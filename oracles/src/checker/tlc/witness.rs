@@ -4,55 +4,43 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use itertools::Itertools;
 use tlafuzz_core::{Case, Prediction, Verdict};
 
 use super::{DUMP, MAIN_CLASS, START_UP, Tlc, failure, junit, output};
-use crate::library::files_with_library;
 use crate::options::SIMULATE;
-use crate::witness::{Evidence, Script, words, write_files};
+use crate::trace::printed;
+use crate::witness::{Evidence, Script, shell_words, write_files};
 use crate::{Checker, Ending, Judgement, Symptom, judge};
 
 const RUN: &str = include_str!("../../../witness/tlc.sh");
 
-/// That the script names one by one.
+/// The most unreachable states that a script lists.
 const MAX_FORBIDDEN: usize = 5;
 
 impl Tlc {
-    /// Returns what the script prints on this build, if the evidence is to show that.
+    /// Writes the witness, and returns what its script prints on this build if the evidence asks for a transcript.
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        let is_error = !matches!(evidence.report.ending, Ending::Verdict(_));
-        let mut script = Script::for_symptom(evidence.wrong.symptom());
-        // The model comes last, so that its files are those that stay.
-        for (index, (purpose, case, prediction)) in evidence.cases().into_iter().enumerate().rev() {
-            if index == 0 && case.rule_violation().is_none() && !evidence.wrong.cause.is_stop() {
-                self.wrong_lasso(evidence).iter().for_each(|lasso| script.line_first(&["forbid_lasso", lasso]));
-                self.unreachable_states(case, prediction)?
-                    .iter()
-                    .for_each(|state| script.line_first(&["forbid", state]));
-            }
-            script.check_first(
-                purpose,
-                case,
-                &self.right_answers(case, prediction),
-                is_error || index > 0,
-                &self.settings.job(case).args,
-            );
-            write_files(folder, files_with_library(case))?;
+        let mut script = Script::new(evidence, folder, |case, prediction| {
+            (self.settings.job(case), prediction.map(|prediction| self.right_answers(case, prediction)))
+        })?;
+        if evidence.case.rule_violation().is_none() && !evidence.wrong.cause.is_stop() {
+            wrong_lasso(evidence).iter().for_each(|lasso| script.after_first_check(["forbid_lasso", lasso]));
+            let states = self.unreachable_states(evidence.case, evidence.prediction)?;
+            states.iter().for_each(|state| script.after_first_check(["forbid", state]));
         }
-        script.finish(evidence, |variant| self.settings.job(variant).args);
-        let internal: Vec<&str> = failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]).collect();
-        let java = format!("{} -cp \"$build\" {MAIN_CLASS}", words(&self.settings.jvm_flags(false)));
-        let run = RUN.replacen("@INTERNAL@", &words(&internal), 1).replacen("@JAVA_ARGS@", &java, 1);
+        let internal = shell_words(failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]));
+        let java = format!("{} -cp \"$build\" {MAIN_CLASS}", shell_words(self.settings.jvm_flags(false)));
+        let run = RUN.replacen("@INTERNAL@", &internal, 1).replacen("@JAVA_ARGS@", &java, 1);
         let file = script.write(&run, &self.build.location, folder)?;
 
-        let (case, prediction) = self.plainest_failure(evidence)?;
+        let (case, prediction) = self.case_for_junit(evidence)?;
         write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction))?;
         evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
 
-    /// In the script's words. A checker stops at whichever of a violation and a deadlock it meets first.
-    fn right_answers(&self, case: &Case, prediction: Option<&Prediction>) -> String {
-        let Some(prediction) = prediction else { return "no crash".into() };
+    /// The answers that the script accepts. TLC may stop at either a violation or a deadlock, whichever it meets first.
+    fn right_answers(&self, case: &Case, prediction: &Prediction) -> String {
         let is_simulated = self.settings.has_option(case, SIMULATE);
         let is_shortest = !is_simulated && self.settings.workers == 1;
         let shown = [Verdict::Counterexample, Verdict::Deadlock].into_iter().filter_map(|verdict| {
@@ -63,53 +51,47 @@ impl Tlc {
             (Verdict::Pass, Some(count)) if !is_simulated => format!("pass, {count} distinct states"),
             (verdict @ (Verdict::Pass | Verdict::FalseAssumption), _) => verdict.to_string(),
             (Verdict::Temporal, _) => format!("{} or {}", Verdict::Temporal, Verdict::Counterexample),
-            _ => shown.chain(is_simulated.then(|| "pass".into())).collect::<Vec<_>>().join(" or "),
+            _ => shown.chain(is_simulated.then(|| "pass".into())).join(" or "),
         }
     }
 
-    /// The values in the trace that TLC printed, and where it loops, if the verdict is right and that trace is not.
-    fn wrong_lasso(&self, evidence: &Evidence<'_>) -> Option<String> {
-        let Evidence { report, wrong, .. } = evidence;
-        let is_wrong = report.ending == Ending::Verdict(Verdict::Temporal) && wrong.symptom() > Symptom::FalseViolation;
-        let lines = report.output.lines().filter_map(|line| match line.split_once(": ") {
-            Some((number, rest)) if rest.starts_with("Back to") || rest.starts_with("Stuttering") => Some(number),
-            _ => Some(line).filter(|line| line.starts_with("/\\ ")),
-        });
-        is_wrong.then(|| lines.collect::<String>().replace(' ', ""))
-    }
-
-    /// As TLC prints them. The defect may also spoil the comparison by which a module would tell.
+    /// The unreachable states that TLC finds, as it prints them but without spaces. The script compares them as text,
+    /// since the defect may also break a comparison in TLA+.
     fn unreachable_states(&mut self, case: &Case, prediction: Option<&Prediction>) -> Result<Vec<String>> {
-        let Some(prediction) = prediction.filter(|own| own.distinct_states().is_some() && !case.is_reduced()) else {
-            return Ok(Vec::new());
-        };
+        let is_complete = |prediction: &&Prediction| prediction.distinct_states().is_some() && !case.is_reduced();
+        let Some(prediction) = prediction.filter(is_complete) else { return Ok(Vec::new()) };
         self.run(case)?;
         let dump = fs::read_to_string(self.pool.launcher.file(DUMP)).unwrap_or_default();
-        let is_wrong = |text: &&str| {
-            crate::trace::printed::state(text, &case.variables()).is_ok_and(|own| prediction.position(&own).is_none())
+        let is_unreachable = |text: &&str| {
+            printed::state(text, &case.variables()).is_ok_and(|state| prediction.position(&state).is_none())
         };
-        Ok(output::dumped(&dump)
-            .filter(is_wrong)
-            .take(MAX_FORBIDDEN)
-            .map(|text| text.replace([' ', '\n'], ""))
-            .collect())
+        let unreachable = output::dumped(&dump).filter(is_unreachable).take(MAX_FORBIDDEN);
+        Ok(unreachable.map(|text| text.replace([' ', '\n'], "")).collect())
     }
 
     /// The first case whose verdict or counts are wrong, since those are what a JUnit test can assert.
-    fn plainest_failure<'e>(&mut self, evidence: &'e Evidence<'_>) -> Result<(&'e Case, Option<&'e Prediction>)> {
-        let first = (evidence.case, evidence.prediction);
-        for (case, prediction) in
-            evidence.cases().into_iter().filter(|_| !evidence.wrong.cause.is_stop()).map(|(_, case, own)| (case, own))
-        {
-            let Some(own) = prediction else { continue };
+    fn case_for_junit<'e>(&mut self, evidence: &'e Evidence<'_>) -> Result<(&'e Case, Option<&'e Prediction>)> {
+        for (_, case, prediction) in evidence.cases().into_iter().filter(|_| !evidence.wrong.cause.is_stop()) {
+            let Some(prediction) = prediction else { continue };
             let mut report = self.run(case)?;
-            let is_long =
-                report.trace.take().is_some_and(|trace| trace.len().checked_sub(1) != own.steps_to(own.verdict()));
+            let steps = prediction.steps_to(prediction.verdict());
+            let has_wrong_length = report.trace.take().is_some_and(|trace| trace.len().checked_sub(1) != steps);
             report.states = None;
-            if is_long || matches!(judge(case, Ok(own), &report), Judgement::Disagree(_)) {
-                return Ok((case, prediction));
+            if has_wrong_length || matches!(judge(case, Ok(prediction), &report), Judgement::Disagree(_)) {
+                return Ok((case, Some(prediction)));
             }
         }
-        Ok(first)
+        Ok((evidence.case, evidence.prediction))
     }
+}
+
+/// The lasso that TLC printed, without spaces, if its verdict is right but that lasso is wrong.
+fn wrong_lasso(evidence: &Evidence<'_>) -> Option<String> {
+    let Evidence { report, wrong, .. } = evidence;
+    let is_wrong = report.ending == Ending::Verdict(Verdict::Temporal) && wrong.symptom() > Symptom::FalseViolation;
+    let lines = report.output.lines().filter_map(|line| match line.split_once(": ") {
+        Some((number, rest)) if rest.starts_with("Back to") || rest.starts_with("Stuttering") => Some(number),
+        _ => Some(line).filter(|line| line.starts_with("/\\ ")),
+    });
+    is_wrong.then(|| lines.collect::<String>().replace(' ', ""))
 }

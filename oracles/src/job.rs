@@ -1,4 +1,4 @@
-//! The files for a checker that lacks Apalache's standard modules.
+//! The files and arguments that one run of a checker is given.
 
 use tlafuzz_core::Case;
 
@@ -8,7 +8,13 @@ const MODULES: [(&str, &str); 2] =
 /// The name and contents of each file for a run.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
 
-/// The case's own files, and our definitions of those of Apalache's modules that it uses.
+/// The input files and the command-line arguments of one run.
+pub(crate) struct Job {
+    pub(crate) files: Files,
+    pub(crate) args: Vec<String>,
+}
+
+/// The files of a case, and TLA+ definitions of the Apalache modules that it uses, for a checker that lacks them.
 pub fn files_with_library(case: &Case) -> Files {
     let used = MODULES.iter().filter(|(name, _)| case.uses_module(name));
     let library = used.map(|(name, text)| (format!("{name}.tla"), text.as_bytes().to_vec()));
