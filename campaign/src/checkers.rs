@@ -6,47 +6,74 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use tlafuzz_oracles::{Apalache, Cache, Checker, ClassPath, CommandChecker, CommandSettings, Java, Tlc, sha256};
+use itertools::Itertools;
+use tlafuzz_oracles::{
+    Apalache, Cache, Checker, ClassPath, CommandChecker, CommandSettings, Java, Tlc, load_toml, sha256,
+};
 use tlafuzz_triage::{Signature, StandingCache, Triager};
 
 use crate::Campaign;
-
-const BUILT_IN: [&str; 3] = ["tlc", "tlcn", "apalache"];
+use crate::config::BUILT_IN;
 
 impl Campaign {
-    /// The TLC that it would run.
+    /// Sets an older build, which tells a regression from a defect that was already there.
+    pub fn with_baseline(self, baseline: Option<PathBuf>) -> Result<Campaign> {
+        baseline.as_deref().map(Baseline::at).transpose()?;
+        Ok(Campaign { baseline, ..self })
+    }
+    /// The class path of the TLC that the campaign runs.
     pub fn locate_tlc(&self, cache: &Cache) -> Result<ClassPath> {
         Tlc::locate(cache, self.config.workflow.tlc.classpath.as_deref().map(|named| (named, &*self.base)))
     }
 
-    /// The Apalache that it would run, if there is one.
+    /// The class path of the Apalache that the campaign runs, if one is found.
     pub fn locate_apalache(&self, cache: &Cache) -> Result<Option<ClassPath>> {
         Apalache::locate(cache, self.config.workflow.apalache.classpath.as_deref().map(|named| (named, &*self.base)))
     }
 
-    /// Those of `TLAFUZZ_CHECKERS`, else of the configuration, else those of TLC and Apalache that are found.
+    /// The checkers to run: from `TLAFUZZ_CHECKERS`, else the configuration, else TLC and Apalache where found.
     fn checker_names(&self, cache: &Cache) -> Result<Vec<String>> {
         let from_env = env::var("TLAFUZZ_CHECKERS").ok().filter(|names| !names.trim().is_empty());
-        let from_env = from_env.map(|names| names.split(',').map(|name| name.trim().to_owned()).collect());
-        let Some(mut names): Option<Vec<String>> = from_env.or(self.config.workflow.checkers.clone()) else {
-            return Ok(
-                match (self.baseline.as_deref().map(OtherBuild::at).transpose()?, self.locate_apalache(cache)?) {
-                    (Some(OtherBuild::Jvm(family, _)), _) => vec![family.into()],
-                    (_, None) => vec!["tlc".into()],
-                    _ if self.names_tlc() || self.locate_tlc(cache).is_ok() => vec!["tlc".into(), "apalache".into()],
-                    _ => vec!["apalache".into()],
-                },
-            );
-        };
-        ensure!(!names.is_empty(), "[workflow] checkers is empty: name at least one, such as \"tlc\"");
-        let mut seen = std::collections::HashSet::new();
-        names.retain(|name| seen.insert(name.clone()));
-        Ok(names)
+        let from_env = from_env.map(|names| names.split(',').map(|name| name.trim().to_owned()).collect_vec());
+        if let Some(names) = from_env.or(self.config.workflow.checkers.clone()) {
+            ensure!(!names.is_empty(), "[workflow] checkers is empty: name at least one, such as \"tlc\"");
+            return Ok(names.into_iter().unique().collect());
+        }
+        Ok(match (self.baseline.as_deref().map(Baseline::at).transpose()?, self.locate_apalache(cache)?) {
+            (Some(Baseline::Jvm(family, _)), _) => vec![family.into()],
+            (_, None) => vec!["tlc".into()],
+            _ if self.names_tlc() || self.locate_tlc(cache).is_ok() => vec!["tlc".into(), "apalache".into()],
+            _ => vec!["apalache".into()],
+        })
     }
 
     fn names_tlc(&self) -> bool {
         env::var_os("TLAFUZZ_TLC").is_some_and(|named| !named.is_empty())
             || self.config.workflow.tlc.classpath.is_some()
+    }
+
+    /// Loads the signatures that `TLAFUZZ_SIGNATURES` or the configuration names, else the shipped ones, and then the
+    /// campaign's. A signature for none of `checkers` would silently never match, so it is an error.
+    fn signatures(&self, checkers: &[String]) -> Result<Vec<Signature>> {
+        let configured = self.config.workflow.inputs.known_defects.as_ref();
+        let named: Option<Vec<PathBuf>> = match env::var_os("TLAFUZZ_SIGNATURES").filter(|named| !named.is_empty()) {
+            Some(named) if named == "none" => return Ok(Vec::new()),
+            Some(named) if Path::new(&named).exists() => Some(vec![named.into()]),
+            Some(named) => Some(named.to_string_lossy().split([':', ',']).map(PathBuf::from).collect()),
+            None => configured.map(|files| files.iter().map(|file| self.base.join(file)).collect()),
+        };
+        let mut signatures = if named.is_none() { Signature::shipped() } else { Vec::new() };
+        let accepted = Some(self.signatures_file()).filter(|file| self.has_directory() && file.exists());
+        for file in named.into_iter().flatten().chain(accepted) {
+            let newer = load_toml(&file, Signature::parse)?;
+            if let Some(stray) = newer.iter().find(|new| !checkers.iter().any(|name| name == new.checker())) {
+                let (id, checker, checkers) = (stray.id(), stray.checker(), checkers.join(", "));
+                bail!("{}: signature `{id}`: there is no checker `{checker}`: choose from {checkers}", file.display());
+            }
+            signatures.retain(|old| newer.iter().all(|new| new.id() != old.id()));
+            signatures.extend(newer);
+        }
+        Ok(signatures)
     }
 
     /// Starts each checker, with its signatures.
@@ -59,35 +86,33 @@ impl Campaign {
             return Ok(vec![Triager::new(checker, &signatures)]);
         }
         let names = self.checker_names(&cache)?;
-        let start =
-            |name: &String, build| Ok(self.triager(self.start_checker(name, build, &cache)?, &signatures, &cache));
-        let baseline = self.baseline.as_deref().map(OtherBuild::at).transpose()?;
+        let start = |name: &String, build| -> Result<Triager> {
+            let checker = self.start_checker(name, build, &cache)?;
+            let setup = self.setup_hash([checker.as_ref()].into_iter());
+            let mut triager = Triager::new(checker, &signatures);
+            setup.into_iter().for_each(|setup| triager.set_cache(StandingCache::new(&cache, &setup)));
+            Ok(triager)
+        };
+        let baseline = self.baseline.as_deref().map(Baseline::at).transpose()?;
         let commands = names.iter().filter(|name| !BUILT_IN.contains(&name.as_str())).count();
         if let Some(baseline) = &baseline {
             ensure!(names.iter().any(|name| baseline.is_of(name)), "the baseline is no build of a checker that is run");
-            let is_clear = commands == 1 || !matches!(baseline, OtherBuild::Program(_));
+            let is_clear = commands == 1 || !matches!(baseline, Baseline::Program(_));
             ensure!(is_clear, "the baseline is a program, and several commands are run: name one in TLAFUZZ_CHECKERS");
         }
         let with_baseline = |name: &String| -> Result<Triager> {
-            let mut triager: Result<Triager> = start(name, None);
-            if let (Ok(triager), Some(baseline)) = (&mut triager, baseline.clone().filter(|build| build.is_of(name))) {
+            let mut triager = start(name, None)?;
+            if let Some(baseline) = baseline.clone().filter(|build| build.is_of(name)) {
                 triager.set_baseline(start(name, Some(baseline))?);
             }
-            triager
+            Ok(triager)
         };
         names.iter().map(with_baseline).collect()
     }
 
-    fn triager(&self, checker: Box<dyn Checker>, signatures: &[Signature], cache: &Cache) -> Triager {
-        let setup = self.setup_of([checker.as_ref()].into_iter());
-        let mut triager = Triager::new(checker, signatures);
-        setup.into_iter().for_each(|setup| triager.set_cache(StandingCache::new(cache, &setup)));
-        triager
-    }
-
-    /// A hash of all that decides what these checkers make of a case. A command has none, since its own hash does
-    /// not cover the programs that it starts.
-    pub(crate) fn setup_of<'c>(&self, checkers: impl Iterator<Item = &'c dyn Checker>) -> Option<String> {
+    /// A hash of everything that decides how these checkers answer. `None` if one has no coverage, as a command has
+    /// not: the hash of a command does not cover the programs that it starts.
+    pub(crate) fn setup_hash<'c>(&self, checkers: impl Iterator<Item = &'c dyn Checker>) -> Option<String> {
         let identity = |checker: &'c dyn Checker| {
             (checker.edges() > 0).then(|| (&checker.build().name, &checker.build().sha256, checker.classes()))
         };
@@ -95,22 +120,22 @@ impl Campaign {
         Some(sha256(format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.config.workflow, builds))))
     }
 
-    /// TLC alone, whichever checkers are configured.
+    /// Starts TLC alone, whichever checkers are configured.
     pub fn start_tlc(&self) -> Result<Box<dyn Checker>> {
         self.start_checker("tlc", None, &Cache::from_env()?)
     }
 
-    fn start_checker(&self, name: &str, other: Option<OtherBuild>, cache: &Cache) -> Result<Box<dyn Checker>> {
+    fn start_checker(&self, name: &str, baseline: Option<Baseline>, cache: &Cache) -> Result<Box<dyn Checker>> {
         let workflow = &self.config.workflow;
-        let (build, program) = match other {
-            Some(OtherBuild::Jvm(_, class_path)) => (Some(class_path), None),
-            Some(OtherBuild::Program(program)) => (None, Some(program)),
+        let (build, program) = match baseline {
+            Some(Baseline::Jvm(_, class_path)) => (Some(class_path), None),
+            Some(Baseline::Program(program)) => (None, Some(program)),
             None => (None, None),
         };
         Ok(match name {
             "tlc" | "tlcn" => {
                 let mut settings = workflow.tlc_settings(name == "tlcn", self.default_timeout);
-                settings.is_long_lived = self.is_long && build.is_none();
+                settings.is_long_lived = self.is_long_run && build.is_none();
                 let class_path = build.map_or_else(|| self.locate_tlc(cache), Ok)?;
                 Box::new(Tlc::start(&Java::find(cache)?, cache, class_path, &settings)?)
             }
@@ -118,12 +143,8 @@ impl Campaign {
                 let missing =
                     "Apalache was not found: run `tlafuzz install apalache`, or set TLAFUZZ_APALACHE to a release";
                 let class_path = build.map_or_else(|| self.locate_apalache(cache)?.context(missing), Ok)?;
-                Box::new(Apalache::start(
-                    &Java::find(cache)?,
-                    cache,
-                    class_path,
-                    &workflow.apalache.settings(self.default_timeout),
-                )?)
+                let settings = workflow.apalache.settings(self.default_timeout);
+                Box::new(Apalache::start(&Java::find(cache)?, cache, class_path, &settings)?)
             }
             _ if let Some(settings) = CommandSettings::named(name, workflow.commands.get(name)) => {
                 Box::new(CommandChecker::start(name, settings.with_program(program), &self.base)?)
@@ -137,12 +158,8 @@ impl Campaign {
 
     /// The names of the built-in checkers and the configured commands.
     fn known_checkers(&self) -> Vec<String> {
-        let mut known: Vec<String> =
-            BUILT_IN.into_iter().chain(CommandSettings::shipped_names()).map(String::from).collect();
-        known.extend(
-            self.config.workflow.commands.keys().filter(|name| !known.contains(name)).cloned().collect::<Vec<_>>(),
-        );
-        known
+        let built_in = BUILT_IN.into_iter().chain(CommandSettings::shipped_names()).map(String::from);
+        built_in.chain(self.config.workflow.commands.keys().cloned()).unique().collect()
     }
 
     /// The longest that one run of any checker may take.
@@ -154,32 +171,32 @@ impl Campaign {
     }
 }
 
-/// A build to run in the place of the configured one.
+/// An older build of a checker, with which the configured build is compared.
 #[derive(Clone)]
-pub(crate) enum OtherBuild {
-    /// Of `tlc` or `apalache`.
+enum Baseline {
+    /// The name `tlc` or `apalache`, and that checker's class path.
     Jvm(&'static str, ClassPath),
-    /// Of a command checker.
+    /// The program of a command checker.
     Program(PathBuf),
 }
 
-impl OtherBuild {
-    pub(crate) fn at(path: &Path) -> Result<OtherBuild> {
+impl Baseline {
+    fn at(path: &Path) -> Result<Baseline> {
         // Apalache's jar holds a whole TLC too.
-        let apalache = Apalache::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("apalache", class_path));
+        let apalache = Apalache::at(path, Path::new("")).map(|class_path| Baseline::Jvm("apalache", class_path));
         let found =
-            apalache.or_else(|_| Tlc::at(path, Path::new("")).map(|class_path| OtherBuild::Jvm("tlc", class_path)));
+            apalache.or_else(|_| Tlc::at(path, Path::new("")).map(|class_path| Baseline::Jvm("tlc", class_path)));
         let is_program = path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
         match found {
-            Err(_) if is_program => Ok(OtherBuild::Program(std::path::absolute(path)?)),
+            Err(_) if is_program => Ok(Baseline::Program(std::path::absolute(path)?)),
             _ => found.map_err(|cause| anyhow!("the baseline is neither Apalache nor TLC, nor a program: {cause:#}")),
         }
     }
 
     fn is_of(&self, checker: &str) -> bool {
         match self {
-            OtherBuild::Jvm(family, _) => checker == *family || (checker, *family) == ("tlcn", "tlc"),
-            OtherBuild::Program(_) => !BUILT_IN.contains(&checker),
+            Baseline::Jvm(family, _) => checker == *family || (checker, *family) == ("tlcn", "tlc"),
+            Baseline::Program(_) => !BUILT_IN.contains(&checker),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Tells a broken set-up from a checker that has bugs, so that neither passes for the other.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use tlafuzz_core::{BROKEN_RULE, Case, Need, Technique};
 use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, LENGTH, judge};
 
@@ -9,11 +9,40 @@ use crate::Campaign;
 /// A checker is unusable if it answers fewer than two of this many cases.
 const PANEL: u64 = 12;
 
+/// The number of random arguments on which each rewrite rule is tested before a run.
+const TRIES: u64 = 200;
+
+impl Campaign {
+    /// Fails if the technique does not make the configured kind of case, or if a rewrite rule is unsound. Warns of
+    /// rules that guards will not use.
+    pub fn check_settings(&self, technique: Technique) -> Result<()> {
+        technique.accepts(self.settings()).map_err(|cause| anyhow!("{cause}: change `kind` in [generator]"))?;
+        let Some((named, rules)) = self.config.graph.rules.as_ref().zip(self.settings().rules.as_ref()) else {
+            return Ok(());
+        };
+        if named.find(&self.base, &format!("{}.tla", named.module)).is_none() {
+            if !named.classpath.is_empty() {
+                let module = &named.module;
+                eprintln!(
+                    "tlafuzz: warning: the classpath of the rules lacks {module}.tla, so the built-in one is used"
+                );
+            }
+            return Ok(());
+        }
+        rules.left_out().iter().for_each(|reason| eprintln!("tlafuzz: warning: left out of the guards: {reason}"));
+        let counts = rules.test(TRIES).map_err(|cause| anyhow!(cause))?;
+        for (name, _) in counts.into_iter().filter(|(_, count)| *count == 0) {
+            eprintln!("tlafuzz: warning: the rule {name} has a value on none of {TRIES} random arguments");
+        }
+        Ok(())
+    }
+}
+
 /// Fails unless the checker gives a verdict, right or wrong, on at least two of a panel of ordinary cases.
 pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, campaign: &Campaign) -> Result<()> {
     let (settings, mut answers) = (campaign.settings(), 0);
     for seed in 0..PANEL {
-        // The first are plain, for a checker that takes little of the language, or hangs on some of it.
+        // The first cases are tiny, for a checker that takes little of the language, or hangs on some of it.
         let input = if seed < 3 { vec![0, 1, seed as u8] } else { technique.random_input(seed, settings) };
         let (mut case, _) = technique.decode(&input, settings);
         BROKEN_RULE.clear(case.options_mut());
@@ -22,13 +51,10 @@ pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, ca
         match checker.run(&case)?.ending {
             Ending::Verdict(_) if answers == 1 => break,
             Ending::Verdict(_) => answers += 1,
-            // One that hangs on everything would take minutes over the whole panel.
+            // A checker that hangs on everything would take minutes over the whole panel.
             ending if seed + 1 == PANEL || (!ending.is_answer() && answers == 0 && seed >= 3) => {
-                let build = checker.build();
-                bail!(
-                    "{build} in {} refuses nearly every input, with {ending}. Check it with `tlafuzz doctor`",
-                    build.location
-                )
+                let (build, location) = (checker.build(), &checker.build().location);
+                bail!("{build} in {location} refuses nearly every input, with {ending}. Check it with `tlafuzz doctor`")
             }
             _ => {}
         }
@@ -36,6 +62,7 @@ pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, ca
     Ok(())
 }
 
+/// A counter modulo 3, with the invariant that it never equals `forbidden`.
 fn counter(forbidden: u32) -> Result<Case> {
     let module = format!(
         "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE\n\\* @type: Int;\nx\nInit == x = 0\nNext == x' = (x + 1) % 3\nInv == x /= {forbidden}\n===="
@@ -61,24 +88,24 @@ pub fn self_test(checker: &mut dyn Checker) -> Result<()> {
     }
 }
 
-/// What a checker does with the sample of each capability, where it is not simply right.
+/// The capabilities whose sample case a checker does not get right.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Probed {
-    /// It reports an error.
+    /// The capabilities for which the checker reports an error.
     pub lacks: Vec<Need>,
-    /// It crashes or answers wrongly, which is either a defect or a feature that it ignores.
+    /// The capabilities for which the checker crashes or answers wrongly: a defect, or a feature that it ignores.
     pub gets_wrong: Vec<Need>,
 }
 
 /// Tries a small case for each capability.
 pub fn probe(checker: &mut dyn Checker) -> Result<Probed> {
     let mut probed = Probed::default();
-    for (need, case) in tlafuzz_core::samples::all() {
+    for (capability, case) in tlafuzz_core::samples::all() {
         let report = checker.run(&case)?;
         match (&report.ending, judge(&case, case.predict().as_ref(), &report)) {
-            (Ending::Failed(failure, _), _) if *failure != Failure::Crash => probed.lacks.push(need),
-            (_, Judgement::Disagree(_)) => probed.gets_wrong.push(need),
+            (Ending::Failed(failure, _), _) if *failure != Failure::Crash => probed.lacks.push(capability),
+            (_, Judgement::Disagree(_)) => probed.gets_wrong.push(capability),
             _ => {}
         }
     }

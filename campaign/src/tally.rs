@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
-
-use crate::Finding;
 
 /// What has become of the inputs so far. It serialises as the summary of `tlafuzz run --json`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -16,29 +15,29 @@ use crate::Finding;
 pub struct Tally {
     /// All inputs.
     pub inputs: u64,
-    /// Those that were new, and not from the corpus or the seeds.
+    /// The inputs that the mutator made, as opposed to those from the corpus or the seeds.
     pub generated: u64,
-    /// Those for which a checker's answer was compared with the interpreter's.
+    /// The inputs for which some checker's answer was compared with the interpreter's.
     pub compared: u64,
-    /// The rest.
+    /// The inputs for which no answer was compared.
     pub inconclusive: u64,
-    /// In the batches whose values were compared.
+    /// The expressions in the batches whose values were compared.
     pub expressions: u64,
-    /// Disagreements that a signature excuses.
+    /// Disagreements that match a known defect.
     pub known: u64,
     /// Disagreements that no new process repeated.
     pub flaky: u64,
     /// Confirmed disagreements.
     pub findings: u64,
-    /// Those of them that the baseline has too.
+    /// The confirmed disagreements that the baseline has too.
     pub already_there: u64,
-    /// Inputs without a prediction on which checkers differ as they may.
+    /// Inputs without a prediction on which the checkers differ in a permitted way.
     pub legal_differences: u64,
     /// Stored findings and dropped files that were judged at the start. They are not among the inputs.
     pub replayed: u64,
-    /// Since the checkers were ready.
+    /// The time since the checkers were ready.
     pub seconds: f64,
-    /// By checker.
+    /// The counts of each checker.
     pub checkers: Vec<CheckerTally>,
 }
 
@@ -47,25 +46,25 @@ pub struct Tally {
 #[serde(default)]
 #[non_exhaustive]
 pub struct CheckerTally {
-    /// As in `TLAFUZZ_CHECKERS`.
+    /// The checker's name, as in `TLAFUZZ_CHECKERS`.
     pub name: String,
-    /// Inputs that it was given.
+    /// The inputs that the checker was given.
     pub runs: u64,
-    /// Those on which its answer was compared.
+    /// The runs whose answer was compared.
     pub compared: u64,
-    /// How its runs ended. They add up to `runs`, except in a record from before these were counted.
+    /// The runs by outcome. They add up to `runs`, except in a record from before these were counted.
     pub outcomes: Outcomes,
-    /// Those that were not judged, by the reason.
+    /// The runs that were not judged, by reason.
     pub not_judged: BTreeMap<String, u64>,
-    /// By the id of the signature. A run that several explain counts for each, and they share its time.
+    /// Hits by signature id. A run that matches several signatures counts for each, and they share its time.
     pub known_defects: BTreeMap<String, KnownTally>,
-    /// How often it gave each verdict.
+    /// How often the checker gave each verdict.
     pub verdicts: BTreeMap<String, u64>,
-    /// The largest bound of those, if it searches to a bound.
+    /// The largest bound among the compared runs, if the checker searches to a bound.
     pub deepest: Option<usize>,
-    /// Its edges that some input took.
+    /// The checker's edges that some input took.
     pub edges: usize,
-    /// Time spent waiting for it.
+    /// Time spent waiting for the checker.
     pub seconds: f64,
 }
 
@@ -73,9 +72,9 @@ pub struct CheckerTally {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct KnownTally {
-    /// The runs that were put down to it.
+    /// The runs that matched the defect.
     pub hits: u64,
-    /// Spent on showing that it was the cause.
+    /// Time spent on showing that the defect was the cause.
     pub seconds: f64,
 }
 
@@ -102,13 +101,12 @@ impl Outcomes {
 
 impl fmt::Display for Outcomes {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = OutcomeKind::VARIANTS.iter().map(|kind| format!("{kind} {}", self.get(*kind)));
-        out.write_str(&counts.collect::<Vec<_>>().join(", "))
+        out.write_str(&OutcomeKind::VARIANTS.iter().map(|kind| format!("{kind} {}", self.get(*kind))).join(", "))
     }
 }
 
 impl Tally {
-    /// Counts a run of a checker that was stopped while it was being looked into.
+    /// Counts a run whose triage was cut short, as unverified.
     pub fn add_cut_short(&mut self, checker: &str, verdict: &str) {
         for tally in self.checkers.iter_mut().filter(|tally| tally.name == checker) {
             tally.runs += 1;
@@ -119,27 +117,19 @@ impl Tally {
     }
 
     /// Counts one input, unless no checker was asked.
-    pub(crate) fn add<'o>(
-        &mut self,
-        results: impl Iterator<Item = &'o RunResult> + Clone,
-        finding: Option<&Finding>,
-        expressions: usize,
-        is_replayed: bool,
-    ) {
-        let any = |test: fn(&Outcome) -> bool| u64::from(results.clone().any(|result| test(&result.outcome)));
+    pub(crate) fn add(&mut self, results: &[Option<RunResult>], expressions: usize, is_replayed: bool) {
+        let any = |test: fn(&Outcome) -> bool| u64::from(results.iter().flatten().any(|result| test(&result.outcome)));
         if is_replayed {
             self.replayed += 1;
         } else {
             self.inputs += any(|_| true);
-            self.compared += u64::from(results.clone().any(RunResult::is_compared));
+            self.compared += u64::from(results.iter().flatten().any(RunResult::is_compared));
             self.expressions += expressions as u64;
             self.inconclusive = self.inputs - self.compared;
         }
-        self.known += any(|own| matches!(own, Outcome::Known(_) | Outcome::Skipped(_)));
-        self.flaky += any(|own| matches!(own, Outcome::Flaky(_)));
-        self.legal_differences += any(|own| matches!(own, Outcome::DiffersLegally(_)));
-        self.findings += u64::from(finding.is_some());
-        self.already_there += u64::from(finding.is_some_and(Finding::is_already_there));
+        self.known += any(|outcome| matches!(outcome, Outcome::Known(_) | Outcome::Skipped(_)));
+        self.flaky += any(|outcome| matches!(outcome, Outcome::Flaky(_)));
+        self.legal_differences += any(|outcome| matches!(outcome, Outcome::DiffersLegally(_)));
     }
 
     /// Adds the counts of a process that ran at the same time, on the same corpus.
@@ -157,10 +147,10 @@ impl Tally {
         self.findings += other.findings;
         self.seconds = self.seconds.max(other.seconds);
         self.checkers.resize_with(self.checkers.len().max(other.checkers.len()), CheckerTally::default);
-        self.checkers.iter_mut().zip(&other.checkers).for_each(|(own, theirs)| own.merge(theirs));
+        self.checkers.iter_mut().zip(&other.checkers).for_each(|(ours, theirs)| ours.merge(theirs));
     }
 
-    /// Without the hits that were counted by then.
+    /// This tally without the disagreements that `earlier` had counted.
     pub(crate) fn since(&self, earlier: &Tally) -> Tally {
         Tally {
             known: self.known - earlier.known,
@@ -171,7 +161,7 @@ impl Tally {
         }
     }
 
-    /// In percent, rounded down, so that 100 means all.
+    /// The percentage of inputs that were compared, rounded down so that 100 means all.
     pub fn share_compared(&self) -> f64 {
         (self.compared * 1000).checked_div(self.inputs).unwrap_or(0) as f64 / 10.0
     }
@@ -182,12 +172,9 @@ impl CheckerTally {
         self.name.clone_from(&other.name);
         self.runs += other.runs;
         self.compared += other.compared;
-        other.verdicts.iter().for_each(|(verdict, count)| *self.verdicts.entry(verdict.clone()).or_default() += count);
+        add_counts(&mut self.verdicts, &other.verdicts);
         OutcomeKind::VARIANTS.iter().copied().for_each(|kind| self.outcomes.add(kind, other.outcomes.get(kind)));
-        other
-            .not_judged
-            .iter()
-            .for_each(|(reason, count)| *self.not_judged.entry(reason.clone()).or_default() += count);
+        add_counts(&mut self.not_judged, &other.not_judged);
         for (id, theirs) in &other.known_defects {
             let known = self.known_defects.entry(id.clone()).or_default();
             (known.hits, known.seconds) = (known.hits + theirs.hits, known.seconds + theirs.seconds);
@@ -198,25 +185,23 @@ impl CheckerTally {
     }
 }
 
+pub(crate) fn add_counts(total: &mut BTreeMap<String, u64>, more: &BTreeMap<String, u64>) {
+    more.iter().for_each(|(key, count)| *total.entry(key.clone()).or_default() += count);
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let share = self.share_compared();
-        write!(
-            out,
-            "{} inputs in {:.1} s, {share:.1}% compared, {} findings",
-            self.inputs, self.seconds, self.findings
-        )?;
-        for (count, what) in [
+        let (Tally { inputs, seconds, findings, .. }, share) = (self, self.share_compared());
+        write!(out, "{inputs} inputs in {seconds:.1} s, {share:.1}% compared, {findings} findings")?;
+        let optional = [
             (self.already_there, "of them already there"),
             (self.known, "known"),
             (self.replayed, "replayed"),
             (self.expressions, "expressions"),
             (self.flaky, "flaky"),
             (self.legal_differences, "legal differences"),
-        ]
-        .into_iter()
-        .filter(|own| own.0 > 0)
-        {
+        ];
+        for (count, what) in optional.into_iter().filter(|(count, _)| *count > 0) {
             write!(out, ", {count} {what}")?;
         }
         for checker in &self.checkers {

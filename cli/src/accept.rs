@@ -1,17 +1,17 @@
-//! `tlafuzz accept`.
+//! `tlafuzz accept`: turns a campaign's findings into signatures of known defects.
 
 use std::io::{Write, stdout};
 use std::path::Path;
 
 use anyhow::Result;
-use tlafuzz_campaign::findings::{Filed, first_defect};
+use tlafuzz_campaign::findings::{FiledFinding, first_defect};
 use tlafuzz_campaign::{Campaign, Input, Technique, or_skip};
 use tlafuzz_oracles::sha256;
 use tlafuzz_triage::{Defect, Signature, Triager};
 
 use crate::{Corpus, Status};
 
-/// The signatures that one stored hit may need, for as many defects.
+/// The most signatures that are added for one stored hit, which may show several defects.
 const MAX_FOR_ONE_HIT: usize = 4;
 
 struct Acceptance {
@@ -23,28 +23,24 @@ struct Acceptance {
 pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.existing()?;
     let entries: Vec<_> = campaign.disagreements().map(|(file, _)| file).collect();
-    let unshrunk: Vec<_> = campaign.findings().into_iter().filter(Filed::is_unshrunk).collect();
+    let unshrunk: Vec<_> = campaign.findings().into_iter().filter(FiledFinding::is_unshrunk).collect();
     let mut acceptance = Acceptance { campaign, triagers: Vec::new(), count: 0 };
-    acceptance.adopt_drafts()?;
+    acceptance.learn(&acceptance.campaign.adopt_drafts()?)?;
     if !entries.is_empty() || !unshrunk.is_empty() {
         acceptance.triagers = acceptance.campaign.start_checkers()?;
     }
     for filed in unshrunk {
         acceptance.campaign.finish_filing(&mut acceptance.triagers, &acceptance.campaign.folder_of(&filed))?;
-        acceptance.adopt_drafts()?;
+        acceptance.learn(&acceptance.campaign.adopt_drafts()?)?;
     }
     // Each new signature matches the later hits of its defect, so few entries need shrinking.
     entries.iter().try_for_each(|entry| acceptance.cover(entry))?;
-    writeln!(stdout(), "{} new in {}", acceptance.count, acceptance.campaign.own_signatures().display())?;
+    writeln!(stdout(), "{} new in {}", acceptance.count, acceptance.campaign.signatures_file().display())?;
     Ok(Status::Clean)
 }
 
 impl Acceptance {
-    /// Says whether any was new.
-    fn adopt_drafts(&mut self) -> Result<bool> {
-        self.learn(&self.campaign.adopt_drafts()?)
-    }
-
+    /// Prints new signatures and gives them to the running checkers. Returns whether there were any.
     fn learn(&mut self, adopted: &[Signature]) -> Result<bool> {
         for signature in adopted {
             writeln!(stdout(), "accepted {}", signature.id())?;
@@ -54,7 +50,7 @@ impl Acceptance {
         Ok(!adopted.is_empty())
     }
 
-    /// Adds signatures until a stored hit is known.
+    /// Adds signatures until a stored hit matches a known defect.
     fn cover(&mut self, entry: &Path) -> Result<()> {
         let Some(input) = or_skip(Input::open(entry, None, Technique::GBT, &self.campaign)) else { return Ok(()) };
         for _ in 0..MAX_FOR_ONE_HIT {
@@ -63,7 +59,7 @@ impl Acceptance {
             self.campaign.file(triager, &shrunk)?;
             let mut adopted = self.campaign.adopt_drafts()?;
             if adopted.is_empty() {
-                // Its defect has been accepted, but shows here in a form that the draft does not match.
+                // The hit's defect has been accepted, but shows here in a form that the draft does not match.
                 let id = format!("{}-{}", shrunk.id(), &sha256(defect.hit.case.to_string())[..6]);
                 adopted = self.campaign.adopt(&triager.draft_for_hit(&defect, &id)?.to_string())?;
             }

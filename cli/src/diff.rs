@@ -1,4 +1,4 @@
-//! `tlafuzz diff`.
+//! `tlafuzz diff`: names the first step and variable at which two traces differ.
 
 use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! `tlafuzz doctor`.
+//! `tlafuzz doctor`: shows Java and each checker, and runs their self-tests.
 
 use std::io::{Write, stdout};
 
@@ -25,19 +25,15 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     for mut triager in triagers {
         let checker = triager.checker_mut();
         let build = checker.build().clone();
-        writeln!(
-            out,
-            "{build}\n  location: {}\n  sha256: {}\n  edges: {}",
-            build.location,
-            build.sha256,
-            checker.edges()
-        )?;
+        writeln!(out, "{build}\n  location: {}\n  sha256: {}", build.location, build.sha256)?;
+        writeln!(out, "  edges: {}", checker.edges())?;
         self_test(checker).with_context(|| format!("{build} fails the self-test"))?;
         writeln!(out, "  self-test: passed")?;
         if args.probe {
             let probed = probe(checker)?;
-            for (key, needs) in [("lacks", probed.lacks), ("# crashes on, gets wrong or ignores", probed.gets_wrong)] {
-                writeln!(out, "  {key} = {:?}", needs.iter().map(ToString::to_string).collect::<Vec<_>>())?;
+            let lists = [("lacks", probed.lacks), ("# crashes on, gets wrong or ignores", probed.gets_wrong)];
+            for (key, capabilities) in lists {
+                writeln!(out, "  {key} = {:?}", capabilities.iter().map(ToString::to_string).collect::<Vec<_>>())?;
             }
         }
         for (id, presence) in triager.presences()? {

@@ -1,4 +1,4 @@
-//! `tlafuzz init`.
+//! `tlafuzz init`: creates a campaign directory.
 
 use std::io::{Write, stdout};
 
@@ -16,7 +16,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let directory = corpus.named().context("name the new campaign's directory with --corpus")?;
-    let deed = if Campaign::open(&directory)?.init(args.how)? { "wrote" } else { "kept" };
-    writeln!(stdout(), "{deed} {}", directory.join("config.toml").display())?;
+    let action = if Campaign::open(&directory)?.init(args.how)? { "wrote" } else { "kept" };
+    writeln!(stdout(), "{action} {}", directory.join("config.toml").display())?;
     Ok(Status::Clean)
 }

@@ -8,19 +8,19 @@ mod explain;
 mod export;
 mod init;
 mod install;
-mod interrupt;
 mod mutate;
-mod options;
 mod print;
 mod repair;
 mod report;
 mod run;
+mod shared;
 mod shrink;
 
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use options::Corpus;
+use shared::options::{Corpus, FindingFile};
 
 tlafuzz_campaign::fuzz_mutators!();
 
@@ -53,7 +53,7 @@ enum Command {
     /// Writes a reproducer that needs only the stock checker
     Witness(shrink::WitnessArgs),
     /// Names the sub-expression at fault in a finding, and a workaround
-    Explain(explain::Args),
+    Explain(FindingFile),
     /// Writes a module's distinct mutants, and says which of them its properties catch
     Mutate(mutate::Args),
     /// Searches mutations of the expressions marked `@repair` for a module whose properties hold
@@ -101,10 +101,8 @@ fn main() -> ExitCode {
         Command::Job(args) => run::job::run(args, &corpus),
     };
     let status = result.unwrap_or_else(|error| {
-        // Whoever reads our output, such as `head`, has had enough.
-        let is_cut_short =
-            error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe);
-        if !is_cut_short {
+        // A broken pipe only means that the reader of our output, such as `head`, has had enough.
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
             eprintln!("tlafuzz: {error:#}");
         }
         Status::Broken

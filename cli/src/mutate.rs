@@ -1,4 +1,4 @@
-//! `tlafuzz mutate`.
+//! `tlafuzz mutate`: writes a module's mutants, and says which of them its properties catch.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,7 +10,7 @@ use tlafuzz_core::Verdict;
 use tlafuzz_core::repair::{Fate, MarkedModule, Mutant, mutants};
 
 use crate::Status;
-use crate::options::{Module, ensure_empty};
+use crate::shared::options::{Module, ensure_empty};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,16 +23,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
     ensure_empty(&args.output)?;
-    let Some(draft) = args.module.open()? else { return Ok(Status::Inconclusive) };
+    let Some(marked) = args.module.open()? else { return Ok(Status::Inconclusive) };
     let file = args.module.file.display();
-    let Ok(original) = draft.case.predict().inspect_err(|cause| eprintln!("tlafuzz: {file}: {cause}")) else {
+    let Ok(original) = marked.case.predict().inspect_err(|cause| eprintln!("tlafuzz: {file}: {cause}")) else {
         return Ok(Status::Inconclusive);
     };
     ensure!(original.verdict() == Verdict::Pass, "{file} has a {original}, so every mutant would seem to be caught");
     let mut counts = [0; 4];
-    for (number, mutant) in (1..).zip(mutants(&draft, &original)) {
+    for (number, mutant) in (1..).zip(mutants(&marked, &original)) {
         let name = format!("{number:04}-{}", mutant.operator);
-        write(&draft, &mutant, &args.module, &args.output.join(&name))?;
+        write(&marked, &mutant, &args.module, &args.output.join(&name))?;
         let (kind, fate) = match &mutant.fate {
             Fate::Caught(checks) => (0, format!("caught by {}", checks.join(", "))),
             Fate::Survives => (1, "SURVIVES".into()),
@@ -43,17 +43,15 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         writeln!(stdout(), "{name}: {fate}: {}: {} for {}", mutant.place, mutant.new, mutant.old)?;
     }
     let ([caught, survive, broken, undecided], all) = (counts, counts.iter().sum::<usize>());
-    writeln!(
-        stdout(),
-        "{all} mutants: {caught} caught, {survive} survive, {broken} have an error, {undecided} undecided"
-    )?;
+    let summary = format!("{caught} caught, {survive} survive, {broken} have an error, {undecided} undecided");
+    writeln!(stdout(), "{all} mutants: {summary}")?;
     Ok(Status::Clean)
 }
 
-/// All the files, so that a checker runs in the folder.
-fn write(draft: &MarkedModule, mutant: &Mutant, module: &Module, folder: &Path) -> Result<()> {
-    let mut files: BTreeMap<_, _> = draft.files().collect();
-    files.extend(mutant.files.iter().map(|own| (&own.name, &own.new)));
+/// Writes a mutant with the module's unchanged files and its configuration, so that a checker can run in the folder.
+fn write(marked: &MarkedModule, mutant: &Mutant, module: &Module, folder: &Path) -> Result<()> {
+    let mut files: BTreeMap<_, _> = marked.files().collect();
+    files.extend(mutant.files.iter().map(|file| (&file.name, &file.new)));
     let config = folder.join(module.file.with_extension("cfg").file_name().unwrap_or_default());
     fs::create_dir_all(folder)
         .and_then(|()| files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)))

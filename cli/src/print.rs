@@ -1,4 +1,4 @@
-//! `tlafuzz print`.
+//! `tlafuzz print`: shows the case that an input stands for.
 
 use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use tlafuzz_campaign::{Campaign, Entry};
 
-use crate::options::Reading;
+use crate::shared::options::Reading;
 use crate::{Corpus, Status};
 
 #[derive(clap::Args)]
@@ -33,21 +33,21 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
         return Ok(Status::Clean);
     }
     let input = args.reading.open(&args.input, &campaign)?;
-    let text = match (args.spec, args.apalache_ir) {
-        (true, _) => input.case.to_string(),
-        (_, true) => {
-            input.case.typed_ir().map_err(|cause| anyhow!("{} has no typed IR: {cause}", args.input.display()))?
-        }
-        _ => input.describe(),
+    let text = if args.apalache_ir {
+        input.case.typed_ir().map_err(|cause| anyhow!("{} has no typed IR: {cause}", args.input.display()))?
+    } else if args.spec {
+        input.case.to_string()
+    } else {
+        input.describe()
     };
     stdout().write_all(text.as_bytes())?;
     Ok(Status::Clean)
 }
 
-/// The file itself, the entry beside it, or the campaign's entry of its bytes.
+/// Loads a file's entry: the file itself, the entry beside it, or the campaign's entry of its bytes.
 fn entry_of(file: &Path, campaign: &Campaign) -> Result<Entry> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let entry = Some(file.with_extension("cbor")).filter(|own| own.is_file()).or_else(|| campaign.entry_of(&bytes));
+    let entry = Some(file.with_extension("cbor")).filter(|path| path.is_file()).or_else(|| campaign.entry_of(&bytes));
     let missing = || format!("{} is no entry, and has none in a campaign: name one with --corpus", file.display());
     Entry::load(&entry.with_context(missing)?)
 }

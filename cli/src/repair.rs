@@ -1,4 +1,4 @@
-//! `tlafuzz repair`.
+//! `tlafuzz repair`: searches for mutations that make a module's properties hold, and has TLC confirm the best.
 
 use std::io::{Write, stdout};
 use std::num::NonZeroUsize;
@@ -8,26 +8,27 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
 use similar::TextDiff;
-use tlafuzz_campaign::{Campaign, write_whole};
+use tlafuzz_campaign::{Campaign, write_atomically};
 use tlafuzz_core::repair::{Effect, MarkedModule, Repair, RepairSearch};
 use tlafuzz_core::{NoPrediction, Verdict};
 use tlafuzz_oracles::Ending;
 
-use crate::options::Module;
+use crate::shared::options::{Module, replaced_input};
 use crate::{Corpus, Status};
 
-/// That TLC is asked about, and that are listed after the answer.
+/// The most repairs that TLC is asked about, and the most alternatives that are listed after the answer.
 const MAX_SHOWN: usize = 5;
 
 /// How long after the end of `--time` TLC may still be confirming.
 const GRACE: Duration = Duration::from_secs(27);
 
-/// A run of TLC that takes all of the default deadline for a person's module, and of that for a generated one.
-const PATIENT_RUN: Duration = Duration::from_secs(62);
+/// The longest that TLC can take with the long timeout, and with the usual one.
+const LONG_RUN: Duration = Duration::from_secs(62);
 const USUAL_RUN: Duration = Duration::from_secs(12);
 
-/// In bytes. The search recurses as deeply as terms nest.
+/// The stack size of a background thread, in bytes. The search recurses as deeply as terms nest.
 const STACK: usize = 16 << 20;
 
 #[derive(clap::Args)]
@@ -45,29 +46,31 @@ pub(crate) struct Args {
     output: Option<PathBuf>,
 }
 
-/// What a search has so far.
+/// The numbers of candidates.
 #[derive(Default)]
-struct Progress {
+struct Counts {
     tried: usize,
     pruned: usize,
     undecided: usize,
-    /// Best first.
-    repairs: Vec<Repair>,
-    /// Whether no candidate is left.
-    is_whole: bool,
 }
 
-/// What the thread that searches tells.
-enum News {
+/// What a search has found so far.
+#[derive(Default)]
+struct Progress {
+    counts: Counts,
+    /// The repairs, best first.
+    repairs: Vec<Repair>,
+    /// Whether no candidate is left.
+    is_exhausted: bool,
+}
+
+/// A message from the search thread.
+enum Update {
     NothingIsWrong,
     NoPrediction(NoPrediction),
     /// What is wrong with the original.
     Fault(String),
-    Counts {
-        tried: usize,
-        pruned: usize,
-        undecided: usize,
-    },
+    Counts(Counts),
     Repairs(Vec<Repair>),
     NoCandidateIsLeft,
 }
@@ -75,56 +78,58 @@ enum News {
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let started = Instant::now();
     let left = |grace: Duration| args.time.saturating_add(grace).saturating_sub(started.elapsed());
-    let (file, Some(draft)) = (&args.module.file, args.module.open()?) else { return Ok(Status::Inconclusive) };
-    ensure!(draft.has_marks(), "{} has no mark: put a line `\\* @repair` above a definition", file.display());
-    args.output.iter().try_for_each(|output| ensure_apart(output, &draft, &args.module))?;
-    // A missing TLC should be told before the search, not after it.
+    let (file, Some(marked)) = (&args.module.file, args.module.open()?) else { return Ok(Status::Inconclusive) };
+    ensure!(marked.has_marks(), "{} has no mark: put a line `\\* @repair` above a definition", file.display());
+    let modules = marked.files().map(|(name, _)| file.with_file_name(name));
+    let inputs = modules.chain([file.with_extension("cfg")]).chain(args.module.config.clone());
+    let replaced = args.output.as_ref().and_then(|output| replaced_input(output, inputs));
+    ensure!(replaced.is_none(), "the output would replace an input: name another file");
+    // A missing TLC should be reported before the search, not after it.
     let campaign = || corpus.settings_for(Some(file));
     let build = campaign()?.start_tlc()?.build().to_string();
 
     let (mutations, time) = (args.mutations.get(), humantime::format_duration(args.time));
-    let news = in_background(move |sender| search(&draft, mutations, &sender).unwrap_or_default())?;
+    let updates = in_background(move |sender| search(&marked, mutations, &sender).unwrap_or_default())?;
     let mut progress = None;
     while !left(Duration::ZERO).is_zero()
-        && let Some(news) = receive(&news, left(Duration::ZERO))?
+        && let Some(update) = receive(&updates, left(Duration::ZERO))?
     {
         let known: &mut Progress = progress.get_or_insert_default();
-        match news {
-            News::NothingIsWrong => {
+        match update {
+            Update::NothingIsWrong => {
                 eprintln!("tlafuzz: there is nothing to repair: every invariant and property holds");
                 return Ok(Status::Clean);
             }
-            News::NoPrediction(cause) if cause.is_contradiction() => {
+            Update::NoPrediction(cause) if cause.is_contradiction() => {
                 bail!("tlafuzz contradicts itself, so tlafuzz is wrong and the module is not to blame: {cause}")
             }
-            News::NoPrediction(cause) => {
+            Update::NoPrediction(cause) => {
                 eprintln!("tlafuzz: {}: {cause}", file.display());
                 return Ok(Status::Inconclusive);
             }
-            News::Fault(fault) => eprintln!("tlafuzz: to be repaired: {fault}"),
-            News::Counts { tried, pruned, undecided } => {
-                (known.tried, known.pruned, known.undecided) = (tried, pruned, undecided)
-            }
-            News::Repairs(repairs) => known.repairs = repairs,
-            News::NoCandidateIsLeft => {
-                known.is_whole = true;
+            Update::Fault(fault) => eprintln!("tlafuzz: to be repaired: {fault}"),
+            Update::Counts(counts) => known.counts = counts,
+            Update::Repairs(repairs) => known.repairs = repairs,
+            Update::NoCandidateIsLeft => {
+                known.is_exhausted = true;
                 break;
             }
         }
     }
-    drop(news);
-    let Some(Progress { tried, pruned, undecided, repairs, is_whole }) = progress else {
+    drop(updates);
+    let Some(Progress { counts, repairs, is_exhausted }) = progress else {
         eprintln!("tlafuzz: {}: {time} was too short to check the module itself: give a longer --time", file.display());
         return Ok(Status::Inconclusive);
     };
+    let Counts { tried, pruned, undecided } = counts;
     eprintln!(
         "tlafuzz: {tried} candidates: {pruned} refuted by an earlier counterexample, {undecided} too large to check"
     );
     let (best, is_confirmed) = match confirm(&repairs, campaign, &build, || left(GRACE))? {
-        Confirmation::Confirmed(place) => (place, true),
-        Confirmation::Open(place) => (place, false),
+        Confirmation::Confirmed(index) => (index, true),
+        Confirmation::Open(index) => (index, false),
         Confirmation::NoneHolds => {
-            let limit = match is_whole {
+            let limit = match is_exhausted {
                 true => format!("with up to {} mutations in each marked expression", args.mutations),
                 false => format!("in {time}, after which candidates were left"),
             };
@@ -139,74 +144,65 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
         return Ok(Status::Inconclusive);
     }
     eprintln!("tlafuzz: {build} confirms this repair ({})", account(best));
-    if !is_whole {
+    if !is_exhausted {
         eprintln!("tlafuzz: it is the best that was found in {time}, after which candidates were left");
     }
     for other in others.iter().take(MAX_SHOWN) {
         let changes = diff(other, file, 0);
-        let added: Vec<_> =
-            changes.lines().filter(|line| !line.starts_with("+++")).filter_map(|line| line.strip_prefix('+')).collect();
+        let mut added =
+            changes.lines().filter(|line| !line.starts_with("+++")).filter_map(|line| line.strip_prefix('+'));
         eprintln!("tlafuzz: also possible ({}):\n  {}", account(other), added.join("\n  "));
     }
     match (&args.output, &best.files[..]) {
         (None, _) => {}
-        (Some(output), [only]) => write_whole(output, only.new.as_bytes())?,
+        (Some(output), [only]) => write_atomically(output, only.new.as_bytes())?,
         _ => bail!("the repair changes several files, so -o cannot hold it: apply the diff"),
     }
     Ok(Status::Clean)
 }
 
-fn ensure_apart(output: &Path, draft: &MarkedModule, module: &Module) -> Result<()> {
-    let inputs = draft.files().map(|(name, _)| module.file.with_file_name(name));
-    let mut inputs = inputs.chain([module.file.with_extension("cfg")]).chain(module.config.clone());
-    let is_input =
-        output.canonicalize().is_ok_and(|own| inputs.any(|file| file.canonicalize().is_ok_and(|file| file == own)));
-    ensure!(!is_input, "the output would replace an input: name another file");
-    Ok(())
-}
-
-/// Nothing can interrupt the interpreter or a checker, so each works on a thread that the command need not wait for.
+/// Runs work on a thread that the command need not wait for, since the interpreter and TLC cannot be interrupted.
 fn in_background<T: Send + 'static>(work: impl FnOnce(Sender<T>) + Send + 'static) -> Result<Receiver<T>> {
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().stack_size(STACK).spawn(|| work(sender))?;
     Ok(receiver)
 }
 
-/// `None` if nothing comes in time.
-fn receive<T>(receiver: &Receiver<T>, patience: Duration) -> Result<Option<T>> {
-    match receiver.recv_timeout(patience) {
+/// Waits for a message, and returns `None` if none comes in time.
+fn receive<T>(receiver: &Receiver<T>, timeout: Duration) -> Result<Option<T>> {
+    match receiver.recv_timeout(timeout) {
         Ok(message) => Ok(Some(message)),
         Err(RecvTimeoutError::Timeout) => Ok(None),
         Err(RecvTimeoutError::Disconnected) => bail!("the repair broke down, which is a bug in tlafuzz"),
     }
 }
 
-/// Goes on until no candidate is left, or nobody listens, which gives `None`.
-fn search(draft: &MarkedModule, mutations: usize, sender: &Sender<News>) -> Option<()> {
-    let tell = |news| sender.send(news).ok();
-    let mut search = match RepairSearch::new(draft, mutations) {
+/// Searches until no candidate is left. Stops early, with `None`, once the receiver is gone.
+fn search(marked: &MarkedModule, mutations: usize, sender: &Sender<Update>) -> Option<()> {
+    let tell = |update| sender.send(update).ok();
+    let mut search = match RepairSearch::new(marked, mutations) {
         Ok(Some(search)) => search,
-        Ok(None) => return tell(News::NothingIsWrong),
-        Err(cause) => return tell(News::NoPrediction(cause)),
+        Ok(None) => return tell(Update::NothingIsWrong),
+        Err(cause) => return tell(Update::NoPrediction(cause)),
     };
-    tell(News::Fault(search.fault()))?;
+    tell(Update::Fault(search.fault()))?;
     let mut told = 0;
     while search.advance() {
         if let Some(cause) = search.contradiction.take() {
-            return tell(News::NoPrediction(cause));
+            return tell(Update::NoPrediction(cause));
         }
-        tell(News::Counts { tried: search.tried, pruned: search.pruned, undecided: search.undecided })?;
+        tell(Update::Counts(Counts { tried: search.tried, pruned: search.pruned, undecided: search.undecided }))?;
         if search.count() > std::mem::replace(&mut told, search.count()) {
-            tell(News::Repairs(search.best(2 * MAX_SHOWN)))?;
+            tell(Update::Repairs(search.best(2 * MAX_SHOWN)))?;
         }
     }
-    tell(News::NoCandidateIsLeft)
+    tell(Update::NoCandidateIsLeft)
 }
 
-/// What TLC makes of the repairs, each by its place among them.
+/// TLC's verdict on the repairs. Each number is an index into them.
 enum Confirmation {
     Confirmed(usize),
-    /// TLC confirmed none, and had no answer in time for this one.
+    /// TLC confirmed none, and had no answer in time for this repair.
     Open(usize),
     NoneHolds,
 }
@@ -218,12 +214,12 @@ fn confirm(
     left: impl Fn() -> Duration,
 ) -> Result<Confirmation> {
     let mut open = None;
-    for (place, repair) in repairs.iter().enumerate().take(MAX_SHOWN) {
+    for (index, repair) in repairs.iter().enumerate().take(MAX_SHOWN) {
         // TLC is to stop by its own deadline, since it would outlive a command that stops waiting for it.
         let campaign = match left() {
-            left if left > PATIENT_RUN => campaign()?.patient(),
+            left if left > LONG_RUN => campaign()?.with_long_timeouts(),
             left if left > USUAL_RUN => campaign()?,
-            _ => return Ok(Confirmation::Open(open.unwrap_or(place))),
+            _ => return Ok(Confirmation::Open(open.unwrap_or(index))),
         };
         let case = repair.case.clone();
         let ending = in_background(move |sender| {
@@ -231,8 +227,8 @@ fn confirm(
             sender.send(report.map(|report| report.ending)).ok();
         })?;
         match receive(&ending, left())?.transpose()? {
-            Some(Ending::Verdict(Verdict::Pass)) => return Ok(Confirmation::Confirmed(place)),
-            None | Some(Ending::Inconclusive(_)) => _ = open.get_or_insert(place),
+            Some(Ending::Verdict(Verdict::Pass)) => return Ok(Confirmation::Confirmed(index)),
+            None | Some(Ending::Inconclusive(_)) => _ = open.get_or_insert(index),
             Some(other) => {
                 eprintln!("tlafuzz: {build} does not confirm a repair ({}): it reports {other}", account(repair))
             }
@@ -251,9 +247,10 @@ fn account(repair: &Repair) -> String {
 }
 
 fn diff(repair: &Repair, module: &Path, context: usize) -> String {
-    let of_file = repair.files.iter().map(|own| {
-        let name = module.with_file_name(&own.name).display().to_string();
-        TextDiff::from_lines(&own.old, &own.new).unified_diff().context_radius(context).header(&name, &name).to_string()
+    let diffs = repair.files.iter().map(|file| {
+        let name = module.with_file_name(&file.name).display().to_string();
+        let diff = TextDiff::from_lines(&file.old, &file.new);
+        diff.unified_diff().context_radius(context).header(&name, &name).to_string()
     });
-    of_file.collect()
+    diffs.collect()
 }

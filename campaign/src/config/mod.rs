@@ -1,16 +1,22 @@
 //! Reads `config.toml`.
 
+mod rules;
+
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use rules::RuleModule;
 use serde::Deserialize;
 use tlafuzz_core::{CaseKind, Settings};
 use tlafuzz_oracles::{ApalacheSettings, CommandSettings, Pace, TlcSettings, from_toml, load_toml};
 
-use crate::rules::RuleModule;
+pub(crate) const CONFIG_FILE: &str = "config.toml";
+
+/// The names of the checkers that need no `[workflow.commands]` section.
+pub(crate) const BUILT_IN: [&str; 3] = ["tlc", "tlcn", "apalache"];
 
 /// What `tlafuzz init` writes: every key, commented out.
 pub(crate) const TEMPLATE: &str = include_str!("template.toml");
@@ -131,8 +137,9 @@ enum Form {
     Ir,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, strum::Display)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
 enum Encoding {
     Oopsla19,
     Arrays,
@@ -152,7 +159,7 @@ pub(crate) struct Graph {
 }
 
 impl Config {
-    /// The defaults, if there is no such file.
+    /// Reads the file, or returns the defaults if it does not exist.
     pub(crate) fn load(file: &Path) -> Result<Config> {
         if file.try_exists().is_ok_and(|exists| !exists) {
             Ok(Config::default())
@@ -168,9 +175,7 @@ impl Config {
             return Err("the workers of [workflow.tlcn] must be from 2 to 256".into());
         } else if let Some((key, ratio)) = ratios.iter().find(|(_, ratio)| !(0.0..=1.0).contains(ratio)) {
             return Err(format!("{key} is {ratio}, but must be from 0 to 1"));
-        } else if let Some(name) =
-            ["tlc", "tlcn", "apalache"].iter().find(|own| config.workflow.commands.contains_key(**own))
-        {
+        } else if let Some(name) = BUILT_IN.iter().find(|name| config.workflow.commands.contains_key(**name)) {
             return Err(format!("[workflow.commands.{name}] has the name of a built-in checker: choose another"));
         }
         // The rules' names are checked once the rules are read.
@@ -181,14 +186,13 @@ impl Config {
 
     pub(crate) fn pace(&self) -> Pace {
         let mut pace = Pace::default();
-        let name = |encoding: &Encoding| ["oopsla19", "arrays", "funArrays"][*encoding as usize].to_owned();
         pace.is_every = self.workflow.schedule == Schedule::Every;
-        pace.encodings = self.workflow.apalache.encodings.iter().map(name).collect();
+        pace.encodings = self.workflow.apalache.encodings.iter().map(Encoding::to_string).collect();
         pace.max_length = self.workflow.apalache.max_length;
         pace
     }
 
-    /// Without the rules.
+    /// The generator's settings. The caller adds the rewrite rules, which are in other files.
     pub(crate) fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.kind =
@@ -210,8 +214,8 @@ impl Config {
     }
 }
 
-fn timeout(own: Option<NonZeroU32>, default: Option<Duration>, usual: Duration) -> Duration {
-    own.map(|seconds| Duration::from_secs(seconds.get().into())).or(default).unwrap_or(usual)
+fn timeout(configured: Option<NonZeroU32>, default: Option<Duration>, built_in: Duration) -> Duration {
+    configured.map(|seconds| Duration::from_secs(seconds.get().into())).or(default).unwrap_or(built_in)
 }
 
 impl Workflow {

@@ -57,7 +57,8 @@ fn a_mistake_is_named_with_its_line() {
 #[test]
 fn the_template_changes_nothing_and_each_of_its_keys_is_real() {
     assert_eq!(format!("{:?}", Config::parse(TEMPLATE).unwrap()), format!("{:?}", Config::default()));
-    let lines = TEMPLATE.lines().map(|line| line.strip_prefix("# ").filter(|own| own.contains(" = ")).unwrap_or(line));
+    let lines =
+        TEMPLATE.lines().map(|line| line.strip_prefix("# ").filter(|rest| rest.contains(" = ")).unwrap_or(line));
     let config = Config::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
     assert!(config.pace().max_length == Some(3) && config.graph.rules.is_some());
     assert_eq!(error("mutator.feedback_ratio = nan"), "feedback_ratio is NaN, but must be from 0 to 1");

@@ -10,11 +10,11 @@ use tlafuzz_oracles::Scratch;
 use crate::{Campaign, How};
 
 pub(super) enum CampaignDir {
-    /// By `TLAFUZZ_CORPUS`.
+    /// The directory that `TLAFUZZ_CORPUS` names.
     Named(PathBuf),
-    /// In the checkout.
+    /// The technique's directory in `fuzz/campaigns`.
     Default(PathBuf),
-    /// On a machine for continuous fuzzing, where the settings come with the binary and only artifacts are kept.
+    /// A temporary directory, for continuous fuzzing: the settings lie beside the binary, and only artifacts are kept.
     Shipped { config: PathBuf, scratch: Scratch },
 }
 
@@ -32,12 +32,12 @@ impl CampaignDir {
         match self {
             CampaignDir::Named(directory) | CampaignDir::Default(directory) => Campaign::open(directory),
             CampaignDir::Shipped { config, scratch } => {
-                Campaign::configured_by(config, scratch.path()).map(|own| Campaign { is_passing: true, ..own })
+                Ok(Campaign { is_temporary: true, ..Campaign::configured_by(config, scratch.path())? })
             }
         }
     }
 
-    /// Makes the directory that of this technique, or fails.
+    /// Claims the directory for a technique. On a conflict, a default directory is set aside, and any other fails.
     pub(super) fn claim(&self, campaign: &Campaign, technique: Technique) -> Result<()> {
         let how = campaign.how().filter(|how| *how == How::All).unwrap_or(How::One(technique));
         if let CampaignDir::Default(_) = self {

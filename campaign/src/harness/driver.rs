@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tlafuzz_core::Technique;
 
 use super::flags::Flags;
-use super::{DECODING, install, or_stop, run, start, system, with_session};
+use super::{TARGET, install, or_stop, run, start, system, with_session};
 use crate::{Campaign, Finding, Tally};
 
 unsafe extern "C" {
@@ -26,16 +26,16 @@ unsafe extern "C" {
 const REJECT: c_int = -1;
 
 /// One line of JSON on standard output for each input.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Event {
     /// The counts so far.
     pub tally: Tally,
     /// The edges of each checker that the input was the first to take.
     pub new_edges: Vec<Vec<u32>>,
-    /// If the input was one.
+    /// The finding, if the input was one.
     pub finding: Option<Finding>,
-    /// Whether that has its folder already.
+    /// Whether the finding has its folder already.
     pub is_filed: bool,
     /// Whether the process now waits for a byte on standard input before it goes on. It ends if that is closed.
     pub is_waiting: bool,
@@ -45,34 +45,33 @@ impl Event {
     fn send(&self) {
         if !serde_json::to_string(self).is_ok_and(|line| writeln!(std::io::stdout(), "{line}").is_ok()) {
             // The supervisor is gone.
-            system::exit_unseen(2);
+            system::exit_without_handlers(2);
         }
     }
 }
 
-/// Tells the supervisor of the last input, and waits for its leave to take the next.
+/// Tells the supervisor of the last input, and waits for permission to take the next.
 fn report_and_wait(finding: Option<Finding>) {
     with_session(|session, _| {
         let (tally, new_edges) = (session.tally().clone(), session.new_edges());
         Event { tally, new_edges, finding, is_filed: false, is_waiting: true }.send();
         if system::without_alarm(|| std::io::stdin().read_exact(&mut [0])).is_err() {
             or_stop(session.save_journal());
-            system::exit_unseen(0);
+            system::exit_without_handlers(0);
         }
     });
 }
 
-/// Fuzzes with these libFuzzer flags, after the stored findings and dropped files if it `replays`.
+/// Fuzzes with these libFuzzer flags. With `replays`, it first judges stored findings, dropped files and reproducers.
 ///
 /// It returns only if it cannot start, since libFuzzer ends by exiting.
 pub fn drive(campaign: Campaign, technique: Technique, replays: bool, flags: Vec<OsString>) -> Result<()> {
-    let (_, campaign) = DECODING.get_or_init(|| (technique, campaign));
+    let (_, campaign) = TARGET.get_or_init(|| (technique, campaign));
     let mut session = start(campaign, technique)?;
     session.trust_stored_coverage();
-    session.file_at_once();
+    session.file_before_shrinking();
     let mut tell = |tally: &Tally, finding, is_filed| {
-        Event { tally: tally.clone(), new_edges: Vec::new(), finding: Some(finding), is_filed, is_waiting: false }
-            .send();
+        Event { tally: tally.clone(), finding: Some(finding), is_filed, ..Event::default() }.send();
     };
     if replays {
         session.replay_stored(&mut tell)?;
@@ -82,7 +81,7 @@ pub fn drive(campaign: Campaign, technique: Technique, replays: bool, flags: Vec
     session.start_journal()?;
     install(session);
     report_and_wait(None);
-    let args = [technique.name().into()].into_iter().chain(Flags::new(flags).with_defaults(campaign, technique)?);
+    let args = [technique.name().into()].into_iter().chain(Flags(flags).with_defaults(campaign, technique)?);
     let mut pointers =
         args.map(|arg: OsString| Ok(CString::new(arg.into_vec())?.into_raw())).collect::<Result<Vec<_>>>()?;
     let mut count = c_int::try_from(pointers.len())?;
@@ -99,7 +98,7 @@ extern "C" fn on_input(data: *const u8, size: usize) -> c_int {
     let Some((finding, tally)) = run(unsafe { std::slice::from_raw_parts(data, size) }) else { return REJECT };
     if let Some(Finding::Ours(contradiction)) = finding {
         let finding = Some(Finding::Ours(contradiction.clone()));
-        Event { tally, new_edges: Vec::new(), finding, is_filed: false, is_waiting: false }.send();
+        Event { tally, finding, ..Event::default() }.send();
         // This makes libFuzzer keep the input.
         panic!("{contradiction}");
     }

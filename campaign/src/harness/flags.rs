@@ -17,9 +17,10 @@ use crate::{Campaign, How};
 /// Marks a command line that has our defaults. libFuzzer ignores it, and passes it on to the processes that it starts.
 const MARK: &str = "--tlafuzz-defaults";
 
-/// Far more than any input needs, because libFuzzer silently cuts longer corpus files.
+/// The longest input: far more than any needs, because libFuzzer silently cuts longer corpus files.
 const MAX_LENGTH: usize = 1 << 20;
 
+/// What the command line asks this process to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
     /// `cargo fuzz fmt`.
@@ -34,14 +35,14 @@ pub(super) enum Role {
     Runner,
 }
 
-pub(super) struct Flags(Vec<OsString>);
+pub(super) struct Flags(pub(super) Vec<OsString>);
 
 impl Flags {
     pub(super) fn of_this_process() -> Flags {
         Flags(env::args_os().skip(1).collect())
     }
 
-    /// The last one counts.
+    /// The value of a flag. If the flag is repeated, the last value counts.
     pub(super) fn value(&self, name: &str) -> Option<&str> {
         self.0.iter().rev().find_map(|arg| arg.to_str()?.strip_prefix('-')?.strip_prefix(name)?.strip_prefix('='))
     }
@@ -89,23 +90,18 @@ impl Flags {
         self.paths().any(Path::is_file)
     }
 
-    /// libFuzzer has no other way to take defaults from a target. The user's flags come later, and so win.
+    /// Restarts this process with our default flags, since a target has no other way to set libFuzzer's defaults.
     pub(super) fn restart_with_defaults(&self, campaign: &Campaign, technique: Technique) -> Result<()> {
         if self.0.iter().any(|arg| arg == MARK) {
             return Ok(());
         }
         let mut command = Command::new(env::current_exe()?);
-        command
-            .arg0(env::args_os().next().unwrap_or_default())
-            .args(self.with_defaults(campaign, technique)?)
-            .arg(MARK);
+        command.arg0(env::args_os().next().unwrap_or_default());
+        command.args(self.with_defaults(campaign, technique)?).arg(MARK);
         Err(command.exec()).context("cannot restart with libFuzzer's default flags")
     }
 
-    pub(super) fn new(args: Vec<OsString>) -> Flags {
-        Flags(args)
-    }
-
+    /// Our default flags, then the user's, which override them, then the corpus folders.
     pub(super) fn with_defaults(&self, campaign: &Campaign, technique: Technique) -> Result<Vec<OsString>> {
         // An input may take several warm runs, some on a new worker, fresh runs and a check of the checker's health.
         let deadline = 20 * campaign.longest_run().as_secs() + 120;
@@ -116,7 +112,7 @@ impl Flags {
             "-len_control=0".into(),
             // Otherwise an input that grows a cache runs twice.
             "-detect_leaks=0".into(),
-            // Each feature of each run is looked for among the rare ones, and with so few runs nearly all would be rare.
+            // libFuzzer searches its rare features after each run, and with so few runs nearly all would be rare.
             "-entropic_feature_frequency_threshold=4".into(),
             // The counters' addresses are made up.
             "-print_funcs=0".into(),
@@ -125,17 +121,17 @@ impl Flags {
         .into();
         let mut corpora: Vec<PathBuf> = Vec::new();
         if self.is_fuzzing() {
-            // On any other run, this flag would cut the input.
+            // When replaying or merging, this flag would cut the input.
             args.push(format!("-max_len={MAX_LENGTH}").into());
         }
         // A service for continuous fuzzing brings the corpus and the seeds itself.
-        if self.is_fuzzing() && !campaign.is_passing {
+        if self.is_fuzzing() && !campaign.is_temporary {
             if self.paths().next().is_none() {
                 // libFuzzer writes to the first folder, which must not be the seeds'.
-                let mut own = campaign.directory().join(CORPUS);
-                own.extend((campaign.how() == Some(How::All)).then(|| technique.name()));
-                std::fs::create_dir_all(&own).map_err(|error| cannot_write(&own, error))?;
-                corpora.push(own);
+                let mut corpus = campaign.directory().join(CORPUS);
+                corpus.extend((campaign.how() == Some(How::All)).then(|| technique.name()));
+                std::fs::create_dir_all(&corpus).map_err(|error| cannot_write(&corpus, error))?;
+                corpora.push(corpus);
             }
             corpora.push(seeds::folder(technique)?);
         }

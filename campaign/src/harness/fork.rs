@@ -1,4 +1,5 @@
-//! `-fork=N`, which `cargo fuzz run -j N` passes. libFuzzer's own restarts its processes, and so their JVMs, all the time.
+//! Implements `-fork=N`, which `cargo fuzz run -j N` passes. libFuzzer's fork mode would keep restarting its processes,
+//! and their JVMs with them.
 
 use std::process::Child;
 use std::time::{Duration, Instant};
@@ -20,7 +21,7 @@ pub(super) fn supervise(flags: &Flags, count: u64) -> Result<i32> {
     let time_left = || limit.map(|seconds| seconds.saturating_sub(started.elapsed().as_secs()));
     let mut made = 0;
     let mut start = || -> Result<Child> {
-        let own = [
+        let overrides = [
             ("fork", Some(0)),
             ("runs", flags.number("runs").map(|runs| runs.div_ceil(count))),
             ("seed", flags.number("seed").filter(|seed| *seed > 0).map(|seed| seed.saturating_add(made))),
@@ -29,7 +30,8 @@ pub(super) fn supervise(flags: &Flags, count: u64) -> Result<i32> {
         made += 1;
         let mut command = scratch.command(env::current_exe()?);
         command.current_dir(env::current_dir()?).args(env::args_os().skip(1));
-        Ok(command.args(own.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?)))).spawn()?)
+        command.args(overrides.into_iter().filter_map(|(name, value)| Some(format!("-{name}={}", value?))));
+        Ok(command.spawn()?)
     };
     let mut running = (0..count).map(|_| start()).collect::<Result<Vec<_>>>()?;
     while !running.is_empty() {
@@ -40,11 +42,11 @@ pub(super) fn supervise(flags: &Flags, count: u64) -> Result<i32> {
                 continue;
             };
             let status = status.code().unwrap_or(1);
-            let is_tolerated = |(own, flag, default): &(i32, &str, bool)| {
-                *own == status && flags.number(flag).map_or(*default, |value| value > 0)
+            let is_tolerated = |(code, flag, default): &(i32, &str, bool)| {
+                *code == status && flags.number(flag).map_or(*default, |value| value > 0)
             };
             if TOLERATED.iter().any(is_tolerated) {
-                // Nobody knows how many of its runs it had left.
+                // With `-runs`, the child is not replaced, since the number of runs that it had left is unknown.
                 let goes_on = time_left() != Some(0) && flags.number("runs").is_none();
                 running.extend(goes_on.then(&mut start).transpose()?);
             } else if status != 0 {

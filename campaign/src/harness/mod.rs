@@ -1,13 +1,10 @@
-//! The libFuzzer side of a campaign: start-up, the test of one input, and mutation.
+//! The entry points that libFuzzer calls: start-up, the test of one input, and mutation.
 
-mod counters;
 mod directory;
 mod driver;
 mod flags;
 mod fork;
 mod minimise;
-mod mutator;
-mod recent;
 mod seeds;
 mod system;
 
@@ -17,18 +14,18 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
-use counters::Counters;
 use directory::CampaignDir;
 pub use driver::{Event, drive};
 use flags::{Flags, Role};
 use libfuzzer_sys::Corpus;
 use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
-pub use mutator::{cross_over, mutate};
 use tlafuzz_core::{Case, ReadError, Technique};
 use tlafuzz_oracles::Checker;
 
-use crate::input::is_entry;
+use crate::feedback::counters::Counters;
+use crate::feedback::{mutator, recent};
 use crate::session::{Session, Source};
+use crate::store::entry::is_entry;
 use crate::{Campaign, Entry, Finding, Input, Tally};
 
 /// The interpreter spends a tenth of its time in the system's allocator.
@@ -38,14 +35,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Inputs between two lines of counts.
 const STATUS_EVERY: u64 = 500;
 
-/// How this process decodes, which `Debug` and the mutator need even where no checker runs.
-static DECODING: OnceLock<(Technique, Campaign)> = OnceLock::new();
+/// The technique and campaign of this process. `Debug` and the mutator need them even where no checker runs.
+static TARGET: OnceLock<(Technique, Campaign)> = OnceLock::new();
 
 thread_local! {
     /// libFuzzer calls back on the thread that initialised it.
     static RUNNING: RefCell<Option<(Session, Counters)>> = const { RefCell::new(None) };
-    /// A temporary campaign directory lasts as long as this.
-    static PLACE: RefCell<Option<CampaignDir>> = const { RefCell::new(None) };
+    /// Keeps a temporary campaign directory from being deleted before the process ends.
+    static DIRECTORY: RefCell<Option<CampaignDir>> = const { RefCell::new(None) };
     static IS_REPLAYING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -101,9 +98,9 @@ impl fmt::Debug for Bytes<'_> {
     }
 }
 
-/// libFuzzer hands over only bytes, so a replayed module finds the files beside it by its contents.
+/// Turns an input into a case. libFuzzer passes no path, so a replayed file is found by its contents.
 fn read(bytes: &[u8]) -> Result<Input, ReadError> {
-    let (technique, campaign) = decoding();
+    let (technique, campaign) = target();
     let file = Case::is_text(bytes).then(|| Flags::of_this_process().replayed_file(bytes)).flatten();
     if let Some(entry) = file.as_ref().filter(|file| is_entry(file)).and_then(|_| Entry::from_bytes(bytes).ok()) {
         return Input::new(entry.case.as_bytes(), None, *technique, campaign);
@@ -111,8 +108,8 @@ fn read(bytes: &[u8]) -> Result<Input, ReadError> {
     Input::new(bytes, file.as_deref(), *technique, campaign)
 }
 
-fn decoding() -> &'static (Technique, Campaign) {
-    DECODING.get().expect("libFuzzer initialises a target before it uses it")
+fn target() -> &'static (Technique, Campaign) {
+    TARGET.get().expect("libFuzzer initialises a target before it uses it")
 }
 
 /// Prepares a fuzz target. If the set-up is broken, it says so in one line and exits.
@@ -121,26 +118,26 @@ pub fn initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
 }
 
 fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Checker>>) -> Result<()> {
-    let (place, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
-    let open = || place.open().map(|campaign| Campaign { in_process, ..campaign });
+    let (directory, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
+    let open = || directory.open().map(|campaign| Campaign { in_process, ..campaign });
     let opened = if flags.is_fuzzing() { open()?.for_fuzzing(flags.number("runs")) } else { open()? };
-    let ((_, campaign), role) = (DECODING.get_or_init(|| (technique, opened)), flags.role());
+    let ((_, campaign), role) = (TARGET.get_or_init(|| (technique, opened)), flags.role());
     if role != Role::Formatter {
-        place.claim(campaign, technique)?;
+        directory.claim(campaign, technique)?;
     }
     match role {
         Role::Formatter => {}
-        Role::Minimiser => minimise::minimise(open()?, technique, &flags).map(|()| system::exit_unseen(0))?,
+        Role::Minimiser => minimise::minimise(open()?, technique, &flags).map(|()| system::exit_without_handlers(0))?,
         _ => flags.restart_with_defaults(campaign, technique)?,
     }
-    PLACE.set(Some(place));
+    DIRECTORY.set(Some(directory));
     IS_REPLAYING.set(flags.is_replaying());
     if let Role::Forker(count) = role {
-        system::exit_unseen(fork::supervise(&flags, count)?);
+        system::exit_without_handlers(fork::supervise(&flags, count)?);
     } else if role == Role::Runner {
-        campaign.vet(technique)?;
+        campaign.check_settings(technique)?;
         let mut session = start(campaign, technique)?;
-        if flags.is_fuzzing() && !campaign.is_passing {
+        if flags.is_fuzzing() && !campaign.is_temporary {
             session.judge_dropped(&mut |_, finding, _| announce(&finding, None))?;
             session.judge_reproducers(&mut |_, finding, _| announce(&finding, None))?;
             session.start_journal()?;
@@ -160,8 +157,9 @@ fn start(campaign: &'static Campaign, technique: Technique) -> Result<Session> {
     Ok(session)
 }
 
+/// Makes this the session that gets libFuzzer's inputs.
 fn install(session: Session) {
-    mutator::aim_at(session.checkers().map(|checker| checker.capabilities().dialect));
+    mutator::set_dialects(session.checkers().map(|checker| checker.capabilities().dialect));
     let counters = Counters::register(session.coverage().map(<[u8]>::len).sum());
     RUNNING.set(Some((session, counters)));
 }
@@ -184,7 +182,8 @@ fn run(bytes: &[u8]) -> Option<(Option<Finding>, Tally)> {
             or_stop(Err(anyhow!("{}: {cause}", file.display())))
         }
     };
-    let source = mutator::source_of(bytes).unwrap_or(if IS_REPLAYING.get() { Source::Named } else { Source::Corpus });
+    let file_source = if IS_REPLAYING.get() { Source::Named } else { Source::Corpus };
+    let source = mutator::lineage_of(bytes).map_or(file_source, Source::Mutator);
     with_session(|session, counters| {
         let inconclusive = session.tally().inconclusive;
         let finding = or_stop(session.test(bytes, &input, &source));
@@ -196,24 +195,35 @@ fn run(bytes: &[u8]) -> Option<(Option<Finding>, Tally)> {
     })
 }
 
-/// Panics if a checker is wrong.
+/// Changes one section of an input, or one term of its case.
+pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let parent = data[..size].to_vec();
+    mutator::make(target(), &parent, None, seed, &mut data[..max_size])
+}
+
+/// Takes some sections from another input, or a term from its case.
+pub fn cross_over(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
+    mutator::make(target(), first, Some(second), seed, out)
+}
+
+/// Runs one input of a fuzz target, and panics if a checker is wrong.
 pub fn test(input: &Bytes<'_>) -> Corpus {
     let Some((finding, tally)) = run(input.0) else { return Corpus::Reject };
     if finding.is_some() || (tally.inputs > 0 && tally.inputs.is_multiple_of(STATUS_EVERY)) {
         eprintln!("tlafuzz: {tally}");
     }
     if let Some(finding) = finding {
-        announce(&finding, decoding().1.is_passing.then(|| read(input.0).ok()).flatten());
+        announce(&finding, target().1.is_temporary.then(|| read(input.0).ok()).flatten());
     }
-    system::say_at_exit(format!("tlafuzz: {tally}"));
+    system::print_at_exit(format!("tlafuzz: {tally}"));
     Corpus::Keep
 }
 
-/// With the input, its case file is in the message too, for a machine on which only the log is kept.
+/// Panics with a finding. Given `input`, it also prints the case file, for a machine that keeps only the log.
 fn announce(finding: &Finding, input: Option<Input>) -> ! {
     if let Some(id) = finding.id() {
         // ClusterFuzz takes all panics from one place for one bug, unless they start like this.
-        let mut account = format!("thread '{}' panicked at 'FuzzerHash={id}'\n{finding}", decoding().0);
+        let mut account = format!("thread '{}' panicked at 'FuzzerHash={id}'\n{finding}", target().0);
         account.extend(input.map(|input| format!("\n{}", input.case)));
         std::panic::set_hook(Box::new(move |_| {
             eprintln!("{account}");
@@ -223,10 +233,10 @@ fn announce(finding: &Finding, input: Option<Input>) -> ! {
     panic!("{finding}");
 }
 
-/// A broken set-up is no crash of the input in hand, so it must leave no artifact.
+/// Exits on an error. A broken set-up is not the current input's fault, so it must leave no crash artifact.
 fn or_stop<T>(result: Result<T>) -> T {
     result.unwrap_or_else(|error| {
         eprintln!("tlafuzz: {error:#}");
-        system::exit_unseen(2)
+        system::exit_without_handlers(2)
     })
 }

@@ -4,17 +4,17 @@
 
 use std::sync::{Mutex, Once};
 
-static LAST_WORDS: Mutex<String> = Mutex::new(String::new());
+static EXIT_LINE: Mutex<String> = Mutex::new(String::new());
 
-/// A fuzz target has no Rust `main` to do this, and a write to a dead worker would end it silently.
+/// Ignores SIGPIPE, as Rust's `main` would. Otherwise a write to a dead worker ends a fuzz target silently.
 pub(super) fn ignore_broken_pipes() {
     // SAFETY: ignoring a signal installs no code.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
 }
 
-/// Exits without the handlers, among which is libFuzzer's that takes an exit for a crash.
-pub(super) fn exit_unseen(status: i32) -> ! {
-    // SAFETY: `_exit` has no precondition, and the janitors clean up.
+/// Exits without running the exit handlers, since libFuzzer's handler takes an exit for a crash.
+pub(super) fn exit_without_handlers(status: i32) -> ! {
+    // SAFETY: `_exit` has no precondition, and each scratch folder has a process that cleans it up.
     unsafe { libc::_exit(status) }
 }
 
@@ -33,16 +33,16 @@ pub(super) fn without_alarm<T>(wait: impl FnOnce() -> T) -> T {
 }
 
 /// Sets the line to print when libFuzzer ends the run, which it does by calling `exit`.
-pub(super) fn say_at_exit(line: String) {
+pub(super) fn print_at_exit(line: String) {
     extern "C" fn say() {
-        if let Ok(line) = LAST_WORDS.try_lock() {
+        if let Ok(line) = EXIT_LINE.try_lock() {
             eprintln!("{line}");
         }
     }
     static REGISTER: Once = Once::new();
     // SAFETY: `say` lives as long as the process and does not unwind.
     REGISTER.call_once(|| _ = unsafe { libc::atexit(say) });
-    if let Ok(mut last_words) = LAST_WORDS.lock() {
-        *last_words = line;
+    if let Ok(mut exit_line) = EXIT_LINE.lock() {
+        *exit_line = line;
     }
 }

@@ -1,4 +1,4 @@
-//! What the user is told of an input.
+//! A finding, as a fuzzing process reports it to the user.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -10,15 +10,15 @@ use serde::{Deserialize, Serialize};
 pub enum Finding {
     /// A checker is wrong.
     Checker {
-        /// Needs no shrinking.
+        /// The id that the finding has before it is shrunk.
         id: String,
         /// What is wrong.
         account: String,
-        /// Where it is stored.
+        /// The path of the stored entry.
         entry: PathBuf,
-        /// Its folder, if that waits for it to be shrunk.
+        /// The finding's folder, if that holds it unshrunk.
         unshrunk: Option<PathBuf>,
-        /// Whether the baseline is right, if there is one for this checker.
+        /// Whether the baseline gets the case right. `None` if this checker has no baseline.
         is_regression: Option<bool>,
     },
     /// The interpreter contradicts the technique's own claim.
@@ -30,7 +30,7 @@ impl Finding {
         if let Finding::Checker { id, .. } = self { Some(id) } else { None }
     }
 
-    /// Whether the baseline has it too.
+    /// Whether the baseline has the same defect.
     pub fn is_already_there(&self) -> bool {
         matches!(self, Finding::Checker { is_regression: Some(false), .. })
     }

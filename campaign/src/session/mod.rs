@@ -1,48 +1,51 @@
 //! Takes one input at a time through the checkers, the judge and the store.
 
 mod finding;
-mod keeping;
+
 mod replay;
 mod slot;
 mod source;
+mod storing;
 
 use std::cell::RefCell;
+use std::iter::zip;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::Result;
 pub use finding::Finding;
-use slot::{CheckerSlot, Coverage};
+use slot::CheckerSlot;
 pub(crate) use source::Source;
 use tlafuzz_core::Technique;
 use tlafuzz_core::measure::{OPERATOR_PAIRS, operator_pairs};
 use tlafuzz_oracles::{Checker, Dice};
 use tlafuzz_triage::{RunResult, Triager};
 
+use crate::feedback::coverage::Coverage;
 use crate::health::ensure_answers;
-use crate::journal::Journal;
+use crate::store::journal::Journal;
 use crate::{Campaign, CheckerTally, Input, Tally};
 
-/// Running checkers, and what they have been through.
+/// The running checkers of one fuzzing process, with their coverage and counts.
 pub(crate) struct Session {
     technique: Technique,
     campaign: &'static Campaign,
     triagers: Vec<Triager>,
     slots: Vec<CheckerSlot>,
-    /// Stands in for coverage where no checker has any.
+    /// The pairs of operators in the cases, which stand in for coverage if no checker has any.
     features: Coverage,
-    /// Set if a corpus input's stored coverage may stand in for a run.
+    /// The checkers' set-up hash, if a corpus input's stored coverage may stand in for a run.
     setup: Option<String>,
     journal: Option<Journal>,
     /// What each checker made of the last replayed input.
     last_accounts: String,
-    /// The entries that it left unverified.
+    /// The entries that the last input left unverified.
     last_unverified: Vec<PathBuf>,
-    /// The entries of the runs that are being looked into.
+    /// The entries of the runs whose triage is under way.
     pending: Rc<RefCell<Vec<PathBuf>>>,
-    /// Whether a finding gets a folder before it is shrunk, as it does where the run goes on.
-    files_at_once: bool,
+    /// Whether a finding gets a folder before it is shrunk, as in `tlafuzz run`, which goes on past findings.
+    files_before_shrinking: bool,
     tally: Tally,
     started: Instant,
 }
@@ -52,17 +55,14 @@ pub fn check_all(triagers: &mut [Triager], input: &Input) -> Result<Vec<Option<R
     check_all_by(triagers, input, |_, triager| Some(triager.check(&input.case, input.expected.as_ref())))
 }
 
-/// `hold` is given each checker with its place, and gives `None` for one that is not asked.
+/// Calls `check` with each checker and its index. It returns `None` for a checker that is not asked.
 fn check_all_by(
     triagers: &mut [Triager],
     input: &Input,
-    hold: impl Fn(usize, &mut Triager) -> Option<Result<RunResult>>,
+    check: impl Fn(usize, &mut Triager) -> Option<Result<RunResult>>,
 ) -> Result<Vec<Option<RunResult>>> {
-    let mut results = triagers
-        .iter_mut()
-        .enumerate()
-        .map(|(index, triager)| hold(index, triager).transpose())
-        .collect::<Result<Vec<_>>>()?;
+    let checked = triagers.iter_mut().enumerate().map(|(index, triager)| check(index, triager).transpose());
+    let mut results = checked.collect::<Result<Vec<_>>>()?;
     if let Err(cause) = &input.expected {
         Triager::conform(triagers, &mut results, &input.case, cause)?;
     }
@@ -78,7 +78,7 @@ impl Session {
             tally.checkers.push(CheckerTally { name: checker.build().name.clone(), ..CheckerTally::default() });
             slots.push(CheckerSlot::new(checker.edges()));
         }
-        let has_coverage = campaign.in_process.is_some() || triagers.iter().any(|own| own.checker().edges() > 0);
+        let has_coverage = campaign.in_process.is_some() || slots.iter().any(|slot| !slot.coverage.last.is_empty());
         Ok(Session {
             technique,
             campaign,
@@ -90,18 +90,18 @@ impl Session {
             last_accounts: String::new(),
             last_unverified: Vec::new(),
             pending: Rc::default(),
-            files_at_once: false,
+            files_before_shrinking: false,
             tally,
             started: Instant::now(),
         })
     }
 
     /// From now on each finding gets a folder before it is shrunk.
-    pub(crate) fn file_at_once(&mut self) {
-        self.files_at_once = true;
+    pub(crate) fn file_before_shrinking(&mut self) {
+        self.files_before_shrinking = true;
     }
 
-    /// From now on it keeps a record of the run.
+    /// Starts the clock and the record of the run.
     pub(crate) fn start_journal(&mut self) -> Result<()> {
         self.started = Instant::now();
         self.keep_pending();
@@ -115,7 +115,7 @@ impl Session {
 
     /// From now on a corpus input is not run again on builds that have agreed on it.
     pub(crate) fn trust_stored_coverage(&mut self) {
-        self.setup = self.campaign.setup_of(self.checkers());
+        self.setup = self.campaign.setup_hash(self.checkers());
     }
 
     /// Judges one input. An `Err` means that the run cannot go on.
@@ -127,7 +127,7 @@ impl Session {
             return Ok(None);
         }
         let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
-        let least = self.checkers().map(|own| own.capabilities().slowness.max(1)).min();
+        let fastest = self.checkers().map(|checker| checker.capabilities().slowness.max(1)).min();
         let (case, expected) = input.parts();
         let results = check_all_by(&mut self.triagers, input, |index, triager| match source {
             Source::Stored(suspect) if suspect.checker == Some(index) => {
@@ -137,20 +137,19 @@ impl Session {
             _ => {
                 let capabilities = triager.checker().capabilities();
                 let is_asked =
-                    asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > least, case, expected);
+                    asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > fastest, case, expected);
                 is_asked.then(|| triager.check(case, expected))
             }
         })?;
         let adds_coverage = source.is_input() && self.count(input, &results);
         let finding = self.keep(bytes, input, source, &results, adds_coverage)?;
-        let has_values = results
-            .iter()
-            .zip(&self.triagers)
-            .any(|(result, own)| result.as_ref().is_some_and(|result| own.has_compared_values(result)));
+        let mut asked = zip(&results, &self.triagers).filter_map(|(result, triager)| Some((result.as_ref()?, triager)));
+        let has_values = asked.any(|(result, triager)| triager.has_compared_values(result));
         let expressions = if has_values { input.case.expressions() } else { 0 };
-        self.tally.add(results.iter().flatten(), finding.as_ref(), expressions, !source.is_input());
-        self.tally.generated +=
-            u64::from(matches!(source, Source::Mutator { .. }) && results.iter().any(Option::is_some));
+        self.tally.add(&results, expressions, !source.is_input());
+        self.tally.findings += u64::from(finding.is_some());
+        self.tally.already_there += u64::from(finding.as_ref().is_some_and(Finding::is_already_there));
+        self.tally.generated += u64::from(matches!(source, Source::Mutator(_)) && results.iter().any(Option::is_some));
         self.tally.seconds = self.started.elapsed().as_secs_f64();
         if finding.is_some() || self.journal.as_ref().is_some_and(Journal::is_due) {
             self.save_journal()?;
@@ -161,7 +160,7 @@ impl Session {
     /// Takes an input's coverage from its entry, if that was made with the same case and set-up.
     fn recall(&mut self, bytes: &[u8], input: &Input) -> bool {
         let recalled = self.setup.as_ref().and_then(|setup| {
-            let entry = self.campaign.covering_entry(bytes).filter(|own| own.case == input.case.to_string())?;
+            let entry = self.campaign.covering_entry(bytes).filter(|entry| entry.case == input.case.to_string())?;
             entry.coverage(setup, self.coverage().map(<[u8]>::len).sum())
         });
         let Some(mut rest) = recalled.as_deref() else { return false };
@@ -173,14 +172,14 @@ impl Session {
         true
     }
 
-    /// Says whether the input added coverage.
+    /// Records the coverage and the outcomes of an input. Returns whether it added coverage.
     fn count(&mut self, input: &Input, results: &[Option<RunResult>]) -> bool {
-        let mut is_new = !self.features.last.is_empty() && self.features.take(&operator_pairs(&input.case));
+        let mut is_new = !self.features.last.is_empty() && self.features.record(&operator_pairs(&input.case));
         for (index, result) in results.iter().enumerate() {
-            is_new |= self.cover(index, result.as_ref().map_or(&[], |own| &own.report.coverage));
-            result.iter().for_each(|result| {
-                self.slots[index].count(result, input.expected.is_ok(), &mut self.tally.checkers[index])
-            });
+            is_new |= self.cover(index, result.as_ref().map_or(&[], |result| &result.report.coverage));
+            if let Some(result) = result {
+                self.slots[index].count(result, input.expected.is_ok(), &mut self.tally.checkers[index]);
+            }
         }
         if let Some(journal) = self.journal.as_mut().filter(|_| results.iter().any(Option::is_some)) {
             journal.add_case(&input.case);
@@ -190,7 +189,7 @@ impl Session {
 
     fn cover(&mut self, index: usize, counts: &[u8]) -> bool {
         let coverage = &mut self.slots[index].coverage;
-        let is_new = coverage.take(counts);
+        let is_new = coverage.record(counts);
         self.tally.checkers[index].edges += coverage.new_edges.len();
         if let Some(journal) = &mut self.journal {
             journal.add_edges(index, &coverage.new_edges, self.started.elapsed().as_secs_f64());
@@ -208,7 +207,7 @@ impl Session {
 
     /// The last input's edge counts, for each checker.
     pub(crate) fn coverage(&self) -> impl Iterator<Item = &[u8]> {
-        self.slots.iter().map(|slot| &slot.coverage).chain([&self.features]).map(|own| &own.last[..])
+        self.slots.iter().map(|slot| &slot.coverage).chain([&self.features]).map(|coverage| &coverage.last[..])
     }
 
     /// The edges of each checker that the last input was the first to take.

@@ -1,6 +1,7 @@
 //! What a run judges before it fuzzes: stored findings, the files in `00-inputs`, and the reproducers of signatures.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,35 +12,38 @@ use walkdir::WalkDir;
 
 use super::source::Suspect;
 use super::{Finding, Session, Source};
-use crate::findings::Filed;
-use crate::input::{is_entry, load};
+use crate::findings::FiledFinding;
+use crate::store::entry::is_entry;
+use crate::store::input::load;
 use crate::store::layout::DROPPED;
-use crate::store::unverified::settle;
+use crate::store::remove_entry;
 use crate::{Entry, Input, Tally, or_skip};
 
-/// Of the entries that share an id, how many may turn out to be the baseline's too before the rest are taken to be.
+/// Once the baseline shares this many entries with one id, the rest with that id are assumed to be shared too.
 const MAX_OLD: usize = 20;
 
 /// The reproducers are given up after this many findings, and the next run goes on past those that are accepted.
 const MAX_REPRODUCER_FINDINGS: usize = 12;
 
-/// The new processes that must be right about a stored finding. On the very build that had it, it can only be hiding:
-/// one that shows one time in three gets through twelve less than once in a hundred times.
+/// How many fresh processes must be right before a stored finding counts as gone. On the build that had it, it can only
+/// be flaky: one that shows one time in three passes twelve tries less than once in a hundred times.
 fn tries(is_same_build: bool) -> usize {
     if is_same_build { 12 } else { 3 }
 }
 
-/// Is told each finding, and whether it has its folder already.
+/// A callback that gets the tally, each finding, and whether the finding has its folder already.
 pub(crate) type Listener<'l> = &'l mut dyn FnMut(&Tally, Finding, bool);
 
 impl Session {
-    /// Each filed finding, then one reproducing entry for each id that none of those shows, then what is unverified.
+    /// Checks again each filed finding, then one reproducing entry for each id that no filed finding shows, then the
+    /// unverified entries.
     pub(crate) fn replay_stored(&mut self, listener: Listener<'_>) -> Result<()> {
         let (campaign, mut counts) = (self.campaign, HashMap::<String, usize>::new());
+        // An id is done with at `MAX_OLD`, which one finding reaches unless the baseline shares it.
         let weight = |finding: &Finding| if finding.is_already_there() { 1 } else { MAX_OLD };
         let unverified: Vec<_> = campaign.unverified().collect();
         for filed in campaign.findings() {
-            let Some(input) = self.open_or_name(&campaign.case_of(&filed)) else { continue };
+            let Some(input) = self.open_or_skip(&campaign.case_of(&filed)) else { continue };
             let source = Source::Stored(self.suspect_of_folder(&filed));
             match self.test(input.case.to_string().as_bytes(), &input, &source)? {
                 Some(mut finding) => {
@@ -62,7 +66,7 @@ impl Session {
             let source = Source::Stored(self.suspect_of_entry(&entry, tried.insert(id.clone())));
             let count = counts.entry(id).or_default();
             if *count < MAX_OLD
-                && let Some(input) = self.open_or_name(&file)
+                && let Some(input) = self.open_or_skip(&file)
                 && let Some(finding) = self.test(&entry.input, &input, &source)?
             {
                 *count += weight(&finding);
@@ -71,17 +75,17 @@ impl Session {
         }
         for (file, entry) in unverified {
             let suspect = self.suspect_of_entry(&entry, true);
-            let Some(input) = suspect.checker.and_then(|_| self.open_or_name(&file)) else { continue };
+            let Some(input) = suspect.checker.and_then(|_| self.open_or_skip(&file)) else { continue };
             let finding = self.test(&entry.input, &input, &Source::Stored(suspect))?;
             if !self.last_unverified.contains(&file) {
-                settle(&file)?;
+                remove_entry(&file)?;
             }
             finding.into_iter().for_each(|finding| listener(&self.tally, finding, false));
         }
         Ok(())
     }
 
-    fn suspect_of_folder(&self, filed: &Filed) -> Suspect {
+    fn suspect_of_folder(&self, filed: &FiledFinding) -> Suspect {
         let id = filed.hit_id.as_ref().unwrap_or(&filed.id);
         let starts_id =
             |checker: &&dyn Checker| id.starts_with(&format!("{}-", checker.build().name.replace('_', "-")));
@@ -97,7 +101,7 @@ impl Session {
         let found = suspects.find_map(|answer| {
             let (index, checker) =
                 self.checkers().enumerate().find(|(_, checker)| checker.build().name == answer.name)?;
-            // One that was never confirmed has no claim to show only now and then.
+            // An unverified answer never reproduced, so it does not get the extra tries for a flaky defect.
             let tries = tries(checker.build().sha256 == answer.sha256 && !answer.is_unverified());
             Some((index, Stored { tries: if has_tries { tries } else { 0 }, had_answer: answer.is_given() }))
         });
@@ -108,8 +112,8 @@ impl Session {
     /// Judges the reproducers that show a defect to be back, to be new since the baseline, or to fail in a new way.
     pub(crate) fn judge_reproducers(&mut self, listener: Listener<'_>) -> Result<()> {
         for index in 0..self.triagers.len() {
-            // All of them take a slow checker a minute, and without a fix or a baseline they show no more than any input.
-            let runs_all = self.campaign.is_long && self.triagers[index].checker().capabilities().slowness <= 1;
+            // Running all reproducers takes a slow checker a minute, so only a fast one does it, in a long run.
+            let runs_all = self.campaign.is_long_run && self.triagers[index].checker().capabilities().slowness <= 1;
             let mut findings = 0;
             for number in 0..self.triagers[index].reproducer_count() {
                 // A build that is wrong about many, or hangs on them, would leave no time to fuzz.
@@ -128,13 +132,13 @@ impl Session {
         Ok(())
     }
 
-    /// The files stay where they are.
+    /// Judges the files that the user has dropped into `00-inputs`, and leaves them there.
     pub(crate) fn judge_dropped(&mut self, listener: Listener<'_>) -> Result<()> {
         let walk =
             WalkDir::new(self.campaign.directory.join(DROPPED)).min_depth(1).follow_links(true).sort_by_file_name();
-        let visible = walk.into_iter().filter_entry(|own| !own.file_name().as_encoded_bytes().starts_with(b"."));
-        let is_input = |own: walkdir::Result<walkdir::DirEntry>| match own.map(walkdir::DirEntry::into_path) {
-            Ok(file) => match file.extension().and_then(|own| own.to_str()) {
+        let visible = walk.into_iter().filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let is_input = |entry: walkdir::Result<walkdir::DirEntry>| match entry.map(walkdir::DirEntry::into_path) {
+            Ok(file) => match file.extension().and_then(OsStr::to_str) {
                 _ if file.is_dir() => Ok(None),
                 None | Some("tla" | "cbor" | "bin") => Ok(Some(file)),
                 Some("cfg") => Ok(None),
@@ -148,11 +152,11 @@ impl Session {
         let is_library = |file: &Path| {
             let name = file.file_stem().unwrap_or_default().to_string_lossy();
             !file.with_extension("cfg").exists()
-                && opened.iter().flatten().any(|own| own.case.name() != name && own.case.uses_module(&name))
+                && opened.iter().flatten().any(|input| input.case.name() != name && input.case.uses_module(&name))
         };
         for (file, input) in files.iter().zip(&opened).filter(|(file, _)| !is_library(file)) {
             let Some(input) = or_skip(input.as_ref()) else { continue };
-            // A module may lean on the files beside it, which its case file holds.
+            // A module may depend on the files beside it, which its case file holds.
             let raw = Some(load(file)?).filter(|bytes| !Case::is_text(bytes) && !is_entry(file));
             let finding = self.test(&raw.unwrap_or_else(|| input.case.to_string().into()), input, &Source::Dropped)?;
             eprintln!("tlafuzz: {}: {}", file.display(), self.last_accounts);
@@ -161,7 +165,7 @@ impl Session {
         Ok(())
     }
 
-    fn open_or_name(&self, file: &Path) -> Option<Input> {
+    fn open_or_skip(&self, file: &Path) -> Option<Input> {
         or_skip(Input::open(file, None, self.technique, self.campaign))
     }
 }

@@ -3,28 +3,29 @@
 use tlafuzz_core::Technique;
 use tlafuzz_triage::Stored;
 
-use crate::entry::Made;
+use crate::feedback::mutator::Lineage;
+use crate::store::entry::Origin;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Source {
-    /// From our mutator. Without a parent, the first operator made it afresh.
-    Mutator { parent: Option<String>, operators: Vec<&'static str> },
+    /// Our mutator.
+    Mutator(Lineage),
     /// A seed, or a file of libFuzzer's corpus.
     Corpus,
     /// A file on the command line.
     Named,
     /// A file in `00-inputs`.
     Dropped,
-    /// A signature of the checker that has this place among those that run.
+    /// A signature's reproducer, for the running checker with this index.
     Reproducer(usize),
     /// An earlier finding, or a disagreement that is unverified.
     Stored(Suspect),
 }
 
-/// Who was wrong about a stored case.
+/// The checker that was wrong about a stored case, and how to check it again.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Suspect {
-    /// The checker's place among those that run, if it is among them.
+    /// The checker's index among the running checkers, if it is running.
     pub(super) checker: Option<usize>,
     pub(super) stored: Stored,
     /// Whether the case is that of a finding's folder.
@@ -37,24 +38,24 @@ impl Source {
         matches!(self, Source::Named | Source::Dropped | Source::Stored(_))
     }
 
-    /// Whether it is judged before libFuzzer starts.
+    /// Whether the input is judged before libFuzzer starts.
     pub(super) fn is_replayed(&self) -> bool {
         matches!(self, Source::Dropped | Source::Reproducer(_) | Source::Stored(_))
     }
 
-    /// Whether it counts among the run's inputs, and its outcomes among the checkers'.
+    /// Whether the input and its outcomes count in the run's totals.
     pub(super) fn is_input(&self) -> bool {
         !matches!(self, Source::Dropped | Source::Stored(_))
     }
 
-    pub(super) fn made(&self, technique: Technique) -> Made {
+    pub(super) fn origin(&self, technique: Technique) -> Origin {
         let (source, parent, operators) = match self {
-            Source::Mutator { parent: None, operators } if operators.len() == 1 => ("fresh", None, &[][..]),
-            Source::Mutator { parent, operators } => ("mutant", parent.clone(), &operators[..]),
+            Source::Mutator(Lineage { parent: None, operators }) if operators.len() == 1 => ("fresh", None, &[][..]),
+            Source::Mutator(Lineage { parent, operators }) => ("mutant", parent.clone(), &operators[..]),
             Source::Corpus => ("corpus", None, &[][..]),
             Source::Named | Source::Dropped | Source::Reproducer(_) | Source::Stored(_) => ("file", None, &[][..]),
         };
         let operators = operators.iter().map(ToString::to_string).collect();
-        Made { technique: technique.to_string(), source: source.into(), parent, operators }
+        Origin { technique: technique.to_string(), source: source.into(), parent, operators }
     }
 }

@@ -1,25 +1,25 @@
 //! The folders of a campaign, and the two files that fix how its inputs decode.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use tlafuzz_core::{Rules, Technique};
 use tlafuzz_oracles::sha256;
 
-use super::files::{cannot_write, files_in, write};
-use crate::config::TEMPLATE;
+use super::files::{cannot_write, files_in, write_atomically};
+use crate::config::{CONFIG_FILE, TEMPLATE};
 use crate::{Campaign, How};
 
-pub(crate) const CONFIG_FILE: &str = "config.toml";
-
-/// Holds the name of the technique, or `all`.
+/// The file that holds the name of the technique, or `all`.
 pub(crate) const TECHNIQUE: &str = ".technique";
 
-/// Holds the name and hash of the rules that `[graph]` names.
+/// The file that holds the name and hash of the rules that `[graph]` names.
 const REWRITE_LIBRARY: &str = ".rewrite-library";
 
-/// Holds what is being written.
+/// The folder for files that are still being written.
 pub(crate) const WORK: &str = ".work";
 
 pub(crate) const CORPUS: &str = "corpus";
@@ -35,7 +35,7 @@ pub(crate) const UNVERIFIED: &str = "03aggregator-unverified";
 pub(crate) const QUALITY_PASS: &str = "04quality-pass";
 pub(crate) const QUALITY_FAIL: &str = "04quality-fail";
 
-/// No living process has an unfinished file this old.
+/// A temporary file of this age was left by a process that died.
 const STALE: Duration = Duration::from_secs(60 * 60);
 
 pub(crate) fn crash_folder(checker: &str) -> String {
@@ -43,7 +43,26 @@ pub(crate) fn crash_folder(checker: &str) -> String {
 }
 
 impl Campaign {
-    /// Makes whatever is missing of the layout. Says whether it wrote the configuration.
+    /// The campaign directory that holds a file, if one does.
+    pub fn directory_holding(file: &Path) -> Option<PathBuf> {
+        let file = std::path::absolute(file).ok()?;
+        // A campaign keeps its files at most three levels down.
+        file.ancestors().skip(1).take(3).find(|folder| Campaign::exists_at(folder)).map(Path::to_owned)
+    }
+
+    /// Whether `tlafuzz init` or a run has been in a folder.
+    pub fn exists_at(folder: &Path) -> bool {
+        folder.join(TECHNIQUE).is_file() || folder.join(DROPPED).is_dir()
+    }
+
+    /// The technique that decodes a file: the campaign's, else the one after which the file's folder is named.
+    pub fn technique_of(&self, file: &Path) -> Option<Technique> {
+        match self.how().filter(|_| self.has_directory()) {
+            Some(How::One(technique)) => Some(technique),
+            _ => std::path::absolute(file).ok()?.parent()?.file_name()?.to_str()?.parse().ok(),
+        }
+    }
+    /// Creates the missing folders and files. Returns whether it wrote the configuration.
     pub fn init(&self, how: Option<How>) -> Result<bool> {
         if let Some(how) = how {
             self.ensure_technique(how)?;
@@ -57,24 +76,24 @@ impl Campaign {
         }
         let file = self.directory.join(CONFIG_FILE);
         let is_missing = file.symlink_metadata().is_err();
-        is_missing.then(|| write(&file, TEMPLATE.as_bytes())).transpose().map(|_| is_missing)
+        is_missing.then(|| write_atomically(&file, TEMPLATE.as_bytes())).transpose().map(|_| is_missing)
     }
 
-    /// What the campaign was first run with.
+    /// The techniques with which the campaign was first run.
     pub fn how(&self) -> Option<How> {
         self.recorded(TECHNIQUE)?.parse().ok()
     }
 
-    /// Records how the inputs decode, or checks that they decode as they did.
+    /// Records how the inputs decode, or checks that they still decode that way. Removes stale temporary files.
     pub fn claim(&self, how: How) -> Result<()> {
         self.ensure_same_decoding(how)?;
         self.record(TECHNIQUE, how.name())?;
         self.record(REWRITE_LIBRARY, &self.library())?;
-        for left in fs::read_dir(self.directory.join(WORK)).into_iter().flatten().flatten() {
-            let age = left.metadata().and_then(|own| own.modified()).ok().and_then(|time| time.elapsed().ok());
-            if age > Some(STALE) && left.file_name().as_encoded_bytes().starts_with(b".tmp") {
+        for leftover in fs::read_dir(self.directory.join(WORK)).into_iter().flatten().flatten() {
+            let age = leftover.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age > Some(STALE) && leftover.file_name().as_encoded_bytes().starts_with(b".tmp") {
                 // Another process may be doing the same.
-                fs::remove_file(left.path()).or_else(|_| fs::remove_dir_all(left.path())).ok();
+                fs::remove_file(leftover.path()).or_else(|_| fs::remove_dir_all(leftover.path())).ok();
             }
         }
         Ok(())
@@ -98,24 +117,22 @@ impl Campaign {
         Ok(())
     }
 
-    /// Those at the top that hold entries which tlafuzz wrote.
+    /// The top-level folders that hold the entries which tlafuzz wrote.
     pub(crate) fn entry_folders(&self) -> Vec<PathBuf> {
         let holds_entries = |name: &str| {
             [KNOWN, PARSER_FAIL, PARSER_CRASH, AGGREGATOR_FAIL, FLAKY, UNVERIFIED, QUALITY_PASS, QUALITY_FAIL]
                 .contains(&name)
                 || (name.starts_with("02") && name.ends_with("-crash"))
         };
-        let is_one = |folder: &Path| folder.file_name().and_then(|name| name.to_str()).is_some_and(holds_entries);
-        files_in(&self.directory).into_iter().filter(|folder| is_one(folder)).collect()
+        let mut folders = files_in(&self.directory);
+        folders.retain(|folder| folder.file_name().and_then(OsStr::to_str).is_some_and(holds_entries));
+        folders
     }
 
     fn ensure_technique(&self, how: How) -> Result<()> {
-        match self.recorded(TECHNIQUE).filter(|recorded| recorded != how.name()) {
-            Some(recorded) => bail!(
-                "{} is a campaign of {recorded}: give {} a directory of its own",
-                self.directory.display(),
-                how.name()
-            ),
+        let (directory, name) = (self.directory.display(), how.name());
+        match self.recorded(TECHNIQUE).filter(|recorded| recorded != name) {
+            Some(recorded) => bail!("{directory} is a campaign of {recorded}: give {name} a directory of its own"),
             None => Ok(()),
         }
     }
@@ -131,11 +148,11 @@ impl Campaign {
         Ok(())
     }
 
-    /// The built-in rules count by their name, since they grow from one release to the next.
+    /// Identifies the rewrite rules. The built-in rules have no hash, since they grow from one release to the next.
     fn library(&self) -> String {
         match &self.settings.rules {
             None => "none".into(),
-            Some(rules) if rules == tlafuzz_core::Rules::built_in() => format!("{} built-in", rules.module()),
+            Some(rules) if rules == Rules::built_in() => format!("{} built-in", rules.module()),
             Some(rules) => format!("{} {}", rules.module(), sha256(rules.canonical_text())),
         }
     }
@@ -148,7 +165,7 @@ impl Campaign {
     fn record(&self, name: &str, value: &str) -> Result<()> {
         match self.recorded(name) {
             Some(_) => Ok(()),
-            None => write(&self.directory.join(name), format!("{value}\n").as_bytes()),
+            None => write_atomically(&self.directory.join(name), format!("{value}\n").as_bytes()),
         }
     }
 }

@@ -1,14 +1,20 @@
-//! Puts each entry in its folder, and reads them back.
+//! What a campaign keeps on disk. This file puts each entry in its folder, and reads entries back.
 
+pub(crate) mod entry;
 pub(crate) mod files;
+pub mod findings;
+pub(crate) mod input;
+pub(crate) mod journal;
 pub(crate) mod layout;
-pub(crate) mod unverified;
+pub(crate) mod survey;
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use files::{Care, cannot_write, files_in, write_through};
+use entry::is_entry;
+use files::{Durability, cannot_write, files_in, write_through};
 use layout::{
     AGGREGATOR_FAIL, FLAKY, KNOWN, PARSER_CRASH, PARSER_FAIL, QUALITY_FAIL, QUALITY_PASS, UNVERIFIED, WORK,
     crash_folder,
@@ -17,14 +23,13 @@ use tempfile::TempDir;
 use tlafuzz_oracles::{Build, Ending, Failure, Symptom, sha256};
 use tlafuzz_triage::{Outcome, RunResult};
 
-use crate::input::is_entry;
 use crate::{Campaign, Entry, or_skip};
 
-/// Of the hits of each known defect, and of each set of several: enough to find one in fifty that is named wrongly.
+/// The hits kept for each known defect, or set of defects: enough to notice if one in fifty is matched wrongly.
 const MAX_SAMPLES: usize = 200;
 
-/// The folder for what one checker did, and the extension for its output.
-fn place_of(build: &Build, result: &RunResult) -> (String, &'static str) {
+/// The folder for a checker's result, and the extension of the file that gets its output.
+fn destination(build: &Build, result: &RunResult) -> (String, &'static str) {
     match (&result.outcome, &result.report.ending) {
         (Outcome::Known(_) | Outcome::Skipped(_), _) => {
             (format!("{KNOWN}/{}", folder_of_known(result.outcome.known_ids())), "txt")
@@ -41,7 +46,7 @@ fn place_of(build: &Build, result: &RunResult) -> (String, &'static str) {
     }
 }
 
-/// As many of the ids as a file's name has room for.
+/// Joins as many signature ids as a folder's name has room for.
 fn folder_of_known(ids: &[String]) -> String {
     const MAX_NAME: usize = 240;
     let names = (1..=ids.len()).map(|count| ids[..count].join("+"));
@@ -49,9 +54,9 @@ fn folder_of_known(ids: &[String]) -> String {
 }
 
 impl Campaign {
-    /// Keeps an entry for what one checker did, with its case file and the checker's output. Returns the entry's path.
+    /// Stores an entry with its case file and the checker's output. Returns the entry's path.
     pub(crate) fn keep(&self, entry: &Entry, build: &Build, result: &RunResult) -> Result<PathBuf> {
-        let (folder, extension) = place_of(build, result);
+        let (folder, extension) = destination(build, result);
         let (is_sampled, folder) = (folder.starts_with(KNOWN), self.directory.join(folder));
         let mut entry = entry.clone();
         loop {
@@ -59,9 +64,9 @@ impl Campaign {
             if !file.exists() {
                 if !is_sampled || entries_in(&folder).count() < MAX_SAMPLES {
                     let account = format!("{build} {}\n\n{}", result.outcome, result.report.output);
-                    self.write(&file.with_extension(extension), account.as_bytes(), Care::Durable)?;
-                    self.write(&file.with_extension("tla"), entry.case.as_bytes(), Care::Durable)?;
-                    self.write(&file, &entry.to_bytes()?, Care::Durable)?;
+                    self.write(&file.with_extension(extension), account.as_bytes(), Durability::Synced)?;
+                    self.write(&file.with_extension("tla"), entry.case.as_bytes(), Durability::Synced)?;
+                    self.write(&file, &entry.to_bytes()?, Durability::Synced)?;
                 }
                 return Ok(file);
             } else if Entry::load(&file).is_ok_and(|old| old.case == entry.case) {
@@ -74,15 +79,27 @@ impl Campaign {
         }
     }
 
-    /// Keeps an entry about which no checker is wrong. It replaces an earlier one of its input, unless that is damaged.
+    /// Stores an entry about which no checker is wrong. It replaces the input's earlier entry, unless that is damaged.
     pub(crate) fn keep_agreeing(&self, mut entry: Entry, adds_coverage: bool) -> Result<()> {
         let file =
             entry_file(&self.directory.join(if adds_coverage { QUALITY_PASS } else { QUALITY_FAIL }), &entry.input);
         if file.exists() {
-            let Some(old) = load_or_name(&file) else { return Ok(()) };
+            let Some(old) = or_skip(Entry::load(&file)) else { return Ok(()) };
             entry.made = old.made;
         }
-        self.write(&file, &entry.to_bytes()?, Care::Quick)
+        self.write(&file, &entry.to_bytes()?, Durability::Unsynced)
+    }
+
+    /// The entries of runs that looked wrong, and are neither confirmed nor cleared.
+    pub fn unverified(&self) -> impl Iterator<Item = (PathBuf, Entry)> + use<> {
+        load_all(vec![self.directory.join(UNVERIFIED)])
+    }
+
+    /// Stores the entry of a run that looks wrong before its triage, so that it outlasts a process that is stopped
+    /// meanwhile. Most are removed within a second. `None` if the entry exists already.
+    pub(crate) fn note_unverified(&self, entry: &Entry) -> Result<Option<PathBuf>> {
+        let file = entry_file(&self.directory.join(UNVERIFIED), &entry.input);
+        (!file.exists()).then(|| self.write(&file, &entry.to_bytes()?, Durability::Unsynced).map(|()| file)).transpose()
     }
 
     /// The entry that says what coverage an input added.
@@ -90,8 +107,8 @@ impl Campaign {
         Entry::load(&entry_file(&self.directory.join(QUALITY_PASS), input)).ok()
     }
 
-    pub(crate) fn write(&self, file: &Path, contents: &[u8], care: Care) -> Result<()> {
-        write_through(&self.directory.join(WORK), file, contents, care)
+    pub(crate) fn write(&self, file: &Path, contents: &[u8], durability: Durability) -> Result<()> {
+        write_through(&self.directory.join(WORK), file, contents, durability)
     }
 
     /// A folder in which to make something that is then moved into the campaign.
@@ -100,12 +117,12 @@ impl Campaign {
         fs::create_dir_all(&work).and_then(|()| tempfile::tempdir_in(&work)).map_err(|error| cannot_write(&work, error))
     }
 
-    /// An entry of this input.
+    /// The path of an entry of this input, in any folder.
     pub fn entry_of(&self, input: &[u8]) -> Option<PathBuf> {
         self.leaf_folders().iter().map(|folder| entry_file(folder, input)).find(|file| file.is_file())
     }
 
-    /// Every entry, one at a time. A damaged one is named and skipped.
+    /// Loads every entry lazily. A damaged entry is skipped with a warning.
     pub fn entries(&self) -> impl Iterator<Item = (PathBuf, Entry)> {
         load_all(self.leaf_folders())
     }
@@ -133,13 +150,18 @@ fn entries_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     files_in(folder).into_iter().filter(|file| is_entry(file))
 }
 
-fn load_or_name(file: &Path) -> Option<Entry> {
-    or_skip(Entry::load(file))
+/// Removes an entry that has been confirmed or cleared, with its case file and the checker's output.
+pub(crate) fn remove_entry(entry: &Path) -> Result<()> {
+    for file in ["cbor", "tla", "txt"].map(|extension| entry.with_extension(extension)) {
+        match fs::remove_file(&file) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(cannot_write(&file, error)),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn load_all(folders: Vec<PathBuf>) -> impl Iterator<Item = (PathBuf, Entry)> {
-    folders
-        .into_iter()
-        .flat_map(|folder| entries_in(&folder))
-        .filter_map(|file| load_or_name(&file).map(|entry| (file, entry)))
+    let files = folders.into_iter().flat_map(|folder| entries_in(&folder));
+    files.filter_map(|file| or_skip(Entry::load(&file)).map(|entry| (file, entry)))
 }

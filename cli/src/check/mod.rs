@@ -1,4 +1,4 @@
-//! `tlafuzz check`.
+//! `tlafuzz check`: judges the checkers on given files.
 
 mod summary;
 
@@ -13,7 +13,7 @@ use tlafuzz_oracles::{ENCODING, LENGTH};
 use tlafuzz_triage::Triager;
 use walkdir::WalkDir;
 
-use crate::options::Reading;
+use crate::shared::options::Reading;
 use crate::{Corpus, Status};
 
 #[derive(clap::Args)]
@@ -31,16 +31,16 @@ pub(crate) struct Args {
     inputs: Vec<PathBuf>,
 }
 
-/// Of all inputs' statuses, the first in this order is the command's.
+/// The command exits with the first of these statuses that some input has.
 const GRAVITY: [Status; 3] = [Status::Finding, Status::Broken, Status::Inconclusive];
 
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let files = args.inputs.iter().map(|input| files_of(input)).collect::<Result<Vec<_>>>()?.concat();
-    // They start when the first input has been read, so that a mistake in it is reported at once.
+    // The checkers start when the first input has been read, so that a mistake in it is reported at once.
     let mut running: Option<(Campaign, Vec<Triager>)> = None;
     let mut statuses = Vec::new();
     for file in &files {
-        let campaign = corpus.settings_for(Some(file))?.patient();
+        let campaign = corpus.settings_for(Some(file))?.with_long_timeouts();
         let summary = match args.reading.open(file, &campaign) {
             Ok(mut input) => {
                 args.length.into_iter().for_each(|length| LENGTH.set(input.case.options_mut(), length as usize));
@@ -71,7 +71,7 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
 
 fn judge(file: &Path, input: &Input, triagers: &mut [Triager]) -> Result<Summary> {
     input.check_rules()?;
-    input.check_claim().map_err(|ours| anyhow!("{}: {ours}", file.display()))?;
+    input.check_claim().map_err(|contradiction| anyhow!("{}: {contradiction}", file.display()))?;
     let mut summary = Summary::new(file, input);
     for (result, triager) in check_all(triagers, input)?.iter().flatten().zip(triagers) {
         summary.add(input, triager.checker().build(), result);
@@ -79,7 +79,7 @@ fn judge(file: &Path, input: &Input, triagers: &mut [Triager]) -> Result<Summary
     Ok(summary)
 }
 
-/// A file itself. Of a folder: entries, case files, modules that have a configuration, and files with no extension.
+/// Expands a folder to its entries, case files, modules with a configuration, and files with no extension.
 fn files_of(input: &Path) -> Result<Vec<PathBuf>> {
     if !input.is_dir() {
         return Ok(vec![input.to_owned()]);

@@ -10,9 +10,10 @@ use tlafuzz_triage::{OutcomeKind, RunResult};
 
 use crate::Status;
 
-/// Least grave first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The outcome of an input over all checkers, least grave first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 enum Overall {
     Agree,
     Known,
@@ -44,9 +45,8 @@ impl Summary {
     }
 
     pub(super) fn new(file: &Path, input: &Input) -> Summary {
-        let (expected, remarks) =
-            (Expectation::new(&input.case, input.expected.as_ref()), input.case.remarks().to_vec());
-        Summary { expected, remarks, ..Summary::unread(file, "") }
+        let expected = Expectation::new(&input.case, input.expected.as_ref());
+        Summary { expected, remarks: input.case.remarks().to_vec(), ..Summary::unread(file, "") }
     }
 
     pub(super) fn add(&mut self, input: &Input, build: &Build, result: &RunResult) {
@@ -74,9 +74,8 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let outcome = serde_json::to_value(self.outcome).map_err(|_| fmt::Error)?;
-        write!(out, "{}: {}\n  expected: {}", self.input, outcome.as_str().unwrap_or_default(), self.expected.account)?;
-        self.checkers.iter().try_for_each(|own| write!(out, "\n  {}", own.account.replace('\n', "\n  ")))?;
+        write!(out, "{}: {}\n  expected: {}", self.input, self.outcome, self.expected.account)?;
+        self.checkers.iter().try_for_each(|answer| write!(out, "\n  {}", answer.account.replace('\n', "\n  ")))?;
         self.remarks.iter().try_for_each(|remark| write!(out, "\n  note: {remark}"))
     }
 }

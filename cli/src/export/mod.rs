@@ -1,4 +1,4 @@
-//! `tlafuzz export-db`.
+//! `tlafuzz export-db`: writes a campaign's entries, findings and coverage to an SQLite file.
 
 use std::fs;
 use std::io::{Write, stdout};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rusqlite::{Connection, ToSql, params};
-use tlafuzz_campaign::{Campaign, Entry, Tally};
+use tlafuzz_campaign::{Answer, Campaign, Entry, Tally};
 
 use crate::{Corpus, Status};
 
@@ -29,7 +29,7 @@ pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-/// Returns the row's id.
+/// Inserts a row, and returns its id.
 fn insert(database: &Connection, table: &'static str, values: &[&dyn ToSql]) -> Result<i64> {
     let statement = format!("INSERT INTO {table} VALUES ({})", vec!["?"; values.len()].join(", "));
     database.prepare(&statement)?.execute(values)?;
@@ -46,11 +46,8 @@ fn fill(database: &Connection, campaign: &Campaign) -> Result<()> {
     }
     for record in campaign.records() {
         let Tally { seconds, inputs, compared, known, findings, .. } = record.tally;
-        insert(
-            database,
-            "runs",
-            params![record.started, record.technique, seconds, inputs, compared, known, findings],
-        )?;
+        let row = params![record.started, record.technique, seconds, inputs, compared, known, findings];
+        insert(database, "runs", row)?;
     }
     let survey = campaign.survey();
     for build in &survey.builds {
@@ -69,11 +66,11 @@ fn add_entry(database: &Connection, file: &Path, entry: &Entry) -> Result<()> {
         None::<i64>, folder, hash, entry.time, made.technique, made.source, made.parent, made.operators.join(" "),
         expected.verdict, expected.distinct_states, expected.trace_steps, entry.input, entry.case,
     ])?;
-    for own in &entry.checkers {
-        let metrics = &own.metrics;
+    for answer in &entry.checkers {
+        let Answer { name, version, sha256, verdict, failure, outcome, seconds, metrics, account, .. } = answer;
         insert(database, "answers", params![
-            id, own.name, own.version, own.sha256, own.verdict, own.failure, own.outcome, own.id, own.seconds,
-            metrics.trace_length, metrics.distinct_states, metrics.projected_states, metrics.data_actions, own.account,
+            id, name, version, sha256, verdict, failure, outcome, answer.id, seconds,
+            metrics.trace_length, metrics.distinct_states, metrics.projected_states, metrics.data_actions, account,
         ])?;
     }
     Ok(())

@@ -11,7 +11,7 @@ use super::download::{fetch, succeed, verify};
 const RELEASE_URL: &str = "https://github.com/apalache-mc/apalache/releases/download/v0.62.2/apalache-0.62.2.tgz";
 const RELEASE_SHA256: &str = "765f610537281a0f25b8c30f2554f19523e2859c824e80e62276653ee23c10e2";
 
-/// The release's folder. The inner error says why it cannot be reached.
+/// Installs the release and returns its folder. The inner error says why it cannot be downloaded.
 pub(super) fn install(cache: &Cache) -> Result<Result<PathBuf>> {
     install_from(RELEASE_URL, RELEASE_SHA256, cache)
 }
@@ -57,7 +57,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_release_with_the_pinned_hash_is_unpacked() {
+    fn only_a_release_with_the_expected_hash_is_unpacked() {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir_all(folder.path().join("apalache-1/lib")).unwrap();
         fs::write(folder.path().join("apalache-1/lib/apalache.jar"), "jar").unwrap();

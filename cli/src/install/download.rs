@@ -15,18 +15,13 @@ pub(super) fn succeed(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Gives up quickly on a host that cannot be reached or that stalls.
+/// Downloads a file with curl, giving up quickly on a host that cannot be reached or that stalls.
 pub(super) fn fetch(scratch: &Scratch, url: &str) -> Result<Vec<u8>> {
     let file = scratch.path().join("download");
     let limits = ["--connect-timeout", "5", "--speed-limit", "1000", "--speed-time", "15"];
     let mut curl = scratch.command("curl");
-    succeed(
-        curl.args(["--fail", "--silent", "--show-error", "--location"])
-            .args(limits)
-            .arg("--output")
-            .arg(&file)
-            .args(["--url", url]),
-    )?;
+    curl.args(["--fail", "--silent", "--show-error", "--location"]).args(limits);
+    succeed(curl.arg("--output").arg(&file).args(["--url", url]))?;
     Ok(fs::read(file)?)
 }
 

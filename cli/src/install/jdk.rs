@@ -38,13 +38,11 @@ fn temurin(scratch: &Scratch, home: &Path) -> Result<()> {
     succeed(scratch.command("tar").args(["-xzf", "jdk.tar.gz", "--strip-components=1", "-C"]).arg(home))
 }
 
-/// The client checks the packages' hashes. The JDK finds its libraries by relative paths, so the folder can move.
+/// Installs conda-forge's JDK. The client checks the hashes. The JDK uses relative paths, so its folder can move.
 fn conda(scratch: &Scratch, home: &Path) -> Result<()> {
     let client = ["micromamba", "mamba", "conda"].into_iter().find_map(|client| which::which(client).ok());
     let mut command = scratch.command(client.context("there is no micromamba, mamba or conda")?);
     fs::remove_dir_all(home)?;
-    command
-        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
-        .arg(home);
-    succeed(command.arg(format!("openjdk={}", Java::OLDEST)))
+    command.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+    succeed(command.arg(home).arg(format!("openjdk={}", Java::OLDEST)))
 }

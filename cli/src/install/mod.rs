@@ -1,4 +1,4 @@
-//! `tlafuzz install`.
+//! `tlafuzz install`: puts checkers in the cache, and a JDK if there is none.
 
 mod apalache;
 mod download;
@@ -39,11 +39,9 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     } else if takes_any || args.checkers.contains(&Installable::Apalache) {
         match apalache::install(&cache)? {
             Ok(release) => println!("apalache: {}", release.display()),
-            Err(cause) if args.checkers == [Installable::Apalache] => {
-                bail!(
-                    "cannot get Apalache's release ({cause:#}): set TLAFUZZ_APALACHE to a build, or go on with TLC alone"
-                )
-            }
+            Err(cause) if args.checkers == [Installable::Apalache] => bail!(
+                "cannot get Apalache's release ({cause:#}): set TLAFUZZ_APALACHE to a build, or go on with TLC alone"
+            ),
             Err(cause) => eprintln!("tlafuzz: cannot get Apalache's release ({cause:#}), so going on with TLC alone"),
         }
     }

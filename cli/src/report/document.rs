@@ -1,7 +1,9 @@
 //! A report before it has a format. Every string in it is plain text.
 
+use itertools::Itertools;
+
 pub(super) enum Block {
-    /// With its level, from 1.
+    /// A heading's level, from 1, and its title.
     Heading(usize, String),
     Paragraph(String),
     Code(String),
@@ -17,7 +19,7 @@ pub(super) struct Table {
 /// A count that only rises, over time.
 pub(super) struct Chart {
     pub(super) title: String,
-    /// Seconds, and the count from then on.
+    /// Each second at which the count rises, with the new count.
     pub(super) steps: Vec<(u64, usize)>,
     pub(super) seconds: u64,
 }
@@ -41,17 +43,16 @@ impl Chart {
         self.steps[..self.steps.partition_point(|step| step.0 <= second)].last().map_or(0, |step| step.1)
     }
 
-    /// The same at a few moments, each twice as late as the one before.
+    /// The chart as a table of a few moments, each twice as late as the one before.
     pub(super) fn table(&self) -> Table {
-        let mut moments: Vec<u64> = (0..6).rev().map(|halvings| self.seconds >> halvings).collect();
-        moments.dedup();
-        let rows = moments.into_iter().map(|second| vec![duration(second), self.at(second).to_string()]);
+        let moments = (0..6).rev().map(|halvings| self.seconds >> halvings).dedup();
+        let rows = moments.map(|second| vec![duration(second), self.at(second).to_string()]);
         Table { head: vec!["After".into(), self.title.clone()], rows: rows.collect() }
     }
 }
 
-/// Such as `1h 5m`.
+/// Formats seconds in their two largest units, such as `1h 5m`.
 pub(super) fn duration(seconds: u64) -> String {
     let whole = humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string();
-    whole.split(' ').take(2).collect::<Vec<_>>().join(" ")
+    whole.split(' ').take(2).join(" ")
 }

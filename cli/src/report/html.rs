@@ -1,6 +1,7 @@
 //! A report as one page, which loads nothing and runs nothing.
 
 use html_escape::{encode_quoted_attribute as attribute, encode_text as text};
+use itertools::Itertools;
 
 use super::document::{Block, Chart, Table, duration};
 
@@ -12,7 +13,7 @@ const HEAD: &str = concat!(
     "</style>\n",
 );
 
-fn table(table: &Table) -> String {
+fn render_table(table: &Table) -> String {
     let is_numeric: Vec<bool> = (0..table.head.len()).map(|column| table.is_numeric(column)).collect();
     let row = |tag: &str, cells: &[String]| {
         let cell = |(cell, is_numeric): (&String, &bool)| {
@@ -24,7 +25,7 @@ fn table(table: &Table) -> String {
     format!("<div class=\"table\"><table>\n{}{rows}</table></div>", row("th", &table.head))
 }
 
-fn chart(chart: &Chart) -> String {
+fn render_chart(chart: &Chart) -> String {
     const LEFT: u64 = 56;
     const TOP: usize = 28;
     const WIDTH: u64 = 620;
@@ -59,8 +60,8 @@ pub(super) fn render(blocks: &[Block]) -> String {
         Block::Heading(level, title) => format!("<h{level}>{}</h{level}>", text(title)),
         Block::Paragraph(words) => format!("<p>{}</p>", text(words)),
         Block::Code(code) => format!("<pre>{}</pre>", text(code.trim_end())),
-        Block::Table(own) => table(own),
-        Block::Chart(own) => chart(own),
+        Block::Table(table) => render_table(table),
+        Block::Chart(chart) => render_chart(chart),
     };
-    format!("{HEAD}{}\n</html>\n", blocks.iter().map(render).collect::<Vec<_>>().join("\n"))
+    format!("{HEAD}{}\n</html>\n", blocks.iter().map(render).join("\n"))
 }

@@ -1,23 +1,23 @@
-//! `tlafuzz report`.
+//! `tlafuzz report`: writes a campaign's results as Markdown, HTML and CSV.
 
 mod document;
 mod html;
 mod markdown;
 mod sections;
-mod triage;
+mod triage_csv;
 
 use std::collections::BTreeMap;
 use std::io::{Write, stdout};
 
 use anyhow::Result;
-use tlafuzz_campaign::write_whole;
-use triage::Triage;
+use tlafuzz_campaign::write_atomically;
+use triage_csv::TriageCsv;
 
 use crate::{Corpus, Status};
 
 pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
     let campaign = corpus.existing()?;
-    let (mut triage, mut folders) = (Triage::new()?, BTreeMap::new());
+    let (mut triage, mut folders) = (TriageCsv::new()?, BTreeMap::new());
     for (file, entry) in campaign.entries() {
         let file = file.strip_prefix(campaign.directory())?;
         triage.add(file, &entry)?;
@@ -30,7 +30,7 @@ pub(crate) fn run(corpus: &Corpus) -> Result<Status> {
         ("triage.csv", triage.finish()?),
     ] {
         let file = campaign.directory().join(name);
-        write_whole(&file, &contents)?;
+        write_atomically(&file, &contents)?;
         writeln!(stdout(), "{}", file.display())?;
     }
     Ok(Status::Clean)

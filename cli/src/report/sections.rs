@@ -4,15 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 
+use itertools::Itertools;
 use strum::VariantArray;
-use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey};
+use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey, Tally};
 use tlafuzz_triage::OutcomeKind;
 
 use super::document::{Block, Chart, duration};
 
 const CLASSES_LISTED: usize = 20;
 
-/// Of a checker's output.
+/// How many of the last lines of a checker's output are shown.
 const LINES_SHOWN: usize = 40;
 
 fn heading(level: usize, title: &str) -> Block {
@@ -36,7 +37,8 @@ pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>) -> Vec<B
         blocks.extend(outcomes(&survey));
         blocks.extend(known_defects(&survey));
         blocks.extend(checkers(&survey));
-        blocks.extend(survey.builds.iter().filter(|own| !own.curve.is_empty()).flat_map(|own| coverage(own, &survey)));
+        let covered = survey.builds.iter().filter(|build| !build.curve.is_empty());
+        blocks.extend(covered.flat_map(|build| coverage(build, &survey)));
         blocks.extend(operators(&survey));
     }
     if !folders.is_empty() {
@@ -50,24 +52,21 @@ fn summary(Survey { total, techniques, .. }: &Survey) -> String {
     if total.inputs == 0 {
         return "Nothing has been fuzzed here.".into();
     }
-    let shares: Vec<_> = techniques.iter().map(|(name, inputs)| format!("{name}: {inputs}")).collect();
+    let shares = techniques.iter().map(|(name, inputs)| format!("{name}: {inputs}")).join(", ");
+    let (time, compared) = (duration(total.seconds as u64), total.share_compared());
+    let Tally { inputs, known, findings, flaky, .. } = total;
     format!(
-        "{} inputs ({}) in {}, {:.1}% compared. Hits of known defects: {}. Other disagreements: {} confirmed, {} flaky.",
-        total.inputs,
-        shares.join(", "),
-        duration(total.seconds as u64),
-        total.share_compared(),
-        total.known,
-        total.findings,
-        total.flaky
+        "{inputs} inputs ({shares}) in {time}, {compared:.1}% compared. Hits of known defects: {known}. \
+         Other disagreements: {findings} confirmed, {flaky} flaky."
     )
 }
 
 fn findings(campaign: &Campaign) -> Vec<Block> {
     let (findings, mut blocks) = (campaign.findings(), vec![heading(2, "Findings")]);
+    let rows = findings.iter().map(|finding| [finding.id.clone(), finding.symptom.clone()]);
     blocks.push(match findings.is_empty() {
         true => Block::Paragraph("None has been filed.".into()),
-        false => Block::table(["Folder", "Symptom"], findings.iter().map(|own| [own.id.clone(), own.symptom.clone()])),
+        false => Block::table(["Folder", "Symptom"], rows),
     });
     for finding in findings {
         let case = campaign.case_of(&finding);
@@ -104,42 +103,36 @@ fn outcomes(survey: &Survey) -> Vec<Block> {
     let head = ["Checker", "Runs", "Agree", "Finding", "Known", "Limit", "Unverified", "Not judged"];
     let mut blocks = vec![heading(2, "Outcomes by checker"), Block::table(head, survey.builds.iter().map(counts))];
     for build in &survey.builds {
-        let reasons: Vec<_> =
-            build.tally.not_judged.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
+        let name = name_of(build);
+        let reasons = build.tally.not_judged.iter().map(|(reason, count)| format!("{reason}: {count}")).join(", ");
         if !reasons.is_empty() {
-            blocks.push(Block::Paragraph(format!("Not judged of {}: {}.", name_of(build), reasons.join(", "))));
+            blocks.push(Block::Paragraph(format!("Not judged of {name}: {reasons}.")));
         }
         let counted: u64 = OutcomeKind::VARIANTS.iter().map(|kind| build.tally.outcomes.get(*kind)).sum();
         if let older @ 1.. = build.tally.runs.saturating_sub(counted) {
-            blocks.push(Block::Paragraph(format!(
-                "{older} runs of {} were recorded without their outcomes.",
-                name_of(build)
-            )));
+            blocks.push(Block::Paragraph(format!("{older} runs of {name} were recorded without their outcomes.")));
         }
     }
     blocks
 }
 
 fn known_defects(survey: &Survey) -> Vec<Block> {
-    let mut hits: Vec<_> = survey
-        .builds
-        .iter()
-        .flat_map(|build| build.tally.known_defects.iter().map(move |known| (build, known)))
-        .collect();
+    let mut hits = Vec::new();
+    for build in &survey.builds {
+        hits.extend(build.tally.known_defects.iter().map(|(id, known)| (build, id, known)));
+    }
     if hits.is_empty() {
         return Vec::new();
     }
-    hits.sort_by_key(|(_, (_, known))| Reverse(known.hits));
-    let seconds: f64 = hits.iter().map(|(_, (_, known))| known.seconds).sum();
-    let rows = hits.iter().map(|(build, (id, known))| {
+    hits.sort_by_key(|(.., known)| Reverse(known.hits));
+    let seconds: f64 = hits.iter().map(|(.., known)| known.seconds).sum();
+    let rows = hits.iter().map(|(build, id, known)| {
         [(*id).clone(), name_of(build), known.hits.to_string(), format!("{:.1}", known.seconds)]
     });
+    let time = duration(seconds as u64);
     vec![
         heading(2, "Known defects"),
-        Block::Paragraph(format!(
-            "Showing that they were the cause took {}. Their hits are in 00-known-defects.",
-            duration(seconds as u64)
-        )),
+        Block::Paragraph(format!("Showing that they were the cause took {time}. Their hits are in 00-known-defects.")),
         Block::table(["Signature", "Checker", "Hits", "Seconds"], rows),
     ]
 }
@@ -147,15 +140,9 @@ fn known_defects(survey: &Survey) -> Vec<Block> {
 fn checkers(survey: &Survey) -> [Block; 4] {
     let verdicts = |build: &BuildSurvey| {
         let count = |verdict: &str| build.tally.verdicts.get(verdict).unwrap_or(&0).to_string();
-        [
-            name_of(build),
-            count("pass"),
-            count("counterexample"),
-            count("deadlock"),
-            count("temporal"),
-            count("fail"),
-            count("crash"),
-        ]
+        let [pass, counterexample, deadlock, temporal, fail, crash] =
+            ["pass", "counterexample", "deadlock", "temporal", "fail", "crash"].map(count);
+        [name_of(build), pass, counterexample, deadlock, temporal, fail, crash]
     };
     let time = |build: &BuildSurvey| {
         let tally = &build.tally;
@@ -168,47 +155,35 @@ fn checkers(survey: &Survey) -> [Block; 4] {
             format!("{:.1}", 1000.0 * tally.seconds / tally.runs.max(1) as f64),
         ]
     };
+    let verdicts_head = ["Checker", "Pass", "Counterexample", "Deadlock", "Temporal", "Fail", "Crash"];
+    let time_head = ["Checker", "SHA-256", "Inputs", "Compared", "Seconds", "Milliseconds each"];
     [
         heading(2, "Verdicts by checker"),
-        Block::table(
-            ["Checker", "Pass", "Counterexample", "Deadlock", "Temporal", "Fail", "Crash"],
-            survey.builds.iter().map(verdicts),
-        ),
+        Block::table(verdicts_head, survey.builds.iter().map(verdicts)),
         heading(2, "Time for each checker"),
-        Block::table(
-            ["Checker", "SHA-256", "Inputs", "Compared", "Seconds", "Milliseconds each"],
-            survey.builds.iter().map(time),
-        ),
+        Block::table(time_head, survey.builds.iter().map(time)),
     ]
 }
 
 fn coverage(build: &BuildSurvey, survey: &Survey) -> Vec<Block> {
     let package_of = |class: &'_ str| class.rsplit_once('.').map(|(package, _)| package.to_owned());
-    let mut classes: Vec<(&String, &ClassCoverage)> =
-        build.classes.iter().filter(|own| own.1.covered < own.1.edges).collect();
-    classes.sort_by_key(|(_, class)| Reverse(class.edges - class.covered));
+    let incomplete = build.classes.iter().filter(|(_, class)| class.covered < class.edges);
+    let by_missed = incomplete.sorted_by_key(|(_, class)| Reverse(class.edges - class.covered));
     let in_use: HashSet<_> =
-        build.classes.iter().filter(|own| own.1.covered > 0).map(|own| package_of(own.0)).collect();
-    let (entered, others): (Vec<_>, Vec<_>) = classes.into_iter().partition(|(_, class)| class.covered > 0);
+        build.classes.iter().filter(|(_, class)| class.covered > 0).map(|(name, _)| package_of(name)).collect();
+    let (entered, others): (Vec<_>, Vec<_>) = by_missed.partition(|(_, class)| class.covered > 0);
     let row = |(name, class): (&String, &ClassCoverage)| {
         let share = percent(class.covered as u64, class.edges as u64);
         [name.clone(), (class.edges - class.covered).to_string(), class.edges.to_string(), share]
     };
     let unentered = others.into_iter().filter(|(name, _)| in_use.contains(&package_of(name))).take(CLASSES_LISTED);
-    let (edges, last) =
-        (build.classes.values().map(|class| class.edges).sum::<usize>(), build.curve[build.curve.len() - 1].0);
+    let edges: usize = build.classes.values().map(|class| class.edges).sum();
+    let (taken, last) = (build.tally.edges, build.curve[build.curve.len() - 1].0);
+    let seconds = last.max(survey.total.seconds as u64);
     vec![
         heading(2, &format!("Coverage of {}", name_of(build))),
-        Block::Paragraph(format!(
-            "{} of {edges} edges. The last new one came after {}.",
-            build.tally.edges,
-            duration(last)
-        )),
-        Block::Chart(Chart {
-            title: "Edges".into(),
-            steps: build.curve.clone(),
-            seconds: last.max(survey.total.seconds as u64),
-        }),
+        Block::Paragraph(format!("{taken} of {edges} edges. The last new one came after {}.", duration(last))),
+        Block::Chart(Chart { title: "Edges".into(), steps: build.curve.clone(), seconds }),
         heading(3, "Least covered classes"),
         Block::table(["Class", "Edges missed", "Edges", "Covered"], entered.into_iter().take(CLASSES_LISTED).map(row)),
         heading(3, "Largest classes never entered, in packages that were"),
@@ -217,14 +192,11 @@ fn coverage(build: &BuildSurvey, survey: &Survey) -> Vec<Block> {
 }
 
 fn operators(survey: &Survey) -> [Block; 3] {
-    let mut counts: Vec<_> = survey.operators.iter().collect();
-    counts.sort_by_key(|(_, count)| **count);
+    let counts = survey.operators.iter().sorted_by_key(|(_, count)| **count);
+    let rows = counts.map(|(name, count)| [name.clone(), count.to_string()]);
     [
         heading(2, "Operators generated"),
         Block::Paragraph("Rarest first.".into()),
-        Block::table(
-            ["Operator", "Occurrences"],
-            counts.into_iter().map(|(name, count)| [name.clone(), count.to_string()]),
-        ),
+        Block::table(["Operator", "Occurrences"], rows),
     ]
 }

@@ -1,4 +1,5 @@
-//! One libFuzzer process, which is this binary again, and the supervisor's end of it.
+//! A job is one libFuzzer process, which is this binary again. This file has its entry point and the supervisor's
+//! handle on it.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::Sender;
 use std::thread;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use tlafuzz_campaign::{Campaign, Tally, Technique, harness};
@@ -14,18 +16,18 @@ use tlafuzz_campaign::{Campaign, Tally, Technique, harness};
 use super::Message;
 use crate::{Corpus, Status};
 
-/// Of what a job prints, which is shown only if it fails.
+/// How much of the end of a job's standard error is kept. It is shown only if the job fails.
 const LINES_KEPT: usize = 60;
 
-/// The lines of a job's own that the user hears at once.
-const NEWS: [&str; 3] = ["tlafuzz: skipping ", "tlafuzz: findings/", "/00-inputs/"];
+/// A line of a job's standard error that contains one of these is shown to the user at once.
+const NOTICES: [&str; 3] = ["tlafuzz: skipping ", "tlafuzz: findings/", "/00-inputs/"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     how: Technique,
     #[arg(long)]
     baseline: Option<PathBuf>,
-    /// Of the whole run
+    /// The limit on the inputs of the whole run, over all jobs
     #[arg(long)]
     runs: Option<u64>,
     #[arg(long)]
@@ -43,7 +45,7 @@ pub(crate) fn run(args: Args, corpus: &Corpus) -> Result<Status> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
     Starting,
-    /// For leave to take an input.
+    /// Waiting for permission to take an input.
     Waiting,
     Working,
     Ended,
@@ -53,13 +55,15 @@ pub(super) struct Job {
     process: Child,
     pub(super) technique: Technique,
     pub(super) state: State,
-    /// Whether it has yet to finish with the stored findings.
+    /// Whether the job has yet to finish with the stored findings.
     pub(super) is_replaying: bool,
     pub(super) tally: Tally,
+    /// When the job was last permitted to take an input.
+    pub(super) turn_started: Instant,
 }
 
 impl Job {
-    /// What it says goes to the sender, under this number.
+    /// Starts the process. Its events and its end are sent to `sender`, tagged with `number`.
     pub(super) fn start(
         mut command: Command,
         technique: Technique,
@@ -69,13 +73,13 @@ impl Job {
         let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut process = started.with_context(|| format!("cannot start {}", command.get_program().display()))?;
         let (events, log) = process.stdout.take().zip(process.stderr.take()).context("the job has no output")?;
-        let on_news = sender.clone();
-        let last_words = thread::spawn(move || {
+        let notices = sender.clone();
+        let log_tail = thread::spawn(move || {
             let mut kept = VecDeque::new();
             for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
                 let line = String::from_utf8_lossy(&line).into_owned();
-                if NEWS.iter().any(|sign| line.contains(sign)) {
-                    on_news.send(Message::News(line)).ok();
+                if NOTICES.iter().any(|sign| line.contains(sign)) {
+                    notices.send(Message::Notice(line)).ok();
                 } else {
                     kept.drain(..kept.len().saturating_sub(LINES_KEPT));
                     kept.push_back(line);
@@ -87,19 +91,20 @@ impl Job {
             for line in BufReader::new(events).lines().map_while(Result::ok) {
                 serde_json::from_str(&line).ok().and_then(|event| sender.send(Message::Event(number, event)).ok());
             }
-            sender.send(Message::Ended(number, last_words.join().unwrap_or_default())).ok();
+            sender.send(Message::Ended(number, log_tail.join().unwrap_or_default())).ok();
         });
-        Ok(Job { process, technique, state: State::Starting, is_replaying, tally: Tally::default() })
+        let (tally, turn_started) = (Tally::default(), Instant::now());
+        Ok(Job { process, technique, state: State::Starting, is_replaying, tally, turn_started })
     }
 
-    /// Lets it take one input. If it has died, its end is on the way.
+    /// Lets the job take one input. A failed write is ignored, since a dead job sends `Ended`.
     pub(super) fn permit(&mut self) {
-        self.state = State::Working;
+        (self.state, self.turn_started) = (State::Working, Instant::now());
         self.process.stdin.as_mut().and_then(|input| input.write_all(b"\n").ok());
     }
 
-    /// It ends once it is done with the input in hand.
-    pub(super) fn dismiss(&mut self) {
+    /// Closes the job's standard input, so that it ends after its current input.
+    pub(super) fn stop(&mut self) {
         self.process.stdin = None;
     }
 
@@ -111,7 +116,7 @@ impl Job {
 
 impl Drop for Job {
     fn drop(&mut self) {
-        // It may be dead already.
+        // The process may have ended already.
         self.process.kill().and_then(|()| self.process.wait()).ok();
     }
 }

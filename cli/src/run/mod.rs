@@ -19,16 +19,16 @@ use tlafuzz_campaign::harness::Event;
 use tlafuzz_campaign::{Campaign, Finding, How, Tally, Technique};
 use tlafuzz_triage::Triager;
 
-use crate::interrupt::on_interrupt;
+use crate::shared::interrupt::on_interrupt;
 use crate::{Corpus, Status};
 
 const TICK: Duration = Duration::from_millis(250);
 
-/// For the inputs in hand, the stored findings and the shrinking that are left when `--time` is over.
+/// How long after `--time` the current inputs, the stored findings and the shrinking may take to finish.
 const GRACE: Duration = Duration::from_secs(22);
 
-/// For the inputs in hand after Ctrl-C.
-const HASTE: Duration = Duration::from_secs(3);
+/// How long after Ctrl-C the current inputs may take to finish.
+const INTERRUPT_GRACE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -41,7 +41,7 @@ pub(crate) struct Args {
     /// Stops after this many inputs
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroU64>,
-    /// Inputs to judge at once
+    /// How many inputs to judge in parallel
     #[arg(long, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
     /// Seeds the mutations
@@ -56,25 +56,27 @@ pub(crate) struct Args {
 }
 
 enum Message {
-    /// With the job's number.
+    /// A job's number, and what it reports.
     Event(usize, Box<Event>),
-    /// With the job's number and its last words.
+    /// The number of a job that has ended, and the end of its standard error.
     Ended(usize, String),
-    News(String),
+    Notice(String),
     Filed(Result<()>),
     Interrupted,
 }
 
-/// A bare number is seconds.
+/// Parses a duration such as `10m`. A bare number is seconds.
 fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
     text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
 }
 
-/// Of all, those that make the configured kind of case. With rules, `gbt` is `guarded_gbt`.
+/// The techniques to run. `all` means those that make the configured kind of case. If rules are configured it leaves
+/// out `gbt`, which is then the same as `guarded_gbt`.
 fn techniques_of(how: How, campaign: &Campaign) -> Vec<Technique> {
     let settings = campaign.settings();
-    let is_wanted =
-        |own: &Technique| own.accepts(settings).is_ok() && (*own != Technique::GBT || settings.rules.is_none());
+    let is_wanted = |technique: &Technique| {
+        technique.accepts(settings).is_ok() && (*technique != Technique::GBT || settings.rules.is_none())
+    };
     match how {
         How::One(technique) => vec![technique],
         How::All => Technique::ALL.iter().copied().filter(is_wanted).collect(),
@@ -90,7 +92,7 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let campaign = open()?;
     let how = args.how.or(campaign.how()).context(no_technique)?;
     let techniques = techniques_of(how, &campaign);
-    campaign.vet(techniques[0])?;
+    campaign.check_settings(techniques[0])?;
     campaign.claim(how)?;
 
     let (sender, messages) = mpsc::channel();
@@ -141,8 +143,8 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     }
 }
 
-/// Names the unverified entries of the run's checkers, and says how many there are. Adds to the total those that its
-/// processes were stopped in the middle of.
+/// Prints the unverified entries of the run's checkers, and returns their number. Adds to the total the runs whose
+/// triage was cut short when a job was stopped.
 fn list_unverified(campaign: &Campaign, total: &mut Tally, start_time: u64) -> usize {
     let mut count = 0;
     for (file, entry) in campaign.unverified() {
@@ -171,7 +173,7 @@ struct Run<'r> {
 }
 
 impl Run<'_> {
-    /// The stored findings are replayed whatever `--runs` is, since the exit status hangs on them.
+    /// Fuzzes until a limit or Ctrl-C. `--runs` does not cut short the stored findings, which decide the exit status.
     fn fuzz(&mut self, args: &Args, end: Option<Instant>) -> Result<()> {
         loop {
             let total = self.supervisor.total();
@@ -185,14 +187,14 @@ impl Run<'_> {
         }
     }
 
-    /// What is not done in time is stored already, and the next run takes it up.
+    /// Waits a while for the jobs and the reporter. What is unfinished is stored already, and the next run resumes it.
     fn finish(&mut self, end: Option<Instant>) -> Result<()> {
         self.is_over = true;
-        self.supervisor.dismiss();
-        let has_time = |run: &Run<'_>, haste| {
-            end.is_none_or(|end| end.elapsed() < GRACE) && run.interrupted.is_none_or(|time| time.elapsed() < haste)
+        self.supervisor.stop();
+        let has_time = |run: &Run<'_>, grace| {
+            end.is_none_or(|end| end.elapsed() < GRACE) && run.interrupted.is_none_or(|time| time.elapsed() < grace)
         };
-        while self.supervisor.is_busy() && has_time(self, HASTE) {
+        while self.supervisor.is_busy() && has_time(self, INTERRUPT_GRACE) {
             self.take_message()?;
         }
         self.reporter = None;
@@ -208,26 +210,22 @@ impl Run<'_> {
                 match &event.finding {
                     Some(finding @ Finding::Checker { id, entry, unshrunk, is_regression, .. }) => {
                         let id = format!("{id} {is_regression:?}");
-                        if self
-                            .reporter
-                            .as_mut()
-                            .is_none_or(|reporter| reporter.add(&id, entry, unshrunk.as_deref(), event.is_filed))
-                        {
+                        let add =
+                            |reporter: &mut Reporter| reporter.add(&id, entry, unshrunk.as_deref(), event.is_filed);
+                        if self.reporter.as_mut().is_none_or(add) {
                             self.progress.say(&finding.to_string());
                         }
                     }
-                    Some(ours) => bail!("{ours}"),
+                    Some(contradiction) => bail!("{contradiction}"),
                     None => {}
                 }
-                self.supervisor.hear(number, *event);
+                self.supervisor.on_event(number, *event);
             }
-            Ok(Message::Ended(number, last_words)) => {
-                self.supervisor
-                    .bury(number, &last_words, !self.is_over)?
-                    .iter()
-                    .for_each(|news| self.progress.say(news));
+            Ok(Message::Ended(number, log_tail)) => {
+                let notice = self.supervisor.on_exit(number, &log_tail, !self.is_over)?;
+                notice.iter().for_each(|notice| self.progress.say(notice));
             }
-            Ok(Message::News(line)) => self.progress.say(&line),
+            Ok(Message::Notice(line)) => self.progress.say(&line),
             Ok(Message::Filed(result)) => {
                 self.is_all_filed = true;
                 result?;

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
 use tlafuzz_campaign::Tally;
 
 const LINE_EVERY: Duration = Duration::from_secs(10);
 
-/// The rate is that of this much time.
+/// The window over which the rate of inputs is measured.
 const RECENT: Duration = Duration::from_secs(10);
 
 pub(super) struct Progress {
@@ -41,14 +42,11 @@ impl Progress {
             self.counts.retain(|(time, _)| time.elapsed() < RECENT);
             self.counts.push_back((Instant::now(), total.inputs));
             let rate = (total.inputs - self.counts[0].1) as f64 / self.counts[0].0.elapsed().as_secs_f64().max(1.0);
-            let edges: Vec<_> = total.checkers.iter().map(|own| format!("{} {}", own.name, own.edges)).collect();
-            self.bar.set_message(format!(
-                "{} inputs, {rate:.1}/s, {:.1}% compared, {} findings, edges: {}",
-                total.inputs,
-                total.share_compared(),
-                total.findings,
-                edges.join(", ")
-            ));
+            let edges = total.checkers.iter().map(|checker| format!("{} {}", checker.name, checker.edges)).join(", ");
+            let (Tally { inputs, findings, .. }, share) = (total, total.share_compared());
+            let line =
+                format!("{inputs} inputs, {rate:.1}/s, {share:.1}% compared, {findings} findings, edges: {edges}");
+            self.bar.set_message(line);
         }
     }
 }

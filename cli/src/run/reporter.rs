@@ -24,7 +24,7 @@ pub(super) struct Reporter {
 }
 
 impl Reporter {
-    /// It sends `Filed` once it has been dropped and has finished, or has failed.
+    /// Starts the thread. It sends `Filed` when it fails, or when the reporter is dropped and all tasks are done.
     pub(super) fn start(campaign: Campaign, sender: Sender<Message>) -> Reporter {
         let (tasks, waiting) = mpsc::channel();
         thread::spawn(move || {
@@ -34,7 +34,8 @@ impl Reporter {
         Reporter { tasks, hits: HashMap::new() }
     }
 
-    /// Hits that share an id are mostly one defect, so only the 1st, 2nd, 4th and so on are taken up. Says if this one is.
+    /// Queues a hit for shrinking, and returns whether to show it to the user. Hits that share an id are mostly one
+    /// defect, so of those without a folder only the 1st, 2nd, 4th and so on are queued.
     pub(super) fn add(&mut self, id: &str, entry: &Path, unshrunk: Option<&Path>, is_filed: bool) -> bool {
         let hits = self.hits.entry(id.to_owned()).and_modify(|hits| *hits += 1).or_insert(1);
         match unshrunk {
@@ -59,7 +60,7 @@ fn file_all(campaign: &Campaign, tasks: &Receiver<Task>, sender: &Sender<Message
                 shrunk.map(|(triager, defect)| campaign.file(triager, &defect)).transpose()?
             }
         };
-        folder.and_then(|folder| sender.send(Message::News(format!("tlafuzz: filed as {}", folder.display()))).ok());
+        folder.and_then(|folder| sender.send(Message::Notice(format!("tlafuzz: filed as {}", folder.display()))).ok());
     }
     Ok(())
 }

@@ -6,45 +6,45 @@ use tlafuzz_core::{Case, Verdict};
 use tlafuzz_oracles::{Build, Ending, Expected, Failure, Stop};
 use tlafuzz_triage::{Outcome, RunResult};
 
-/// A prediction.
+/// The stored form of a prediction.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Expectation {
     /// `pass`, `counterexample`, `deadlock`, `temporal` or `none`.
     pub verdict: String,
-    /// If the search is complete.
+    /// The number of states, if the search is complete.
     pub distinct_states: Option<usize>,
-    /// Of the shortest trace.
+    /// The length of the shortest trace.
     pub trace_steps: Option<usize>,
-    /// In words.
+    /// The prediction in words.
     pub account: String,
 }
 
-/// One checker's part.
+/// The stored form of one checker's result.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Answer {
-    /// As in `TLAFUZZ_CHECKERS`.
+    /// The checker's name, as in `TLAFUZZ_CHECKERS`.
     pub name: String,
-    /// As the checker reports it.
+    /// The version that the checker reports.
     pub version: String,
-    /// Of its build.
+    /// The hash of the checker's build.
     pub sha256: String,
     /// `pass`, `counterexample`, `deadlock`, `temporal`, `fail` or `crash`.
     pub verdict: String,
     /// The kind of a `fail` or a `crash`.
     pub failure: Option<String>,
-    /// What the judge made of it.
+    /// The outcome of triage, such as `agree`, `known` or `disagree`.
     pub outcome: String,
-    /// Of a disagreement, the id that needs no shrinking. Of known defects, their signatures' with `+` between.
+    /// A disagreement's id before shrinking, or the ids of the matching signatures joined by `+`.
     pub id: Option<String>,
-    /// Spent waiting for it.
+    /// Time spent waiting for the checker.
     pub seconds: f64,
-    /// Of its search.
+    /// The size of the checker's search.
     pub metrics: Metrics,
-    /// In words.
+    /// The outcome in words.
     pub account: String,
-    /// As ITF.
+    /// The checker's trace, as ITF.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) trace: Option<String>,
 }
@@ -54,11 +54,11 @@ pub struct Answer {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Metrics {
-    /// In steps.
+    /// The steps in the checker's trace.
     pub trace_length: Option<usize>,
-    /// As it counts them.
+    /// The distinct states, as the checker counts them.
     pub distinct_states: Option<usize>,
-    /// The same without the control variables of a graph.
+    /// The distinct states when the control variables of a graph are ignored.
     pub projected_states: Option<usize>,
     /// The edges of a graph that led to new data.
     pub data_actions: Option<usize>,
@@ -67,7 +67,7 @@ pub struct Metrics {
 pub(super) const DISAGREE: &str = "disagree";
 pub(super) const UNVERIFIED: &str = "unverified";
 
-/// A false assumption is a counterexample without a trace.
+/// The stored name of a verdict. A false assumption counts as a counterexample without a trace.
 fn name_of(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Pass => "pass",
@@ -78,13 +78,13 @@ fn name_of(verdict: Verdict) -> &'static str {
 }
 
 impl Expectation {
-    /// Of an input that has no prediction, for this reason.
+    /// The expectation of an input that has no prediction, with the cause.
     pub fn none(cause: &str) -> Expectation {
         let account = format!("no prediction ({cause})");
         Expectation { verdict: "none".into(), distinct_states: None, trace_steps: None, account }
     }
 
-    /// Of any input.
+    /// Summarises a case's prediction, or the rule violation for which it must be refused.
     pub fn new(case: &Case, expected: Expected<'_>) -> Expectation {
         match expected {
             _ if let Some(violation) = case.rule_violation() => {
@@ -113,7 +113,7 @@ fn failure_of(ending: &Ending) -> Option<String> {
     Some(match ending {
         Ending::Verdict(_) => return None,
         Ending::Failed(Failure::FrontEnd, _) => "front-end".into(),
-        Ending::Failed(Failure::Limit(need), _) => format!("limit:{need}"),
+        Ending::Failed(Failure::Limit(capability), _) => format!("limit:{capability}"),
         Ending::Failed(Failure::Crash, _) => "exception".into(),
         Ending::Failed(..) => "evaluation".into(),
         Ending::Stopped(Stop::Timeout) => "timeout".into(),
@@ -138,7 +138,7 @@ impl Answer {
         !matches!(self.failure.as_deref(), Some("timeout" | "no-answer"))
     }
 
-    /// Without the trace.
+    /// Summarises a checker's result, without its trace.
     pub fn new(case: &Case, build: &Build, result: &RunResult) -> Answer {
         let report = &result.report;
         let (outcome, id) = match &result.outcome {
@@ -164,8 +164,8 @@ impl Answer {
             metrics: Metrics {
                 trace_length: report.trace.as_ref().and_then(|trace| trace.len().checked_sub(1)),
                 distinct_states: report.distinct_states,
-                projected_states: data.map(|own| own.0).or(report.distinct_states),
-                data_actions: data.map(|own| own.1),
+                projected_states: data.map(|(states, _)| states).or(report.distinct_states),
+                data_actions: data.map(|(_, actions)| actions),
             },
             account: format!("{build} {}", result.outcome),
             trace: None,

@@ -1,4 +1,4 @@
-//! An input, whether bytes or text, and the case that it stands for.
+//! Turns bytes, text or a file into a case and its prediction.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,12 +9,13 @@ use tlafuzz_core::repair::MarkedModule;
 use tlafuzz_core::{Case, NoPrediction, Prediction, ReadError, Technique};
 use tlafuzz_oracles::{Dice, Expected, Trace, check_options};
 
-use crate::{Campaign, Entry};
+use super::entry::{Entry, is_entry};
+use crate::Campaign;
 
-/// More than the reader takes, so that it can refuse a vast file that we never load.
+/// The most that is loaded of a file. It is above the parser's limit, so a file that is cut here is still refused.
 const MAX_BYTES: u64 = 64 << 20;
 
-/// A case, and what the interpreter makes of it.
+/// A case, and the interpreter's prediction for it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Input {
@@ -36,7 +37,7 @@ impl Input {
         Ok(Input { case, expected })
     }
 
-    /// The same for a file, whose error is a [`ReadError`] if the file could be loaded.
+    /// Loads a module, a case file, an entry or raw bytes. The error is a [`ReadError`] if the file could be loaded.
     pub fn open(path: &Path, config: Option<&Path>, how: Technique, campaign: &Campaign) -> Result<Input> {
         let mut bytes = load(path)?;
         if is_entry(path) {
@@ -77,7 +78,7 @@ impl Input {
         self.case.unsound_rule().map_or(Ok(()), |account| bail!("{account}"))
     }
 
-    /// Fails if the technique's claim contradicts the interpreter, with words that blame no checker.
+    /// Fails if the technique's claim contradicts the interpreter. That is a bug in tlafuzz, and the message says so.
     pub fn check_claim(&self) -> Result<(), String> {
         let contradiction = match &self.expected {
             Ok(prediction) => self.case.check_claim(prediction).err(),
@@ -94,16 +95,17 @@ impl Input {
     }
 }
 
+/// Loads a file from a module's folder. For a configuration, the one with the module's name comes first.
 fn beside(module: &Path, name: &str) -> Option<Vec<u8>> {
-    let own_config = name.ends_with(".cfg").then(|| module.with_extension("cfg"));
-    own_config.into_iter().chain([module.with_file_name(name)]).find_map(|file| load(&file).ok())
+    let config = name.ends_with(".cfg").then(|| module.with_extension("cfg"));
+    config.into_iter().chain([module.with_file_name(name)]).find_map(|file| load(&file).ok())
 }
 
-/// Reads a module with the text of its files. The error is a [`ReadError`] if they could be loaded.
+/// Reads a module to be mutated or repaired. The error is a [`ReadError`] if its files could be loaded.
 pub fn load_marked_module(path: &Path, config: Option<&Path>) -> Result<MarkedModule> {
     let (name, config) = (path.file_name().unwrap_or_default().to_string_lossy(), config.map(load).transpose()?);
-    let draft = MarkedModule::read(&name, &load(path)?, config.as_deref(), &|name| beside(path, name));
-    draft.with_context(|| path.display().to_string())
+    let module = MarkedModule::read(&name, &load(path)?, config.as_deref(), &|name| beside(path, name));
+    module.with_context(|| path.display().to_string())
 }
 
 /// Reads the trace in an entry, in ITF JSON, or in TLC's output.
@@ -116,12 +118,8 @@ pub fn load_trace(path: &Path) -> Result<Trace> {
     trace.with_context(|| path.display().to_string())
 }
 
-pub(crate) fn is_entry(path: &Path) -> bool {
-    path.extension() == Some("cbor".as_ref())
-}
-
 pub(crate) fn load(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let is_loaded = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
-    is_loaded.map(|_| bytes).with_context(|| format!("cannot read {}", path.display()))
+    let loaded = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
+    loaded.map(|_| bytes).with_context(|| format!("cannot read {}", path.display()))
 }

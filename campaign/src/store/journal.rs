@@ -10,38 +10,39 @@ use tlafuzz_core::measure::OperatorCounts;
 use tlafuzz_core::{Case, Technique};
 use tlafuzz_oracles::{Checker, sha256};
 
-use crate::store::files::{Care, files_in};
-use crate::store::layout::RUNS;
-use crate::{Campaign, Tally, or_skip, versioned};
+use super::entries_in;
+use super::files::{self, Durability};
+use super::layout::RUNS;
+use crate::{Campaign, Tally, or_skip};
 
 const FORMAT: u32 = 1;
 
 /// A process that is killed loses at most this much of its record.
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 
-/// The stored form.
+/// The stored record of one fuzzing process.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Record {
     format: u32,
-    /// Of the process.
+    /// The technique that the process ran.
     pub technique: String,
-    /// In seconds since 1970.
+    /// When the process started, in seconds since 1970.
     pub started: f64,
-    /// Its counts.
+    /// The counts of the process.
     pub tally: Tally,
     pub(crate) operators: BTreeMap<String, u64>,
-    /// In the order of the tally's checkers.
-    pub(crate) builds: Vec<Reach>,
+    /// The coverage of each checker, in the order of the tally's checkers.
+    pub(crate) builds: Vec<BuildRecord>,
 }
 
-/// How far a process got in one build.
+/// The coverage that a process reached in one build of a checker.
 #[derive(Debug, Deserialize, Serialize)]
-pub(crate) struct Reach {
+pub(crate) struct BuildRecord {
     pub(crate) version: String,
     pub(crate) sha256: String,
-    /// The name of the file that says whose each edge is.
+    /// The name of the file that maps the edges to classes.
     pub(crate) classes: String,
-    /// Each edge that was taken, and how many seconds into the run it first was.
+    /// Each edge that was taken, with the second of the run in which it was first taken.
     pub(crate) first_hits: Vec<(u32, u32)>,
 }
 
@@ -49,7 +50,7 @@ pub(crate) struct Journal {
     file: PathBuf,
     record: Record,
     operators: OperatorCounts,
-    /// Earlier runs have counted these hits.
+    /// The tally after stored findings were replayed. Earlier runs have recorded those hits, so this one does not.
     replayed: Tally,
     saved: Instant,
 }
@@ -61,14 +62,14 @@ impl Journal {
         checkers: impl Iterator<Item = &'c dyn Checker>,
         replayed: &Tally,
     ) -> Result<Journal> {
-        let (folder, started) = (campaign.directory.join(RUNS), versioned::now());
-        let reach = |checker: &dyn Checker| {
-            let (build, classes) =
-                (checker.build().clone(), format!("classes-{}.txt", &sha256(checker.classes())[..16]));
+        let (folder, started) = (campaign.directory.join(RUNS), files::now());
+        let build_record = |checker: &dyn Checker| {
+            let build = checker.build().clone();
+            let classes = format!("classes-{}.txt", &sha256(checker.classes())[..16]);
             if !folder.join(&classes).exists() {
-                campaign.write(&folder.join(&classes), checker.classes().as_bytes(), Care::Durable)?;
+                campaign.write(&folder.join(&classes), checker.classes().as_bytes(), Durability::Synced)?;
             }
-            Ok(Reach { version: build.version, sha256: build.sha256, classes, first_hits: Vec::new() })
+            Ok(BuildRecord { version: build.version, sha256: build.sha256, classes, first_hits: Vec::new() })
         };
         let record = Record {
             format: FORMAT,
@@ -76,16 +77,11 @@ impl Journal {
             started,
             tally: Tally::default(),
             operators: BTreeMap::new(),
-            builds: checkers.map(reach).collect::<Result<_>>()?,
+            builds: checkers.map(build_record).collect::<Result<_>>()?,
         };
         let file = folder.join(format!("{:.0}-{}.cbor", started * 1000.0, std::process::id()));
-        Ok(Journal {
-            file,
-            record,
-            operators: OperatorCounts::default(),
-            replayed: replayed.clone(),
-            saved: Instant::now(),
-        })
+        let (operators, replayed) = (OperatorCounts::default(), replayed.clone());
+        Ok(Journal { file, record, operators, replayed, saved: Instant::now() })
     }
 
     pub(crate) fn add_case(&mut self, case: &Case) {
@@ -103,14 +99,14 @@ impl Journal {
     pub(crate) fn save(&mut self, campaign: &Campaign, tally: &Tally) -> Result<()> {
         (self.record.tally, self.record.operators) = (tally.since(&self.replayed), self.operators.named().collect());
         self.saved = Instant::now();
-        campaign.write(&self.file, &versioned::encode(&self.record)?, Care::Durable)
+        campaign.write(&self.file, &files::encode_cbor(&self.record)?, Durability::Synced)
     }
 }
 
 impl Campaign {
-    /// Of every process that has fuzzed here, oldest first. A damaged one is named and skipped.
+    /// The record of every process that has fuzzed here, oldest first. A damaged record is skipped with a warning.
     pub fn records(&self) -> impl Iterator<Item = Record> {
-        let files = files_in(&self.directory.join(RUNS)).into_iter().filter(|file| crate::input::is_entry(file));
-        files.filter_map(|file| or_skip(versioned::load(&file, |bytes| versioned::decode(bytes, FORMAT))))
+        let load = |file: PathBuf| or_skip(files::load(&file, |bytes| files::decode_cbor(bytes, FORMAT)));
+        entries_in(&self.directory.join(RUNS)).filter_map(load)
     }
 }

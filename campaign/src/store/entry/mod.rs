@@ -16,7 +16,7 @@ use tlafuzz_core::Case;
 use tlafuzz_oracles::{Build, Expected, Trace, sha256};
 use tlafuzz_triage::RunResult;
 
-use crate::versioned;
+use super::files;
 
 const FORMAT: u32 = 1;
 
@@ -24,20 +24,20 @@ const FORMAT: u32 = 1;
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Entry {
     format: u32,
-    /// Its bytes.
+    /// The bytes of the input.
     #[serde(with = "serde_bytes")]
     pub input: Vec<u8>,
     /// The case file.
     pub case: String,
-    /// Of the input and the case file together.
+    /// A hash of the input and the case file, which reveals a damaged entry.
     checksum: String,
-    /// Where it came from.
-    pub made: Made,
-    /// When it was judged, in seconds since 1970.
+    /// Where the input came from.
+    pub made: Origin,
+    /// When the input was judged, in seconds since 1970.
     pub time: u64,
     /// The prediction.
     pub expected: Expectation,
-    /// Of each checker that was asked.
+    /// The answer of each checker that was asked.
     pub checkers: Vec<Answer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     coverage: Option<Coverage>,
@@ -46,25 +46,29 @@ pub struct Entry {
 /// How an input was made.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
-pub struct Made {
-    /// Of the run.
+pub struct Origin {
+    /// The technique of the run.
     pub technique: String,
-    /// Such as `mutant`.
+    /// `fresh`, `mutant`, `corpus` or `file`.
     pub source: String,
     /// The SHA-256 of the corpus input that a mutant descends from.
     pub parent: Option<String>,
-    /// What was done to that, in order.
+    /// The mutations that were applied, in order.
     pub operators: Vec<String>,
 }
 
-/// Saves a resumed run from asking the same checkers again.
+/// An input's edge counts, which save a resumed run from asking the same checkers again.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 struct Coverage {
     /// A hash of the checkers and their settings.
     setup: String,
-    /// All their edge counts, end to end, as zlib.
+    /// The edge counts of all checkers, concatenated and compressed with zlib.
     #[serde(with = "serde_bytes")]
     counts: Vec<u8>,
+}
+
+pub(crate) fn is_entry(path: &Path) -> bool {
+    path.extension() == Some("cbor".as_ref())
 }
 
 fn checksum(input: &[u8], case: &str) -> String {
@@ -72,11 +76,11 @@ fn checksum(input: &[u8], case: &str) -> String {
 }
 
 impl Entry {
-    /// Only an entry that is more than a plain agreement needs its traces.
+    /// Builds an entry. `has_traces` adds the checkers' traces, which a plain agreement does not need.
     pub(crate) fn new(
         bytes: &[u8],
         (case, expected): (&Case, Expected<'_>),
-        made: Made,
+        made: Origin,
         results: &[(&Build, &RunResult)],
         has_traces: bool,
     ) -> Entry {
@@ -93,7 +97,7 @@ impl Entry {
             checksum: checksum(bytes, &case),
             case,
             made,
-            time: versioned::now() as u64,
+            time: files::now() as u64,
             expected,
             checkers: results.iter().map(answer).collect(),
             coverage: None,
@@ -101,38 +105,38 @@ impl Entry {
     }
 
     pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
-        versioned::encode(self)
+        files::encode_cbor(self)
     }
 
-    /// The same entry, as that of other bytes which stand for its case.
+    /// Replaces the input by other bytes that stand for the same case.
     pub(crate) fn with_input(self, input: Vec<u8>) -> Entry {
         Entry { checksum: checksum(&input, &self.case), input, ..self }
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Entry> {
-        let entry: Entry = versioned::decode(bytes, FORMAT)?;
+        let entry: Entry = files::decode_cbor(bytes, FORMAT)?;
         ensure!(entry.checksum == checksum(&entry.input, &entry.case), "it is damaged");
         Ok(entry)
     }
 
-    /// Any error names the file.
+    /// Reads an entry's file. Any error names the file.
     pub fn load(file: &Path) -> Result<Entry> {
-        versioned::load(file, Entry::from_bytes)
+        files::load(file, Entry::from_bytes)
     }
 
-    /// The id of its first disagreement.
+    /// The id of the entry's first disagreement.
     pub fn finding(&self) -> Option<&str> {
-        self.checkers.iter().find(|own| own.outcome == answer::DISAGREE)?.id.as_deref()
+        self.checkers.iter().find(|checker| checker.outcome == answer::DISAGREE)?.id.as_deref()
     }
 
-    /// As JSON, with the input in hexadecimal, and without the edge counts.
+    /// The entry as JSON, with the input in hexadecimal and without the edge counts.
     pub fn envelope(&self) -> Result<String> {
         let mut json = serde_json::to_value(Entry { coverage: None, ..self.clone() })?;
         json["input"] = hex::encode(&self.input).into();
         Ok(serde_json::to_string_pretty(&json)? + "\n")
     }
 
-    /// The first that a checker reported.
+    /// The first trace that a checker reported.
     pub(crate) fn trace(&self) -> Result<Trace> {
         let trace = self.checkers.iter().find_map(|answer| answer.trace.as_ref()).context("it holds no trace")?;
         Trace::read(trace).map_err(anyhow::Error::msg)
@@ -145,9 +149,9 @@ impl Entry {
         Ok(())
     }
 
-    /// The edge counts, if they are those of this set-up.
+    /// The stored edge counts, if they were recorded with this set-up hash.
     pub(crate) fn coverage(&self, setup: &str, length: usize) -> Option<Vec<u8>> {
-        let (stored, mut counts) = (self.coverage.as_ref().filter(|own| own.setup == setup)?, Vec::new());
+        let (stored, mut counts) = (self.coverage.as_ref().filter(|stored| stored.setup == setup)?, Vec::new());
         ZlibDecoder::new(&stored.counts[..]).take(length as u64 + 1).read_to_end(&mut counts).ok()?;
         (counts.len() == length).then_some(counts)
     }

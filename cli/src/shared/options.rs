@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use itertools::Itertools;
 use tlafuzz_campaign::{Campaign, Input, Technique, load_marked_module};
 use tlafuzz_core::repair::MarkedModule;
 use tlafuzz_core::{Case, ReadError};
@@ -21,16 +22,16 @@ impl Corpus {
         self.corpus.clone().or_else(Campaign::directory_from_env)
     }
 
-    /// The campaign that a command works on. Without a name, the working folder if it is one, or the only one in it.
+    /// Opens the campaign to work on: the named one, else the working folder, else the only campaign in that folder.
     pub(crate) fn existing(&self) -> Result<Campaign> {
         let only_one = || {
-            let inner = fs::read_dir(".").ok()?.flatten().map(|own| PathBuf::from(own.file_name()));
-            let found: Vec<_> = inner.filter(|folder| Campaign::is_at(folder)).collect();
-            <[PathBuf; 1]>::try_from(found).ok().map(|[folder]| folder)
+            let inner = fs::read_dir(".").ok()?.flatten().map(|entry| PathBuf::from(entry.file_name()));
+            inner.filter(|folder| Campaign::exists_at(folder)).exactly_one().ok()
         };
-        let directory = self.named().or_else(|| Campaign::is_at(".".as_ref()).then(|| ".".into())).or_else(only_one);
+        let directory =
+            self.named().or_else(|| Campaign::exists_at(".".as_ref()).then(|| ".".into())).or_else(only_one);
         let directory = directory.context("name the campaign with --corpus, such as fuzz/campaigns/gbt")?;
-        ensure!(Campaign::is_at(&directory), "there is no campaign in {}", directory.display());
+        ensure!(Campaign::exists_at(&directory), "there is no campaign in {}", directory.display());
         Campaign::open(&directory)
     }
 
@@ -62,15 +63,41 @@ impl Reading {
         let how = self.how.or_else(|| campaign.technique_of(file)).unwrap_or(Technique::GBT);
         Input::open(file, self.config.as_deref(), how, campaign)
     }
+}
 
-    /// The files that a case may have been read from: the one that was named, its configuration, and its other modules.
-    pub(crate) fn files_of(&self, file: &Path, case: &Case) -> Vec<PathBuf> {
+/// The file in which a command looks for a finding.
+#[derive(clap::Args)]
+pub(crate) struct FindingFile {
+    #[command(flatten)]
+    reading: Reading,
+    /// An artifact, an entry, a case file or a module
+    input: PathBuf,
+}
+
+impl FindingFile {
+    /// Reads the case, and opens its campaign with timeouts that suit the case.
+    pub(crate) fn open(&self, corpus: &Corpus) -> Result<(Campaign, Case)> {
+        let campaign = corpus.settings_for(Some(&self.input))?;
+        let case = self.reading.open(&self.input, &campaign)?.case;
+        Ok((campaign.suited_to(&case), case))
+    }
+
+    /// The files that the case may have been read from: the named one, its configuration, and its other modules.
+    pub(crate) fn sources(&self, case: &Case) -> Vec<PathBuf> {
+        let (file, config) = (&self.input, self.reading.config.clone());
         let beside = case.file_bytes().into_iter().map(|(name, _)| file.with_file_name(name));
-        [file.to_owned(), file.with_extension("cfg")].into_iter().chain(self.config.clone()).chain(beside).collect()
+        [file.clone(), file.with_extension("cfg")].into_iter().chain(config).chain(beside).collect()
+    }
+
+    /// The error for a case about which no checker is wrong. `accounts` lists each checker's outcome.
+    pub(crate) fn no_finding(&self, accounts: &str) -> anyhow::Error {
+        let hint =
+            if accounts.contains("known defect") { " (TLAFUZZ_SIGNATURES=none turns the signatures off)" } else { "" };
+        anyhow!("{} is no finding: {accounts}{hint}", self.input.display())
     }
 }
 
-/// A person's module, to be mutated.
+/// A user's module, to be mutated or repaired.
 #[derive(clap::Args)]
 pub(crate) struct Module {
     /// Its TLC configuration [default: the .cfg file beside it]
@@ -82,24 +109,31 @@ pub(crate) struct Module {
 }
 
 impl Module {
-    /// `None`, after saying why, if it is outside the language that tlafuzz reads.
+    /// Reads the module. Returns `None`, after saying why, if it is outside the language that tlafuzz reads.
     pub(crate) fn open(&self) -> Result<Option<MarkedModule>> {
         match load_marked_module(&self.file, self.config.as_deref()) {
             Err(error) if matches!(error.downcast_ref(), Some(ReadError::Unsupported(_))) => {
                 eprintln!("tlafuzz: {error:#}");
                 Ok(None)
             }
-            other => {
-                other.iter().flat_map(|own| own.case.remarks()).for_each(|own| eprintln!("tlafuzz: note: {own}"));
-                other.map(Some)
+            loaded => {
+                let module = loaded?;
+                module.case.remarks().iter().for_each(|remark| eprintln!("tlafuzz: note: {remark}"));
+                Ok(Some(module))
             }
         }
     }
 }
 
-/// For a folder that a command is to fill.
+/// Fails unless an output folder is empty or missing, so that nothing is overwritten.
 pub(crate) fn ensure_empty(folder: &Path) -> Result<()> {
     let is_empty = !folder.exists() || fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
     ensure!(is_empty, "{} is not an empty folder, and nothing is overwritten", folder.display());
     Ok(())
+}
+
+/// The first of `inputs` that writing to `output` would replace.
+pub(crate) fn replaced_input(output: &Path, inputs: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+    let output = output.canonicalize().ok()?;
+    inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == output))
 }

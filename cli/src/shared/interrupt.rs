@@ -1,4 +1,4 @@
-//! Ctrl-C, and SIGTERM, by which a CI service or a supervisor asks for the same.
+//! Handles Ctrl-C, and SIGTERM, by which a CI service or a supervisor asks a command to stop.
 
 use anyhow::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};

@@ -6,20 +6,21 @@ use std::rc::Rc;
 
 use crate::Input;
 
-/// A parent, a donor, and the mutants that libFuzzer makes in a row from them.
+/// Room for a parent, a donor, and the mutants that libFuzzer makes from them in a row.
 const CAPACITY: usize = 8;
 
 thread_local! {
     static RECENT: RefCell<VecDeque<(Vec<u8>, Rc<Input>)>> = const { RefCell::new(VecDeque::new()) };
 }
 
-/// What these bytes stood for lately, or else what `make` makes of them.
-pub(super) fn get_or<E>(bytes: &[u8], make: impl FnOnce() -> Result<Input, E>) -> Result<Rc<Input>, E> {
-    let known = RECENT.with_borrow(|recent| recent.iter().find(|own| own.0 == bytes).map(|own| own.1.clone()));
+/// The cached input for these bytes, or else the result of `make`, which is then cached.
+pub(crate) fn get_or<E>(bytes: &[u8], make: impl FnOnce() -> Result<Input, E>) -> Result<Rc<Input>, E> {
+    let known =
+        RECENT.with_borrow(|recent| recent.iter().find(|(key, _)| key == bytes).map(|(_, input)| input.clone()));
     known.map_or_else(|| make().map(|input| remember(bytes, input)), Ok)
 }
 
-pub(super) fn remember(bytes: &[u8], input: Input) -> Rc<Input> {
+pub(crate) fn remember(bytes: &[u8], input: Input) -> Rc<Input> {
     let input = Rc::new(input);
     RECENT.with_borrow_mut(|recent| {
         recent.truncate(CAPACITY - 1);

@@ -1,52 +1,54 @@
-//! A campaign's distinct defects: a folder for each, and the signatures that set them aside.
+//! A campaign's distinct defects: a folder for each, and the signatures by which they are accepted.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::{Case, Technique};
 use tlafuzz_oracles::{Symptom, load_toml};
 use tlafuzz_triage::{Defect, Signature, Triager};
 
-use crate::store::files::{cannot_write, files_in, write};
-use crate::store::layout::FINDINGS;
-use crate::{Campaign, Input, or_skip, versioned};
+use super::files::{self, cannot_write, files_in, write_atomically};
+use super::input::Input;
+use super::layout::FINDINGS;
+use crate::{Campaign, or_skip};
 
 const CASE: &str = "case.tla";
 const SUMMARY: &str = "finding.json";
 const DRAFT: &str = "signature.toml";
 
-/// Ends the name of a folder that holds a finding as it was found, until that has been shrunk.
+/// The suffix of a folder that holds a finding which has not been shrunk yet.
 const UNSHRUNK: &str = "-unshrunk";
 
-/// In such a folder, the case file at which shrinking goes on.
+/// The case file, in an unshrunk folder, from which interrupted shrinking resumes.
 const SMALLEST: &str = "smallest-so-far.tla";
 
-/// What a finding's folder says of itself.
+/// The summary in a finding's folder.
 #[derive(Debug, Deserialize, Serialize)]
 #[non_exhaustive]
-pub struct Filed {
-    /// The name of its folder.
+pub struct FiledFinding {
+    /// The name of the folder.
     pub id: String,
-    /// Such as `wrong value`.
+    /// The symptom, such as `wrong value`.
     pub symptom: String,
     /// The mistake in one line.
     pub headline: String,
-    /// The id of its hits, which needs no shrinking.
+    /// The id that the finding had before it was shrunk.
     pub(crate) hit_id: Option<String>,
-    /// Of the build on which it was found.
+    /// The hash of the build on which it was found.
     pub(crate) sha256: Option<String>,
 }
 
-impl Filed {
-    /// Whether it holds a finding as it was found, and waits for a shrunk one to take its place.
+impl FiledFinding {
+    /// Whether the folder holds an unshrunk finding, which the shrunk one will replace.
     pub fn is_unshrunk(&self) -> bool {
         self.hit_id.as_ref().is_some_and(|hit_id| self.id.strip_prefix(hit_id) == Some(UNSHRUNK))
     }
 }
 
-/// The first checker that is wrong about a case, with the case shrunk. Otherwise, what each checker made of it.
+/// Runs [`first_defect`] and shrinks the defect. `keep` is given each smaller case.
 pub fn shrink<'e>(
     triagers: &'e mut [Triager],
     case: &Case,
@@ -58,7 +60,7 @@ pub fn shrink<'e>(
     })
 }
 
-/// The same without shrinking.
+/// Finds the first checker that is wrong about a case. If none is, the inner error lists each checker's outcome.
 pub fn first_defect<'e>(triagers: &'e mut [Triager], case: &Case) -> Result<Result<(&'e mut Triager, Defect), String>> {
     let mut accounts = Vec::new();
     for triager in triagers {
@@ -73,31 +75,31 @@ pub fn first_defect<'e>(triagers: &'e mut [Triager], case: &Case) -> Result<Resu
 /// Writes the witness of a defect, and a draft of its signature.
 pub fn write_finding(triager: &mut Triager, defect: &Defect, folder: &Path) -> Result<()> {
     triager.write_witness(defect, folder)?;
-    write(&folder.join(DRAFT), triager.draft(defect)?.to_string().as_bytes())
+    write_atomically(&folder.join(DRAFT), triager.draft(defect)?.to_string().as_bytes())
 }
 
 impl Campaign {
-    /// Gives a defect its folder, unless it has one, and returns that.
+    /// Writes the folder of a defect unless it exists, and returns its path.
     pub fn file(&self, triager: &mut Triager, defect: &Defect) -> Result<PathBuf> {
         self.add_folder(defect.id(), defect, |folder| write_finding(triager, defect, folder))
     }
 
-    /// Gives a defect a folder at once, in case it is never shrunk. `None` if hits with its id have one.
+    /// Writes a defect's folder at once, in case it is never shrunk. `None` if a hit with the same id has a folder.
     pub(crate) fn file_unshrunk(&self, triager: &mut Triager, defect: &Defect) -> Result<Option<PathBuf>> {
         let hit_id = defect.hit.wrong.id(&defect.build);
         let is_filed = self.findings().iter().any(|filed| filed.hit_id.as_ref() == Some(&hit_id));
-        let write = |folder: &Path| triager.write_untried_witness(defect, folder);
-        (!is_filed).then(|| self.add_folder(format!("{hit_id}{UNSHRUNK}"), defect, write)).transpose()
+        let fill = |folder: &Path| triager.write_untried_witness(defect, folder);
+        (!is_filed).then(|| self.add_folder(format!("{hit_id}{UNSHRUNK}"), defect, fill)).transpose()
     }
 
-    /// Shrinks the finding in an unshrunk folder, and gives the folder that has taken its place. If no checker repeats
-    /// the finding, the folder stays.
+    /// Shrinks the finding in an unshrunk folder, and returns the folder that replaces it. If no checker repeats the
+    /// finding, the unshrunk folder stays.
     pub fn finish_filing(&self, triagers: &mut [Triager], unshrunk: &Path) -> Result<Option<PathBuf>> {
         let smallest = unshrunk.join(SMALLEST);
         for file in [smallest.clone(), unshrunk.join(CASE)].into_iter().filter(|file| file.exists()) {
             // A case file is text, which no technique decodes.
             let Some(input) = or_skip(Input::open(&file, None, Technique::GBT, self)) else { continue };
-            let mut keep = |case: &Case| write(&smallest, case.to_string().as_bytes());
+            let mut keep = |case: &Case| write_atomically(&smallest, case.to_string().as_bytes());
             if let Ok((triager, defect)) = shrink(triagers, &input.case, &mut keep)? {
                 let folder = self.file(triager, &defect)?;
                 fs::remove_dir_all(unshrunk).map_err(|error| cannot_write(unshrunk, error))?;
@@ -115,14 +117,14 @@ impl Campaign {
             let staged = self.staging_folder()?;
             let inner = staged.path().join(&id);
             fill(&inner)?;
-            let filed = Filed {
+            let filed = FiledFinding {
                 id,
                 symptom: defect.hit.wrong.symptom().to_string(),
                 headline: defect.hit.wrong.headline(),
                 hit_id: Some(defect.hit.wrong.id(&defect.build)),
                 sha256: Some(defect.build.sha256.clone()),
             };
-            write(&inner.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
+            write_atomically(&inner.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
             // Another process may have been first.
             fs::rename(inner, &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
         }
@@ -130,48 +132,41 @@ impl Campaign {
     }
 
     /// The findings, gravest first.
-    pub fn findings(&self) -> Vec<Filed> {
+    pub fn findings(&self) -> Vec<FiledFinding> {
         let read = |folder: PathBuf| {
-            let filed = versioned::load(&folder.join(SUMMARY), |bytes| Ok(serde_json::from_slice::<Filed>(bytes)?));
+            let filed = files::load(&folder.join(SUMMARY), |bytes| Ok(serde_json::from_slice::<FiledFinding>(bytes)?));
             // The folder may have been renamed.
             let id = folder.file_name()?.to_string_lossy().into_owned();
-            or_skip(filed).map(|filed| Filed { id, ..filed })
+            or_skip(filed).map(|filed| FiledFinding { id, ..filed })
         };
-        let mut findings: Vec<Filed> = self.finding_folders().filter_map(read).collect();
-        findings.sort_by_key(|finding| finding.symptom.parse::<Symptom>().ok());
-        findings
+        let folders = files_in(&self.directory.join(FINDINGS)).into_iter().filter(|folder| folder.is_dir());
+        folders.filter_map(read).sorted_by_key(|finding| finding.symptom.parse::<Symptom>().ok()).collect()
     }
 
     /// The shrunk case file of a finding.
-    pub fn case_of(&self, finding: &Filed) -> PathBuf {
+    pub fn case_of(&self, finding: &FiledFinding) -> PathBuf {
         self.folder_of(finding).join(CASE)
     }
 
     /// Where a finding is filed.
-    pub fn folder_of(&self, finding: &Filed) -> PathBuf {
+    pub fn folder_of(&self, finding: &FiledFinding) -> PathBuf {
         self.directory.join(FINDINGS).join(&finding.id)
     }
 
-    fn finding_folders(&self) -> impl Iterator<Item = PathBuf> {
-        files_in(&self.directory.join(FINDINGS)).into_iter().filter(|folder| folder.is_dir())
-    }
-
-    /// Adds each finding's draft to the campaign's own signatures, and returns those that were new.
+    /// Adds each finding's draft signature to the campaign's signatures, and returns the new ones.
     pub fn adopt_drafts(&self) -> Result<Vec<Signature>> {
         let mut adopted = Vec::new();
         for finding in self.findings().into_iter().filter(|finding| !finding.is_unshrunk()) {
-            let draft = load_toml(&self.folder_of(&finding).join(DRAFT), |text| {
-                Signature::parse(text).map(|_| text.to_owned())
-            })?;
-            adopted.extend(self.adopt(&draft)?);
+            let file = self.folder_of(&finding).join(DRAFT);
+            adopted.extend(self.adopt(&load_toml(&file, |text| Signature::parse(text).map(|_| text.to_owned()))?)?);
         }
         Ok(adopted)
     }
 
-    /// Appends signatures to the campaign's own, unless it has one of their ids, and returns those that were new.
-    /// This works on the text, which keeps what the user has written in either file.
+    /// Appends signatures to the campaign's file and returns them, or does nothing if one of their ids is there. It
+    /// appends text, which keeps the user's comments in either file.
     pub fn adopt(&self, draft: &str) -> Result<Vec<Signature>> {
-        let (file, new) = (self.own_signatures(), Signature::parse(draft).map_err(anyhow::Error::msg)?);
+        let (file, new) = (self.signatures_file(), Signature::parse(draft).map_err(anyhow::Error::msg)?);
         let read = || load_toml(&file, |text| Ok((text.to_owned(), Signature::parse(text)?)));
         let (text, present) = if file.exists() { read()? } else { ("format = 2\n".into(), Vec::new()) };
         if new.iter().any(|new| present.iter().any(|old| old.id() == new.id())) {
@@ -181,6 +176,6 @@ impl Campaign {
         Signature::parse(&text)
             .map_err(anyhow::Error::msg)
             .with_context(|| format!("cannot add to {}", file.display()))?;
-        write(&file, text.as_bytes()).map(|()| new)
+        write_atomically(&file, text.as_bytes()).map(|()| new)
     }
 }

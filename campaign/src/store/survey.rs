@@ -3,48 +3,51 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 
-use crate::store::layout::RUNS;
+use itertools::Itertools;
+
+use super::layout::RUNS;
+use crate::tally::add_counts;
 use crate::{Campaign, CheckerTally, Tally};
 
 /// All that has been fuzzed in a directory.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Survey {
-    /// Its seconds are those in which some process ran.
+    /// The sum of all runs. Its seconds count only the time in which some process ran.
     pub total: Tally,
     /// Inputs by technique.
     pub techniques: BTreeMap<String, u64>,
     /// Occurrences by operator.
     pub operators: BTreeMap<String, u64>,
-    /// In the order in which they were first run.
+    /// The checker builds, in the order in which they were first run.
     pub builds: Vec<BuildSurvey>,
 }
 
-/// The same for one build of one checker.
+/// All that has been fuzzed on one build of one checker.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct BuildSurvey {
-    /// With its name.
+    /// The checker's name and counts.
     pub tally: CheckerTally,
-    /// As the checker reports it.
+    /// The version that the checker reports.
     pub version: String,
-    /// Of its jar.
+    /// The hash of the build.
     pub sha256: String,
-    /// The edges taken so far, for each second of the campaign in which there were new ones.
+    /// Each second of the campaign that found new edges, with the number of edges taken by then.
     pub curve: Vec<(u64, usize)>,
-    /// By name. An inner class counts towards its outer one.
+    /// Coverage by class name. An inner class counts towards its outer one.
     pub classes: BTreeMap<String, ClassCoverage>,
     classes_file: String,
     first_hits: HashMap<u32, u64>,
 }
 
-/// Of one class.
+/// The coverage of one Java class.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ClassCoverage {
-    /// All of them.
+    /// All edges of the class.
     pub edges: usize,
-    /// Those that some input took.
+    /// The edges that some input took.
     pub covered: usize,
 }
 
@@ -60,21 +63,18 @@ impl Campaign {
             survey.total.merge(&Tally { checkers: Vec::new(), ..record.tally.clone() });
             survey.total.seconds = last_end - idle;
             *survey.techniques.entry(record.technique).or_default() += record.tally.inputs;
-            for (operator, count) in record.operators {
-                *survey.operators.entry(operator).or_default() += count;
-            }
-            for (tally, reach) in record.tally.checkers.iter().zip(record.builds) {
-                let key = (&tally.name, &reach.sha256, &reach.classes);
-                let known =
-                    survey.builds.iter().position(|own| (&own.tally.name, &own.sha256, &own.classes_file) == key);
-                let index = known.unwrap_or_else(|| {
-                    let (version, sha256, classes_file) = (reach.version, reach.sha256, reach.classes);
+            add_counts(&mut survey.operators, &record.operators);
+            for (tally, run) in record.tally.checkers.iter().zip(record.builds) {
+                let key = (&tally.name, &run.sha256, &run.classes);
+                let is_same = |build: &BuildSurvey| (&build.tally.name, &build.sha256, &build.classes_file) == key;
+                let index = survey.builds.iter().position(is_same).unwrap_or_else(|| {
+                    let (version, sha256, classes_file) = (run.version, run.sha256, run.classes);
                     survey.builds.push(BuildSurvey { version, sha256, classes_file, ..BuildSurvey::default() });
                     survey.builds.len() - 1
                 });
                 let build = &mut survey.builds[index];
                 build.tally.merge(tally);
-                for (edge, second) in reach.first_hits {
+                for (edge, second) in run.first_hits {
                     let second = (record.started - idle) as u64 + u64::from(second);
                     build.first_hits.entry(edge).and_modify(|first| *first = second.min(*first)).or_insert(second);
                 }
@@ -88,11 +88,10 @@ impl Campaign {
 }
 
 impl BuildSurvey {
+    /// Computes the curve and the coverage by class. Each line of `classes` has a number of edges and a class name.
     fn finish(&mut self, classes: &str) {
-        let mut new_by_second = BTreeMap::<u64, usize>::new();
-        self.first_hits.values().for_each(|second| *new_by_second.entry(*second).or_default() += 1);
         self.tally.edges = 0;
-        for (second, new) in new_by_second {
+        for (new, second) in self.first_hits.values().copied().sorted().dedup_with_count() {
             self.tally.edges += new;
             self.curve.push((second, self.tally.edges));
         }

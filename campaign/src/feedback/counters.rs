@@ -1,4 +1,4 @@
-//! Shows the checkers' edge counts to libFuzzer as if they were this binary's own.
+//! Shows the checkers' edge counts to libFuzzer as if they came from this binary.
 
 #![expect(unsafe_code, reason = "the boundary with libFuzzer")]
 
@@ -8,13 +8,13 @@ unsafe extern "C" {
 }
 
 /// Memory that libFuzzer clears before each input and reads after it.
-pub(super) struct Counters {
+pub(crate) struct Counters {
     start: *mut u8,
     length: usize,
 }
 
 impl Counters {
-    pub(super) fn register(length: usize) -> Counters {
+    pub(crate) fn register(length: usize) -> Counters {
         let counters = vec![0_u8; length].leak().as_mut_ptr_range();
         // libFuzzer wants an address and flags for each counter. Any distinct addresses do.
         let table = (1..=length).flat_map(|address| [address, 0]).collect::<Vec<_>>().leak().as_ptr_range();
@@ -28,13 +28,13 @@ impl Counters {
         Counters { start: counters.start, length }
     }
 
-    /// Lays the checkers' counts end to end.
-    pub(super) fn publish<'c>(&mut self, parts: impl Iterator<Item = &'c [u8]>) {
+    /// Copies the checkers' counts into the counters, one checker after another.
+    pub(crate) fn publish<'c>(&mut self, parts: impl Iterator<Item = &'c [u8]>) {
         // SAFETY: the memory is valid, and libFuzzer does not touch it while it waits for the callback that we are in.
         let mut rest = unsafe { std::slice::from_raw_parts_mut(self.start, self.length) };
         for part in parts {
-            let (own, after) = rest.split_at_mut(part.len());
-            own.copy_from_slice(part);
+            let (counters, after) = rest.split_at_mut(part.len());
+            counters.copy_from_slice(part);
             rest = after;
         }
     }

@@ -3,47 +3,37 @@
 use std::path::Path;
 
 use anyhow::Result;
-use tlafuzz_campaign::Entry;
+use tlafuzz_campaign::{Answer, Entry};
 
 const HEAD: [&str; 10] =
     ["entry", "technique", "checker", "version", "outcome", "id", "verdict", "failure", "expected", "account"];
 
-/// A spreadsheet takes no longer cell.
+/// The longest cell that a spreadsheet takes.
 const MAX_CHARACTERS: usize = 32_000;
 
-pub(super) struct Triage(csv::Writer<Vec<u8>>);
+pub(super) struct TriageCsv(csv::Writer<Vec<u8>>);
 
-/// A spreadsheet would run what starts like a formula, and would turn the version 2.20 into the number 2.2.
+/// Keeps a cell as text. A spreadsheet would run what starts like a formula, and turn the version 2.20 into 2.2.
 fn as_text(cell: &str) -> String {
     let start = cell.trim_start().chars().next().unwrap_or('a');
     let is_risky = "=+-@＝＋－＠".contains(start) || cell.starts_with(['\t', '\r']) || cell.parse::<f64>().is_ok();
     is_risky.then_some('\'').into_iter().chain(cell.chars().take(MAX_CHARACTERS)).collect()
 }
 
-impl Triage {
-    pub(super) fn new() -> Result<Triage> {
+impl TriageCsv {
+    pub(super) fn new() -> Result<TriageCsv> {
         // Excel reads UTF-8 only after a byte-order mark. Quotes keep a semicolon from splitting a cell.
         let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer("\u{feff}".into());
         writer.write_record(HEAD)?;
-        Ok(Triage(writer))
+        Ok(TriageCsv(writer))
     }
 
     pub(super) fn add(&mut self, file: &Path, entry: &Entry) -> Result<()> {
-        for own in entry.checkers.iter().filter(|own| !["agree", "conforms"].contains(&&*own.outcome)) {
-            let [id, failure] = [&own.id, &own.failure].map(|field| field.as_deref().unwrap_or_default());
-            let (file, technique) = (file.to_string_lossy(), &entry.made.technique);
-            let cells = [
-                &*file,
-                technique,
-                &own.name,
-                &own.version,
-                &own.outcome,
-                id,
-                &own.verdict,
-                failure,
-                &entry.expected.account,
-                &own.account,
-            ];
+        let (file, technique, expected) = (file.to_string_lossy(), &entry.made.technique, &entry.expected.account);
+        for answer in entry.checkers.iter().filter(|answer| !["agree", "conforms"].contains(&&*answer.outcome)) {
+            let Answer { name, version, outcome, verdict, account, .. } = answer;
+            let [id, failure] = [&answer.id, &answer.failure].map(|field| field.as_deref().unwrap_or_default());
+            let cells = [&*file, technique, name, version, outcome, id, verdict, failure, expected, account];
             self.0.write_record(cells.map(as_text))?;
         }
         Ok(())

@@ -1,0 +1,6 @@
+//! The feedback loop: what counts as new coverage, and how the next input is made from the corpus.
+
+pub(crate) mod counters;
+pub(crate) mod coverage;
+pub(crate) mod mutator;
+pub(crate) mod recent;

@@ -1,0 +1,4 @@
+//! What several commands share.
+
+pub(crate) mod interrupt;
+pub(crate) mod options;
