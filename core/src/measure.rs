@@ -34,21 +34,22 @@ impl Default for OperatorCounts {
 }
 
 impl OperatorCounts {
-    /// Counts those of one more case.
+    /// Counts the operators of one more case.
     pub fn add(&mut self, case: &Case) {
         for root in case.spec.roots() {
             root.for_each(&mut |expr| expr.row().into_iter().for_each(|op| self.0[op as usize] += 1));
         }
     }
 
-    /// By name. One that never occurred is listed if the generator could have chosen it.
+    /// The count of each operator, by name. One that never occurred is listed only if the generator can choose it.
     pub fn named(&self) -> impl Iterator<Item = (String, u64)> {
         let counts = Op::ALL.iter().map(|op| (op, self.0[*op as usize]));
         counts.filter(|(op, count)| *count > 0 || op.weight() > 0).map(|(op, count)| (op.word(), count))
     }
 }
 
-/// Of some states of a graph case, in breadth-first order: their distinct data, and the edges that lead to new data.
+/// Counts the distinct values of a graph case's data variables in `states`, and the edges that first lead to each.
+/// The states must be in breadth-first order. `None` if the case is no graph.
 pub fn data_measures(case: &Case, states: &[State]) -> Option<(usize, usize)> {
     let control = case.claim.as_ref().map(|claim| claim.control_variables()).filter(|count| *count > 0)?;
     let (model, node) = (case.model().ok()?, case.variables().len().checked_sub(control)?);

@@ -1,4 +1,4 @@
-//! A small case for each need that can be shown alone, to find out what a checker takes.
+//! A small case for each capability that can be shown alone, to find out what a checker takes.
 
 use tlafuzz_interpreter::{Need, Operator};
 use tlafuzz_tla::parse;
@@ -6,7 +6,7 @@ use tlafuzz_tla::syntax::Expr;
 
 use crate::case::Case;
 
-/// Each is a sample of its outermost operator.
+/// Terms, separated by `;` or a line break. Each is the sample of its outermost operator.
 const TERMS: &str = r#"
 TRUE /\ FALSE; FALSE \/ TRUE; ~TRUE; TRUE => FALSE; TRUE <=> FALSE; 1 = 2; 1 /= 2; BOOLEAN; IF TRUE THEN 1 ELSE 2
 CASE FALSE -> 1 [] OTHER -> 2; LET k == 1 IN k; \A k \in {1} : k = 1; \E k \in {1} : k = 1; CHOOSE k \in {1} : k = 1
@@ -26,7 +26,7 @@ UNIT; ApaFoldSet(LAMBDA i, j : i + j, 0, {1}); ApaFoldSeqLeft(LAMBDA i, j : i + 
 FunAsSeq([k \in {1} |-> k], 1, 1); SetAsFun({<<1, "a">>})
 "#;
 
-/// The need's name, the module's definitions and what its configuration adds.
+/// The other samples: a capability's name, the module's definitions, and what its configuration adds.
 const MODELS: [(&str, &str, &str); 17] = [
     ("nat", r"Init == x = (1 \in Nat)", ""),
     ("int", r"Init == x = (1 \in Int)", ""),
@@ -76,7 +76,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_operator_that_has_a_value_has_a_sample_and_each_sample_has_its_need() {
+    fn each_operator_that_has_a_value_has_a_sample_and_each_sample_needs_its_capability() {
         let samples = all();
         for (need, case) in &samples {
             let prediction = case.predict().unwrap();

@@ -13,7 +13,7 @@ use crate::rules::Rules;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The one kind of case that `pbt` makes. Without it, that makes modules and batches of expressions.
+    /// The one kind of case that `pbt` makes. By default it makes modules and batches of expressions.
     pub kind: Option<CaseKind>,
     /// The most data variables in a module.
     pub max_variables: usize,

@@ -1,7 +1,7 @@
 //! Prints a module as typed IR, the JSON that Apalache reads in the place of TLA+.
 
 use serde_json::{Value as Json, json};
-use tlafuzz_tla::syntax::{AT, Binder, Bound, Def, Expr, Kind, Op, Pattern, Selector, Spec, Type, Unit};
+use tlafuzz_tla::syntax::{AT, Binder, Bound, Declaration, Def, Expr, Kind, Op, Pattern, Selector, Spec, Type, Unit};
 use tlafuzz_tla::types::{NodeTypes, infer_all, made_explicit};
 
 use crate::case::Case;
@@ -21,7 +21,7 @@ const DEFINITIONS: [(&str, &str); 9] = [
 ];
 
 #[rustfmt::skip]
-const NAMES: [(Op, &str); 59] = {
+const NAMES: [(Op, &str); 61] = {
     use Op::*;
     [
         (And, "AND"), (Or, "OR"), (Not, "NOT"), (Implies, "IMPLIES"), (Equiv, "EQUIV"), (Eq, "EQ"), (Neq, "NE"),
@@ -37,14 +37,15 @@ const NAMES: [(Op, &str); 59] = {
         (Apply, "FUN_APP"), (Domain, "DOMAIN"), (Record, "RECORD"), (Prime, "PRIME"), (Unchanged, "UNCHANGED"),
         (FoldSet, "Apalache!ApaFoldSet"), (FoldSeq, "Apalache!ApaFoldSeqLeft"), (MkSeq, "Apalache!MkSeq"),
         (SetAsFun, "Apalache!SetAsFun"), (Variant, "Variants!Variant"), (VariantTag, "Variants!VariantTag"),
-        (VariantFilter, "Variants!VariantFilter"),
+        (VariantFilter, "Variants!VariantFilter"), (VariantGet, "Variants!VariantGetUnsafe"),
+        (VariantGetOr, "Variants!VariantGetOrElse"),
     ]
 };
 
 type Printed = Result<Json, String>;
 
-/// Fails on what the IR of one module cannot say, and on a module that has no types.
-pub(crate) fn module(spec: &Spec) -> Result<String, String> {
+/// Prints a specification. Fails if it has several modules, no types, or a construct that the IR lacks.
+fn module(spec: &Spec) -> Result<String, String> {
     let mut spec = spec.clone();
     // The two rules for EXCEPT leave one update with one selector in each, so that `@` is one application.
     for (pattern, rewrite) in DEFINITIONS {
@@ -56,10 +57,10 @@ pub(crate) fn module(spec: &Spec) -> Result<String, String> {
     let (declared, types) = infer_all(&spec).map_err(|untyped| format!("it has no types: {}", untyped.reason))?;
     let printer = IrPrinter { types: &types, old: None };
     let declaration = |unit: &Unit| match unit {
-        Unit::Variable(own) | Unit::Constant(own) => {
+        Unit::Variable(Declaration { param, .. }) | Unit::Constant(Declaration { param, .. }) => {
             let kind = if matches!(unit, Unit::Variable(_)) { "TlaVarDecl" } else { "TlaConstDecl" };
-            let found = declared.iter().find(|(name, _)| *name == own.param.name).map(|(_, own)| own.to_string());
-            Ok(json!({ "type": found, "kind": kind, "name": own.param.name.as_str() }))
+            let found = declared.iter().find(|(name, _)| *name == param.name).map(|(_, ty)| ty.to_string());
+            Ok(json!({ "type": found, "kind": kind, "name": param.name.as_str() }))
         }
         Unit::Assume(body) => Ok(json!({ "type": "Bool", "kind": "TlaAssumeDecl", "body": printer.expr(body)? })),
         _ => printer.unit(unit),
@@ -76,16 +77,16 @@ struct IrPrinter<'p> {
     old: Option<&'p Json>,
 }
 
-fn operation(name: &str, own: &Type, args: impl IntoIterator<Item = Json>) -> Json {
-    json!({ "type": own.to_string(), "kind": "OperEx", "oper": name, "args": args.into_iter().collect::<Json>() })
+fn operation(name: &str, ty: &Type, args: impl IntoIterator<Item = Json>) -> Json {
+    json!({ "type": ty.to_string(), "kind": "OperEx", "oper": name, "args": args.into_iter().collect::<Json>() })
 }
 
-fn name(name: &str, own: &Type) -> Json {
-    json!({ "type": own.to_string(), "kind": "NameEx", "name": name })
+fn name(name: &str, ty: &Type) -> Json {
+    json!({ "type": ty.to_string(), "kind": "NameEx", "name": name })
 }
 
-fn value(own: &Type, value: Json) -> Json {
-    json!({ "type": own.to_string(), "kind": "ValEx", "value": value })
+fn value(ty: &Type, value: Json) -> Json {
+    json!({ "type": ty.to_string(), "kind": "ValEx", "value": value })
 }
 
 fn text(text: &str) -> Json {
@@ -93,8 +94,7 @@ fn text(text: &str) -> Json {
 }
 
 fn name_of(op: Op) -> Result<&'static str, String> {
-    let more = [(Op::VariantGet, "Variants!VariantGetUnsafe"), (Op::VariantGetOr, "Variants!VariantGetOrElse")];
-    let found = NAMES.into_iter().chain(more).find(|(own, _)| *own == op);
+    let found = NAMES.into_iter().find(|(known, _)| *known == op);
     found.map(|(_, name)| name).ok_or_else(|| format!("it uses {}", op.spelling()))
 }
 
@@ -111,22 +111,22 @@ impl IrPrinter<'_> {
         let Unit::Def(Def { name, params, body, is_function: false, .. }) = unit else {
             return Err("it has recursion or an instance".into());
         };
-        let own = self.types.of_definition.get(&body.id()).ok_or_else(|| format!("{name} has no type"))?;
-        let own = if params.is_empty() { &Type::operator([], own.clone()) } else { own };
-        self.definition(name, own, params.iter().map(|param| (param.name.as_str(), param.arity)), body)
+        let ty = self.types.of_definition.get(&body.id()).ok_or_else(|| format!("{name} has no type"))?;
+        let ty = if params.is_empty() { &Type::operator([], ty.clone()) } else { ty };
+        self.definition(name, ty, params.iter().map(|param| (param.name.as_str(), param.arity)), body)
     }
 
     fn definition<'n>(
         &self,
         name: &str,
-        own: &Type,
+        ty: &Type,
         params: impl Iterator<Item = (&'n str, usize)>,
         body: &Expr,
     ) -> Printed {
         let params: Json =
             params.map(|(name, arity)| json!({ "kind": "OperParam", "name": name, "arity": arity })).collect();
         Ok(json!({
-            "type": own.to_string(), "kind": "TlaOperDecl", "name": name, "formalParams": params,
+            "type": ty.to_string(), "kind": "TlaOperDecl", "name": name, "formalParams": params,
             "isRecursive": false, "body": self.expr(body)?,
         }))
     }
@@ -138,46 +138,42 @@ impl IrPrinter<'_> {
             // The tag of a variant.
             return Ok(text(string));
         }
-        let own = self.type_of(expr)?;
-        let let_in = |decls: Json, body: Json| json!({ "type": own.to_string(), "kind": "LetInEx", "body": body, "decls": decls });
+        let ty = self.type_of(expr)?;
+        let let_in = |decls, body| json!({ "type": ty.to_string(), "kind": "LetInEx", "body": body, "decls": decls });
         Ok(match &expr.kind {
-            Kind::Bool(truth) => value(own, json!({ "kind": "TlaBool", "value": truth })),
-            Kind::Int(small @ ..=0x7fff_ffff) => value(own, json!({ "kind": "TlaInt", "value": small })),
-            Kind::Int(large) => value(own, json!({ "kind": "TlaInt", "value": { "bigInt": large.to_string() } })),
-            Kind::Str(string) => value(own, json!({ "kind": "TlaStr", "value": string.as_str() })),
-            Kind::Op(Op::Boolean, _) => value(own, json!({ "kind": "TlaBoolSet" })),
-            Kind::Op(Op::Nat, _) => value(own, json!({ "kind": "TlaNatSet" })),
-            Kind::Op(Op::Int, _) => value(own, json!({ "kind": "TlaIntSet" })),
-            Kind::Op(op, operands) => operation(name_of(*op)?, own, self.all(operands)?),
+            Kind::Bool(truth) => value(ty, json!({ "kind": "TlaBool", "value": truth })),
+            Kind::Int(small @ ..=0x7fff_ffff) => value(ty, json!({ "kind": "TlaInt", "value": small })),
+            Kind::Int(large) => value(ty, json!({ "kind": "TlaInt", "value": { "bigInt": large.to_string() } })),
+            Kind::Str(string) => value(ty, json!({ "kind": "TlaStr", "value": string.as_str() })),
+            Kind::Op(Op::Boolean, _) => value(ty, json!({ "kind": "TlaBoolSet" })),
+            Kind::Op(Op::Nat, _) => value(ty, json!({ "kind": "TlaNatSet" })),
+            Kind::Op(Op::Int, _) => value(ty, json!({ "kind": "TlaIntSet" })),
+            Kind::Op(op, operands) => operation(name_of(*op)?, ty, self.all(operands)?),
             Kind::Call(called, _) if called == AT => self.old.cloned().ok_or("it has a stray @")?,
-            Kind::Call(called, args) if args.is_empty() && !self.types.calls.contains(&expr.id()) => name(called, own),
+            Kind::Call(called, args) if args.is_empty() && !self.types.calls.contains(&expr.id()) => name(called, ty),
             Kind::Call(called, args) => {
                 let operands = args.iter().map(|arg| self.type_of(arg).cloned()).collect::<Result<Vec<_>, _>>()?;
-                operation(
-                    "OPER_APP",
-                    own,
-                    [name(called, &Type::operator(operands, own.clone()))].into_iter().chain(self.all(args)?),
-                )
+                let operator = name(called, &Type::operator(operands, ty.clone()));
+                operation("OPER_APP", ty, [operator].into_iter().chain(self.all(args)?))
             }
-            Kind::Bind(binder, bounds, body) => self.binder(*binder, own, bounds, self.expr(body)?)?,
+            Kind::Bind(binder, bounds, body) => self.binder(*binder, ty, bounds, self.expr(body)?)?,
             Kind::Let(units, body) => {
                 let_in(units.iter().map(|unit| self.unit(unit)).collect::<Printed>()?, self.expr(body)?)
             }
             Kind::Lambda(params, body) => {
-                let definition =
-                    self.definition("LAMBDA", own, params.iter().map(|param| (param.as_str(), 0)), body)?;
-                let_in(json!([definition]), name("LAMBDA", own))
+                let definition = self.definition("LAMBDA", ty, params.iter().map(|param| (param.as_str(), 0)), body)?;
+                let_in(json!([definition]), name("LAMBDA", ty))
             }
             Kind::Case(arms, other) => {
                 let parts = other.as_deref().into_iter().chain(arms.iter().flat_map(|(guard, value)| [guard, value]));
-                operation(if other.is_some() { "CASE_OTHER" } else { "CASE" }, own, self.all(parts)?)
+                operation(if other.is_some() { "CASE_OTHER" } else { "CASE" }, ty, self.all(parts)?)
             }
             Kind::Record(fields) | Kind::RecordSet(fields) => {
                 let values =
                     fields.iter().zip(self.all(expr.children())?).flat_map(|((field, _), value)| [text(field), value]);
-                operation(name_of(expr.row().unwrap_or(Op::Record))?, own, values)
+                operation(name_of(expr.row().unwrap_or(Op::Record))?, ty, values)
             }
-            Kind::Field(record, field) => operation("FUN_APP", own, [self.expr(record)?, text(field)]),
+            Kind::Field(record, field) => operation("FUN_APP", ty, [self.expr(record)?, text(field)]),
             Kind::Except(base, updates) => {
                 let (index, index_type) = match &updates[0].path[0] {
                     Selector::Index(index) => (self.expr(index)?, self.type_of(index)?.clone()),
@@ -186,31 +182,29 @@ impl IrPrinter<'_> {
                 let (base, new) = (self.expr(base)?, &updates[0].value);
                 let old = operation("FUN_APP", self.type_of(new)?, [base.clone(), index.clone()]);
                 let new = IrPrinter { types: self.types, old: Some(&old) }.expr(new)?;
-                operation("EXCEPT", own, [base, operation("TUPLE", &Type::Tuple([index_type].into()), [index]), new])
+                operation("EXCEPT", ty, [base, operation("TUPLE", &Type::Tuple([index_type].into()), [index]), new])
             }
             Kind::Label(_, _, body) => self.expr(body)?,
             Kind::Member(..) => return Err("it has an instance".into()),
         })
     }
 
-    fn binder(&self, binder: Binder, own: &Type, bounds: &[Bound], body: Json) -> Printed {
+    fn binder(&self, binder: Binder, ty: &Type, bounds: &[Bound], body: Json) -> Printed {
         let bound = |bound: &Bound| -> Result<[Json; 2], String> {
             let set = bound.set.as_ref().ok_or("it has a binder without a set")?;
             let element = self.type_of(set)?.parts().pop().ok_or("a binder's set has no type")?;
             let pattern = match &bound.pattern {
                 Pattern::Name(only) => name(only, element),
                 Pattern::Tuple(names) => {
-                    operation("TUPLE", element, names.iter().zip(element.parts()).map(|(item, own)| name(item, own)))
+                    operation("TUPLE", element, names.iter().zip(element.parts()).map(|(item, ty)| name(item, ty)))
                 }
             };
             Ok([pattern, self.expr(set)?])
         };
         let (operator, bounds) = (name_of(binder.row())?, bounds.iter().map(bound).collect::<Result<Vec<_>, _>>()?);
         Ok(match binder {
-            Binder::Map | Binder::Function => operation(operator, own, [body].into_iter().chain(bounds.concat())),
-            _ => {
-                bounds.into_iter().rfold(body, |body, bound| operation(operator, own, bound.into_iter().chain([body])))
-            }
+            Binder::Map | Binder::Function => operation(operator, ty, [body].into_iter().chain(bounds.concat())),
+            _ => bounds.into_iter().rfold(body, |body, bound| operation(operator, ty, bound.into_iter().chain([body]))),
         })
     }
 }

@@ -212,7 +212,7 @@ fn an_edited_case_file_loses_its_claim() {
 fn types_are_inferred_and_annotations_honoured() {
     let types = |body: &str| {
         let types = module(body).unwrap().types()?;
-        Ok::<_, String>(types.iter().map(|(name, own)| format!("{name}: {own}")).collect::<Vec<_>>().join("; "))
+        Ok::<_, String>(types.iter().map(|(name, ty)| format!("{name}: {ty}")).collect::<Vec<_>>().join("; "))
     };
     assert_eq!(types("VARIABLE x\nI == x = [a |-> {1}]").unwrap(), "x: { a: Set(Int) }; I: Bool");
     assert_eq!(types("Id(v) == v\nA == Append(<<Id(1)>>, 2)").unwrap(), "Id: (a) => a; A: Seq(Int)");

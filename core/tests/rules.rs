@@ -26,7 +26,7 @@ fn an_unsound_rule_is_blamed_with_its_counterexample() {
 
     let mut settings = Settings::default();
     settings.rules = Some(rules);
-    assert!(guarded(&settings).any(|case| case.unsound_rule().is_some_and(|own| own.contains("in Halves("))));
+    assert!(guarded(&settings).any(|case| case.unsound_rule().is_some_and(|text| text.contains("in Halves("))));
     settings.rule_weights.insert("Halves".into(), 0);
     assert!(guarded(&settings).all(|case| case.unsound_rule().is_none() && case.to_string().contains(" + 0")));
 }

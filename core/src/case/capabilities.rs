@@ -1,4 +1,4 @@
-//! One rule for each need. Each errs towards "yes", which can cost a finding but never gives a false one.
+//! Decides which capabilities a case needs of a checker. In doubt it says "yes", which never gives a false finding.
 
 use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction};
@@ -8,7 +8,7 @@ use tlafuzz_tla::types;
 use super::{Case, kinds};
 
 impl Case {
-    /// Whether the case asks this of a checker. Some needs show only in the prediction.
+    /// Whether the case needs this capability of a checker. Some capabilities show only in the prediction.
     pub fn needs(&self, need: Need, prediction: Option<&Prediction>) -> bool {
         let (spec, config) = (&self.spec, &self.spec.config);
         let has = |test: &dyn Fn(&Expr) -> bool| spec.roots().into_iter().any(|root| root.any(&test));
@@ -16,7 +16,7 @@ impl Case {
             spec.units().into_iter().any(test)
                 || has(&|expr| matches!(&expr.kind, Kind::Let(units, _) if units.iter().any(test)))
         };
-        prediction.is_some_and(|own| own.needs.contains(&need))
+        prediction.is_some_and(|found| found.needs.contains(&need))
             || match need {
                 Need::WideIntegers => {
                     has(&|expr| matches!(expr.kind, Kind::Int(value) if i32::try_from(value).is_err()))
@@ -31,7 +31,8 @@ impl Case {
                 Need::ConstantFormula => self.model().is_ok_and(|model| model.has_constant_formula()),
                 Need::EmptyInit => {
                     config.behaviour != Behaviour::None
-                        && prediction.is_some_and(|own| own.distinct_states() == Some(0) && !own.has_false_assumption)
+                        && prediction
+                            .is_some_and(|found| found.distinct_states() == Some(0) && !found.has_false_assumption)
                 }
                 Need::ImplicitTypes => !(self.is_typed || (self.is_generated && types::are_explicit(spec))),
                 Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
@@ -68,17 +69,18 @@ impl Case {
         self.model().ok()?.sets_picked_from()
     }
 
-    /// Whether such a set stands where its elements are needed.
-    fn lists(&self, is_such: &dyn Fn(&Expr) -> bool) -> bool {
+    /// Whether a checker must list the elements of a set that passes the test, other than to pick a variable's value.
+    fn lists(&self, is_wanted: &dyn Fn(&Expr) -> bool) -> bool {
         let mut listed = Vec::new();
-        self.spec.roots().into_iter().for_each(|root| collect_listed(root, false, is_such, &mut listed));
+        self.spec.roots().into_iter().for_each(|root| collect_listed(root, false, is_wanted, &mut listed));
         let picked = (!listed.is_empty()).then(|| self.sets_picked_from()).flatten().unwrap_or_default();
         listed.iter().any(|set| !picked.contains(&set.id()))
     }
 }
 
-fn collect_listed<'e>(expr: &'e Expr, is_tested: bool, is_such: &dyn Fn(&Expr) -> bool, listed: &mut Vec<&'e Expr>) {
-    listed.extend(Some(expr).filter(|set| !is_tested && is_such(set)));
+/// Collects the wanted sets that are used for more than a membership test.
+fn collect_listed<'e>(expr: &'e Expr, is_tested: bool, is_wanted: &dyn Fn(&Expr) -> bool, listed: &mut Vec<&'e Expr>) {
+    listed.extend(Some(expr).filter(|set| !is_tested && is_wanted(set)));
     for (index, child) in expr.children().into_iter().enumerate() {
         let is_infinite = matches!(child.row(), Some(Op::Nat | Op::Int));
         let is_child_tested = match (expr.row(), index) {
@@ -88,7 +90,7 @@ fn collect_listed<'e>(expr: &'e Expr, is_tested: bool, is_such: &dyn Fn(&Expr) -
             (Some(Op::Powerset | Op::RecordSet), _) | (Some(Op::FunctionSet), 1) => is_tested && is_infinite,
             _ => false,
         };
-        collect_listed(child, is_child_tested, is_such, listed);
+        collect_listed(child, is_child_tested, is_wanted, listed);
     }
 }
 
@@ -97,7 +99,7 @@ fn is_guarded_arithmetic(expr: &Expr) -> bool {
     matches!(&expr.kind, Kind::Op(Op::Div | Op::Mod | Op::Power, operands) if !is_positive(&operands[1]))
 }
 
-/// `INIT` and `NEXT`, or literally `Init /\ [][Next]_v` with named operators.
+/// Whether the behaviour is given by `INIT` and `NEXT`, or literally as `Init /\ [][Next]_v` with named operators.
 fn has_plain_behaviour(spec: &Spec) -> bool {
     let is_name = |expr: &Expr| matches!(&expr.kind, Kind::Call(_, args) if args.is_empty());
     match &spec.config.behaviour {

@@ -12,22 +12,22 @@ pub(crate) trait Claim: fmt::Debug + Send + Sync {
     /// Says how the interpreter's prediction contradicts the claim, if it does.
     fn check(&self, prediction: &Prediction) -> Result<(), String>;
 
-    /// See [`Case::unsound_rule`].
+    /// See [`Case::unsound_rule`](super::Case::unsound_rule).
     fn unsound_rule(&self) -> Option<&str> {
         None
     }
 
-    /// How many of the last variables only say where a behaviour is. The first of them names the node.
+    /// How many of the last variables are control variables. The first of those holds the current node of the graph.
     fn control_variables(&self) -> usize {
         0
     }
 
-    /// See [`Case::is_light`].
+    /// See [`Case::is_light`](super::Case::is_light).
     fn is_light(&self) -> bool {
         false
     }
 
-    /// See [`Case::expressions`].
+    /// See [`Case::expressions`](super::Case::expressions).
     fn expressions(&self) -> usize {
         0
     }

@@ -5,23 +5,21 @@ use rustc_hash::FxHashMap;
 use tlafuzz_interpreter::{Model, Prediction, State, Value};
 use tlafuzz_tla::syntax::{Category, Expr, Kind, NodeId, Op, Spec};
 
-/// A model with more states is not looked into.
+/// A model with more states than this is assumed to compare different kinds.
 const MAX_STATES: usize = 300;
 
-/// A larger set is compared by its ends alone, since values sort by kind.
+/// The most elements of a set to compare. They come from its two ends, since values sort by kind.
 const MAX_ELEMENTS: usize = 64;
 
-/// Errs towards "yes": wherever it cannot see the values, they may be of different kinds.
+/// Whether evaluation may compare values of different kinds. The answer is yes wherever the values cannot be seen.
 pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
     let states: Vec<&State> = prediction.states().map(|(state, _)| state).collect();
     if states.len() > MAX_STATES || !spec.config.constraints.is_empty() || !spec.config.action_constraints.is_empty() {
         return true;
     }
+    let states_clash = |(left, right): (&&State, &&State)| left.iter().zip(right.iter()).any(|(a, b)| clash(a, b));
     let are_states_mixed = states.iter().flat_map(|state| state.iter()).any(is_mixed)
-        || states
-            .iter()
-            .tuple_combinations()
-            .any(|(left, right)| left.iter().zip(right.iter()).any(|(a, b)| clash(a, b)));
+        || states.iter().tuple_combinations().any(states_clash);
     let terms: FxHashMap<NodeId, &Expr> = spec.nodes().into_iter().map(|(_, term)| (term.id(), term)).collect();
     let mut latest: FxHashMap<NodeId, Value> = FxHashMap::default();
     are_states_mixed
@@ -34,7 +32,8 @@ pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
         })
 }
 
-/// An operand without a value is a set that was tested but not listed, or a function that was only applied.
+/// Whether a term compares different kinds. An operand is `None` if it was never computed in full, as a set that is
+/// only tested or a function that is only applied.
 fn compares_kinds(term: &Expr, operands: &[Option<&Value>]) -> bool {
     let is_of_integers = |set: &Expr| matches!(set.row(), Some(Op::Range | Op::Nat | Op::Int));
     match (&term.kind, operands) {

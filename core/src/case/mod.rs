@@ -9,7 +9,6 @@ mod variant;
 pub(crate) mod violation;
 mod written;
 
-use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use claim::Claim;
@@ -25,23 +24,6 @@ pub use violation::{BROKEN_RULE, LanguageRule, RuleViolation};
 pub(crate) use written::Written;
 
 pub(crate) const ROOT_MODULE: &str = "FuzzInput";
-
-/// The start of a case file's first line, which the format's version follows.
-pub(crate) const HEADER: &str = "\\* tlafuzz case, format ";
-pub(crate) const FORMAT: u32 = 1;
-
-/// The header's entry for a case that has all its annotations.
-pub(crate) const TYPES: (&str, &str) = ("types", "explicit");
-
-/// The header's entry for a case that has a checksum, though its modules are not valid by construction.
-pub(crate) const UNPROVEN: (&str, &str) = ("validity", "unproven");
-/// The header's key for [`checksum`].
-pub(crate) const CHECKSUM: &str = "checksum";
-
-/// Of what follows a case file's header, however an editor has spaced it.
-pub(crate) fn checksum(body: &str) -> String {
-    format!("{:08x}", crc32fast::hash(body.split_whitespace().collect::<String>().as_bytes()))
-}
 
 /// Modules and their configuration. It displays as a case file.
 #[derive(Clone, Debug)]
@@ -78,7 +60,7 @@ impl Case {
         }
     }
 
-    /// An edit of this case. The claim was about the original.
+    /// This case with an edited specification. The claim and the equivalent variant were about the original, and go.
     pub(crate) fn derive(&self, spec: Spec) -> Case {
         Case {
             technique: self.technique,
@@ -108,7 +90,7 @@ impl Case {
         &self.options
     }
 
-    /// The same, to change them.
+    /// The options, for changing them.
     pub fn options_mut(&mut self) -> &mut Options {
         &mut self.options
     }
@@ -128,7 +110,7 @@ impl Case {
     /// Apalache's type for each constant, variable and definition of the root, or why there are none.
     pub fn types(&self) -> Result<Vec<(String, String)>, String> {
         match types::infer(&self.spec) {
-            Ok(types) => Ok(types.iter().map(|(name, own)| (name.to_string(), own.to_string())).collect()),
+            Ok(types) => Ok(types.iter().map(|(name, ty)| (name.to_string(), ty.to_string())).collect()),
             Err(untyped) => Err(self.spec.place(untyped.origin).into_iter().chain([untyped.reason]).join(": ")),
         }
     }
@@ -141,7 +123,7 @@ impl Case {
     /// The name and text of each file that a checker reads.
     pub fn files(&self) -> Vec<(String, String)> {
         let broken = Broken::of(&self.spec, &self.options);
-        let spec = broken.as_ref().map_or(&self.spec, |own| &own.spec);
+        let spec = broken.as_ref().map_or(&self.spec, |broken| &broken.spec);
         let modules = spec.modules.iter().map(|module| (format!("{}.tla", module.name), self.style().print(module)));
         modules.chain([(format!("{}.cfg", self.name()), spec.config.to_string())]).collect()
     }
@@ -151,14 +133,14 @@ impl Case {
         Names::new(&self.spec).variables().iter().map(|declared| declared.param.name.as_str()).collect()
     }
 
-    /// Whether a state with no successor is an error. The configuration file does not say: old builds of TLC cannot read that.
+    /// Whether deadlock is an error. The configuration file does not say, since old builds of TLC cannot read that.
     pub fn checks_deadlock(&self) -> bool {
         self.spec.config.check_deadlock
     }
 
     /// Whether the configuration has this `INVARIANT`.
     pub fn has_invariant(&self, name: &str) -> bool {
-        self.spec.config.invariants.iter().any(|own| own == name)
+        self.spec.config.invariants.iter().any(|invariant| invariant == name)
     }
 
     /// The same case without its `PROPERTY` entries, if it has any.
@@ -203,15 +185,13 @@ impl Case {
         self.claim.as_ref().map_or(Ok(()), |claim| claim.check(prediction))
     }
 
-    /// The rule, of a rule module, that a guard of this case has shown to be wrong, with the counterexample.
+    /// A message with the counterexample, if making this case showed a rule of the rule module to be unsound.
     pub fn unsound_rule(&self) -> Option<&str> {
-        self.variant
-            .as_ref()
-            .and_then(|variant| variant.unsound_rule.as_deref())
-            .or_else(|| self.claim.as_ref()?.unsound_rule())
+        let of_variant = self.variant.as_ref().and_then(|variant| variant.unsound_rule.as_deref());
+        of_variant.or_else(|| self.claim.as_ref()?.unsound_rule())
     }
 
-    /// Whether it is one of the few that a technique makes small for the sake of slow checkers.
+    /// Whether the technique made this case small on purpose, so that slow checkers can run it.
     pub fn is_light(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| claim.is_light())
     }
@@ -221,61 +201,7 @@ impl Case {
         self.claim.as_ref().map_or(0, |claim| claim.expressions())
     }
 
-    /// The claim, the expected outcome and the modules, for a person to read.
-    pub fn describe(&self, prediction: Result<&Prediction, &NoPrediction>) -> String {
-        let expected = prediction.map_or_else(|cause| format!("no prediction ({cause})"), Prediction::to_string);
-        let mut fields = self.claim();
-        fields.extend(self.options.iter().map(|(key, value)| ("option", format!("{key} = {value}"))));
-        fields.push(("expected", self.rule_violation().map_or(expected, |violation| violation.to_string())));
-        fields.extend(self.remarks.iter().map(|remark| ("note", remark.clone())));
-        if !self.is_generated {
-            let listed = |types: Vec<_>| types.iter().map(|(name, own)| format!("\n  {name}: {own}")).join("");
-            fields.push(("types", self.types().map_or_else(|cause| format!("none ({cause})"), listed)));
-        }
-        let fields = fields.into_iter().map(|(key, value)| format!("{key}: {value}\n").replace(" \n", "\n"));
-        fields.chain(["module:\n".into()]).chain(self.modules()).collect()
-    }
-
     pub(crate) fn style(&self) -> Style {
         Style::of(&self.options)
-    }
-
-    /// As the checkers get them, and then the twin's.
-    fn modules(&self) -> Vec<String> {
-        let files = self.files().into_iter().chain(self.variant().into_iter().flat_map(|variant| variant.files()));
-        files.filter(|(name, _)| name.ends_with(".tla")).map(|(_, text)| text).collect()
-    }
-
-    fn text_of(&self, spec: &Spec) -> String {
-        let modules = spec.modules.iter().map(|module| self.style().print(module)).join("");
-        format!("{modules}---- CONFIG {} ----\n{}====\n", spec.root().name, spec.config)
-    }
-
-    fn claim(&self) -> Vec<(&'static str, String)> {
-        let of_variant = self.variant.iter().map(|variant| (EquivalentVariant::KEY, variant.rewrites.join(", ")));
-        self.claim.iter().flat_map(|claim| claim.fields()).chain(of_variant).collect()
-    }
-}
-
-impl fmt::Display for Case {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{HEADER}{FORMAT}")?;
-        let technique = self.technique.map(|technique| ("technique", technique.to_string()));
-        let deadlock = ("deadlock", if self.checks_deadlock() { "checked" } else { "ignored" }.to_owned());
-        let mut body = self.text_of(&self.spec);
-        body.extend(
-            self.variant.iter().map(|variant| format!("{}{}", EquivalentVariant::MARK, self.text_of(&variant.spec))),
-        );
-        let types = self.is_typed.then(|| (TYPES.0, TYPES.1.to_owned()));
-        let has_promise = self.is_generated || self.is_typed || self.variant.is_some() || self.claim.is_some();
-        let checksum = has_promise.then(|| (CHECKSUM, checksum(&body)));
-        let source = (has_promise && !self.is_generated).then(|| (UNPROVEN.0, UNPROVEN.1.to_owned()));
-        for (key, value) in
-            technique.into_iter().chain(self.claim()).chain([deadlock]).chain(types).chain(source).chain(checksum)
-        {
-            writeln!(out, "\\* {key}: {value}")?;
-        }
-        self.options.iter().try_for_each(|(key, value)| writeln!(out, "\\* {key}: {value}"))?;
-        out.write_str(&body)
     }
 }

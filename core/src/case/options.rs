@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-/// The options as a header has them. An [`OptionKey`] reads and writes one as its type.
+/// A case's options as text, by name. An [`OptionKey`] reads and writes one as its type.
 pub type Options = BTreeMap<String, String>;
 
 /// Names an option whose value is a `T`.
@@ -29,27 +29,27 @@ impl<T: FromStr + Display> OptionKey<T> {
         OptionKey { name, value: PhantomData }
     }
 
-    /// As a header has it.
+    /// The option's name in a header.
     pub const fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Its value, unless it is absent or mistyped.
+    /// The option's value, unless it is absent or mistyped.
     pub fn get(&self, options: &Options) -> Option<T> {
         options.get(self.name)?.parse().ok()
     }
 
-    /// Whether it has a value.
+    /// Whether the option is set.
     pub fn is_in(&self, options: &Options) -> bool {
         options.contains_key(self.name)
     }
 
-    /// Gives it a value.
+    /// Sets the option.
     pub fn set(&self, options: &mut Options, value: T) {
         options.insert(self.name.into(), value.to_string());
     }
 
-    /// Takes its value away.
+    /// Removes the option.
     pub fn clear(&self, options: &mut Options) {
         options.remove(self.name);
     }

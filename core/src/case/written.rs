@@ -7,9 +7,9 @@ use super::Case;
 /// The bytes of the files that a case was read from.
 #[derive(Clone, Debug)]
 pub(crate) struct Written {
-    /// With their file names.
+    /// The file name and bytes of each module.
     pub(crate) modules: Arc<[(String, Vec<u8>)]>,
-    /// `None` if there was no such file, or the case no longer has all that it asks for.
+    /// The configuration file. `None` if there was none, or if entries have since been taken out of the case.
     pub(crate) config: Option<Vec<u8>>,
 }
 

@@ -1,14 +1,15 @@
-//! Reads a case from text: a case file with its header, or a module and its configuration.
+//! A case as text. This file reads one: a case file with its header, or a module and its configuration.
 
 mod header;
+mod print;
 mod properties;
 
 use std::cell::RefCell;
 
-use header::Header;
+use header::{HEADER, Header, VARIANT_MARK};
 use tlafuzz_tla::parse::{self, Beside, ReadError};
 
-use crate::case::{Case, EquivalentVariant, HEADER, Written};
+use crate::case::{Case, EquivalentVariant, Written};
 
 impl Case {
     /// Whether an input has a `---- MODULE` line, and so is read rather than decoded.
@@ -16,17 +17,16 @@ impl Case {
         parse::is_module(input)
     }
 
-    /// Reads a case file or a module. Its configuration is `config`, else its own `CONFIG` section, else the file beside it.
+    /// Reads a case file or a module. The configuration is `config`, else a `CONFIG` section, else the file beside it.
     pub fn read(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
         let text = parse::decode(text)?;
-        let (first, variant) =
-            text.split_once(EquivalentVariant::MARK).filter(|_| text.contains(HEADER)).unwrap_or((&text, ""));
+        let (first, variant) = text.split_once(VARIANT_MARK).filter(|_| text.contains(HEADER)).unwrap_or((&text, ""));
         let preamble = parse::preamble(first)?;
         let mut header = Header::read(preamble, &text[preamble.len()..])?;
         if config.is_some() {
             header.void();
         }
-        let mut case = plain_case(first, config, beside, header.is_present())?;
+        let mut case = plain_case(first, config, beside, header.is_present)?;
         header.apply(&mut case)?;
         if let Some(rewrites) = header.rewrites() {
             let mut spec = plain_case(variant, None, beside, true)?.spec;
@@ -36,7 +36,7 @@ impl Case {
         Ok(case)
     }
 
-    /// As [`Case::read`], but unless the text is a case file, the case keeps the bytes of its files.
+    /// Reads like [`Case::read`]. Unless the text is a case file, the case keeps the bytes of its files.
     pub fn read_written(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
         let opened = RefCell::new(Vec::new());
         let recording =
@@ -55,6 +55,6 @@ impl Case {
 
 fn plain_case(text: &str, config: Option<&[u8]>, beside: Beside<'_>, is_stored: bool) -> Result<Case, ReadError> {
     let (mut spec, mut notes) = parse::specification(text, config, beside, is_stored)?;
-    properties::keep_those_judged(&mut spec, &mut notes);
+    properties::leave_out_unjudged(&mut spec, &mut notes);
     Ok(Case { remarks: notes.remarks, left_out: notes.left_out, ..Case::plain(spec) })
 }

@@ -4,7 +4,7 @@ use tlafuzz_interpreter::{Budget, Cause, Model, NoPrediction};
 use tlafuzz_tla::parse::Notes;
 use tlafuzz_tla::syntax::{Behaviour, Spec};
 
-pub(super) fn keep_those_judged(spec: &mut Spec, notes: &mut Notes) {
+pub(super) fn leave_out_unjudged(spec: &mut Spec, notes: &mut Notes) {
     let mut kept = Vec::new();
     for name in std::mem::take(&mut spec.config.properties) {
         spec.config.properties = vec![name.clone()];
@@ -16,6 +16,7 @@ pub(super) fn keep_those_judged(spec: &mut Spec, notes: &mut Notes) {
     spec.config.properties = kept;
 }
 
+/// Why the specification's one property cannot be judged, if it cannot.
 fn obstacle(spec: &Spec) -> Option<String> {
     let config = &spec.config;
     if config.behaviour == Behaviour::None {

@@ -12,37 +12,38 @@ const MARK: &str = "@repair";
 
 /// A person's specification, as it is saved.
 pub struct MarkedModule {
-    /// As it reads.
+    /// The case that the files read as.
     pub case: Case,
-    /// By name, the configuration too.
+    /// The text of each file by its name, the configuration included.
     pub(super) files: BTreeMap<String, String>,
     pub(super) root: String,
     pub(super) config: Option<Vec<u8>>,
-    /// For each module, with the name of its file.
+    /// The file name and layout of each module.
     pub(super) layouts: Vec<(String, Layout)>,
-    /// None is within another.
+    /// The terms that `@repair` comments mark. None is within another.
     pub(super) marks: Vec<Path>,
 }
 
 impl MarkedModule {
-    /// As [`Case::read`] does. `name` is that of the file.
+    /// Reads like [`Case::read`], and finds the marks. `name` is the name of the root module's file.
     pub fn read(name: &str, text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<MarkedModule, ReadError> {
         let files = RefCell::new(BTreeMap::from([(name.to_owned(), Layout::text_of(text))]));
-        let noting =
-            |name: &str| beside(name).inspect(|own| drop(files.borrow_mut().insert(name.into(), Layout::text_of(own))));
+        let noting = |name: &str| {
+            beside(name).inspect(|bytes| drop(files.borrow_mut().insert(name.into(), Layout::text_of(bytes))))
+        };
         let case = Case::read(text, config, &noting)?.alone();
         let files = files.into_inner();
         let layout_of = |module: &str| {
             let mut likeliest_first =
                 [name.to_owned(), format!("{module}.tla")].into_iter().chain(files.keys().cloned());
-            let found = likeliest_first.find_map(|file| Layout::of(files.get(&file)?, module).map(|own| (file, own)));
+            let found =
+                likeliest_first.find_map(|file| Layout::of(files.get(&file)?, module).map(|layout| (file, layout)));
             found.ok_or_else(|| ReadError::Unsupported(format!("the module {module} is in none of the files")))
         };
-        let layouts = case.spec.modules.iter().map(|own| layout_of(&own.name)).collect::<Result<_, _>>()?;
-        let mut draft =
-            MarkedModule { case, files, root: name.into(), config: config.map(Vec::from), layouts, marks: Vec::new() };
-        draft.marks = draft.find_marks()?;
-        Ok(draft)
+        let layouts = case.spec.modules.iter().map(|module| layout_of(&module.name)).collect::<Result<_, _>>()?;
+        let config = config.map(Vec::from);
+        let unmarked = MarkedModule { case, files, root: name.into(), config, layouts, marks: Vec::new() };
+        Ok(MarkedModule { marks: unmarked.find_marks()?, ..unmarked })
     }
 
     /// Whether it has a `@repair` comment.
@@ -58,7 +59,7 @@ impl MarkedModule {
     fn find_marks(&self) -> Result<Vec<Path>, ReadError> {
         let (nodes, mut marks) = (self.case.spec.nodes(), Vec::<Path>::new());
         for (module, (_, layout)) in self.layouts.iter().enumerate() {
-            let nodes = nodes.iter().filter(|(_, own)| own.origin.module as usize == module && own.origin.line > 0);
+            let nodes = nodes.iter().filter(|(_, term)| term.origin.module as usize == module && term.origin.line > 0);
             for offset in layout.marked(MARK) {
                 let nothing = || format!("{}: `{MARK}` marks no definition or expression", layout.place(offset));
                 marks.push(marked(layout, offset, nodes.clone()).ok_or_else(|| ReadError::Invalid(nothing()))?);
@@ -70,17 +71,17 @@ impl MarkedModule {
     }
 }
 
-/// The body of the definition, the item of the bullet, the term in the parentheses, or else the largest term, that
-/// starts at an offset.
+/// The term that a mark selects, by what starts at its offset: a definition's body, a bullet's item, the term in
+/// parentheses, or else the largest term.
 fn marked<'n>(layout: &Layout, offset: usize, nodes: impl Iterator<Item = &'n (Path, &'n Expr)>) -> Option<Path> {
     let code = layout.code(offset);
     let from = offset + usize::from(["/\\", "\\/", "∧", "∨"].iter().any(|bullet| code.starts_with(bullet)));
-    let mut later: Vec<_> = nodes.filter(|(_, own)| own.origin.start as usize >= from).collect();
-    later.sort_by_key(|(path, own)| (own.origin.start, path.len()));
+    let mut later: Vec<_> = nodes.filter(|(_, term)| term.origin.start as usize >= from).collect();
+    later.sort_by_key(|(path, term)| (term.origin.start, path.len()));
     let start = later.first()?.1.origin.start;
-    later.retain(|(_, own)| own.origin.start == start);
+    later.retain(|(_, term)| term.origin.start == start);
     let before = &code[..start as usize - offset];
-    // The reader leaves out a definition that is outside its language, and then the next term is another's.
+    // The reader leaves out a definition that is outside its language, and the next term then belongs to another.
     let is_declaration = ["VARIABLE", "CONSTANT", "EXTENDS", "THEOREM"].iter().any(|word| before.contains(word));
     (!is_declaration && before.matches("==").count() <= 1).then_some(())?;
     if before.is_empty() && code.starts_with('(') { later.last() } else { later.first() }.map(|(path, _)| path.clone())

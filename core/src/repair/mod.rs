@@ -1,4 +1,4 @@
-//! Mutation of a person's specification: to repair it, and to try its properties.
+//! Mutation of a person's specification: to repair it, and to test how strong its properties are.
 
 mod checks;
 mod marked;

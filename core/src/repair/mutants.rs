@@ -1,4 +1,4 @@
-//! The distinct mutants of a specification's behaviour, and what its properties make of each.
+//! The distinct mutants of a specification's behaviour, and whether its properties catch each.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -39,26 +39,32 @@ pub struct Mutant {
     pub fate: Fate,
 }
 
-/// The marked terms, or else all that the behaviour uses. What only a property uses stays as it is.
-fn sites(draft: &MarkedModule, survey: &Survey<'_>) -> Vec<Path> {
-    let spec = &draft.case.spec;
+/// The terms to mutate: the marked ones, or else all that the behaviour uses. What only a property uses stays.
+fn sites(module: &MarkedModule, survey: &Survey<'_>) -> Vec<Path> {
+    let spec = &module.case.spec;
     let named = match &spec.config.behaviour {
         Behaviour::None => Vec::new(),
         Behaviour::InitNext(init, next) => vec![init, next],
         Behaviour::Specification(name) => vec![name],
     };
-    let is_used =
-        |root: &Expr| named.iter().any(|name| spec.reaches(&Expr::name((*name).clone()), &|own| own.id() == root.id()));
+    let is_used = |root: &Expr| {
+        named.iter().any(|name| spec.reaches(&Expr::name((*name).clone()), &|term| term.id() == root.id()))
+    };
     let roots = spec.roots().into_iter().map(is_used).collect_vec();
-    let is_marked = |path: &Path| draft.marks.iter().any(|mark| path.starts_with(mark));
-    survey.paths().into_iter().filter(|path| if draft.has_marks() { is_marked(path) } else { roots[path[0]] }).collect()
+    let is_marked = |path: &Path| module.marks.iter().any(|mark| path.starts_with(mark));
+    survey
+        .paths()
+        .into_iter()
+        .filter(|path| if module.has_marks() { is_marked(path) } else { roots[path[0]] })
+        .collect()
 }
 
-/// In the order of the text. `original` is the draft's prediction, which should be a pass.
-pub fn mutants<'d>(draft: &'d MarkedModule, original: &'d Prediction) -> impl Iterator<Item = Mutant> + 'd {
-    let (spec, budget) = (&draft.case.spec, budget_for(Some(original)));
+/// The module's mutants, in the order of the text. `original` is the module's prediction, which should be a pass.
+pub fn mutants<'m>(module: &'m MarkedModule, original: &'m Prediction) -> impl Iterator<Item = Mutant> + 'm {
+    let (spec, budget) = (&module.case.spec, budget_for(Some(original)));
     let survey = Survey::new(spec, Some(original));
-    let mutations = survey.mutations(&sites(draft, &survey)).into_iter().sorted_by_key(|own| own.path.clone());
+    let mutations =
+        survey.mutations(&sites(module, &survey)).into_iter().sorted_by_key(|mutation| mutation.path.clone());
     let mut seen = vec![steps(spec, original)];
     mutations.filter_map(move |mutation| {
         let mutant = survey.apply(&mutation)?;
@@ -68,13 +74,14 @@ pub fn mutants<'d>(draft: &'d MarkedModule, original: &'d Prediction) -> impl It
             place: spec.place(old.origin)?,
             old: one_line(old),
             new: one_line(&mutation.new),
-            files: draft.patched(&mutant)?,
+            files: module.patched(&mutant)?,
             fate,
         })
     })
 }
 
-/// `None` if it has no initial state that can be computed, fails to assign a variable, or has the steps of the original or of an earlier mutant.
+/// Checks a mutant. `None` if it is of no interest: its initial states cannot be computed, it leaves a variable
+/// unassigned, or it has the steps of the original (`seen[0]`) or of an earlier mutant.
 fn fate(mutant: &Spec, mutation: &Mutation, budget: Budget, seen: &mut Vec<FxHashSet<Step>>) -> Option<Fate> {
     Model::new(mutant, budget).ok()?.reached(None).ok()?;
     let prediction = match predicted(mutant, Budget { states_after_verdict: budget.states, ..budget }) {
@@ -87,14 +94,14 @@ fn fate(mutant: &Spec, mutation: &Mutation, budget: Budget, seen: &mut Vec<FxHas
     };
     // Fairness changes the behaviours and not the steps.
     if prediction.distinct_states().is_some() && !mutant.is_temporal(&mutation.new) {
-        let own = steps(mutant, &prediction);
-        let is_original = own == seen[0] && prediction.verdict() == Verdict::Pass;
-        (!is_original && !seen[1..].contains(&own)).then_some(())?;
-        seen.push(own);
+        let taken = steps(mutant, &prediction);
+        let is_original = taken == seen[0] && prediction.verdict() == Verdict::Pass;
+        (!is_original && !seen[1..].contains(&taken)).then_some(())?;
+        seen.push(taken);
     }
     Some(match prediction.verdict() {
         Verdict::Pass => Fate::Survives,
         Verdict::FalseAssumption => Fate::Caught(vec!["an assumption".into()]),
-        _ => Fate::Caught(failures(mutant, budget).into_iter().map(|own| own.0).collect()),
+        _ => Fate::Caught(failures(mutant, budget).into_iter().map(|(name, ..)| name).collect()),
     })
 }

@@ -23,7 +23,7 @@ pub struct Changed {
 /// The outermost places at which two terms differ.
 fn differences(old: &Expr, new: &Expr, path: Path, found: &mut Vec<Path>) {
     let mut grafted = new.clone();
-    grafted.children_mut().into_iter().zip(old.children()).for_each(|(own, old)| own.clone_from(old));
+    grafted.children_mut().into_iter().zip(old.children()).for_each(|(child, old)| child.clone_from(old));
     if grafted != *old {
         return found.push(path);
     }
@@ -35,26 +35,21 @@ fn differences(old: &Expr, new: &Expr, path: Path, found: &mut Vec<Path>) {
 }
 
 impl MarkedModule {
-    /// `None` if no edit of the text reads as the mutant.
+    /// The files as edited to read as the mutant. `None` if no edit of the text does.
     pub(super) fn patched(&self, mutant: &Spec) -> Option<Vec<Changed>> {
         let mut paths = Vec::new();
         for (index, (old, new)) in self.case.spec.roots().into_iter().zip(mutant.roots()).enumerate() {
             differences(old, new, vec![index], &mut paths);
         }
-        // Some terms have no text of their own, such as the second `S` of `x, y \in S`. Then a larger one is written anew.
+        // A term may have no text of its own, such as the second `S` of `x, y \in S`. Then its parent is rewritten.
         loop {
-            let tried = [false, true]
-                .into_iter()
-                .filter_map(|needs_parentheses| self.edited(mutant, &paths, needs_parentheses));
-            if let Some(mut files) = tried.into_iter().find(|files| self.reads_as(files, mutant)) {
-                let changed = |(name, old): (&String, &String)| {
-                    files.remove(name).filter(|new| new != old).map(|new| Changed {
-                        name: name.clone(),
-                        old: old.clone(),
-                        new,
-                    })
-                };
-                return Some(self.files.iter().filter_map(changed).collect());
+            let mut tried =
+                [false, true].into_iter().filter_map(|parentheses| self.edited(mutant, &paths, parentheses));
+            if let Some(files) = tried.find(|files| self.reads_as(files, mutant)) {
+                let changed = files.into_iter().filter(|(name, new)| *new != self.files[name]);
+                return Some(
+                    changed.map(|(name, new)| Changed { old: self.files[&name].clone(), name, new }).collect(),
+                );
             }
             paths.iter().any(|path| path.len() > 1).then_some(())?;
             paths.iter_mut().for_each(|path| path.truncate((path.len() - 1).max(1)));
@@ -86,23 +81,23 @@ impl MarkedModule {
 
     fn reads_as(&self, files: &BTreeMap<String, String>, mutant: &Spec) -> bool {
         let beside = |name: &str| files.get(name).map(|text| text.clone().into_bytes());
-        Case::read(files[&self.root].as_bytes(), self.config.as_deref(), &beside).is_ok_and(|own| own.spec == *mutant)
+        Case::read(files[&self.root].as_bytes(), self.config.as_deref(), &beside).is_ok_and(|case| case.spec == *mutant)
     }
 }
 
 fn is_in_parentheses(text: &str) -> bool {
-    let depths = text.chars().scan(0, |depth, own| {
-        *depth += i32::from(own == '(') - i32::from(own == ')');
+    let depths = text.chars().scan(0, |depth, letter| {
+        *depth += i32::from(letter == '(') - i32::from(letter == ')');
         Some(*depth)
     });
     text.starts_with('(') && depths.take_while(|depth| *depth > 0).count() + 1 == text.chars().count()
 }
 
-/// A bulleted list stays one.
+/// The text of a new term. A conjunction or disjunction that replaces several lines is written as a bulleted list.
 fn written(new: &Expr, old: &str) -> String {
     match new.row().filter(|op| matches!(op, Op::And | Op::Or) && old.contains('\n')) {
         Some(op) => {
-            let item = |own: &Expr| format!("{} {}", op.spelling(), own.to_string().replace('\n', "\n   "));
+            let item = |term: &Expr| format!("{} {}", op.spelling(), term.to_string().replace('\n', "\n   "));
             new.children().into_iter().map(item).join("\n")
         }
         None => new.to_string(),

@@ -1,4 +1,4 @@
-//! The rules of a rule module as rewrites, those about steps and time and those that take operators among them.
+//! The rules of a rule module as rewrites. Unlike a guard, a rewrite may be temporal, be an action or take operators.
 
 use tlafuzz_tla::syntax::{Bindings, Category, Def, Expr, Fresh, Name, Op, Spec};
 
@@ -12,17 +12,18 @@ pub(crate) struct Equation {
 }
 
 impl Equation {
-    /// Each direction that starts from more than a hole, and needs no hole that it does not find.
+    /// The usable directions of a rule: `from` must be more than a bare hole, and have every hole of `to`.
     pub(super) fn of(def: &Def) -> Vec<Equation> {
         let sides = def.body.operands_of(Op::Eq).or(def.body.operands_of(Op::Equiv));
-        let is_closed = def.body.free_names().iter().all(|name| def.params.iter().any(|own| own.name == **name));
+        let is_closed = def.body.free_names().iter().all(|name| def.params.iter().any(|param| param.name == **name));
         let Some([left, right]) = sides.filter(|_| is_closed) else { return Vec::new() };
         let is_temporal = def.body.any(&|expr| expr.row().is_some_and(|op| op.category() == Category::Temporal));
         let works = |(from, to): &(&Expr, &Expr)| {
             from.row().is_some() && to.free_names().iter().all(|hole| from.free_names().contains(hole))
         };
+        let name = &def.name;
         let directed = |(from, to): (&Expr, &Expr)| Equation {
-            name: def.name.clone(),
+            name: name.clone(),
             from: from.clone(),
             to: to.clone(),
             is_temporal,
@@ -30,7 +31,7 @@ impl Equation {
         [(left, right), (right, left)].into_iter().filter(works).map(directed).collect()
     }
 
-    /// A temporal formula may stand under few operators, so it takes only the rules that speak of time.
+    /// Whether the equation applies to a term. Few operators take a temporal formula, so that fits only temporal rules.
     pub(crate) fn fits(&self, expr: &Expr, spec: &Spec) -> bool {
         expr.row() == self.from.row() && self.bindings(expr).is_some() && self.is_temporal == spec.is_temporal(expr)
     }

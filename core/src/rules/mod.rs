@@ -1,6 +1,7 @@
-//! A module of rules `F(x, y) == A = B`, and their instances, which are true in every state.
+//! Reads a rule module: equations `F(x, y) == A = B` that hold in every state, for use as guards and as rewrites.
 
 mod equation;
+
 use std::sync::{Arc, LazyLock};
 
 pub(crate) use equation::Equation;
@@ -30,7 +31,7 @@ struct Library {
 pub(crate) struct GuardRule {
     pub(crate) name: Name,
     pub(crate) params: Vec<Name>,
-    /// Of the parameters. Their variables are those of the annotations in the body.
+    /// The types of the parameters. They share their type variables with the annotations in the body.
     pub(crate) types: Vec<Type>,
     pub(crate) body: Expr,
     pub(crate) operators: Vec<Op>,
@@ -41,8 +42,7 @@ impl Rules {
     /// Reads a rule module. It must have a rule that can guard.
     pub fn read(text: &[u8], beside: Beside<'_>) -> Result<Rules, ReadError> {
         let case = Case::read(text, Some(b""), beside)?;
-        let (mut rules, mut left_out) = (Vec::new(), case.remarks.clone());
-        let mut equations = Vec::new();
+        let (mut rules, mut equations, mut left_out) = (Vec::new(), Vec::new(), case.remarks.clone());
         for unit in case.spec.modules.iter().flat_map(|module| &module.units) {
             if let Unit::Def(def) = unit {
                 equations.extend(Equation::of(def));
@@ -59,7 +59,7 @@ impl Rules {
         Ok(Rules(Arc::new(Library { module: case.name().into(), rules, left_out, equations })))
     }
 
-    /// Those of `Rewrites.tla`.
+    /// The rules of `Rewrites.tla`.
     pub fn built_in() -> &'static Rules {
         static RULES: LazyLock<Rules> =
             LazyLock::new(|| Rules::read(BUILT_IN.as_bytes(), &|_| None).expect("a test reads the library"));
@@ -71,12 +71,12 @@ impl Rules {
         &self.0.module
     }
 
-    /// The rules that can guard.
+    /// The names of the rules that can guard.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.all().iter().map(|rule| rule.name.as_str())
     }
 
-    /// Each other definition's name, with the reason.
+    /// The name of each definition that cannot guard, with the reason.
     pub fn left_out(&self) -> &[String] {
         &self.0.left_out
     }
@@ -100,7 +100,7 @@ impl Rules {
 }
 
 impl GuardRule {
-    /// The error goes after the definition's name.
+    /// The error says why the definition cannot guard, in words that follow its name.
     fn new(def: &Def) -> Result<GuardRule, String> {
         let params = def.params.iter().map(|param| param.name.clone()).collect_vec();
         let mut operators = Vec::new();
@@ -117,17 +117,17 @@ impl GuardRule {
         let alone =
             Spec { modules: vec![Module::new("Rule", vec![Unit::Def(def.clone())])], config: Default::default() };
         let (_, all) = infer_all(&alone).map_err(|untyped| format!("has no type: {}", untyped.reason))?;
-        let own = all.of_definition.get(&alone.roots()[0].id()).ok_or("has no type")?;
+        let signature = all.of_definition.get(&alone.roots()[0].id()).ok_or("has no type")?;
         let (mut explicit, mut fresh) = (alone.clone(), Fresh::new(&alone));
-        for (path, own) in all.unanchored(&alone).into_iter().filter(|(_, own)| !matches!(own, Type::Operator(..))) {
-            *explicit.at_mut(&path) = annotated(fresh.name("t"), &own, explicit.at(&path).clone());
+        for (path, ty) in all.unanchored(&alone).into_iter().filter(|(_, ty)| !matches!(ty, Type::Operator(..))) {
+            *explicit.at_mut(&path) = annotated(fresh.name("t"), &ty, explicit.at(&path).clone());
         }
         let (body, case) = (explicit.roots()[0].clone(), Case::plain(alone.clone()));
         let limits = [Need::VariableRange, Need::GuardedArithmetic, Need::LazySets, Need::Recursion];
         let has_lambda = body.any(&|expr| matches!(expr.kind, Kind::Lambda(..)));
         Ok(GuardRule {
             name: def.name.clone(),
-            types: own.parts().into_iter().take(params.len()).cloned().collect(),
+            types: signature.parts().into_iter().take(params.len()).cloned().collect(),
             is_portable: !has_lambda && !limits.into_iter().any(|need| case.needs(need, None)),
             operators: operators.into_iter().unique().collect(),
             params,

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use tlafuzz_interpreter::{State, Value};
 use tlafuzz_tla::syntax::{Def, Expr, Fresh, Kind, Type, Unit};
 
@@ -15,12 +16,12 @@ pub(crate) enum Instance {
     Holds(Expr),
     /// Some state is outside what the rule speaks of, as `<<>>` is for one about `Head`.
     Undefined,
-    /// With the counterexample.
+    /// The rule is false for these arguments, which the text describes.
     Fails(String),
 }
 
 impl Rules {
-    /// Tries each rule on this many random arguments, and returns on how many it had a value, or a counterexample.
+    /// Tries each rule on `tries` random arguments. Returns how often each had a value, or the first counterexample.
     pub fn test(&self, tries: u64) -> Result<Vec<(&str, usize)>, String> {
         let (mut bench, mut counts) = (Bench::new(&[]), Vec::new());
         for rule in self.all() {
@@ -42,34 +43,30 @@ impl Rules {
 }
 
 impl GuardRule {
-    /// Whether it keeps to an input's subset of the language.
+    /// Whether the rule keeps to an input's subset of the language.
     pub(crate) fn suits(&self, swarm: &Swarm) -> bool {
         (self.is_portable || !swarm.is_portable()) && self.operators.iter().all(|op| swarm.weight(*op) > 0)
     }
 
-    /// Draws the arguments, and makes each safe before it is copied, so that no repair can set the two sides apart.
+    /// Draws an instance. Each argument is made defined before it is copied, so that both sides get the same repairs.
     pub(crate) fn instance(&self, terms: &mut Terms<'_>, bench: &mut Bench, states: &[State]) -> Instance {
-        let mut chosen = Vec::new();
-        let mut fill = |own: &Type, terms: &mut Terms<'_>| {
-            own.with_closed_rows().substitute(&mut |variable| {
-                if !chosen.iter().any(|(known, _)| *known == variable) {
-                    chosen.push((variable, terms.any_type()));
-                }
-                chosen.iter().find(|(known, _)| *known == variable).map_or(Type::Int, |(_, own)| own.clone())
-            })
+        let mut chosen = FxHashMap::default();
+        let mut fill = |ty: &Type, terms: &mut Terms<'_>| {
+            ty.with_closed_rows()
+                .substitute(&mut |variable| chosen.entry(variable).or_insert_with(|| terms.any_type()).clone())
         };
         let mut body = self.body.clone();
         body.for_each_mut(&mut |expr| {
             let units = if let Kind::Let(units, _) = &mut expr.kind { &mut units[..] } else { &mut [] };
             for unit in units {
-                if let Unit::Def(Def { annotation: Some(own), .. }) = unit {
-                    *own = fill(own, terms);
+                if let Unit::Def(Def { annotation: Some(ty), .. }) = unit {
+                    *ty = fill(ty, terms);
                 }
             }
         });
-        let types = self.types.iter().map(|own| fill(own, terms)).collect_vec();
+        let types = self.types.iter().map(|ty| fill(ty, terms)).collect_vec();
         let depth = usize::from(terms.choices.chance(1, 2));
-        let draw = |own: &Type| bench.made_safe(terms.argument(own, depth), own, states);
+        let draw = |ty: &Type| bench.made_safe(terms.argument(ty, depth), ty, states);
         let Some((args, values)) = types.iter().map(draw).collect::<Option<(Vec<_>, Vec<_>)>>() else {
             return Instance::Undefined;
         };
@@ -80,10 +77,7 @@ impl GuardRule {
         };
         let mut side = |side: &Expr| bench.values(side, &states[place..=place]).unwrap_or_default().iter().join("");
         let given = values.iter().map(|of_states| &of_states[place]).format(", ");
-        let sides = guard.children().into_iter().map(&mut side).collect_vec();
-        Instance::Fails(format!(
-            "in {}({given}) the left side is {} and the right side {}",
-            self.name, sides[0], sides[1]
-        ))
+        let (left, right) = (side(guard.children()[0]), side(guard.children()[1]));
+        Instance::Fails(format!("in {}({given}) the left side is {left} and the right side {right}", self.name))
     }
 }

@@ -1,17 +1,15 @@
 //! Makes one case from another: equal, smaller, mutated, or with every term defined.
 
 pub(crate) mod define;
+mod diagnose;
 pub(crate) mod guard;
 pub(crate) mod mutate;
-mod probe;
 pub(crate) mod reduce;
-mod replay;
 pub(crate) mod rewrite;
 pub(crate) mod variant;
-mod workaround;
 
-pub use probe::Probe;
+pub use diagnose::probe::Probe;
+pub use diagnose::replay::{confined, replay_module};
+pub use diagnose::workaround::WorkaroundCandidate;
 pub use reduce::{Reduced, Reductions, checked_parts, shape, slice};
-pub use replay::{confined, replay_module};
 pub use rewrite::Rule;
-pub use workaround::WorkaroundCandidate;

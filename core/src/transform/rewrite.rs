@@ -1,16 +1,15 @@
-//! Rules: a pattern, and perhaps an equal term with the same holes.
+//! Finds a pattern in a case, and rewrites it to an equal term with the same holes.
 
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
 use tlafuzz_tla::parse;
 use tlafuzz_tla::print::one_line;
-use tlafuzz_tla::syntax::{Bindings, Expr, Fresh, Inlining, Kind, Names, Op, Origin, Spec, Unit, fields_mut, split};
+use tlafuzz_tla::syntax::{Bindings, Expr, Fresh, Inlining, Kind, Names, Op, Origin, Spec, Unit, split};
 
-use super::probe::Probe;
 use crate::case::Case;
 use crate::rules::{BUILT_IN, Equation};
 
-/// A rewrite copies its holes, so nested ones grow fast.
+/// The largest term that a rewrite may give. A rewrite copies its holes, so nested matches grow fast.
 const MAX_NODES: usize = 5_000;
 
 /// A pattern, and what may stand in its place.
@@ -30,7 +29,7 @@ impl Rule {
         Rule::parse_conditional(pattern, rewrite, None)
     }
 
-    /// The same with a condition on the holes, under which alone the rewrite is made.
+    /// Reads a rule like [`Rule::parse`]. The rewrite is made only where the condition on the holes is true.
     pub fn parse_conditional(pattern: &str, rewrite: Option<&str>, condition: Option<&str>) -> Result<Rule, String> {
         let term = |what: &str, text| parse::term(text).map_err(|cause| format!("the {what}: {cause}"));
         let rule = Rule {
@@ -52,7 +51,7 @@ impl Rule {
         Ok(rule)
     }
 
-    fn of(pattern: Expr, rewrite: Option<Expr>) -> Rule {
+    pub(super) fn of(pattern: Expr, rewrite: Option<Expr>) -> Rule {
         Rule { pattern, rewrite, condition: None, inlining: None }
     }
 
@@ -70,7 +69,7 @@ impl Rule {
         self.condition.as_ref().map(one_line)
     }
 
-    /// The same pattern, whose rewrite is to write out definitions.
+    /// Makes the rule inline definitions within what its pattern matches, in the place of a rewrite.
     pub fn with_inlining(self, inlining: Option<Inlining>) -> Rule {
         Rule { inlining, ..self }
     }
@@ -102,26 +101,11 @@ impl Rule {
         let keeps_holes = |rule: &Rule| {
             let holes = |expr: &Expr| expr.free_names().into_iter().cloned().sorted().dedup().collect_vec();
             let is_one_operator = rule.pattern.row().is_some()
-                && rule.pattern.children().iter().all(|own| matches!(own.kind, Kind::Call(..)))
+                && rule.pattern.children().iter().all(|child| matches!(child.kind, Kind::Call(..)))
                 && rule.pattern.free_names().len() == holes(&rule.pattern).len();
             is_one_operator && rule.rewrite.as_ref().map(holes) == Some(holes(&rule.pattern))
         };
         case.spec.root().units.iter().filter_map(rule).filter(keeps_holes).collect()
-    }
-
-    /// A pattern of the probe's outermost operator alone.
-    pub fn outline(probe: &Probe) -> Rule {
-        let mut pattern = probe.term.clone();
-        fields_mut(&mut pattern)
-            .into_iter()
-            .zip(1..)
-            .for_each(|(field, number)| *field = format!("field{number}").into());
-        pattern
-            .children_mut()
-            .into_iter()
-            .zip(1..)
-            .for_each(|(child, number)| *child = Expr::name(format!("hole{number}")));
-        Rule::of(pattern, None)
     }
 
     /// The pattern and the rewrite, as [`Rule::parse`] takes them.
@@ -134,12 +118,7 @@ impl Rule {
         case.spec.roots().into_iter().any(|root| root.any(&|expr| self.matches(expr)))
     }
 
-    /// Whether the pattern is at the top of the probe.
-    pub fn fits(&self, probe: &Probe) -> bool {
-        self.matches(&probe.term)
-    }
-
-    fn matches(&self, expr: &Expr) -> bool {
+    pub(super) fn matches(&self, expr: &Expr) -> bool {
         let is_inside =
             |(simpler, rest): (Expr, usize)| self.matches(simpler.children()[rest]) || self.matches(&simpler);
         expr.row() == self.pattern.row() && split(expr).is_some_and(is_inside)
@@ -151,19 +130,14 @@ impl Rule {
         self.apply_avoiding(&[], case, prediction)
     }
 
-    /// The same, but not where the case would come to have one of these needs.
+    /// Rewrites like [`Rule::apply`], but not where the case would then need one of these capabilities.
     pub fn apply_avoiding(&self, needs: &[Need], case: &Case, prediction: Option<&Prediction>) -> Option<Case> {
         self.has_rewrite().then_some(())?;
-        // Innermost first, so that the paths of the others still hold.
-        let sites = case.spec.paths_where(&|expr| self.matches(expr)).into_iter();
+        let mut sites = case.spec.paths_where(&|expr| self.matches(expr));
         // Inlining goes all the way down by itself.
-        let mut sites =
-            sites
-                .coalesce(|outer, next| {
-                    if self.inlining.is_some() && next.starts_with(&outer) { Ok(outer) } else { Err((outer, next)) }
-                })
-                .collect_vec();
-        sites.reverse();
+        sites.dedup_by(|inner, outer| self.inlining.is_some() && inner.starts_with(outer));
+        // Innermost first, so that the paths of the others still hold.
+        let mut sites = sites.into_iter().rev().enumerate().collect_vec();
         let has = |edited: &Spec, need: Need| {
             let mut edited = edited.clone();
             edited.complete(true);
@@ -174,7 +148,6 @@ impl Rule {
         let is_allowed = |edited: &Spec| {
             !needs.iter().any(|need| has(edited, *need)) && prediction.is_none_or(|old| is_kept(edited, old))
         };
-        let mut sites = sites.into_iter().enumerate().collect_vec();
         let mut spec = sites.first().map(|_| case.spec.clone())?;
         self.apply_at(&mut spec, &sites, &is_allowed);
         if self.condition.is_some() {
@@ -197,6 +170,7 @@ impl Rule {
         });
     }
 
+    /// Rewrites at all the numbered sites. If the result is not allowed, tries each half of them.
     fn apply_at(&self, spec: &mut Spec, sites: &[(usize, Vec<usize>)], is_allowed: &dyn Fn(&Spec) -> bool) {
         let (mut edited, mut fresh) = (spec.clone(), Fresh::new(spec));
         let names = Names::new(spec);
@@ -205,7 +179,7 @@ impl Rule {
             match self.inlining.map(|which| match which {
                 Inlining::Negations => names.in_positive_form(spec, old, home, &mut fresh),
                 Inlining::Connectives => {
-                    names.in_positive_form(spec, old, home, &mut fresh).map(|own| spec.levelled(own).0)
+                    names.in_positive_form(spec, old, home, &mut fresh).map(|term| spec.levelled(term).0)
                 }
                 Inlining::Atoms => Some(spec.with_opaque_atoms(old)),
                 Inlining::Recurrences => {
@@ -242,7 +216,7 @@ impl Rule {
 }
 
 impl Equation {
-    /// As a signature would have it, if it keeps every hole.
+    /// The equation as a rule that a signature can use, if it keeps every hole.
     pub(crate) fn as_rule(&self) -> Option<Rule> {
         Rule::parse(&one_line(&self.from), Some(&one_line(&self.to))).ok()
     }

@@ -1,4 +1,4 @@
-//! The ways to break each rule, and no other with it.
+//! The edits that violate each rule of the language, and no other rule with it.
 
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Search, Verdict};
@@ -8,7 +8,7 @@ use tlafuzz_tla::syntax::{
 
 use super::LanguageRule;
 
-/// Terms that the printer would put parentheses in, and so are written as names.
+/// Terms with a precedence conflict. They go into the tree as names, or the printer would add the parentheses.
 const CONFLICTS: [&str; 6] = [
     "(1 = 1 = 1)",
     r"(TRUE /\ TRUE \/ TRUE)",
@@ -18,6 +18,7 @@ const CONFLICTS: [&str; 6] = [
     r"(1 \in {} /= TRUE)",
 ];
 
+/// Where and how to violate a rule, as the case's options say.
 pub(super) struct Site<'s> {
     pub(super) definition: Option<&'s str>,
     pub(super) place: usize,
@@ -29,7 +30,7 @@ impl Site<'_> {
         Vec::from(ways).swap_remove(self.way % N)
     }
 
-    /// A definition of the root by its place among the units, and the path of a node in it that passes a test.
+    /// Picks a node of the root module that passes a test. Returns the index of its unit, and its path.
     fn find(&self, spec: &Spec, test: impl Fn(&Def, &Expr) -> bool) -> Option<(usize, Vec<usize>)> {
         let defs = spec.root().units.iter().enumerate().filter_map(|(index, unit)| match unit {
             Unit::Def(def) => Some((index, def)),
@@ -52,7 +53,7 @@ impl Site<'_> {
     }
 }
 
-/// `None` if there is no place for it. Otherwise the name that a checker must give, if any.
+/// Violates the rule, and returns the name that a checker must report, if any. `None` if there is no place for it.
 pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Option<Option<Name>> {
     let (mut fresh, variable) = (Fresh::new(spec), Names::new(spec).variables().first()?.param.name.clone());
     let (unknown, anywhere) = (fresh.name("undeclared"), |_: &Def| true);
@@ -66,8 +67,7 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
         LanguageRule::LevelError => {
             let action = || Op::Eq.of([Op::Prime.of([Expr::name(variable.clone())]), Expr::name(variable.clone())]);
             let always = Op::Always.of([Op::Eq.of([0, 1].map(|_| Expr::name(variable.clone())))]);
-            let wrong = [Op::Prime, Op::Unchanged, Op::Always, Op::Eventually].map(|op| op.of([action()]));
-            let [a, b, c, d] = wrong;
+            let [a, b, c, d] = [Op::Prime, Op::Unchanged, Op::Always, Op::Eventually].map(|op| op.of([action()]));
             let term = site.pick([a, b, c, d, Op::Enabled.of([always.clone()]), Op::Prime.of([always])]);
             site.replace(spec, anywhere, |_| term).map(|_| None)
         }
@@ -77,9 +77,9 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
         LanguageRule::MissingRecursive => {
             let has_declaration = spec.units().iter().any(|unit| matches!(unit, Unit::Recursive(_)));
             let is_plain =
-                |def: &Def| !has_declaration && !def.is_function && def.params.iter().all(|own| own.arity == 0);
+                |def: &Def| !has_declaration && !def.is_function && def.params.iter().all(|param| param.arity == 0);
             let call =
-                |def: &Def| Expr::call(def.name.clone(), def.params.iter().map(|own| Expr::name(own.name.clone())));
+                |def: &Def| Expr::call(def.name.clone(), def.params.iter().map(|param| Expr::name(param.name.clone())));
             site.replace(spec, is_plain, call).map(Some)
         }
         LanguageRule::UnassignedVariable => unassigned(spec, site, fresh.name("forgotten")).map(Some),
@@ -138,11 +138,11 @@ fn wrong_arity(spec: &mut Spec, site: &Site<'_>) -> Option<()> {
     Some(())
 }
 
-/// Adds a variable that `Init`, or one disjunct of `Next`, leaves out. A search must get there, and stop at nothing else.
+/// Adds a variable that `Init`, or one disjunct of `Next`, leaves out. `None` unless a search stops at just that fault.
 fn unassigned(spec: &mut Spec, site: &Site<'_>, name: Name) -> Option<Name> {
     let Behaviour::InitNext(init, next) = spec.config.behaviour.clone() else { return None };
     let budget = Budget::near(None);
-    Prediction::of(spec, budget).ok().filter(|own| own.verdict() == Verdict::Pass)?;
+    Prediction::of(spec, budget).ok().filter(|found| found.verdict() == Verdict::Pass)?;
     let also = |formula: &mut Expr, conjunct: Expr| *formula = Op::And.of([formula.clone(), conjunct]);
     let (units, is_in_init) = (&mut spec.modules[0].units, site.way % 4 == 3);
     units.insert(0, Unit::Variable(Declaration::typed(name.clone(), Type::Int)));

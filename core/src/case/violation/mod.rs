@@ -1,4 +1,4 @@
-//! One rule of the language, broken in a valid module. The case's options say how, and its files have the break.
+//! Violates one rule of the language in a valid module. The case's options say how, and only its files show the edit.
 
 mod edits;
 
@@ -13,7 +13,7 @@ use super::options::{OptionKey, Options};
 
 /// The option that names the rule.
 pub const BROKEN_RULE: OptionKey<LanguageRule> = OptionKey::new("break.rule");
-/// The option that names the definition. Without it, or if that has no place for the break, it is the first that has.
+/// The option that names the definition to edit. The default, and the fallback, is the first that has a place for it.
 pub(crate) const DEFINITION: OptionKey<String> = OptionKey::new("break.definition");
 /// Options for the place in the definition and the way, each modulo the number that there are.
 pub(crate) const PLACE: OptionKey<usize> = OptionKey::new("break.place");
@@ -47,22 +47,22 @@ pub enum LanguageRule {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RuleViolation {
-    /// Why it must refuse them.
+    /// The rule for which it must refuse them.
     pub rule: LanguageRule,
-    /// The lines of the root module that the break changes, if the mistake is at one place there.
+    /// The lines of the root module that the violation changes, if the mistake is at one place there.
     pub lines: Option<RangeInclusive<usize>>,
     /// The name that is at fault, if one is.
     pub name: Option<String>,
 }
 
-/// A specification with the break in it.
+/// A specification with the rule violation in it.
 pub(crate) struct Broken {
     pub(crate) spec: Spec,
     rule: LanguageRule,
     name: Option<String>,
 }
 
-/// Whether an option is meant for the break, and is none of its own.
+/// Whether an option starts with `break.` but has an unknown name, or a value of the wrong type.
 pub(crate) fn is_mistyped(key: &str, value: &str) -> bool {
     let known =
         [BROKEN_RULE.takes(key, value), DEFINITION.takes(key, value), PLACE.takes(key, value), WAY.takes(key, value)];
@@ -70,7 +70,7 @@ pub(crate) fn is_mistyped(key: &str, value: &str) -> bool {
 }
 
 impl Broken {
-    /// `None` if the options name no rule, or the specification has no place to break it.
+    /// `None` if the options name no rule, or the specification has no place to violate it.
     pub(crate) fn of(valid: &Spec, options: &Options) -> Option<Broken> {
         let (rule, definition) = (BROKEN_RULE.get(options)?, DEFINITION.get(options));
         let [place, way] = [PLACE, WAY].map(|key| key.get(options).unwrap_or(0));
@@ -82,10 +82,10 @@ impl Broken {
 }
 
 impl Case {
-    /// The rule that its files break, if they break one.
+    /// The rule of the language that the case's files violate, if any.
     pub fn rule_violation(&self) -> Option<RuleViolation> {
         let Broken { spec, rule, name } = Broken::of(&self.spec, &self.options)?;
-        let texts = [&self.spec, &spec].map(|own| self.style().print(own.root()));
+        let texts = [&self.spec, &spec].map(|spec| self.style().print(spec.root()));
         let [valid, broken] = texts.each_ref().map(|text| text.lines().collect_vec());
         let before = valid.iter().zip(&broken).take_while(|(left, right)| left == right).count();
         let after = valid.iter().rev().zip(broken.iter().rev()).take_while(|(left, right)| left == right).count();

@@ -11,7 +11,7 @@ use crate::generate::Known;
 
 const TERM: Name = Name::new_inline("Term");
 
-/// For one term, and how many of them may add a guard.
+/// The most repairs of one term, and how many of them may add a guard.
 const MAX_REPAIRS: usize = 24;
 const MAX_GUARDS: usize = 8;
 
@@ -22,16 +22,17 @@ pub(crate) struct Bench {
 }
 
 impl Bench {
-    /// For states that start with the values of these variables.
+    /// A bench for states that start with the values of these variables.
     pub(crate) fn new(variables: &[Known]) -> Bench {
-        let declared = variables.iter().map(|own| Unit::Variable(Declaration::typed(own.name(), own.own.clone())));
+        let declared =
+            variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.own.clone())));
         let units = declared.chain([Unit::Def(Def::new(TERM, Expr::bool(true)))]).collect();
         Bench { spec: Spec { modules: vec![Module::new(ROOT_MODULE, units)], config: Config::default() } }
     }
 
     /// The term, repaired until it has a small value in each state, and those values.
-    pub(crate) fn made_safe(&mut self, term: Expr, own: &Type, states: &[State]) -> Option<(Expr, Vec<Value>)> {
-        *self.def() = Def::typed(TERM, &[], own, term);
+    pub(crate) fn made_safe(&mut self, term: Expr, ty: &Type, states: &[State]) -> Option<(Expr, Vec<Value>)> {
+        *self.def() = Def::typed(TERM, &[], ty, term);
         for repairs in 0..MAX_REPAIRS {
             match self.evaluate(states) {
                 // One term that may hang a checker would keep hundreds of others from being run.
@@ -44,7 +45,7 @@ impl Bench {
         None
     }
 
-    /// Its value in each state, if it has one in all.
+    /// The term's value in each state, if it has one in all.
     pub(crate) fn values(&mut self, term: &Expr, states: &[State]) -> Option<Vec<Value>> {
         *self.def() = Def::new(TERM, term.clone());
         self.evaluate(states).ok().map(|(values, _)| values)

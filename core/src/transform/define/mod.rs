@@ -1,4 +1,4 @@
-//! Makes a specification safe: every term defined, determined and small in every reachable state.
+//! Makes every term of a specification defined, determined and small in every reachable state.
 //!
 //! It runs the interpreter and changes only the term that the interpreter objects to, so a partial
 //! operator stays bare wherever the reachable states allow.
@@ -17,13 +17,13 @@ const MAX_GUARDS: usize = 100;
 /// Each replacement removes an operator, so only a specification that resists repair gets this far.
 const MAX_REPAIRS: usize = 2_000;
 
-/// For all searches together, by the states allowed. Coverage feedback breeds cases that would take seconds.
+/// The steps for all searches together, per state allowed. Coverage feedback breeds cases that would take seconds.
 const STEPS_PER_STATE: u64 = 1_000;
 const LEAST_STEPS: u64 = 200_000;
 
-/// Repairs `spec` in place, and returns what it then does. Fails on a fault that is no term's, such as too many states.
+/// Repairs `spec` in place, and returns its prediction. Fails if no term is to blame, as with too many states.
 ///
-/// A contradiction is no term's either. `spec` is then the one that shows it, and the caller must hand that on.
+/// It also fails on a contradiction. `spec` then shows the contradiction, and the caller must report it.
 pub(crate) fn make_defined(spec: &mut Spec, budget: Budget) -> Result<Prediction, Box<Fault>> {
     let (mut search, mut has_new_guard) = (Search::default(), false);
     let mut budget = Budget { steps: LEAST_STEPS.max(STEPS_PER_STATE * budget.states as u64), ..budget };
@@ -34,7 +34,7 @@ pub(crate) fn make_defined(spec: &mut Spec, budget: Budget) -> Result<Prediction
         match repair::repair(spec, &fault, budget, repairs < MAX_GUARDS).ok_or(fault)? {
             Effect::KeepsValues => has_new_guard = true,
             // The term may be a part of a guard that the states so far have not been through.
-            Effect::HadNone if !has_new_guard => {}
+            Effect::HadNoValue if !has_new_guard => {}
             _ => {
                 budget.steps = budget.steps.saturating_sub(std::mem::take(&mut search).effort());
                 has_new_guard = false;

@@ -9,13 +9,13 @@ pub(super) enum Effect {
     KeepsValues,
     ChangesValues,
     /// The term reads nothing, and so has had a value in no state.
-    HadNone,
+    HadNoValue,
 }
 
 /// An operand that overflows is reduced modulo this, so that a product of two still fits.
 const MODULUS: i64 = 1_000;
 
-/// `None` if no term is to blame, or the term has no type.
+/// Repairs the term at which a fault arose. `None` if no term is to blame, or the term has no type.
 pub(super) fn repair(spec: &mut Spec, fault: &Fault, budget: Budget, may_guard: bool) -> Option<Effect> {
     let mut path = spec.path_of(fault.node?)?;
     if fault.cause == Cause::TooManySteps {
@@ -28,7 +28,9 @@ pub(super) fn repair(spec: &mut Spec, fault: &Fault, budget: Budget, may_guard: 
     let fallback = || Some(simplest(&type_at(spec, &path)?, &spec.fresh_name("k")));
     let guarded = match &fault.cause {
         _ if !may_guard => None,
-        Cause::Undefined(_) if let Some(mended) = with_safe_constant(term) => Some((mended, Effect::ChangesValues)),
+        Cause::Undefined(_) if let Some(repaired) = with_defined_constant(term) => {
+            Some((repaired, Effect::ChangesValues))
+        }
         Cause::Undefined(_) | Cause::Unspecified(_) | Cause::Choice(_) => {
             defined(term, &fallback).map(|e| (e, Effect::KeepsValues))
         }
@@ -36,14 +38,11 @@ pub(super) fn repair(spec: &mut Spec, fault: &Fault, budget: Budget, may_guard: 
         Cause::IntegerTooLarge => reduced(term).map(|e| (e, Effect::ChangesValues)),
         _ => None,
     };
-    let (mended, effect) = match guarded {
-        Some(guarded) => guarded,
-        None => (replacement(spec, &path)?, Effect::ChangesValues),
-    };
-    let is_progress = mended != *spec.at(&path);
-    let had_none = fault.cause != Cause::TooManySteps && is_constant(std::slice::from_ref(spec.at(&path)));
-    let effect = if had_none { Effect::HadNone } else { effect };
-    *spec.at_mut(&path) = mended;
+    let (repaired, effect) = guarded.or_else(|| Some((replacement(spec, &path)?, Effect::ChangesValues)))?;
+    let is_progress = repaired != *spec.at(&path);
+    let had_no_value = fault.cause != Cause::TooManySteps && is_constant(std::slice::from_ref(spec.at(&path)));
+    let effect = if had_no_value { Effect::HadNoValue } else { effect };
+    *spec.at_mut(&path) = repaired;
     is_progress.then_some(effect)
 }
 
@@ -61,16 +60,16 @@ fn wide_loop(spec: &Spec, path: &[usize]) -> Option<Vec<usize>> {
     wide.next().map(|place| [path, &[place]].concat())
 }
 
-/// A guard copies operands to places that do not fix their type, as `Len(<<>>)` does not.
+/// The term with its ambiguous operands annotated. A guard copies them to places that fix no type, as in `Len(<<>>)`.
 fn with_anchored_operands(spec: &Spec, path: &[usize]) -> Expr {
     let mut term = spec.at(path).clone();
     let is_open = |part: &Expr| shows_no_type(part) || part.operands_of(Op::Enumerate) == Some(&[]);
     let copied = if matches!(term.kind, Kind::Op(..)) { 2 } else { usize::from(term.row() == Some(Op::Choose)) };
     for (index, operand) in term.children_mut().into_iter().enumerate().take(copied) {
-        let own = || type_at(spec, &[path, &[index]].concat()).filter(|own| !own.parts().is_empty());
+        let compound_type = || type_at(spec, &[path, &[index]].concat()).filter(|ty| !ty.parts().is_empty());
         let is_annotated = matches!(&operand.kind, Kind::Let(_, body) if body.row().is_none());
-        if let Some(own) = (!is_annotated && operand.any(&is_open)).then(own).flatten() {
-            *operand = annotated(spec.fresh_name("t"), &own, operand.clone());
+        if let Some(ty) = (!is_annotated && operand.any(&is_open)).then(compound_type).flatten() {
+            *operand = annotated(spec.fresh_name("t"), &ty, operand.clone());
         }
     }
     term
@@ -78,10 +77,10 @@ fn with_anchored_operands(spec: &Spec, path: &[usize]) -> Expr {
 
 /// A literal in the term's place, annotated if its form does not show its type.
 fn replacement(spec: &Spec, path: &[usize]) -> Option<Expr> {
-    let own = type_at(spec, path)?;
-    let literal = simplest(&own, &spec.fresh_name("k"));
+    let ty = type_at(spec, path)?;
+    let literal = simplest(&ty, &spec.fresh_name("k"));
     let is_plain = !literal.any(&shows_no_type);
-    Some(if is_plain { literal } else { annotated(spec.fresh_name("t"), &own, literal) })
+    Some(if is_plain { literal } else { annotated(spec.fresh_name("t"), &ty, literal) })
 }
 
 fn shows_no_type(term: &Expr) -> bool {
@@ -97,8 +96,8 @@ fn guard(condition: Expr, term: &Expr, otherwise: Expr) -> Expr {
     Op::If.of([condition, term.clone(), otherwise])
 }
 
-/// Apalache refuses a constant divisor of zero or a constant negative exponent, even in a dead branch.
-fn with_safe_constant(term: &Expr) -> Option<Expr> {
+/// Replaces a constant divisor or exponent by 2. Apalache refuses an undefined one even under a guard.
+fn with_defined_constant(term: &Expr) -> Option<Expr> {
     match &term.kind {
         Kind::Op(op @ (Op::Div | Op::Mod | Op::Power), operands) if is_constant(&operands[1..]) => {
             Some(op.of([operands[0].clone(), Expr::int(2)]))
@@ -117,13 +116,10 @@ fn defined(term: &Expr, fallback: &dyn Fn() -> Option<Expr>) -> Option<Expr> {
             _ if is_constant(operands) => None,
             (Op::Div | Op::Mod, [left, right]) => Some(guard(at_least(right, 1), term, left.clone())),
             (Op::Power, [base, exponent]) => {
-                let is_zero = |term: &Expr| Op::Eq.of([term.clone(), Expr::int(0)]);
+                let is_zero = Op::Eq.of([exponent.clone(), Expr::int(0)]);
                 let has_base = Op::Neq.of([base.clone(), Expr::int(0)]);
-                Some(guard(
-                    Op::Or.of([at_least(exponent, 1), Op::And.of([is_zero(exponent), has_base])]),
-                    term,
-                    base.clone(),
-                ))
+                let is_defined = Op::Or.of([at_least(exponent, 1), Op::And.of([is_zero, has_base])]);
+                Some(guard(is_defined, term, base.clone()))
             }
             (Op::Head, [sequence]) => Some(guard(has_items(sequence), term, fallback()?)),
             (Op::Tail, [sequence]) => Some(guard(has_items(sequence), term, sequence.clone())),

@@ -20,7 +20,7 @@ use tlafuzz_tla::syntax::{Expr, Level, Path, Spec};
 /// Gives the terms that may stand at a site. They need only be likely to have a type.
 type Operator = fn(&Site<'_>) -> Vec<Expr>;
 
-/// The slightest changes first.
+/// The mutation operators by name, with the slightest changes first.
 const OPERATORS: [(&str, Operator); 19] = [
     ("comparison", swaps::comparison),
     ("arithmetic", swaps::arithmetic),
@@ -43,7 +43,7 @@ const OPERATORS: [(&str, Operator); 19] = [
     ("premise", sets::premise),
 ];
 
-/// One change.
+/// A new term for one site, and the operator that made it.
 #[derive(Clone)]
 pub(crate) struct Mutation {
     pub(crate) operator: &'static str,
@@ -52,11 +52,11 @@ pub(crate) struct Mutation {
 }
 
 impl<'s> Survey<'s> {
-    /// Those at some sites, operator by operator, without any that change nothing or repeat another.
+    /// The mutations at some sites, operator by operator, without any that change nothing or repeat another.
     pub(crate) fn mutations(&self, paths: &[Path]) -> Vec<Mutation> {
         let sites = paths.iter().map(|path| self.site(path)).collect_vec();
         let all = OPERATORS.iter().flat_map(|row| sites.iter().flat_map(|site| self.by(row, site)));
-        all.unique_by(|own| (own.path.clone(), own.new.to_string())).collect()
+        all.unique_by(|mutation| (mutation.path.clone(), mutation.new.to_string())).collect()
     }
 
     /// One mutation at a site: a term of the donor if there is one, or else the work of a random operator.
@@ -84,7 +84,7 @@ impl<'s> Survey<'s> {
         made.into_iter().filter(is_new).map(|new| Mutation { operator, path: site.path.to_vec(), new }).collect()
     }
 
-    /// `None` if the specification has types and the mutant has none.
+    /// The mutant. `None` if the specification has types and the mutant has none.
     pub(crate) fn apply(&self, mutation: &Mutation) -> Option<Spec> {
         let mut spec = self.spec.clone();
         let place = spec.at_mut(&mutation.path);

@@ -1,10 +1,10 @@
-//! An operator gives way to some of its operands.
+//! Replaces a term by some of its operands.
 
 use tlafuzz_tla::syntax::{Expr, Kind, Op};
 
 use super::Site;
 
-/// Of a long conjunction or disjunction, all but one stay. A conjunct that assigns always does.
+/// Keeps one operand, or all but one item of a conjunction or disjunction. A conjunct with a prime is never dropped.
 pub(super) fn keep(site: &Site<'_>) -> Vec<Expr> {
     match &site.expr.kind {
         Kind::Op(op @ (Op::And | Op::Or), items) => {
@@ -15,7 +15,7 @@ pub(super) fn keep(site: &Site<'_>) -> Vec<Expr> {
         Kind::Op(Op::If, parts) => parts[1..].to_vec(),
         Kind::Op(Op::Apply | Op::Tuple | Op::Enumerate | Op::WeakFair | Op::StrongFair, _) => Vec::new(),
         Kind::Op(_, operands) if operands.len() > 1 && !site.is_assignment() => {
-            operands.iter().filter(|own| site.takes(own) && !matches!(own.kind, Kind::Lambda(..))).cloned().collect()
+            operands.iter().filter(|part| site.takes(part) && !matches!(part.kind, Kind::Lambda(..))).cloned().collect()
         }
         Kind::Except(base, _) => vec![(**base).clone()],
         _ => Vec::new(),

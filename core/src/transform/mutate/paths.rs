@@ -1,4 +1,4 @@
-//! An access path, such as `f[k].a`, gets longer, shorter or another field.
+//! Extends or shortens an access path such as `f[k].a`, or changes its field.
 
 use tlafuzz_tla::syntax::{Expr, Kind, Level, Op, Type};
 
@@ -14,8 +14,8 @@ fn is_path(expr: &Expr) -> bool {
     }
 }
 
-fn fields_like<'t>(record: &'t Expr, own: &'t Type, wanted: &'t Type) -> impl Iterator<Item = Expr> + 't {
-    let fields = if let Type::Record(row) = own { &row.entries[..] } else { &[] };
+fn fields_like<'t>(record: &'t Expr, ty: &'t Type, wanted: &'t Type) -> impl Iterator<Item = Expr> + 't {
+    let fields = if let Type::Record(row) = ty { &row.entries[..] } else { &[] };
     let fitting = fields.iter().filter(|(_, field)| are_alike(field, wanted));
     fitting.map(|(name, _)| Kind::Field(record.clone().into(), name.clone()).into())
 }
@@ -27,17 +27,17 @@ pub(super) fn extend(site: &Site<'_>) -> Vec<Expr> {
         return made;
     }
     let is_name = site.expr.children().is_empty();
-    for (name, own) in site.values(|own| matches!(own, Type::Function(..) | Type::Seq(_) | Type::Record(_))) {
-        let key = match own {
-            Type::Function(key, result) if are_alike(result, &site.own) => &**key,
-            Type::Seq(item) if are_alike(item, &site.own) => &Type::Int,
+    for (name, ty) in site.values(|ty| matches!(ty, Type::Function(..) | Type::Seq(_) | Type::Record(_))) {
+        let key = match ty {
+            Type::Function(key, result) if are_alike(result, &site.ty) => &**key,
+            Type::Seq(item) if are_alike(item, &site.ty) => &Type::Int,
             _ => {
-                made.extend(fields_like(&name, own, &site.own).filter(|_| is_name));
+                made.extend(fields_like(&name, ty, &site.ty).filter(|_| is_name));
                 continue;
             }
         };
         let mut keys = if is_name { site.values_like(key) } else { Vec::new() };
-        keys.extend(are_alike(key, &site.own).then(|| site.expr.clone()));
+        keys.extend(are_alike(key, &site.ty).then(|| site.expr.clone()));
         made.extend(keys.into_iter().map(|key| Op::Apply.of([name.clone(), key])));
     }
     made
@@ -48,11 +48,11 @@ pub(super) fn shorten(site: &Site<'_>) -> Vec<Expr> {
     if !matches!(site.expr.row(), Some(Op::Apply | Op::Field)) {
         return Vec::new();
     }
-    let parts = site.expr.children().into_iter().filter(|own| site.takes(own)).cloned();
-    parts.chain(site.values_like(&site.own)).collect()
+    let parts = site.expr.children().into_iter().filter(|part| site.takes(part)).cloned();
+    parts.chain(site.values_like(&site.ty)).collect()
 }
 
 pub(super) fn other_field(site: &Site<'_>) -> Vec<Expr> {
     let Kind::Field(record, _) = &site.expr.kind else { return Vec::new() };
-    fields_like(record, &site.type_of(record), &site.own).collect()
+    fields_like(record, &site.type_of(record), &site.ty).collect()
 }

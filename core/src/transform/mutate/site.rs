@@ -7,7 +7,7 @@ use tlafuzz_tla::syntax::{Entry, Expr, Kind, Level, Name, Names, Op, Path, Spec,
 
 use super::typing::{Typing, UNKNOWN, are_alike};
 
-/// What is worked out once for all sites.
+/// A specification with its types and names, worked out once for all its sites.
 pub(crate) struct Survey<'s> {
     pub(super) spec: &'s Spec,
     pub(super) typing: Typing,
@@ -17,7 +17,7 @@ pub(crate) struct Survey<'s> {
     uses: FxHashMap<(usize, Name), Type>,
     /// Names that take arguments, or stand for an instance.
     operators: FxHashSet<&'s Name>,
-    /// The numbers and strings.
+    /// The distinct numbers and strings in the specification.
     pub(super) literals: Vec<&'s Expr>,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Site<'s> {
     pub(super) survey: &'s Survey<'s>,
     pub(super) path: &'s [usize],
     pub(super) expr: &'s Expr,
-    pub(super) own: Type,
+    pub(super) ty: Type,
     pub(super) level: Level,
     pub(super) is_under_prime: bool,
     /// Whether its definition speaks of the next state, outside `ENABLED`.
@@ -46,7 +46,7 @@ impl<'s> Survey<'s> {
                 }
                 Kind::Call(_, args) if args.is_empty() => {}
                 Kind::Call(name, _) | Kind::Member(name, ..) => drop(operators.insert(name)),
-                // One that is only passed on is never seen with arguments, and in an ill-typed term it has no type.
+                // An operator that is only passed on is never seen with arguments, and may have no type.
                 Kind::Let(units, _) => operators.extend(units.iter().filter_map(with_parameters)),
                 Kind::Int(_) | Kind::Str(_) if !literals.contains(&expr) => literals.push(expr),
                 _ => {}
@@ -59,18 +59,14 @@ impl<'s> Survey<'s> {
 
     /// Every site, each before those below it.
     pub(crate) fn paths(&self) -> Vec<Path> {
-        let mut fixed = FxHashSet::default();
-        let mut fix_functions = |units: &mut dyn Iterator<Item = &Unit>| {
-            let bodies = units.filter_map(|unit| if let Unit::Def(def) = unit { Some(def) } else { None });
-            fixed.extend(bodies.filter(|def| def.is_function).map(|def| def.body.id()));
-        };
-        fix_functions(&mut self.spec.units().into_iter());
         let (nodes, open) = (self.spec.nodes(), self.spec.sites().into_iter().collect::<FxHashSet<_>>());
-        for (_, expr) in &nodes {
-            if let Kind::Let(units, _) = &expr.kind {
-                fix_functions(&mut units.iter());
-            }
-        }
+        let local =
+            nodes.iter().flat_map(|(_, expr)| if let Kind::Let(units, _) = &expr.kind { &units[..] } else { &[] });
+        let function_body = |unit: &Unit| match unit {
+            Unit::Def(def) if def.is_function => Some(def.body.id()),
+            _ => None,
+        };
+        let fixed: FxHashSet<_> = self.spec.units().into_iter().chain(local).filter_map(function_body).collect();
         let is_term = |expr: &Expr| match &expr.kind {
             Kind::Lambda(..) | Kind::Label(..) => false,
             Kind::Call(name, args) if args.is_empty() && self.operators.contains(name) => false,
@@ -84,7 +80,7 @@ impl<'s> Survey<'s> {
 
     /// Whether the specification extends the module that a node's operator is from.
     pub(super) fn has(&self, expr: &Expr) -> bool {
-        expr.row().and_then(Op::module).is_none_or(|needed| self.modules.iter().any(|own| own.provides(needed)))
+        expr.row().and_then(Op::module).is_none_or(|needed| self.modules.iter().any(|module| module.provides(needed)))
     }
 
     pub(super) fn site<'p>(&'p self, path: &'p [usize]) -> Site<'p> {
@@ -102,9 +98,9 @@ impl<'s> Survey<'s> {
         scope.extend(self.globals_for(root));
         let has = |test: fn(&Expr) -> bool| root.any(&test);
         let is_in_action =
-            has(Expr::is_primed) && !has(|own| own.row() == Some(Op::Enabled)) && !self.spec.is_temporal(root);
-        let (own, level) = (self.typing.of(expr), self.spec.level(expr));
-        Site { survey: self, path, expr, own, level, is_under_prime, is_in_action, scope }
+            has(Expr::is_primed) && !has(|term| term.row() == Some(Op::Enabled)) && !self.spec.is_temporal(root);
+        let (ty, level) = (self.typing.of(expr), self.spec.level(expr));
+        Site { survey: self, path, expr, ty, level, is_under_prime, is_in_action, scope }
     }
 
     fn parameters_of(&self, root: &Expr) -> Vec<Name> {
@@ -117,10 +113,10 @@ impl<'s> Survey<'s> {
 
     /// What is declared or defined before a root, and takes no arguments.
     fn globals_for(&self, root: &Expr) -> Vec<(Name, Type)> {
-        let (home, holds_it) =
-            (self.names.home_of(root), |unit: &Unit| unit.roots().iter().any(|own| own.id() == root.id()));
+        let home = self.names.home_of(root);
+        let holds_it = |unit: &Unit| unit.roots().iter().any(|term| term.id() == root.id());
         let units = self.spec.modules.iter().map(|module| &module.units);
-        let later = units.flat_map(|own| own.iter().skip_while(|unit| !holds_it(unit))).filter_map(Unit::name);
+        let later = units.flat_map(|units| units.iter().skip_while(|unit| !holds_it(unit))).filter_map(Unit::name);
         let later = later.collect::<FxHashSet<_>>();
         let is_value = |name: &&Name| match self.names.get(home, name) {
             Some(Entry::Parameter { declared, .. }) => declared.param.arity == 0,
@@ -128,20 +124,16 @@ impl<'s> Survey<'s> {
             _ => false,
         };
         let used = |name: &Name| {
-            self.uses.iter().filter(|own| own.0.1 == *name).min_by_key(|own| own.0.0).map(|own| own.1.clone())
+            let uses = self.uses.iter().filter(|((_, used), _)| used == name);
+            uses.min_by_key(|((root, _), _)| root).map(|(_, ty)| ty.clone())
         };
         let names = self.spec.units().into_iter().filter_map(Unit::name).filter(|name| !later.contains(name));
-        let typed = |name: &Name| {
-            (
-                name.clone(),
-                self.typing.declared(name).filter(|own| *own != UNKNOWN).or_else(|| used(name)).unwrap_or(UNKNOWN),
-            )
-        };
-        names.filter(is_value).unique().map(typed).collect()
+        let type_of = |name: &Name| self.typing.declared(name).filter(|ty| *ty != UNKNOWN).or_else(|| used(name));
+        names.filter(is_value).unique().map(|name| (name.clone(), type_of(name).unwrap_or(UNKNOWN))).collect()
     }
 }
 
-/// Of what a `LET` defines, only its body may use a name that it did not use before, and only one for a value.
+/// Whether a mutant of `child` may use a name that `node` binds. A `LET` offers only unprimed values, to its body.
 fn is_visible(name: &Name, node: &Expr, child: &Expr) -> bool {
     let Kind::Let(units, body) = &node.kind else { return true };
     match units.iter().find(|unit| unit.name() == Some(name)) {
@@ -169,12 +161,12 @@ impl Site<'_> {
 
     /// Whether a part of the specification has the type that is needed here.
     pub(super) fn takes(&self, expr: &Expr) -> bool {
-        are_alike(&self.type_of(expr), &self.own)
+        are_alike(&self.type_of(expr), &self.ty)
     }
 
     pub(super) fn is_variable(&self, expr: &Expr) -> bool {
-        let is_named = |own: &&Unit| matches!(own, Unit::Variable(own) if Expr::name(own.param.name.clone()) == *expr);
-        self.survey.spec.units().iter().any(is_named)
+        let mut variables = self.survey.spec.units().into_iter().filter(|unit| matches!(unit, Unit::Variable(_)));
+        variables.any(|unit| unit.name().is_some_and(|name| Expr::name(name.clone()) == *expr))
     }
 
     pub(super) fn parent(&self) -> Option<&Expr> {
@@ -190,7 +182,7 @@ impl Site<'_> {
         self.path.last() == Some(&0) && self.parent().is_some_and(is_assignment)
     }
 
-    /// Whether it is a formula that says what a variable becomes. Only that keeps it from being an error.
+    /// Whether it is `x' = e` or `x' \in S`. Another operator there would leave the variable unassigned.
     pub(super) fn is_assignment(&self) -> bool {
         is_assignment(self.expr)
     }
@@ -202,11 +194,11 @@ impl Site<'_> {
     }
 
     pub(super) fn values_like(&self, wanted: &Type) -> Vec<Expr> {
-        self.values(|own| are_alike(own, wanted)).into_iter().map(|(name, _)| name).collect()
+        self.values(|ty| are_alike(ty, wanted)).into_iter().map(|(name, _)| name).collect()
     }
 
     pub(super) fn named(&self, test: impl Fn(&Type) -> bool, has_level: impl Fn(Level) -> bool) -> Vec<(Expr, &Type)> {
-        let typed = self.scope.iter().filter(|(_, own)| test(own)).map(|(name, own)| (Expr::name(name.clone()), own));
+        let typed = self.scope.iter().filter(|(_, ty)| test(ty)).map(|(name, ty)| (Expr::name(name.clone()), ty));
         typed.filter(|(name, _)| has_level(self.survey.spec.level(name))).collect()
     }
 }

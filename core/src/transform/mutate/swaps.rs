@@ -1,13 +1,13 @@
-//! An operator gives way to another of its family.
+//! Replaces an operator by another of its family.
 
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Level, Op, Type};
 
 use super::Site;
 
-/// The node under each operator of a family, if its own is one.
+/// The site's operands under each operator of a family, if the site's operator is in that family.
 pub(super) fn within(family: &[Op], site: &Site<'_>) -> Vec<Expr> {
     match &site.expr.kind {
-        Kind::Op(own, operands) if family.contains(own) => family.iter().map(|op| op.of(operands.clone())).collect(),
+        Kind::Op(old, operands) if family.contains(old) => family.iter().map(|op| op.of(operands.clone())).collect(),
         _ => Vec::new(),
     }
 }
@@ -29,7 +29,7 @@ pub(super) fn connective(site: &Site<'_>) -> Vec<Expr> {
 }
 
 pub(super) fn comparison(site: &Site<'_>) -> Vec<Expr> {
-    match site.expr.children().into_iter().map(|own| site.type_of(own)).find(|own| !matches!(own, Type::Variable(_))) {
+    match site.expr.children().into_iter().map(|side| site.type_of(side)).find(|ty| !matches!(ty, Type::Variable(_))) {
         _ if site.is_assignment() => Vec::new(),
         Some(Type::Int) | None => within(&[Op::Eq, Op::Neq, Op::Less, Op::LessEq, Op::Greater, Op::GreaterEq], site),
         Some(Type::Set(_)) => within(&[Op::Eq, Op::Neq, Op::SubsetEq], site),
@@ -37,7 +37,7 @@ pub(super) fn comparison(site: &Site<'_>) -> Vec<Expr> {
     }
 }
 
-/// Also between `e \in S` and `S = {e}`.
+/// Swaps `\in` and `\notin`, and also `e \in S` and `S = {e}`.
 pub(super) fn membership(site: &Site<'_>) -> Vec<Expr> {
     match &site.expr.kind {
         _ if site.is_assignment() => Vec::new(),

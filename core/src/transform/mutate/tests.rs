@@ -1,3 +1,5 @@
+//! Tests that mutants are well formed, and that bred cases keep their claims.
+
 use itertools::Itertools;
 use tlafuzz_tla::print::one_line;
 
@@ -16,7 +18,7 @@ fn mutants(definitions: &str) -> Vec<(&'static str, String)> {
     let (survey, last) = (Survey::new(&case.spec, case.predict().ok().as_ref()), case.spec.roots().len() - 1);
     let paths = survey.paths().into_iter().filter(|path| path[0] == last).collect_vec();
     let made = survey.mutations(&paths).into_iter();
-    made.filter_map(|own| Some((own.operator, one_line(survey.apply(&own)?.at(&[last]))))).collect()
+    made.filter_map(|mutation| Some((mutation.operator, one_line(survey.apply(&mutation)?.at(&[last]))))).collect()
 }
 
 #[test]
@@ -42,29 +44,30 @@ fn each_operator_makes_its_mutant() {
         ("shrink-set", "{n, 2}", "{n}"),
         ("premise", "Head(q) = n", "q /= <<>> => Head(q) = n"),
     ];
-    assert_eq!(examples.map(|own| own.0), OPERATORS.map(|own| own.0));
+    assert_eq!(examples.map(|(name, ..)| name), OPERATORS.map(|(name, _)| name));
     for (operator, old, new) in examples {
         let made = mutants(&format!("E == {old}"));
         assert!(made.contains(&(operator, new.into())), "{old}: {made:?}");
-        assert!(made.iter().all(|own| own.1 != old), "{old}");
+        assert!(made.iter().all(|(_, text)| text != old), "{old}");
     }
 }
 
 #[test]
 fn no_mutant_has_another_type_or_level_or_a_name_out_of_scope() {
-    let made = mutants(r"E == (\A k \in S : k > 0) /\ r.a = 1").into_iter().map(|own| own.1).collect_vec();
-    let is_bad =
-        |own: &&String| own.ends_with("= k") || ["r.c = 1", "'", "Next", "a = S"].iter().any(|part| own.contains(part));
+    let made = mutants(r"E == (\A k \in S : k > 0) /\ r.a = 1").into_iter().map(|(_, text)| text).collect_vec();
+    let is_bad = |text: &&String| {
+        text.ends_with("= k") || ["r.c = 1", "'", "Next", "a = S"].iter().any(|part| text.contains(part))
+    };
     assert!(made.len() > 20);
     assert_eq!(made.iter().find(is_bad), None);
-    assert!(mutants("ASSUME 1 < 2").iter().all(|own| !own.1.contains('n')));
+    assert!(mutants("ASSUME 1 < 2").iter().all(|(_, text)| !text.contains('n')));
 }
 
 #[test]
 fn a_module_without_types_is_mutated_by_the_values_that_it_has() {
     let made = mutants("Mixed == {1, {}}\nInv == n \\in S \\/ n < 1");
     assert!(made.contains(&("shrink-set", r"n \in S \ {n} \/ n < 1".into())), "{made:?}");
-    assert!(!made.iter().any(|own| ["S < 1", "Init < 1", "Mixed < 1"].iter().any(|bad| own.1.contains(bad))));
+    assert!(!made.iter().any(|(_, text)| ["S < 1", "Init < 1", "Mixed < 1"].iter().any(|bad| text.contains(bad))));
 }
 
 #[test]
@@ -96,7 +99,7 @@ fn a_bred_case_reads_back_and_keeps_its_claim() {
 }
 
 #[test]
-fn a_mutant_of_a_persons_module_gets_a_twin_if_its_parent_has_one() {
+fn a_mutant_of_a_persons_module_gets_an_equivalent_variant_if_its_parent_has_one() {
     let (settings, text) = (Settings::default(), format!("{HEAD}Inv == n < 1\n===="));
     let plain = Case::read(text.as_bytes(), None, &|_| None).unwrap();
     let mut pair = plain.clone();

@@ -5,13 +5,13 @@ use tlafuzz_interpreter::{Model, Prediction, Value};
 use tlafuzz_tla::syntax::{Expr, Kind, Name, Names, NodeId, Op, Spec, Type, Unit};
 use tlafuzz_tla::types::infer_all;
 
-/// In which values are looked at, where inference fails.
+/// How many states are searched for values when type inference fails.
 const MAX_STATES: usize = 30;
 
 pub(super) const UNKNOWN: Type = Type::Variable(0);
 
 pub(super) struct Typing {
-    /// If not, the types are those of values that were seen.
+    /// Whether type inference worked. If not, the types are those of the values that were seen.
     pub(super) is_inferred: bool,
     of_node: FxHashMap<NodeId, Type>,
     declared: Vec<(Name, Type)>,
@@ -22,13 +22,13 @@ impl Typing {
         if let Ok((declared, all)) = infer_all(spec) {
             return Typing { is_inferred: true, of_node: all.of_node, declared };
         }
-        let states =
-            prediction.iter().flat_map(|own| own.states().map(|(state, _)| state)).take(MAX_STATES).collect::<Vec<_>>();
+        let states = prediction.into_iter().flat_map(Prediction::states).map(|(state, _)| state);
+        let states = states.take(MAX_STATES).collect::<Vec<_>>();
         let mut of_node = FxHashMap::default();
         for seen in Model::observe(spec, states.iter().copied(), true, false) {
-            let (known, own) = (of_node.entry(seen.node).or_insert(UNKNOWN), of_value(&seen.value));
-            if *known == UNKNOWN || own.variables().len() < known.variables().len() {
-                *known = own;
+            let (known, ty) = (of_node.entry(seen.node).or_insert(UNKNOWN), of_value(&seen.value));
+            if *known == UNKNOWN || ty.variables().len() < known.variables().len() {
+                *known = ty;
             }
         }
         let mut typing = Typing { is_inferred: false, of_node, declared: Vec::new() };
@@ -37,10 +37,9 @@ impl Typing {
                 typing.declared.push((def.name.clone(), typing.of(&def.body)));
             }
         }
-        let variables = Names::new(spec).variables().iter().map(|own| own.param.name.clone()).collect::<Vec<_>>();
-        for (slot, name) in variables.into_iter().enumerate() {
-            let seen = states.iter().map(|state| of_value(&state[slot]));
-            typing.declared.extend(seen.min_by_key(|own| own.variables().len()).map(|own| (name, own)));
+        for (slot, variable) in Names::new(spec).variables().iter().enumerate() {
+            let seen = states.iter().map(|state| of_value(&state[slot])).min_by_key(|ty| ty.variables().len());
+            typing.declared.extend(seen.map(|ty| (variable.param.name.clone(), ty)));
         }
         typing
     }
@@ -51,7 +50,7 @@ impl Typing {
             Kind::Int(_) => Type::Int,
             Kind::Str(_) => Type::Str,
             Kind::Op(Op::Tuple, items) if items.len() > 1 => {
-                Type::Tuple(items.iter().map(|own| self.of(own)).collect())
+                Type::Tuple(items.iter().map(|item| self.of(item)).collect())
             }
             Kind::Call(name, args) if args.is_empty() => self.declared(name).unwrap_or(UNKNOWN),
             _ => expr.row().map_or(UNKNOWN, |op| op.signature().result.clone()),
@@ -60,11 +59,11 @@ impl Typing {
     }
 
     pub(super) fn declared(&self, name: &Name) -> Option<Type> {
-        self.declared.iter().find(|own| own.0 == *name).map(|own| own.1.clone())
+        self.declared.iter().find(|(known, _)| known == name).map(|(_, ty)| ty.clone())
     }
 }
 
-/// A model value may stand for "none" among values of any type.
+/// The type of a value. That of a model value is unknown, since it may stand for "none" in any type.
 fn of_value(value: &Value) -> Type {
     match value {
         Value::Bool(_) => Type::Bool,
@@ -72,16 +71,16 @@ fn of_value(value: &Value) -> Type {
         Value::Str(_) => Type::Str,
         Value::Set(members) => Type::set(members.first().map_or(UNKNOWN, of_value)),
         Value::Function(pairs) => {
-            let fields = pairs.iter().map(|(key, own)| Some((key.as_field()?.clone(), of_value(own))));
+            let fields = pairs.iter().map(|(key, item)| Some((key.as_field()?.clone(), of_value(item))));
             match (pairs.first(), fields.collect::<Option<Vec<_>>>()) {
                 (None, _) => Type::seq(UNKNOWN),
                 (Some((_, first)), _) if value.as_sequence().is_some() => {
-                    let items: Vec<Type> = pairs.iter().map(|(_, own)| of_value(own)).collect();
-                    let is_even = items.iter().all(|own| are_alike(own, &items[0]));
+                    let items: Vec<Type> = pairs.iter().map(|(_, item)| of_value(item)).collect();
+                    let is_even = items.iter().all(|ty| are_alike(ty, &items[0]));
                     if is_even { Type::seq(of_value(first)) } else { Type::Tuple(items.into()) }
                 }
                 (_, Some(fields)) => Type::record(fields),
-                (Some((key, own)), None) => Type::function(of_value(key), of_value(own)),
+                (Some((key, item)), None) => Type::function(of_value(key), of_value(item)),
             }
         }
         _ => UNKNOWN,

@@ -1,36 +1,37 @@
-//! An operator with one operand is put in, replaced or taken out.
+//! Inserts, replaces or deletes an operator with one operand.
 
 use tlafuzz_tla::syntax::{Expr, Kind, Level, Op, Type};
 
 use super::{Site, swaps};
 
-/// A negated action assigns nothing, and the others have a mutant that says the same more simply.
+/// Negates a formula, but not an action, which would assign nothing, nor where another mutant says the same.
 pub(super) fn negate(site: &Site<'_>) -> Vec<Expr> {
     use Op::*;
     let has_opposite =
         matches!(site.expr.row(), Some(Not | Eq | Neq | Less | LessEq | Greater | GreaterEq | In | NotIn));
-    let is_negated = site.parent().is_some_and(|own| own.row() == Some(Not));
+    let is_negated = site.parent().is_some_and(|parent| parent.row() == Some(Not));
     let is_pointless = has_opposite || is_negated || site.expr.is_literal() || site.level == Level::Action;
-    (site.own == Type::Bool && !is_pointless && !site.is_fairness())
-        .then(|| Not.of([site.expr.clone()]))
-        .into_iter()
-        .collect()
+    if site.ty == Type::Bool && !is_pointless && !site.is_fairness() {
+        vec![Not.of([site.expr.clone()])]
+    } else {
+        Vec::new()
+    }
 }
 
-/// Adding 1, taking 1 and taking from 1 each count as such an operator.
+/// Puts the term under a unary operator. `n + 1`, `n - 1` and `1 - n` count as such.
 pub(super) fn insert(site: &Site<'_>) -> Vec<Expr> {
     let under = |op: Op| op.of([site.expr.clone()]);
-    let mut made = match &site.own {
+    let mut made = match &site.ty {
         _ if site.expr.is_literal() || site.is_fairness() => Vec::new(),
         Type::Int => {
-            let (own, one) = (|| site.expr.clone(), || Expr::int(1));
-            vec![Op::Plus.of([own(), one()]), Op::Minus.of([own(), one()]), Op::Minus.of([one(), own()])]
+            let (term, one) = (|| site.expr.clone(), || Expr::int(1));
+            vec![Op::Plus.of([term(), one()]), Op::Minus.of([term(), one()]), Op::Minus.of([one(), term()])]
         }
         Type::Seq(_) => vec![under(Op::Tail)],
         Type::Bool if site.level == Level::Temporal => vec![under(Op::Always), under(Op::Eventually)],
         _ => Vec::new(),
     };
-    made.extend((site.own == Type::Int && site.expr.row() != Some(Op::Negate)).then(|| under(Op::Negate)));
+    made.extend((site.ty == Type::Int && site.expr.row() != Some(Op::Negate)).then(|| under(Op::Negate)));
     made.extend((site.is_in_action && site.is_variable(site.expr)).then(|| under(Op::Prime)));
     // `[][]F` is `[]F`.
     made.retain(|new| new.row() != site.expr.row() || site.level != Level::Temporal);

@@ -1,7 +1,7 @@
 //! Edits of the transition system: a later start, fewer steps and fewer variables.
 
 use itertools::Itertools;
-use tlafuzz_interpreter::{Budget, Model, Prediction, State};
+use tlafuzz_interpreter::{Budget, Model, Prediction, State, declare_model_values_in, equations, literal};
 use tlafuzz_tla::syntax::{
     Behaviour, Config, Declaration, Def, Expr, Fresh, Kind, Module, Name, Names, Op, Param, Spec, Unit,
 };
@@ -17,7 +17,7 @@ pub(crate) fn standing_still(origin: &Spec, variables: &[Name], init: Expr) -> S
     let definitions = [Def::new("Init", init), Def::new("Next", Expr::unchanged(variables))];
     let units = declared.map(Unit::Variable).chain(definitions.map(Unit::Def)).collect();
     Spec {
-        modules: vec![Module { name: origin.root().name.clone(), extends: Vec::new(), units }],
+        modules: vec![Module::new(origin.root().name.clone(), units)],
         config: Config { invariants: Vec::new(), ..Config::init_next_inv() },
     }
 }
@@ -45,30 +45,32 @@ fn variables_of(spec: &Spec) -> Vec<Name> {
 }
 
 fn describing(spec: &Spec, state: &State) -> Expr {
-    Expr::junction(Op::And, tlafuzz_interpreter::equations(Names::new(spec).variables(), state, false))
+    Expr::junction(Op::And, equations(Names::new(spec).variables(), state, false))
 }
 
 pub(super) fn edits<'s>(spec: &'s Spec, prediction: Option<&'s Prediction>, suspects: &'s [State]) -> Vec<Edit<'s>> {
     let mut edits: Vec<Edit<'s>> = vec![Box::new(move |edited| {
-        let states = prediction.filter(|own| own.states().len() <= MAX_LISTED_STATES)?.states().map(|(state, _)| state);
-        let states = states.collect_vec();
+        let prediction = prediction.filter(|prediction| prediction.states().len() <= MAX_LISTED_STATES)?;
+        let states = prediction.states().map(|(state, _)| state).collect_vec();
         let init = Expr::junction(Op::Or, states.iter().map(|state| describing(spec, state)).collect());
         *edited = standing_still(spec, &Some(variables_of(spec)).filter(|names| !names.is_empty())?, init);
-        tlafuzz_interpreter::declare_model_values_in(edited, states.iter().flat_map(|state| state.iter()));
+        declare_model_values_in(edited, states.iter().flat_map(|state| state.iter()));
         edited.annotate();
         Some(())
     })];
     edits.push(Box::new(|edited| with_init_and_next(edited).map(|plain| *edited = plain)));
     for state in suspects.iter().take(MAX_STARTS) {
         edits.push(Box::new(move |edited| {
-            tlafuzz_interpreter::declare_model_values_in(edited, state.iter());
+            declare_model_values_in(edited, state.iter());
             redefine(edited, true, describing(spec, state))
         }));
     }
     edits.push(Box::new(|edited| redefine(edited, false, Expr::unchanged(&variables_of(spec)))));
     for unit in spec.units() {
         if let Unit::Def(def) = unit {
-            edits.extend(transition(&def.body).map(|edge| -> Edit<'s> { Box::new(move |own| bypass(own, def, edge)) }));
+            edits.extend(
+                transition(&def.body).map(|edge| -> Edit<'s> { Box::new(move |spec| bypass(spec, def, edge)) }),
+            );
         }
     }
     edits
@@ -118,7 +120,7 @@ fn bypass(spec: &mut Spec, edge: &Def, (variable, from, to): Transition<'_>) -> 
 
 /// Drops variables and their assignments. Where one was read, its initial value stands.
 ///
-/// The first edits are for a case with very many, and drop halves, then quarters. The second drop one each.
+/// Returns two lists. The first drops halves, then quarters, of very many variables. The second drops one each.
 pub(super) fn fewer_variables<'s>(
     spec: &'s Spec,
     prediction: Option<&'s Prediction>,
@@ -138,13 +140,10 @@ pub(super) fn fewer_variables<'s>(
 }
 
 fn drop_variable(edited: &mut Spec, original: &Spec, slot: usize, prediction: Option<&Prediction>) {
-    let (all, declared) =
-        (variables_of(original).into_iter().map(Expr::name).collect_vec(), Names::new(original).variables()[slot]);
-    let first = prediction.and_then(|own| own.states().next()).map(|(state, _)| &state[slot]);
-    let (name, value) = (
-        &declared.param.name,
-        first.map_or_else(|| Expr::int(0), |own| tlafuzz_interpreter::literal(own, declared.annotation.as_ref())),
-    );
+    let all = variables_of(original).into_iter().map(Expr::name).collect_vec();
+    let Declaration { param: Param { name, .. }, annotation } = Names::new(original).variables()[slot];
+    let first = prediction.and_then(|prediction| prediction.states().next()).map(|(state, _)| &state[slot]);
+    let value = first.map_or_else(|| Expr::int(0), |value| literal(value, annotation.as_ref()));
     edited.for_each_mut(&mut |expr| forget(expr, &all[slot], &all));
     for root in edited.roots_mut() {
         root.substitute(&mut |used, _| (used == name).then(|| value.clone()));
@@ -152,9 +151,10 @@ fn drop_variable(edited: &mut Spec, original: &Spec, slot: usize, prediction: Op
     for module in &mut edited.modules {
         module.units.retain(|unit| !matches!(unit, Unit::Variable(_)) || unit.name() != Some(name));
     }
-    tlafuzz_interpreter::declare_model_values_in(edited, first);
+    declare_model_values_in(edited, first);
 }
 
+/// Takes a variable's assignments out of a node, and the variable out of a tuple of variables.
 fn forget(expr: &mut Expr, variable: &Expr, all: &[Expr]) {
     let Kind::Op(op, operands) = &mut expr.kind else { return };
     let is_it = |subject: &Expr| subject.operands_of(Op::Prime).map_or(subject, |inner| &inner[0]) == variable;

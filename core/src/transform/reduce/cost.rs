@@ -1,4 +1,4 @@
-//! What makes one case smaller than another, and what is left of a case in a few words.
+//! What makes one case smaller than another, and the operators that are left in a shrunk case.
 
 use itertools::Itertools;
 use tlafuzz_interpreter::Prediction;
@@ -6,7 +6,7 @@ use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Spec};
 
 use crate::case::Case;
 
-/// Compared field by field.
+/// The size of a case. Costs are compared field by field.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cost {
     /// Modules, units, entries of the configuration, and nodes that compute.
@@ -45,7 +45,7 @@ impl Cost {
     }
 }
 
-/// A list of states, written out, counts for nothing.
+/// Counts the nodes that compute something. A list of states, written out, counts for nothing.
 fn computing_nodes(expr: &Expr) -> usize {
     let below = || expr.children().into_iter().map(computing_nodes).sum::<usize>();
     match &expr.kind {

@@ -35,7 +35,7 @@ pub struct Reductions<'c> {
 }
 
 impl<'c> Reductions<'c> {
-    /// `suspects` are states near which the checker goes wrong, likeliest first.
+    /// Lists the edits of a case. `suspects` are states near which the checker goes wrong, likeliest first.
     pub fn new(case: &'c Case, prediction: Option<&'c Prediction>, suspects: &'c [State]) -> Reductions<'c> {
         let spec = &case.spec;
         let mut edits = behaviour::edits(spec, prediction, suspects);
@@ -50,12 +50,12 @@ impl<'c> Reductions<'c> {
         Reductions { case, prediction, cost: Cost::of(spec, prediction), is_typed, is_annotated, edits }
     }
 
-    /// How many there are to [get](Reductions::get).
+    /// How many reductions there are to [get](Reductions::get).
     pub fn count(&self) -> usize {
         2 * self.edits.len()
     }
 
-    /// `None` unless the edit gives a smaller case that reads back and means something.
+    /// Makes one reduction. `None` unless the edit gives a smaller case that reads back and means something.
     pub fn get(&self, index: usize) -> Option<Reduced> {
         let mut spec = self.case.spec.clone();
         self.edits[index / 2](&mut spec)?;
@@ -81,21 +81,22 @@ impl<'c> Reductions<'c> {
         self.accept(&self.case.derive(spec))
     }
 
-    /// The same test for a case that was made in another way.
+    /// Puts a candidate that was made in another way to the test of [`Reductions::get`].
     pub fn accept(&self, candidate: &Case) -> Option<Reduced> {
         let case = Case::read(candidate.to_string().as_bytes(), None, &|_| None).ok()?;
         let expected = Prediction::of(&case.spec, Budget::near(self.prediction));
         // A checker that misses a violation would never finish a model that only the violation ends.
-        let is_endless = |own: &Prediction| own.distinct_states().is_none();
-        let is_empty = |own: &Prediction| own.states().len() == 0;
+        let is_endless = |prediction: &Prediction| prediction.distinct_states().is_none();
+        let is_empty = |prediction: &Prediction| prediction.states().len() == 0;
         let is_sound = match (self.prediction, &expected) {
             (Some(old), Ok(new)) => (is_endless(old) || !is_endless(new)) && (is_empty(old) || !is_empty(new)),
             (old, new) => old.is_none() && !new.as_ref().is_err_and(NoPrediction::is_past_budget),
         };
-        // A sound build may refuse these, and would then seem to share the defect.
-        let tests: [fn(&Case) -> bool; 2] =
-            [|own| own.needs(Need::ConstantFormula, None), |own| !has_action(&own.spec)];
-        let is_sound = is_sound && tests.iter().all(|is_refusable| !is_refusable(&case) || is_refusable(self.case));
+        // A correct checker may refuse a constant formula or a model with no action, and would seem to have the defect.
+        let is_new = |test: fn(&Case) -> bool| test(&case) && !test(self.case);
+        let is_sound = is_sound
+            && !is_new(|case| case.needs(Need::ConstantFormula, None))
+            && !is_new(|case| !has_action(&case.spec));
         (is_sound && Cost::of(&case.spec, expected.as_ref().ok()) < self.cost).then_some((case, expected))
     }
 }

@@ -7,7 +7,7 @@ use tlafuzz_tla::syntax::{Behaviour, Def, Expr, Kind, Name, Op, Spec, Unit};
 use super::units::drop_unused;
 use crate::case::Case;
 
-/// Drops every other variable that only `Init` and `Next` speak of, and only to give it a value, and then all that is
+/// Drops each variable that is not `wanted`, and that `Init` and `Next` assign but nothing reads. Then drops what is
 /// no longer used. `None` if there is no such variable.
 pub fn slice(case: &Case, wanted: &[&str]) -> Option<Case> {
     let (Behaviour::InitNext(init, next), [_]) = (&case.spec.config.behaviour, &case.spec.modules[..]) else {
@@ -30,7 +30,8 @@ pub fn slice(case: &Case, wanted: &[&str]) -> Option<Case> {
         if let Unit::Def(def) = unit
             && is_behaviour(def)
         {
-            let kept = conjuncts(&def.body).iter().filter(|own| !assignment(own).is_some_and(|own| is_idle(own.0)));
+            let kept =
+                conjuncts(&def.body).iter().filter(|item| !assignment(item).is_some_and(|(name, _)| is_idle(name)));
             def.body = Expr::junction(Op::And, kept.cloned().collect());
         }
         !matches!(unit, Unit::Variable(declared) if is_idle(&declared.param.name))
@@ -43,7 +44,7 @@ pub fn slice(case: &Case, wanted: &[&str]) -> Option<Case> {
 fn other_terms<'s>(spec: &'s Spec, is_chosen: &dyn Fn(&Def) -> bool) -> Vec<&'s Expr> {
     let terms = |unit: &'s Unit| match unit {
         Unit::Def(def) if is_chosen(def) => {
-            conjuncts(&def.body).iter().map(|own| assignment(own).map_or(own, |(_, value)| value)).collect_vec()
+            conjuncts(&def.body).iter().map(|item| assignment(item).map_or(item, |(_, value)| value)).collect_vec()
         }
         _ => unit.roots(),
     };

@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tlafuzz_interpreter::{Model, Prediction, State, Value};
+use tlafuzz_interpreter::{Model, Prediction, State, Value, declare_model_values_in, literal};
 use tlafuzz_tla::syntax::{Def, Expr, Fresh, Inlining, Kind, Name, Names, NodeId, Op, Spec, Unit};
 
 use super::Edit;
 
-/// States in which the values of terms are looked at.
+/// How many states are searched for the values of terms.
 const MAX_OBSERVED: usize = 40;
 
-/// Values that are tried in the place of one term.
+/// How many values are tried in the place of one term.
 const MAX_VALUES: usize = 2;
 
 /// Makes a term for some place, and may declare what that needs.
 type Replacement<'s> = Box<dyn Fn(&mut Spec) -> Option<Expr> + 's>;
 
-/// Later definitions use earlier ones, so an edit of a later one can make more go.
+/// All nodes, those of later definitions first: an edit there can leave earlier definitions unused.
 fn nodes(spec: &Spec) -> impl Iterator<Item = (Vec<usize>, &Expr)> {
     spec.nodes().into_iter().sorted_by_key(|(path, _)| std::cmp::Reverse(path[0]))
 }
@@ -38,7 +38,7 @@ pub(super) fn shorter_lists(spec: &Spec) -> Vec<Edit<'static>> {
         for size in std::iter::successors(Some(length.div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2))) {
             for start in (0..length).step_by(size.max(1)) {
                 let (path, items) = (path.clone(), start..length.min(start + size));
-                let edit: Edit<'static> = Box::new(move |own| drop_items(own.at_mut(&path), items.clone()));
+                let edit: Edit<'static> = Box::new(move |edited| drop_items(edited.at_mut(&path), items.clone()));
                 edits.push((std::cmp::Reverse(size), edit));
             }
         }
@@ -67,7 +67,7 @@ fn drop_items(expr: &mut Expr, dropped: Range<usize>) -> Option<()> {
 }
 
 pub(super) fn simpler_nodes<'s>(spec: &'s Spec, prediction: Option<&Prediction>, suspects: &[State]) -> Vec<Edit<'s>> {
-    let states = suspects.iter().chain(prediction.iter().flat_map(|own| own.states().map(|(state, _)| state)));
+    let states = suspects.iter().chain(prediction.into_iter().flat_map(Prediction::states).map(|(state, _)| state));
     let mut values: FxHashMap<NodeId, Vec<Value>> = FxHashMap::default();
     for seen in Model::observe(spec, states.take(MAX_OBSERVED), true, false) {
         let known = values.entry(seen.node).or_default();
@@ -90,17 +90,19 @@ pub(super) fn simpler_nodes<'s>(spec: &'s Spec, prediction: Option<&Prediction>,
     };
     for (path, expr) in nodes(spec).filter(|(_, expr)| is_term(expr)) {
         if is_kept_variable(&path, expr) {
-            edits.push(Box::new(move |own| inlined(spec, expr).map(|new| *own.at_mut(&path) = new)));
+            edits.push(Box::new(move |edited| inlined(spec, expr).map(|new| *edited.at_mut(&path) = new)));
             continue;
         }
         let mut put = |make: Replacement<'s>| {
             let path = path.clone();
-            edits.push(Box::new(move |own| make(own).filter(|new| new != expr).map(|new| *own.at_mut(&path) = new)));
+            edits.push(Box::new(move |edited| {
+                make(edited).filter(|new| new != expr).map(|new| *edited.at_mut(&path) = new)
+            }));
         };
         for value in values.remove(&expr.id()).into_iter().flatten() {
-            put(Box::new(move |own| {
-                Some(tlafuzz_interpreter::literal(&value, None))
-                    .inspect(|_| tlafuzz_interpreter::declare_model_values_in(own, [&value]))
+            put(Box::new(move |edited| {
+                declare_model_values_in(edited, [&value]);
+                Some(literal(&value, None))
             }));
         }
         let parts = expr.children().into_iter().flat_map(|child| [child].into_iter().chain(child.children()));
@@ -150,8 +152,8 @@ pub(super) fn smaller_numbers(spec: &Spec) -> Vec<Edit<'static>> {
     let lowered = repeated.flat_map(|number| plainer(number).into_iter().map(move |lower| (number, lower)));
     let edit = |(number, lower): (&Expr, Expr)| -> Edit<'static> {
         let number = number.clone();
-        Box::new(move |own| {
-            own.for_each_mut(&mut |expr| {
+        Box::new(move |edited| {
+            edited.for_each_mut(&mut |expr| {
                 if *expr == number {
                     expr.clone_from(&lower);
                 }

@@ -8,39 +8,41 @@ use super::Edit;
 
 pub(super) fn edits(spec: &Spec) -> Vec<Edit<'static>> {
     let mut edits: Vec<Edit<'static>> = vec![
-        Box::new(|own| {
-            drop_unused(own);
+        Box::new(|edited| {
+            drop_unused(edited);
             Some(())
         }),
-        Box::new(|own| own.config.symmetry.take().map(drop)),
-        Box::new(|own| own.config.view.take().map(drop)),
-        Box::new(|own| std::mem::take(&mut own.config.check_deadlock).then_some(())),
+        Box::new(|edited| edited.config.symmetry.take().map(drop)),
+        Box::new(|edited| edited.config.view.take().map(drop)),
+        Box::new(|edited| std::mem::take(&mut edited.config.check_deadlock).then_some(())),
     ];
     let lists: [fn(&mut Config) -> &mut Vec<Name>; 4] = [
-        |own| &mut own.invariants,
-        |own| &mut own.properties,
-        |own| &mut own.constraints,
-        |own| &mut own.action_constraints,
+        |config| &mut config.invariants,
+        |config| &mut config.properties,
+        |config| &mut config.constraints,
+        |config| &mut config.action_constraints,
     ];
     for list in lists {
         for index in 0..list(&mut spec.config.clone()).len() {
-            edits.push(Box::new(move |own| drop_at(list(&mut own.config), index)));
+            edits.push(Box::new(move |edited| drop_at(list(&mut edited.config), index)));
         }
     }
     for index in 0..spec.config.overrides.len() {
-        edits.push(Box::new(move |own| drop_at(&mut own.config.overrides, index)));
+        edits.push(Box::new(move |edited| drop_at(&mut edited.config.overrides, index)));
     }
     for (home, module) in spec.modules.iter().enumerate() {
         for index in 0..module.extends.len() {
-            edits.push(Box::new(move |own| drop_at(&mut own.modules[home].extends, index)));
-            edits.push(Box::new(move |own| absorb(own, home, index)));
+            edits.push(Box::new(move |edited| drop_at(&mut edited.modules[home].extends, index)));
+            edits.push(Box::new(move |edited| absorb(edited, home, index)));
         }
         for index in module.units.iter().positions(|unit| unit.name().is_none()) {
-            edits.push(Box::new(move |own| drop_at(&mut own.modules[home].units, index)));
+            edits.push(Box::new(move |edited| drop_at(&mut edited.modules[home].units, index)));
         }
     }
     for name in unused(spec).into_iter().sorted() {
-        edits.push(Box::new(move |own| Some(FxHashSet::from_iter([name.clone()])).map(|names| remove(own, &names))));
+        edits.push(Box::new(move |edited| {
+            Some(FxHashSet::from_iter([name.clone()])).map(|names| remove(edited, &names))
+        }));
     }
     edits
 }
@@ -63,7 +65,7 @@ pub(super) fn drop_unused(spec: &mut Spec) {
     remove(spec, &unused(spec));
 }
 
-/// What was unused before may be the point of the case, so that takes an edit of its own.
+/// Drops what an edit has left unused. What was unused before may be the point of the case, so it stays.
 pub(super) fn drop_newly_unused(before: &Spec, spec: &mut Spec) {
     remove(spec, &unused(spec).difference(&unused(before)).cloned().collect());
     while let Some(index) = (1..spec.modules.len()).find(|index| !spec.uses_module(&spec.modules[*index].name)) {
@@ -74,11 +76,8 @@ pub(super) fn drop_newly_unused(before: &Spec, spec: &mut Spec) {
 /// The constants, definitions and instances that the configuration does not reach. Names match across all modules.
 fn unused(spec: &Spec) -> FxHashSet<Name> {
     let (units, config) = (spec.units(), &spec.config);
-    let mut unused: FxHashSet<Name> = units
-        .iter()
-        .filter(|unit| !matches!(unit, Unit::Variable(_)))
-        .filter_map(|unit| unit.name().cloned())
-        .collect();
+    let droppable = units.iter().filter(|unit| !matches!(unit, Unit::Variable(_)));
+    let mut unused: FxHashSet<Name> = droppable.filter_map(|unit| unit.name().cloned()).collect();
     let mut pending: Vec<&Name> = match &config.behaviour {
         Behaviour::None => Vec::new(),
         Behaviour::InitNext(init, next) => vec![init, next],
@@ -87,18 +86,15 @@ fn unused(spec: &Spec) -> FxHashSet<Name> {
     pending.extend(config.invariants.iter().chain(&config.constraints).chain(&config.action_constraints));
     pending.extend(config.symmetry.iter().chain(&config.view).chain(&config.properties));
     let replacing = |test: &dyn Fn(&Name) -> bool| {
-        let entries = config.overrides.iter().filter(|entry| test(&entry.name));
-        entries
-            .filter_map(|entry| if let Replacement::Definition(by) = &entry.by { Some(by) } else { None })
+        let replacements = config.overrides.iter().filter(|entry| test(&entry.name)).map(|entry| &entry.by);
+        replacements
+            .filter_map(|by| if let Replacement::Definition(name) = by { Some(name) } else { None })
             .collect_vec()
     };
     pending.extend(replacing(&|name| !unused.contains(name)));
-    pending.extend(
-        units
-            .iter()
-            .filter(|own| matches!(own, Unit::Assume(_) | Unit::Instance(_)) && own.name().is_none())
-            .flat_map(|own| mentioned(own)),
-    );
+    let unnamed = units.iter().filter(|unit| unit.name().is_none());
+    let always_used = unnamed.filter(|unit| matches!(unit, Unit::Assume(_) | Unit::Instance(_)));
+    pending.extend(always_used.flat_map(|unit| mentioned(unit)));
     let by_name = units.iter().into_group_map_by(|unit| unit.name());
     while let Some(name) = pending.pop() {
         if unused.remove(name) {

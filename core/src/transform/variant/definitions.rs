@@ -6,13 +6,11 @@ use tlafuzz_tla::syntax::{AT, Def, Entry, Expr, Fresh, Inlining, Kind, Name, Nam
 use crate::generate::Choices;
 use crate::settings::Settings;
 
-/// The place among the root's units of the definition that holds a term.
+/// The index, among the root module's units, of the definition that holds a term.
 pub(super) fn holder(spec: &Spec, path: &[usize]) -> Option<usize> {
     let root = spec.at(&path[..1]).id();
-    spec.root()
-        .units
-        .iter()
-        .position(|unit| matches!(unit, Unit::Def(def) if def.body.id() == root && !def.is_function))
+    let holds_it = |unit: &Unit| matches!(unit, Unit::Def(def) if def.body.id() == root && !def.is_function);
+    spec.root().units.iter().position(holds_it)
 }
 
 pub(super) fn inline(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) -> Option<String> {
@@ -42,7 +40,7 @@ pub(super) fn inline(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) -
 /// The names that stand for operators somewhere in a definition.
 fn operators_in(def: &Def) -> Vec<&Name> {
     fn of_parameters(def: &Def) -> impl Iterator<Item = &Name> {
-        def.params.iter().filter(|own| own.arity > 0).map(|own| &own.name)
+        def.params.iter().filter(|param| param.arity > 0).map(|param| &param.name)
     }
     let mut names = of_parameters(def).collect_vec();
     def.body.for_each(&mut |expr| {

@@ -11,16 +11,16 @@ use crate::settings::Settings;
 
 pub(super) fn rewrite(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) -> Option<String> {
     let names = Names::new(spec);
-    // Each constant and variable that it reads, and whether it is a variable. It may use no other definition.
+    // The constants and variables (`true`) that a definition reads. `None` if it uses another definition.
     let parameters = |def: &Def| -> Option<Vec<(Declaration, bool)>> {
-        let free = def.body.free_names().into_iter().filter(|name| def.params.iter().all(|own| own.name != **name));
+        let free = def.body.free_names().into_iter().filter(|name| def.params.iter().all(|param| param.name != **name));
         let declared = free.unique().map(|name| match names.get(0, name)? {
             Entry::Parameter { declared, slot, .. } if declared.param.arity == 0 => {
                 Some(((*declared).clone(), slot.is_some()))
             }
             _ => None,
         });
-        declared.collect::<Option<_>>().filter(|_| def.params.iter().all(|own| own.arity == 0))
+        declared.collect::<Option<_>>().filter(|_| def.params.iter().all(|param| param.arity == 0))
     };
     let def_at = |path: &[usize]| match &spec.root().units[holder(spec, path)?] {
         Unit::Def(def) if path.len() == 1 => Some(def),
@@ -37,13 +37,13 @@ pub(super) fn rewrite(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) 
     }
     let mut body = def.body.clone();
     body.substitute(&mut |name, _| {
-        with.iter().find(|own| own.1 == Expr::name(name.clone())).map(|own| Expr::name(own.0.clone()))
+        with.iter().find(|(_, outer)| *outer == Expr::name(name.clone())).map(|(inner, _)| Expr::name(inner.clone()))
     });
     let (inner, name) = (fresh.name("Inner"), fresh.name("Moved"));
     units.push(Unit::Def(Def { name: inner.clone(), body, is_local: false, ..def.clone() }));
     let module =
-        (0..).map(|count| Name::from(format!("Apart{count}"))).find(|own| names.module_named(own).is_none())?;
-    let call = Expr::call(inner, def.params.iter().map(|own| Expr::name(own.name.clone())));
+        (0..).map(|count| Name::from(format!("Apart{count}"))).find(|name| names.module_named(name).is_none())?;
+    let call = Expr::call(inner, def.params.iter().map(|param| Expr::name(param.name.clone())));
     let (place, words) = (holder(spec, &path)?, format!("move of {} into an instance", def.name));
     *spec.at_mut(&path) = Kind::Member(name.clone(), Vec::new(), call.into()).into();
     let (params, origin) = (Vec::new(), Origin::default());

@@ -1,4 +1,4 @@
-//! A second specification that means the same as a case's own, and how it is made.
+//! Makes an equivalent variant of a specification by a few random rewrites.
 
 mod definitions;
 mod instance;
@@ -17,7 +17,7 @@ use crate::settings::Settings;
 /// Changes a specification and says how, or finds no place to.
 type Rewrite = fn(&mut Spec, &mut Choices<'_>, &Settings) -> Option<String>;
 
-/// With their weights.
+/// The rewrites, each with its weight.
 const REWRITES: [(Rewrite, usize); 6] = [
     (rename::rewrite, 2),
     (rules::rewrite, 12),
@@ -28,7 +28,7 @@ const REWRITES: [(Rewrite, usize); 6] = [
 ];
 const MAX_REWRITES: usize = 5;
 const MAX_TRIES: usize = 10;
-/// That a rewrite of a model without a prediction is tried on.
+/// How many states a rewrite is tried on when the original has no prediction.
 const SAMPLED_STATES: usize = 200;
 
 impl EquivalentVariant {
@@ -39,21 +39,20 @@ impl EquivalentVariant {
         settings: &Settings,
     ) -> EquivalentVariant {
         let choices = &mut Choices::new(bytes);
-        let (count, mut variant) = (
-            choices.within(1..=MAX_REWRITES),
-            EquivalentVariant { spec: original.clone(), rewrites: Vec::new(), unsound_rule: None },
-        );
+        let count = choices.within(1..=MAX_REWRITES);
+        let mut variant = EquivalentVariant { spec: original.clone(), rewrites: Vec::new(), unsound_rule: None };
         for _ in 0..MAX_TRIES {
             let (mut spec, rewrite) = (variant.spec.clone(), choices.weighted(&REWRITES).unwrap_or(rename::rewrite));
             let Some(words) = rewrite(&mut spec, choices, settings).filter(|_| spec != variant.spec) else { continue };
             spec.complete(true);
             let Some(found) = usable(&spec, expected) else { continue };
             if found.as_ref().is_err_and(NoPrediction::is_contradiction) {
-                // This twin stays, so that `check` fails on it.
+                // This variant stays, so that `check` fails on it.
                 variant.rewrites.push(words);
                 return EquivalentVariant { spec, ..variant };
             }
-            let difference = expected.zip(found.ok()).and_then(|(own, found)| difference(original, own, &found));
+            let difference =
+                expected.zip(found.ok()).and_then(|(expected, found)| difference(original, expected, &found));
             if let Some((rules, difference)) =
                 settings.rules.as_ref().zip(difference).filter(|_| words.starts_with(rules::WORD))
             {
@@ -72,7 +71,8 @@ impl EquivalentVariant {
     }
 }
 
-/// A rule holds only where both sides have a value, and an assignment must stay one, so each rewrite is tried out.
+/// Runs the interpreter on a rewritten specification. `None` if the rewrite must be dropped: a rule holds only where
+/// both sides have a value, an assignment must stay one, and a variant may need no further capability.
 fn usable(spec: &Spec, original: Option<&Prediction>) -> Option<Result<Prediction, NoPrediction>> {
     let states = if original.is_some() { EquivalentVariant::BUDGET.states } else { SAMPLED_STATES };
     let found = Prediction::of(spec, Budget { states, ..EquivalentVariant::BUDGET });
@@ -85,20 +85,20 @@ fn usable(spec: &Spec, original: Option<&Prediction>) -> Option<Result<Predictio
     is_usable.then_some(found)
 }
 
-/// One of the sites that pass a test.
+/// Picks one of the sites that pass a test.
 fn site(spec: &Spec, choices: &mut Choices<'_>, test: impl Fn(&[usize], &Expr) -> bool) -> Option<Vec<usize>> {
     let mut fitting = spec.sites().into_iter().filter(|path| test(path, spec.at(path))).collect_vec();
     (!fitting.is_empty()).then(|| fitting.swap_remove(choices.below(fitting.len())))
 }
 
 impl Case {
-    /// The same pair, with the renaming or one rewritten definition undone.
+    /// Copies of this case with a closer equivalent variant: the renaming or one rewritten definition is undone.
     pub fn closer_pairs(&self) -> Vec<Case> {
         let Some(variant) = &self.variant else { return Vec::new() };
         let units = self.spec.root().units.iter().filter(|unit| matches!(unit, Unit::Def(_)));
         let restored = units.filter_map(|unit| {
             let mut spec = variant.spec.clone();
-            spec.modules[0].units.iter_mut().find(|own| own.name() == unit.name())?.clone_from(unit);
+            spec.modules[0].units.iter_mut().find(|other| other.name() == unit.name())?.clone_from(unit);
             Some(spec)
         });
         let specs = [rename::undone(&variant.spec)].into_iter().chain(restored);

@@ -1,4 +1,4 @@
-//! Gives some names others, wherever they stand. The variables keep their order, so states compare as they are.
+//! Renames some names throughout a specification. The variables keep their order, so states compare as they are.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -29,7 +29,7 @@ pub(super) fn undone(spec: &Spec) -> Spec {
     spec
 }
 
-/// Each declaration and use of a constant, variable, definition, instance or bound name.
+/// Calls `change` on each declaration and use of a constant, variable, definition, instance or bound name.
 fn each_name(spec: &mut Spec, change: &mut dyn FnMut(&mut Name)) {
     spec.modules.iter_mut().for_each(|Module { units, .. }| in_units(units, change));
     spec.for_each_mut(&mut |expr| match &mut expr.kind {
@@ -72,11 +72,11 @@ fn in_units(units: &mut [Unit], change: &mut dyn FnMut(&mut Name)) {
             Unit::Variable(declared) | Unit::Constant(declared) => change(&mut declared.param.name),
             Unit::Recursive(declared) => change(&mut declared.name),
             Unit::Def(def) => {
-                def.params.iter_mut().map(|own| &mut own.name).chain([&mut def.name]).for_each(&mut *change)
+                def.params.iter_mut().map(|param| &mut param.name).chain([&mut def.name]).for_each(&mut *change)
             }
             Unit::Instance(instance) => {
-                let names = instance.params.iter_mut().map(|own| &mut own.name).chain(&mut instance.name);
-                names.chain(instance.with.iter_mut().map(|own| &mut own.0)).for_each(&mut *change);
+                let names = instance.params.iter_mut().map(|param| &mut param.name).chain(&mut instance.name);
+                names.chain(instance.with.iter_mut().map(|(name, _)| name)).for_each(&mut *change);
             }
             Unit::Module(nested) => in_units(&mut nested.units, change),
             Unit::Assume(_) => {}

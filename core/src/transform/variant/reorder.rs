@@ -1,4 +1,4 @@
-//! Swaps two neighbours in a conjunction or a disjunction. If one depends on the other, the result has no meaning.
+//! Swaps two neighbours in a conjunction or a disjunction. The caller drops the result if the order mattered.
 
 use tlafuzz_tla::syntax::{Kind, Op, Spec};
 

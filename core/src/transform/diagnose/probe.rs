@@ -3,13 +3,15 @@
 use std::fmt;
 
 use itertools::Itertools;
-use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict};
-use tlafuzz_tla::syntax::{Def, Expr, Fresh, Name, Names, Op, Spec, Standard, Unit};
+use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict, declare_model_values_in, literal};
+use tlafuzz_tla::print::one_line;
+use tlafuzz_tla::syntax::{Declaration, Def, Expr, Fresh, Name, Names, Op, Spec, Standard, Unit, fields_mut};
 
-use super::reduce::standing_still;
 use crate::case::Case;
+use crate::transform::reduce::standing_still;
+use crate::transform::rewrite::Rule;
 
-/// A checker gets a hundred probes in one run.
+/// The budget for one probe. It is small, since a checker gets a hundred probes in one run.
 const BUDGET: Budget = Budget { steps_per_state: 100_000, ..Budget::GENERAL };
 
 /// A closed term that has a value.
@@ -22,7 +24,7 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// What the invariants and the action evaluate in a state, or the initial predicate does. The smallest come first.
+    /// The terms that are evaluated in a state, or for the initial states if there is none. The smallest come first.
     pub fn all_at(case: &Case, state: Option<&State>) -> Vec<Probe> {
         let observed = Model::observe(&case.spec, state.into_iter(), state.is_none(), true);
         let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| term.row().is_some());
@@ -33,7 +35,7 @@ impl Probe {
         terms.unique_by(Expr::to_string).sorted_by_key(Expr::size).filter_map(valued).collect()
     }
 
-    /// The same term with its operands in variables, as they were. A checker may take another path for those.
+    /// This probe with its operands back in variables, if any came from one. A checker may take another path for those.
     pub fn opened(&self) -> Option<Probe> {
         self.term.any(&|expr| expr.origin.is_of_variable()).then(|| Probe { is_open: true, ..self.clone() })
     }
@@ -57,7 +59,7 @@ impl Probe {
         origin.derive(spec)
     }
 
-    /// The same for a checker that tells only its verdict: an invariant says that each value is right.
+    /// A [`Probe::batch`] with an invariant that each value is right, for a checker that tells only its verdict.
     pub fn asserting(probes: &[Probe], origin: &Case) -> Case {
         Probe::testing(probes, Op::Eq, origin)
     }
@@ -69,19 +71,11 @@ impl Probe {
 
     fn testing(probes: &[Probe], test: Op, origin: &Case) -> Case {
         let mut spec = Probe::batch(probes, origin).spec;
-        let tests = Names::new(&spec)
-            .variables()
-            .iter()
-            .zip(probes)
-            .map(|(declared, probe)| {
-                test.of([
-                    Expr::name(declared.param.name.clone()),
-                    tlafuzz_interpreter::literal(&probe.value, declared.annotation.as_ref()),
-                ])
-            })
-            .collect();
-        let body = Expr::junction(Op::And, tests);
-        tlafuzz_interpreter::declare_model_values_in(&mut spec, probes.iter().map(|probe| &probe.value));
+        let compare = |(declared, probe): (&&Declaration, &Probe)| {
+            test.of([Expr::name(declared.param.name.clone()), literal(&probe.value, declared.annotation.as_ref())])
+        };
+        let body = Expr::junction(Op::And, Names::new(&spec).variables().iter().zip(probes).map(compare).collect());
+        declare_model_values_in(&mut spec, probes.iter().map(|probe| &probe.value));
         let name = Fresh::new(&spec).name("Inv");
         spec.modules[0].units.push(Unit::Def(Def::new(name.clone(), body)));
         spec.config.invariants.push(name);
@@ -89,19 +83,19 @@ impl Probe {
         origin.derive(spec)
     }
 
-    /// Whether the term alone has one of these needs.
+    /// Whether the term alone needs one of these capabilities.
     pub fn needs_any(&self, needs: &[Need], origin: &Case) -> bool {
         let alone = Probe::batch(std::slice::from_ref(self), origin);
         needs.iter().any(|need| alone.needs(*need, None))
     }
 
-    /// The same for one need, which may show only as the term is evaluated.
+    /// Whether the term alone needs a capability, counting what shows only as it is evaluated.
     pub fn goes_past(&self, need: Need, origin: &Case) -> bool {
         let alone = Probe::batch(std::slice::from_ref(self), origin);
         Prediction::of(&alone.spec, BUDGET).ok().is_none_or(|prediction| alone.needs(need, Some(&prediction)))
     }
 
-    /// Whether another's term is a part of this one's.
+    /// Whether another probe's term is a part of this probe's.
     pub fn holds(&self, other: &Probe) -> bool {
         self.term.any(&|part| *part == other.term)
     }
@@ -113,9 +107,9 @@ impl Probe {
 
     /// The term as it stands in the case that it was taken from, with its line, if that was read from text.
     pub fn source(&self, case: &Case) -> Option<(String, String)> {
-        let place = |own: &Expr| (own.origin.module, own.origin.start, own.origin.end, own.row());
-        let (_, found) = case.spec.nodes().into_iter().find(|(_, own)| place(own) == place(&self.term))?;
-        Some((tlafuzz_tla::print::one_line(found), case.spec.place(found.origin)?))
+        let place = |term: &Expr| (term.origin.module, term.origin.start, term.origin.end, term.row());
+        let (_, found) = case.spec.nodes().into_iter().find(|(_, term)| place(term) == place(&self.term))?;
+        Some((one_line(found), case.spec.place(found.origin)?))
     }
 
     /// The right value.
@@ -124,7 +118,26 @@ impl Probe {
     }
 }
 
-/// `operands` are variables that the terms read, with their values.
+impl Rule {
+    /// A pattern of the probe's outermost operator alone.
+    pub fn outline(probe: &Probe) -> Rule {
+        let mut pattern = probe.term.clone();
+        for (field, number) in fields_mut(&mut pattern).into_iter().zip(1..) {
+            *field = format!("field{number}").into();
+        }
+        for (child, number) in pattern.children_mut().into_iter().zip(1..) {
+            *child = Expr::name(format!("hole{number}"));
+        }
+        Rule::of(pattern, None)
+    }
+
+    /// Whether the pattern is at the top of the probe.
+    pub fn fits(&self, probe: &Probe) -> bool {
+        self.matches(&probe.term)
+    }
+}
+
+/// A one-state specification that gives each term to a variable. `operands` are further variables, for the terms.
 fn assigning(origin: &Spec, terms: Vec<Expr>, operands: Vec<(Name, Expr)>) -> Spec {
     let mut fresh = Fresh::apart_from(origin);
     let results = terms.into_iter().map(|term| (fresh.name("x"), term)).collect_vec();
@@ -153,6 +166,6 @@ fn assigning(origin: &Spec, terms: Vec<Expr>, operands: Vec<(Name, Expr)>) -> Sp
 impl fmt::Display for Probe {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = if self.is_open { ", with its operands in variables," } else { "" };
-        write!(out, "{}{place}", tlafuzz_tla::print::one_line(&self.term))
+        write!(out, "{}{place}", one_line(&self.term))
     }
 }

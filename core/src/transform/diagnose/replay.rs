@@ -1,25 +1,24 @@
 //! Modules that extend a case with what is known of it, so that a checker can show its own mistake.
 
-use itertools::Itertools;
-use tlafuzz_interpreter::State;
+use tlafuzz_interpreter::{State, declare_model_values_in, equations};
 use tlafuzz_tla::syntax::{
-    Behaviour, Declaration, Def, Expr, Fresh, Module, Name, Names, Op, Param, Spec, Standard, Type, Unit,
+    Behaviour, Declaration, Def, Expr, Fresh, Module, Name, Names, Op, Spec, Standard, Type, Unit,
 };
 
-use super::reduce::with_init_and_next;
 use crate::case::Case;
+use crate::transform::reduce::with_init_and_next;
 
-/// A new, empty root that extends the old one.
+/// Adds a new, empty root module that extends the old one.
 fn extend(mut spec: Spec, stem: &str) -> Spec {
-    let names = (0..).map(|count| Name::from(format!("{stem}{}", "_".repeat(count))));
-    let name = names.into_iter().find(|name| spec.modules.iter().all(|module| module.name != *name));
+    let mut names = (0..).map(|count| Name::from(format!("{stem}{}", "_".repeat(count))));
+    let name = names.find(|name| spec.modules.iter().all(|module| module.name != *name));
     let extends = vec![spec.root().name.clone()];
     spec.modules.insert(0, Module { name: name.unwrap_or_default(), extends, units: Vec::new() });
     spec
 }
 
 fn finish(mut spec: Spec, states: &[State], origin: &Case) -> Case {
-    tlafuzz_interpreter::declare_model_values_in(&mut spec, states.iter().flat_map(|state| state.iter()));
+    declare_model_values_in(&mut spec, states.iter().flat_map(|state| state.iter()));
     spec.complete(origin.uses_module(Standard::Integers.name()));
     origin.derive(spec)
 }
@@ -32,20 +31,20 @@ pub fn replay_module(case: &Case, behaviour: &[State]) -> Option<Case> {
     let Behaviour::InitNext(init, next) = spec.config.behaviour.clone() else { return None };
     let [at, start, step, unfinished] = ["at", "PinnedInit", "PinnedNext", "NotAtEnd"].map(|stem| fresh.name(stem));
     let is_at = |index: usize| Op::Eq.of([Expr::name(at.clone()), Expr::int(index as i64)]);
-    let equations = |state: &State, is_primed| tlafuzz_interpreter::equations(names.variables(), state, is_primed);
+    let values = |state: &State, is_primed| equations(names.variables(), state, is_primed);
     let steps = behaviour.iter().enumerate().skip(1).map(|(index, state)| {
         let moves = [is_at(index - 1), Expr::assign(at.clone(), Expr::int(index as i64))];
-        Op::And.of(moves.into_iter().chain(equations(state, true)))
+        Op::And.of(moves.into_iter().chain(values(state, true)))
     });
     let stays = Op::And.of([is_at(behaviour.len()), Op::Unchanged.of([Expr::name(at.clone())])]);
     let steps = if behaviour.len() > 1 { Expr::junction(Op::Or, steps.collect()) } else { stays };
     let definitions = [
-        (&start, Op::And.of([Expr::name(init), is_at(0)].into_iter().chain(equations(behaviour.first()?, false)))),
+        (&start, Op::And.of([Expr::name(init), is_at(0)].into_iter().chain(values(behaviour.first()?, false)))),
         (&step, Op::And.of([Expr::name(next), steps])),
         (&unfinished, Op::Neq.of([Expr::name(at.clone()), Expr::int(behaviour.len() as i64 - 1)])),
     ];
     let units = &mut spec.modules[0].units;
-    units.push(Unit::Variable(Declaration { param: Param::plain(at.clone()), annotation: Some(Type::Int) }));
+    units.push(Unit::Variable(Declaration::typed(at.clone(), Type::Int)));
     units.extend(definitions.map(|(name, body)| Unit::Def(Def::new(name.clone(), body))));
     let config = &mut spec.config;
     (config.behaviour, config.invariants) = (Behaviour::InitNext(start, step), vec![unfinished]);
@@ -57,11 +56,9 @@ pub fn replay_module(case: &Case, behaviour: &[State]) -> Option<Case> {
 /// The case with one invariant in the place of its own: that each state is one of these.
 pub fn confined(case: &Case, states: &[State]) -> Case {
     let (names, mut spec) = (Names::new(&case.spec), extend(case.spec.clone(), "Reachable"));
-    let listed = states
-        .iter()
-        .map(|state| Expr::junction(Op::And, tlafuzz_interpreter::equations(names.variables(), state, false)));
+    let listed = states.iter().map(|state| Expr::junction(Op::And, equations(names.variables(), state, false)));
     let name = Fresh::new(&spec).name("IsReachable");
-    spec.modules[0].units.push(Unit::Def(Def::new(name.clone(), Expr::junction(Op::Or, listed.collect_vec()))));
+    spec.modules[0].units.push(Unit::Def(Def::new(name.clone(), Expr::junction(Op::Or, listed.collect()))));
     spec.config.properties.clear();
     (spec.config.invariants, spec.config.check_deadlock) = (vec![name], false);
     finish(spec, states, case)
