@@ -1,15 +1,15 @@
-//! Types that are written in place, and the casts that stand in for them where a term has none.
+//! Casts, which give a type to an untyped term during generation, and the removal of casts and annotations afterwards.
 
 use tlafuzz_tla::syntax::{Def, Expr, Kind, Name, Spec, Type, Unit};
 
-/// Passes a term off as one of another type, until [`finish`].
-pub(crate) fn cast(name: Name, own: &Type, term: Expr) -> Expr {
-    Expr::define(Def { is_cast: true, ..Def::typed(name.clone(), &[], own, term) }, Expr::name(name))
+/// Wraps a term so that it counts as having type `ty`. [`finish`] removes the wrapper.
+pub(crate) fn cast(name: Name, ty: &Type, term: Expr) -> Expr {
+    Expr::define(Def { is_cast: true, ..Def::typed(name.clone(), &[], ty, term) }, Expr::name(name))
 }
 
-/// Readies a safe specification for the checkers, and returns whether it has types.
+/// Readies a generated specification for the checkers, and returns whether it is typed.
 ///
-/// One with a cast has none. Without types, the definitions that only annotate a term go too.
+/// A specification with a cast is untyped. An untyped one loses its casts, and the `LET`s that only annotate a term.
 pub(crate) fn finish(spec: &mut Spec, wants_types: bool) -> bool {
     let is_cast = |expr: &Expr| wrapped(expr).is_some_and(|def| def.is_cast);
     let is_typed = wants_types && !spec.roots().into_iter().any(|root| root.any(&is_cast));
@@ -24,6 +24,7 @@ pub(crate) fn finish(spec: &mut Spec, wants_types: bool) -> bool {
     is_typed
 }
 
+/// The definition in `LET t == e IN t`, which is the form of both a cast and an annotation.
 fn wrapped(expr: &Expr) -> Option<&Def> {
     match &expr.kind {
         Kind::Let(units, body) if let [Unit::Def(def)] = &units[..] => {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Copy)]
 pub(crate) struct Choices<'b> {
     bytes: &'b [u8],
-    /// One byte that reads differently: how many follow it, and what is added to it.
+    /// A byte that [`Choices::retrace`] has changed: how many bytes follow it, and what is added to it.
     change: Option<(usize, u8)>,
 }
 
@@ -19,7 +19,7 @@ impl<'b> Choices<'b> {
         byte.wrapping_add(self.change.filter(|(rest, _)| *rest == self.bytes.len()).map_or(0, |(_, added)| added))
     }
 
-    /// The decisions since `earlier` once more, with a late one changed.
+    /// Replays the decisions made since `earlier`, with one of them changed, most likely a late one.
     pub(crate) fn retrace(&mut self, earlier: Choices<'b>) -> Choices<'b> {
         let (rest, taken) = (self.bytes.len(), (earlier.bytes.len() - self.bytes.len()).max(1));
         Choices { bytes: earlier.bytes, change: Some((rest + self.below(taken).min(self.below(taken)), self.byte())) }
@@ -36,7 +36,7 @@ impl<'b> Choices<'b> {
         range.start() + self.below(range.end() - range.start() + 1)
     }
 
-    /// True `times` in `out_of`, and false when the bytes have run out.
+    /// True with probability `times / out_of`. Once the bytes have run out, it is false unless that is 1.
     pub(crate) fn chance(&mut self, times: usize, out_of: usize) -> bool {
         self.below(out_of) >= out_of - times
     }
@@ -45,7 +45,7 @@ impl<'b> Choices<'b> {
         &options[self.below(options.len())]
     }
 
-    /// `None` if all weights are zero.
+    /// Picks an option in proportion to its weight. Returns `None` if all weights are zero.
     pub(crate) fn weighted<T: Copy>(&mut self, options: &[(T, usize)]) -> Option<T> {
         let total: usize = options.iter().map(|(_, weight)| weight).sum();
         let mut point = self.below(total.max(1));

@@ -35,22 +35,22 @@ impl Sections {
         self.0.iter().flat_map(|section| [section.len() as u8].into_iter().chain(section.iter().copied())).collect()
     }
 
-    /// For a choice that is not to pass to an input's mutants.
+    /// A hash of the whole input. It decides the rare choices that an input's mutants should not inherit.
     pub(crate) fn hash(&self) -> u32 {
         crc32fast::hash(&self.to_bytes())
     }
 
-    /// Drops the sections from this one on.
+    /// Keeps only the first `count` sections.
     pub(crate) fn truncate(&mut self, count: usize) {
         self.0.truncate(count);
     }
 
-    /// Replaces one section.
+    /// Replaces one section with random bytes.
     pub(crate) fn renew(&mut self, index: usize, rng: &mut Rng) {
         self.0[index] = random_section(rng);
     }
 
-    /// Replaces every section.
+    /// Replaces every section with random bytes.
     pub(crate) fn randomise(&mut self, rng: &mut Rng) {
         self.0.iter_mut().for_each(|section| *section = random_section(rng));
     }

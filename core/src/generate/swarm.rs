@@ -1,4 +1,4 @@
-//! The subset of the language that one input uses. Leaving some out lets the rest meet more often.
+//! Swarm testing: each input uses a random subset of the language, so that the features in it meet more often.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ use crate::settings::Settings;
 const FIELDS: [&str; 3] = ["a", "b", "c"];
 const TAGS: [&str; 3] = ["A", "B", "C"];
 
-/// How many times in eight each is off. SANY takes a while over each standard module.
+/// How many times in eight each category is off. Those that need another standard module are mostly off, since each
+/// module takes a checker time to parse.
 const ODDS: [(Category, usize); 19] = {
     use Category::*;
     [
@@ -37,7 +38,7 @@ const ODDS: [(Category, usize); 19] = {
     ]
 };
 
-/// What a symbolic checker does not take, as a term.
+/// The operators that the portable dialect does not use inside a term.
 const NOT_PORTABLE: [Op; 10] = {
     use Op::*;
     [Permutations, SortSeq, ToString, SubBag, Strings, Seq, Enabled, Unchanged, OrStutter, NoStutter]
@@ -54,15 +55,16 @@ pub enum Dialect {
     Portable,
 }
 
+/// The features that one input may use.
 #[derive(Clone)]
 pub(crate) struct Swarm {
     off: Vec<Category>,
-    /// By operator.
+    /// The weight of each operator, indexed by `Op`. It is zero if the operator is off.
     weights: Vec<usize>,
     /// How deeply operators nest in a term.
     pub(crate) depth: usize,
     pub(crate) dialect: Dialect,
-    /// The case's options, which start as the printer's.
+    /// The options of the case. At first they hold only the printing style.
     pub(crate) options: BTreeMap<String, String>,
 }
 
@@ -94,11 +96,15 @@ impl Swarm {
         self.weights[op as usize]
     }
 
+    pub(crate) fn allows(&self, op: Op) -> bool {
+        self.weight(op) > 0
+    }
+
     pub(crate) fn forbid(&mut self, op: Op) {
         self.weights[op as usize] = 0;
     }
 
-    /// A type with at most `depth` levels of collections, whose operators are on.
+    /// Draws a type with at most `depth` levels of collections, using only the categories that are on.
     pub(crate) fn draw_type(&self, choices: &mut Choices<'_>, depth: usize) -> Type {
         #[derive(Clone, Copy)]
         enum Kind {
@@ -120,7 +126,7 @@ impl Swarm {
             (Kind::Int, 7),
             (Kind::Bool, 1),
             (Kind::Str, 1),
-            (Kind::Unit, usize::from(depth == 0 && self.weight(Op::Unit) > 0)),
+            (Kind::Unit, usize::from(depth == 0 && self.allows(Op::Unit))),
             (Kind::Set, nested(Category::Sets, 3)),
             (Kind::Seq, nested(Category::Sequences, 2)),
             (Kind::Function, nested(Category::Functions, 2)),
@@ -151,7 +157,7 @@ impl Swarm {
         }
     }
 
-    /// The type of a `SUBSET S`, `[S -> T]`, `S \X T` or `[a : S]`, which checkers keep unlisted.
+    /// The type of a `SUBSET S`, `[S -> T]`, `S \X T` or `[a : S]`, which a checker may keep without enumerating.
     pub(super) fn draw_lazy_set(&self, choices: &mut Choices<'_>) -> Type {
         let [first, second] = [0, 1].map(|_| self.draw_type(choices, 0));
         Type::set(match choices.below(6) {
@@ -162,14 +168,14 @@ impl Swarm {
         })
     }
 
-    /// One variant type with this tag and payload, and perhaps another.
+    /// A variant type with two tags, one of which carries `payload`.
     pub(super) fn draw_variant(&self, choices: &mut Choices<'_>, payload: &Type) -> Type {
         let (place, other) = (choices.below(2), self.draw_type(choices, 0));
         Type::Variant(Row::new([(TAGS[place].into(), payload.clone()), (TAGS[1 - place].into(), other)], None))
     }
 }
 
-/// The options of some style of printing. Each is left at its default half of the time.
+/// Draws the options of a printing style. Each is left at its default half of the time.
 fn draw_style(choices: &mut Choices<'_>) -> BTreeMap<String, String> {
     let mut options = BTreeMap::new();
     for (key, values) in Style::OPTIONS {

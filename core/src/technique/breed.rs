@@ -14,14 +14,16 @@ use crate::settings::Settings;
 use crate::transform::define::make_defined;
 use crate::transform::mutate::Survey;
 
-/// Each takes a search of the states.
+/// How many mutants are tried for one that is usable. Each costs a search of the states.
 const MAX_MUTANTS: usize = 3;
+/// How many terms are tried as the site of a mutation.
 const MAX_SITES: usize = 24;
 
 impl Case {
-    /// The case with one term changed, or taken from a donor, with its prediction and the operator's name.
+    /// A mutant with one term changed or taken from `donor`, its prediction, and the name of the mutation operator.
     ///
-    /// It keeps the claim, and a pair gets a new twin. Nobody vouches for it, so a front end may refuse it.
+    /// The mutant keeps the claim, and gets a new equivalent variant if the case has one. It is not valid by
+    /// construction, so a front end may refuse it.
     pub fn bred(
         &self,
         expected: Option<&Prediction>,
@@ -29,36 +31,39 @@ impl Case {
         seed: u64,
         settings: &Settings,
     ) -> Option<(Case, Prediction, &'static str)> {
-        // A batch is made anew faster than it is read, and a break is sure only in a module that is known to be valid.
+        // A batch is generated faster than it is read. A rule violation is certain only in an otherwise valid module.
         if self.expressions() > 0 || self.rule_violation().is_some() {
             return None;
         }
         let (survey, mut rng) = (Survey::new(&self.spec, expected), Rng::with_seed(seed));
-        let (mut paths, donor) = (self.open_to_mutation(&survey), donor.map(|own| Survey::new(&own.spec, None)));
+        let (mut paths, donor) = (self.open_to_mutation(&survey), donor.map(|case| Survey::new(&case.spec, None)));
         rng.shuffle(&mut paths);
         let allows_actions = self.claim.is_none();
         let draw = |path: &Path| survey.random_mutation(path, allows_actions, donor.as_ref(), &mut rng);
         let mutations = paths.iter().take(MAX_SITES).filter_map(draw);
-        let mutants = mutations.filter_map(|own| Some((survey.apply(&own)?, own.operator))).take(MAX_MUTANTS);
-        let mut finished =
-            mutants.filter_map(|(spec, operator)| Some((self.finished(spec, expected, settings)?, operator)));
-        let ((mut case, prediction), operator) = finished.next()?;
+        let ((mut case, prediction), operator) = mutations
+            .filter_map(|mutation| Some((survey.apply(&mutation)?, mutation.operator)))
+            .take(MAX_MUTANTS)
+            .find_map(|(spec, operator)| Some((self.mutant_with(spec, expected, settings)?, operator)))?;
         if self.variant.is_some() {
             Technique::MT.adopt(&mut case, seed, settings);
         }
         Some((case, prediction, operator))
     }
 
-    /// A graph's own variables stay as they are.
+    /// The terms that may be mutated. Definitions that mention a control variable are left out, to keep the claim true.
     fn open_to_mutation(&self, survey: &Survey<'_>) -> Vec<Path> {
-        let (variables, count) = (self.variables(), self.claim.as_ref().map_or(0, |own| own.control_variables()));
-        let is_control = |own: &Expr| matches!(&own.kind, Kind::Call(name, _) if variables[variables.len() - count..].contains(&name.as_str()));
+        let (variables, count) = (self.variables(), self.claim.as_ref().map_or(0, |claim| claim.control_variables()));
+        let control = &variables[variables.len().saturating_sub(count)..];
+        let is_control = |expr: &Expr| matches!(&expr.kind, Kind::Call(name, _) if control.contains(&name.as_str()));
         let roots = self.spec.roots().into_iter().map(|root| root.any(&is_control)).collect_vec();
         survey.paths().into_iter().filter(|path| !roots[path[0]]).collect()
     }
 
-    /// A person's module is not mended, since that would replace all that is large in it.
-    fn finished(
+    /// Makes a case of a mutated specification, unless it is unchanged, has no states, or no longer meets the claim.
+    ///
+    /// A module that a person wrote is not made defined, since that would replace every large term in it.
+    fn mutant_with(
         &self,
         mut spec: Spec,
         expected: Option<&Prediction>,

@@ -1,4 +1,4 @@
-//! A valid module in which one rule of the language is to be broken.
+//! Generates a valid module, and the options that say which rule of the language to violate in it, and where.
 
 use std::ops::Range;
 
@@ -7,21 +7,17 @@ use tlafuzz_tla::syntax::Unit;
 
 use super::{Decoded, Method, pbt};
 use crate::case::violation::{BROKEN_RULE, Broken, DEFINITION, LanguageRule, PLACE, WAY};
-use crate::generate::{Choices, Sections, Swarm};
-use crate::settings::{CaseKind, Settings};
+use crate::generate::{Choices, Sections};
+use crate::settings::Settings;
 
-/// The section in which `pbt` has its kind. The others are those of its modules.
-const BREAK: usize = 0;
+/// The section that chooses the rule violation. The others are those of a `pbt` module, which does not read this one.
+const VIOLATION: usize = 0;
 
 pub(super) struct IllFormed;
 
 impl Method for IllFormed {
     fn name(&self) -> &'static str {
         "ill_formed"
-    }
-
-    fn kinds(&self) -> &'static [CaseKind] {
-        &[CaseKind::Module]
     }
 
     fn split(&self, input: &[u8], _: &Settings) -> Sections {
@@ -32,24 +28,24 @@ impl Method for IllFormed {
         0..pbt::MODULE_SECTIONS
     }
 
-    /// The break is what is tested, so most mutants get a new one.
+    /// The rule violation is what is tested, so most mutants get a new one.
     fn refresh(&self, sections: &mut Sections, rng: &mut fastrand::Rng, _: &Settings) {
         if rng.u8(..4) > 0 {
-            sections.renew(BREAK, rng);
+            sections.renew(VIOLATION, rng);
         }
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
-        let mut decoded = pbt::decode_module(sections, Swarm::draw(sections.get(pbt::SWARM), settings), settings);
-        let choices = &mut Choices::new(sections.get(BREAK));
+        let mut decoded = pbt::decode_module(sections, settings);
+        let choices = &mut Choices::new(sections.get(VIOLATION));
         let defs = decoded.spec.root().units.iter().filter(|unit| matches!(unit, Unit::Def(_)));
-        let (first, names) =
-            (choices.below(LanguageRule::VARIANTS.len()), defs.filter_map(Unit::name).collect::<Vec<_>>());
+        let names: Vec<_> = defs.filter_map(Unit::name).collect();
+        let first = choices.below(LanguageRule::VARIANTS.len());
         let (is_portable, options) = (decoded.swarm.is_portable(), &mut decoded.swarm.options);
         DEFINITION.set(options, choices.pick(&names).to_string());
         PLACE.set(options, choices.below(32));
         WAY.set(options, choices.below(12));
-        // Every module has a configuration to break, so the search ends.
+        // The rule about the configuration can be violated in every module, so the search ends.
         for rule in LanguageRule::VARIANTS.iter().cycle().skip(first) {
             BROKEN_RULE.set(options, *rule);
             if (is_portable || *rule != LanguageRule::TypeError) && Broken::of(&decoded.spec, options).is_some() {

@@ -1,6 +1,8 @@
 //! The ways of making a case from bytes. Nothing outside this folder depends on which one made a case.
 
 mod breed;
+#[cfg(test)]
+mod census;
 mod gbt;
 mod ill_formed;
 mod mt;
@@ -18,38 +20,35 @@ use std::sync::Arc;
 use fastrand::Rng;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Cause, NoPrediction, Prediction};
-use tlafuzz_tla::syntax::{Config, Declaration, Module, Spec, Unit};
+use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Op, Spec, Type, Unit};
 
 use crate::case::{Case, Claim, EquivalentVariant, ROOT_MODULE};
 use crate::generate::{Choices, Definitions, Dialect, Known, Sections, Swarm, finish};
 use crate::settings::{CaseKind, Settings};
 
-/// A safe specification, as a technique hands it over.
+/// What a technique makes of an input, before it becomes a [`Case`].
 struct Decoded {
     spec: Spec,
     claim: Option<Arc<dyn Claim>>,
-    /// If making it safe has already given one.
+    /// The prediction, if making the specification defined has already given one.
     prediction: Option<Prediction>,
     swarm: Swarm,
-}
-
-impl Decoded {
-    fn new(spec: Spec, prediction: Option<Prediction>, swarm: Swarm) -> Decoded {
-        Decoded { spec, claim: None, prediction, swarm }
-    }
 }
 
 /// Looks up a key of a case file's header.
 pub(crate) type Header<'h> = &'h dyn Fn(&str) -> Option<&'h str>;
 
+/// What each technique implements. [`Technique`] is the public handle to one.
 trait Method: Sync {
     fn name(&self) -> &'static str;
 
-    fn kinds(&self) -> &'static [CaseKind];
+    fn kinds(&self) -> &'static [CaseKind] {
+        &[CaseKind::Module]
+    }
 
     fn split(&self, input: &[u8], settings: &Settings) -> Sections;
 
-    /// Those that a mutation may change. No later one has an effect on the case.
+    /// The sections that a mutation may change. No later one has an effect on the case.
     fn sections_in_use(&self, sections: &Sections, settings: &Settings) -> Range<usize>;
 
     /// The section that chooses the dialect and the operators.
@@ -57,26 +56,20 @@ trait Method: Sync {
         pbt::SWARM
     }
 
-    /// Has the last word on a new input or a mutant.
+    /// Adjusts a new input or a mutant as a last step, for example to renew the section that is under test.
     fn refresh(&self, _sections: &mut Sections, _rng: &mut Rng, _settings: &Settings) {}
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded;
 
-    /// For the finished specification.
-    fn variant(
-        &self,
-        _spec: &Spec,
-        _expected: Option<&Prediction>,
-        _sections: &Sections,
-        _settings: &Settings,
-    ) -> Option<EquivalentVariant> {
+    /// An equivalent variant of the finished specification, if the technique makes one.
+    fn variant(&self, _decoded: &Decoded, _sections: &Sections, _settings: &Settings) -> Option<EquivalentVariant> {
         None
     }
 
     /// See [`Technique::adopt`].
     fn adopt(&self, _case: &mut Case, _seed: u64, _settings: &Settings) {}
 
-    /// `None` if the header makes no claim.
+    /// Reads the claim from a case file's header. Returns `None` if the header makes no claim.
     fn read_claim(&self, _header: Header<'_>) -> Result<Option<Arc<dyn Claim>>, String> {
         Ok(None)
     }
@@ -89,18 +82,15 @@ pub struct Technique(&'static dyn Method);
 impl Technique {
     /// Graph-based testing.
     pub const GBT: Technique = Technique(&gbt::Gbt { is_guarded: false });
-
-    /// The same, with guards that are always true on the edges, and never true on decoys.
+    /// Graph-based testing with guards that are always true on the edges, and never true on decoys.
     pub const GUARDED_GBT: Technique = Technique(&gbt::Gbt { is_guarded: true });
-
     /// Free-form modules, and batches of expressions.
     pub const PBT: Technique = Technique(&pbt::Pbt);
-
     /// Small systems with cycles and fairness, each with a temporal property.
     pub const TEMPORAL: Technique = Technique(&temporal::Temporal);
     /// A module, and a rewrite of it that means the same.
     pub const MT: Technique = Technique(&mt::Mt);
-    /// A module that breaks one rule of the language.
+    /// A module that violates one rule of the language.
     pub const ILL_FORMED: Technique = Technique(&ill_formed::IllFormed);
     /// Every technique.
     pub const ALL: &[Technique] = &[
@@ -128,26 +118,24 @@ impl Technique {
     /// The case that any bytes stand for, and what a checker must report for it. `settings` must be valid.
     ///
     /// Only the few modules that keep an undefined term on purpose, or that `mt` makes large, have no prediction.
-    /// That of a case which breaks a rule is of the module without the break.
+    /// For a case with a rule violation, the prediction is that of the module without the violation.
     pub fn decode(self, input: &[u8], settings: &Settings) -> (Case, Result<Prediction, NoPrediction>) {
         let sections = self.0.split(input, settings);
-        let Decoded { mut spec, claim, prediction, swarm } = self.0.decode(&sections, settings);
+        let mut decoded = self.0.decode(&sections, settings);
         // A batch that is not portable is too large for a type checker, and annotations would only slow the parser.
-        let wants_types = swarm.is_portable() || claim.as_ref().is_none_or(|claim| claim.expressions() == 0);
-        let is_typed = finish(&mut spec, wants_types);
-        let variant = self.0.variant(&spec, prediction.as_ref(), &sections, settings).map(Box::new);
-        let options = swarm.options;
+        let is_batch = decoded.claim.as_ref().is_some_and(|claim| claim.expressions() > 0);
+        let is_typed = finish(&mut decoded.spec, decoded.swarm.is_portable() || !is_batch);
         let case = Case {
             technique: Some(self.name()),
-            claim,
-            variant,
+            variant: self.0.variant(&decoded, &sections, settings).map(Box::new),
+            claim: decoded.claim,
             is_generated: true,
             is_typed,
-            options,
-            ..Case::plain(spec)
+            options: decoded.swarm.options,
+            ..Case::plain(decoded.spec)
         };
-        let expected = prediction.map_or_else(|| case.predict(), Ok).map_err(|cause| {
-            // Each term of a case with a claim was tried on its own, and had a value.
+        let expected = decoded.prediction.map_or_else(|| case.predict(), Ok).map_err(|cause| {
+            // Each term of a case with a claim has had a value in isolation, so an undefined one is our defect.
             if case.claim.is_none() || cause.is_past_budget() || cause.is_contradiction() {
                 return cause;
             }
@@ -157,7 +145,7 @@ impl Technique {
         (case, expected)
     }
 
-    /// Makes a plain module one of its own cases, as far as it can: `mt` gives it a rewrite, which the seed picks.
+    /// Adds to a plain module what this technique tests. Only `mt` adds anything: a variant that `seed` picks.
     pub fn adopt(self, case: &mut Case, seed: u64, settings: &Settings) {
         self.0.adopt(case, seed, settings);
     }
@@ -175,7 +163,7 @@ impl Technique {
         sections.to_bytes()
     }
 
-    /// An input that differs in one section. Text has no sections, so its mutant is unrelated to it.
+    /// Mutates one section of an input. The technique may renew others. A mutant of TLA+ text is unrelated to it.
     pub fn mutate(self, input: &[u8], seed: u64, settings: &Settings) -> Vec<u8> {
         let mut rng = Rng::with_seed(seed);
         let mut sections = self.0.split(input, settings);
@@ -199,17 +187,39 @@ impl Technique {
     }
 }
 
-/// The data variables of a module.
+/// Draws the names and types of a module's data variables.
 fn draw_variables(choices: &mut Choices<'_>, swarm: &Swarm, settings: &Settings) -> Vec<Known> {
     let count = choices.within(1..=settings.max_variables + 1).min(settings.max_variables);
     (0..count).map(|index| Known::global(format!("var{index}"), swarm.draw_type(choices, 2))).collect()
 }
 
-/// A root module that declares the variables, and has what its terms need before its own units.
-fn assemble(variables: &[Known], needed: Definitions, own: impl Iterator<Item = Unit>, config: Config) -> Spec {
-    let declared = variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.own.clone())));
-    let root = Module::new(ROOT_MODULE, declared.chain(needed.units).chain(own).collect());
+/// A specification whose root module has the declarations of `variables`, then the `needed` definitions, then `units`.
+fn assemble(variables: &[Known], needed: Definitions, units: impl Iterator<Item = Unit>, config: Config) -> Spec {
+    let declared = variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
+    let root = Module::new(ROOT_MODULE, declared.chain(needed.units).chain(units).collect());
     Spec { modules: [root].into_iter().chain(needed.modules).collect(), config }
+}
+
+/// Changes the body of a definition in the root module.
+fn edit(spec: &mut Spec, name: &str, change: impl FnOnce(Expr) -> Expr) {
+    let mut units = spec.modules[0].units.iter_mut();
+    if let Some(Unit::Def(def)) = units.find(|unit| unit.name().is_some_and(|defined| defined == name)) {
+        def.body = change(std::mem::replace(&mut def.body, Expr::bool(true)));
+    }
+}
+
+fn number(number: usize) -> Expr {
+    Expr::int(number as i64)
+}
+
+fn unchanged(variables: &[Known]) -> Expr {
+    Expr::unchanged(&variables.iter().map(Known::name).collect_vec())
+}
+
+/// `name == <<x, y>>`, with its type.
+fn tuple_definition(name: &str, variables: &[Known]) -> Def {
+    let ty = Type::Tuple(variables.iter().map(|known| known.ty.clone()).collect());
+    Def::typed(name, &[], &ty, Op::Tuple.of(variables.iter().map(|known| known.term.clone())))
 }
 
 impl FromStr for Technique {

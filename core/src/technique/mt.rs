@@ -6,42 +6,32 @@ use fastrand::Rng;
 use tlafuzz_interpreter::Prediction;
 use tlafuzz_tla::syntax::{Behaviour, Declaration, Expr, Op, Spec, Type, Unit};
 
-use super::{Decoded, Method, pbt, temporal};
+use super::{Decoded, Method, edit, number, pbt, temporal};
 use crate::case::{Case, EquivalentVariant};
-use crate::generate::{Choices, Sections, Swarm};
-use crate::settings::{CaseKind, Settings};
+use crate::generate::{Choices, Sections};
+use crate::settings::Settings;
 
-/// The sections before these are those of the module.
+/// The section that says whether `temporal` or `pbt` makes the module. That technique reads the earlier sections.
 const ORIGIN: usize = if temporal::SECTIONS > pbt::MODULE_SECTIONS { temporal::SECTIONS } else { pbt::MODULE_SECTIONS };
 const REWRITES: usize = ORIGIN + 1;
-/// One module in this many is made too large for the interpreter. Its hash decides, since it is slow.
+/// One module in this many is made too large for the interpreter. A hash decides, so mutants do not inherit it.
 const WIDE_ONE_IN: u32 = 32;
 
 pub(super) struct Mt;
 
-/// Multiplies the states by a variable that never changes.
+/// Adds a variable that never changes, with enough initial values to take the states past the interpreter's budget.
 fn widen(spec: &mut Spec, states: usize) {
     let Behaviour::InitNext(init, next) = spec.config.behaviour.clone() else { return };
     let (name, count) = (spec.fresh_name("copy"), EquivalentVariant::BUDGET.states / states.max(1) + 1);
-    let copies = Op::Range.of([1, count as i64].map(Expr::int));
-    let (start, kept) = (Op::In.of([Expr::name(name.clone()), copies]), Op::Unchanged.of([Expr::name(name.clone())]));
-    for unit in &mut spec.modules[0].units {
-        match unit {
-            Unit::Def(def) if def.name == init => def.body = Op::And.of([def.body.clone(), start.clone()]),
-            Unit::Def(def) if def.name == next => def.body = Op::And.of([def.body.clone(), kept.clone()]),
-            _ => {}
-        }
-    }
+    let copies = Op::Range.of([1, count].map(number));
+    edit(spec, &init, |body| Op::And.of([body, Op::In.of([Expr::name(name.clone()), copies])]));
+    edit(spec, &next, |body| Op::And.of([body, Op::Unchanged.of([Expr::name(name.clone())])]));
     spec.modules[0].units.insert(0, Unit::Variable(Declaration::typed(name, Type::Int)));
 }
 
 impl Method for Mt {
     fn name(&self) -> &'static str {
         "mt"
-    }
-
-    fn kinds(&self) -> &'static [CaseKind] {
-        &[CaseKind::Module]
     }
 
     fn split(&self, input: &[u8], _: &Settings) -> Sections {
@@ -52,7 +42,7 @@ impl Method for Mt {
         0..REWRITES + 1
     }
 
-    /// The rewrites are what is tested, so most mutants get new ones.
+    /// The rewrites are what is tested, so half of the mutants get new ones.
     fn refresh(&self, sections: &mut Sections, rng: &mut Rng, _: &Settings) {
         if rng.bool() {
             sections.renew(REWRITES, rng);
@@ -63,7 +53,7 @@ impl Method for Mt {
         if Choices::new(sections.get(ORIGIN)).chance(1, 4) {
             return temporal::decode(sections, settings);
         }
-        let mut decoded = pbt::decode_module(sections, Swarm::draw(sections.get(pbt::SWARM), settings), settings);
+        let mut decoded = pbt::decode_module(sections, settings);
         let is_wide =
             sections.hash() % WIDE_ONE_IN == 1 && !decoded.swarm.is_portable() && decoded.spec.config.view.is_none();
         if let Some(narrow) = decoded.prediction.take_if(|_| is_wide) {
@@ -72,20 +62,15 @@ impl Method for Mt {
         decoded
     }
 
-    fn variant(
-        &self,
-        spec: &Spec,
-        expected: Option<&Prediction>,
-        sections: &Sections,
-        settings: &Settings,
-    ) -> Option<EquivalentVariant> {
-        Some(EquivalentVariant::draw(spec, expected, sections.get(REWRITES), settings))
+    fn variant(&self, decoded: &Decoded, sections: &Sections, settings: &Settings) -> Option<EquivalentVariant> {
+        Some(EquivalentVariant::draw(&decoded.spec, decoded.prediction.as_ref(), sections.get(REWRITES), settings))
     }
 
     fn adopt(&self, case: &mut Case, seed: u64, settings: &Settings) {
-        let (mut sections, expected) =
-            (self.split(&[], settings), Prediction::of(&case.spec, EquivalentVariant::BUDGET));
+        let expected = Prediction::of(&case.spec, EquivalentVariant::BUDGET).ok();
+        let mut sections = self.split(&[], settings);
         sections.renew(REWRITES, &mut Rng::with_seed(seed));
-        case.variant = self.variant(&case.spec, expected.as_ref().ok(), &sections, settings).map(Box::new);
+        let variant = EquivalentVariant::draw(&case.spec, expected.as_ref(), sections.get(REWRITES), settings);
+        case.variant = Some(Box::new(variant));
     }
 }

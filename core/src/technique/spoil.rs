@@ -1,19 +1,19 @@
 //! Leaves a few modules with a term that fails, overflows or mixes types. A checker may report an error on those, but
-//! must neither break down nor answer wrongly.
+//! must neither crash nor answer wrongly.
 
 use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Model, Prediction};
 use tlafuzz_tla::parse;
-use tlafuzz_tla::syntax::{Expr, Kind, Op};
+use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Type};
 use tlafuzz_tla::types::type_at;
 
 use super::Decoded;
 use crate::generate::{Sections, cast};
 
-/// Few of them can be compared.
+/// One module in this many is spoilt. They are rare, since few of them have a prediction to compare with.
 const ONE_IN: u32 = 64;
 
-/// What takes a term's place. Each is right, if at all, only for some types.
+/// The replacements for a literal. Each is undefined, overflows, or has the wrong type in most places.
 const TERMS: [&str; 16] = [
     r"1 \div 0",
     "1 % 0",
@@ -33,7 +33,7 @@ const TERMS: [&str; 16] = [
     "<<>>",
 ];
 
-/// The hash of the input decides, so that its mutants do not inherit it.
+/// Now and then replaces a literal that is evaluated. The input's hash decides, so that mutants do not inherit it.
 pub(super) fn now_and_then(mut decoded: Decoded, sections: &Sections) -> Decoded {
     let hash = sections.hash();
     let Some(prediction) = decoded.prediction.as_ref().filter(|_| hash.is_multiple_of(ONE_IN)) else { return decoded };
@@ -41,12 +41,11 @@ pub(super) fn now_and_then(mut decoded: Decoded, sections: &Sections) -> Decoded
     let seen = Model::observe(&spec, prediction.states().map(|(state, _)| state).take(4), true, false);
     let is_leaf =
         |path: &Vec<usize>| matches!(spec.at(path).kind, Kind::Int(_) | Kind::Str(_) | Kind::Op(Op::Enumerate, _));
-    let place = rng.choice(seen.iter().filter_map(|own| spec.path_of(own.node)).filter(is_leaf).collect::<Vec<_>>());
-    let Some((own, path)) = place.and_then(|path| Some((type_at(&spec, &path)?, path))) else { return decoded };
+    let place = rng.choice(seen.iter().filter_map(|seen| spec.path_of(seen.node)).filter(is_leaf).collect::<Vec<_>>());
+    let Some((ty, path)) = place.and_then(|path| Some((type_at(&spec, &path)?, path))) else { return decoded };
     let term: Expr = parse::term(TERMS[rng.usize(..TERMS.len())]).expect("a test reads the terms");
-    let is_typed = matches!(term.row().map(|op| op.category()), Some(tlafuzz_tla::syntax::Category::Arithmetic));
-    *spec.at_mut(&path) =
-        if is_typed && own == tlafuzz_tla::syntax::Type::Int { term } else { cast("spoilt".into(), &own, term) };
+    let is_typed = ty == Type::Int && term.row().is_some_and(|op| op.category() == Category::Arithmetic);
+    *spec.at_mut(&path) = if is_typed { term } else { cast("spoilt".into(), &ty, term) };
     if !Prediction::of(&spec, Budget::near(Some(prediction))).is_err_and(|cause| cause.is_past_budget()) {
         (decoded.spec, decoded.prediction) = (spec, None);
     }

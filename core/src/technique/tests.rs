@@ -1,4 +1,4 @@
-//! That the self-checks fail when the interpreter is wrong, and only then.
+//! Tests that the self-checks fail when the interpreter is wrong, and only then.
 
 use tlafuzz_interpreter::planted::Fault;
 use tlafuzz_interpreter::{Need, Verdict, planted};

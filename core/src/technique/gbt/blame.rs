@@ -14,15 +14,21 @@ type Position = (Value, Value);
 ///
 /// As drawn, every action is enabled wherever it is defined. So a repair accounts for a state whose steps are not the
 /// graph's only if, in that state, the drawn module has the graph's steps, or has a fault that needed a repair.
-pub(super) fn is_on_repair(graph: &Graph, drawn: &Spec, repaired: &Spec, found: &Prediction, budget: Budget) -> bool {
+pub(super) fn is_due_to_repair(
+    graph: &Graph,
+    drawn: &Spec,
+    repaired: &Spec,
+    found: &Prediction,
+    budget: Budget,
+) -> bool {
     let (Ok(before), Ok(after)) = (Model::new(drawn, budget), Model::new(repaired, budget)) else { return false };
     let sources = [None].into_iter().chain(found.states().map(|(state, _)| Some(state)));
-    let mut strays = sources.filter(|from| follows(graph, &after, *from) != Ok(true)).peekable();
-    if drawn == repaired || strays.peek().is_none() {
+    let mut deviating = sources.filter(|from| follows(graph, &after, *from) != Ok(true)).peekable();
+    if drawn == repaired || deviating.peek().is_none() {
         return invariant(drawn) != invariant(repaired);
     }
     // A drawn action assigns every variable before it reads it, so the interpreter is wrong to say otherwise.
-    strays.all(|from| follows(graph, &before, from).unwrap_or_else(|cause| !cause.is_unassigned))
+    deviating.all(|from| follows(graph, &before, from).unwrap_or_else(|cause| !cause.is_unassigned))
 }
 
 fn invariant(spec: &Spec) -> Option<&Unit> {
@@ -77,7 +83,7 @@ mod tests {
             let (drawn, repaired, budget) = (with_guards(drawn), with_guards(repaired), Budget::generated(10));
             let found = Prediction::of(&repaired, budget).unwrap();
             assert!(graph.check(&found).is_err());
-            assert_eq!(is_on_repair(&graph, &drawn, &repaired, &found, budget), wanted);
+            assert_eq!(is_due_to_repair(&graph, &drawn, &repaired, &found, budget), wanted);
         }
     }
 }

@@ -13,26 +13,28 @@ use crate::technique::Header;
 /// How far an extra edge may skip ahead. A longer skip would make the target near.
 const MAX_SKIP: usize = 3;
 
-/// The nodes that act, and the extra edges, of a sparse graph.
+/// How many nodes of a sparse graph have an action. It keeps at most half as many extra edges.
 const FEW: usize = 4;
 
-/// From a node to a node.
+/// The source and destination nodes of an edge.
 pub(super) type Edge = (usize, usize);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Graph {
     pub(super) nodes: usize,
-    /// The spine, then the extra edges.
+    /// The spine `0 -> 1 -> 2 ...`, then the extra edges.
     pub(super) edges: Vec<Edge>,
     /// Shortcuts that the module has too, but whose guard is never true.
     pub(super) decoys: Vec<Edge>,
+    /// The node that the invariant says is never reached.
     pub(super) target: usize,
+    /// The most steps that a behaviour may take.
     pub(super) bound: usize,
     /// Whether it is the spine alone, without stuttering, which makes depth cheap for a symbolic checker.
     pub(super) is_bare: bool,
     /// Whether only a few nodes have an action and guards, which makes its text cheap for a symbolic checker.
     is_sparse: bool,
-    /// If a guard that was drawn for it is false.
+    /// The report on a guard rule that gave a false guard for this graph, if any did.
     pub(super) unsound_rule: Option<String>,
 }
 
@@ -59,7 +61,7 @@ impl Graph {
         Graph { nodes, edges, target, bound, is_bare, ..Graph::default() }
     }
 
-    /// Only a bare one keeps its length, since no other is searched to its end.
+    /// Cuts the graph down for a symbolic checker. Only a bare graph keeps its length: no other is searched to its end.
     pub(super) fn make_sparse(&mut self, settings: &Settings) {
         self.is_sparse = true;
         self.edges.truncate(self.nodes - 1 + FEW / 2);
@@ -70,7 +72,8 @@ impl Graph {
         }
     }
 
-    /// A sparse graph acts at its start, which a shallow search sees, or if it is bare, all the way along.
+    /// Whether a node has an action. In a sparse graph only the first few do, which a shallow search sees, or if the
+    /// graph is also bare, a few that are evenly spaced.
     pub(super) fn acts_at(&self, node: usize) -> bool {
         !self.is_sparse || if self.is_bare { node.is_multiple_of(self.nodes.div_ceil(FEW)) } else { node < FEW }
     }
@@ -96,6 +99,7 @@ impl Graph {
         }
     }
 
+    /// The length of a shortest path from node 0 to the target.
     fn distance(&self) -> Option<usize> {
         let mut distances = vec![None; self.nodes];
         let mut queue = VecDeque::from([(0, 0)]);
@@ -108,7 +112,7 @@ impl Graph {
         distances[self.target]
     }
 
-    /// The reverse of [`Claim::fields`].
+    /// Reads the graph that [`Claim::fields`] wrote.
     pub(super) fn read(header: Header<'_>) -> Result<Graph, String> {
         const MAX_NODES: usize = 10_000;
         let numbers = |key: &str| -> Result<Vec<usize>, String> {
@@ -122,14 +126,8 @@ impl Graph {
             (&[nodes], &[target, .., bound])
                 if nodes <= MAX_NODES && ends.iter().chain([&target]).all(|node| *node < nodes) =>
             {
-                Ok(Graph {
-                    nodes,
-                    edges: ends.into_iter().tuples().collect(),
-                    decoys,
-                    target,
-                    bound,
-                    ..Graph::default()
-                })
+                let edges = ends.into_iter().tuples().collect();
+                Ok(Graph { nodes, edges, decoys, target, bound, ..Graph::default() })
             }
             _ => Err("the header's `nodes`, `edges` and `target` do not make a graph".into()),
         }

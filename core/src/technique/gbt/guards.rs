@@ -11,16 +11,18 @@ use crate::settings::Settings;
 use crate::transform::define::Bench;
 use crate::transform::guard::Instance;
 
-/// Of rules for one guard, since a rule may be undefined on the arguments drawn.
+/// How many rules are tried for one guard, since a rule may be undefined on the arguments drawn.
 const MAX_TRIES: usize = 8;
 
 /// One node in this many has a decoy.
 const DECOY_EVERY: usize = 6;
 
-/// What the edges, and the decoys among them, conjoin after `pc = u`.
+/// Each guard with its edge or decoy, whose action has the guard as a conjunct after `pc = u`.
 pub(super) type Guards = Vec<(Edge, Expr)>;
 
-/// `unguarded` holds the states in which each must have its value, and `bytes` gives a node's section.
+/// Draws the guards, and adds the decoys to the graph.
+///
+/// `unguarded` holds the states in which the guards are evaluated, and `bytes` gives the input's section for a node.
 pub(super) fn draw<'b>(
     graph: &mut Graph,
     variables: &[Known],
@@ -33,13 +35,13 @@ pub(super) fn draw<'b>(
         let all = rules.all().iter().filter(|rule| test(rule)).map(|rule| (rule, settings.weight_of_rule(&rule.name)));
         all.filter(|(_, weight)| *weight > 0).collect_vec()
     };
-    let suitable = Some(weighted(&|rule| rule.suits(swarm))).filter(|own| !own.is_empty());
+    let suitable = Some(weighted(&|rule| rule.suits(swarm))).filter(|found| !found.is_empty());
     let (options, mut bench) = (suitable.unwrap_or_else(|| weighted(&|_| true)), Bench::new(variables));
     let mut guards = Guards::new();
     for node in graph.edges.iter().map(|edge| edge.0).filter(|node| graph.acts_at(*node)).sorted().dedup().collect_vec()
     {
-        let (states, mut terms) =
-            (valuations_at(node, variables.len(), unguarded), Terms::new(bytes(node), swarm, variables));
+        let states = valuations_at(node, variables.len(), unguarded);
+        let mut terms = Terms::new(bytes(node), swarm, variables);
         let decoy = decoy_from(node, graph, &mut terms);
         let edges = graph.edges.iter().copied().filter(|edge| edge.0 == node).collect_vec();
         for edge in decoy.into_iter().chain(edges) {
@@ -66,15 +68,15 @@ pub(super) fn draw<'b>(
     guards
 }
 
-/// The data at a node. One that is never reached gets the initial data, so that its guards too make sense.
+/// The values of the data variables at a node. An unreachable node gets the initial ones, so that it too has guards.
 fn valuations_at(node: usize, variables: usize, prediction: &Prediction) -> Vec<State> {
     let all = || prediction.states().map(|(state, _)| state);
-    let own = all().filter(|state| state[variables] == Value::Int(node as i64)).collect_vec();
-    let states = if own.is_empty() { all().take(1).collect() } else { own };
+    let at_node = all().filter(|state| state[variables] == Value::Int(node as i64)).collect_vec();
+    let states = if at_node.is_empty() { all().take(1).collect() } else { at_node };
     states.into_iter().map(|state| &state[..variables]).unique().map(State::from).collect()
 }
 
-/// A jump to the target or just before it, which would change the verdict or the trace's length.
+/// Now and then, a jump to the target or just before it. If taken, it would change the verdict or the trace's length.
 fn decoy_from(node: usize, graph: &Graph, terms: &mut Terms<'_>) -> Option<Edge> {
     let edge = terms.choices.chance(1, DECOY_EVERY).then(|| (node, graph.target - terms.choices.below(2)))?;
     (node + 1 < edge.1 && !graph.edges.contains(&edge)).then_some(edge)

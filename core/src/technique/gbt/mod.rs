@@ -13,9 +13,9 @@ use module::Data;
 use tlafuzz_interpreter::{Budget, Cause, Prediction};
 use tlafuzz_tla::syntax::{Expr, Spec};
 
-use super::{Decoded, Header, Method, draw_variables};
+use super::{Decoded, Header, Method, draw_variables, unchanged};
 use crate::case::Claim;
-use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
+use crate::generate::{Choices, Definitions, Manner, Sections, Swarm, Terms};
 use crate::settings::{CaseKind, Settings};
 use crate::transform::define::make_defined;
 
@@ -51,10 +51,10 @@ impl Gbt {
         let mut variables = draw_variables(&mut Choices::new(sections.get(TYPES)), swarm, settings);
         variables.truncate(if graph.is_light() { 2 } else { usize::MAX });
         let (mut literals, mut definitions) = (Terms::new(sections.get(INIT), swarm, &[]), Definitions::default());
-        let initial_values: Vec<Expr> = variables.iter().map(|known| literals.literal(&known.own, true)).collect();
+        let initial_values: Vec<Expr> = variables.iter().map(|known| literals.literal(&known.ty, true)).collect();
         let action = |node| {
             if !graph.acts_at(node) {
-                return Expr::unchanged(&variables.iter().map(Known::name).collect::<Vec<_>>());
+                return unchanged(&variables);
             }
             let terms =
                 Terms::new(sections.get(self.section_of(node, settings)), swarm, &variables).in_state(&variables);
@@ -63,7 +63,7 @@ impl Gbt {
         Data { actions: (0..graph.nodes).map(action).collect(), variables, initial_values, definitions }
     }
 
-    /// A safe module without guards. It may take edges out of the graph.
+    /// Builds the module without guards, and makes it defined. This may drop edges of the graph, or replace the data.
     ///
     /// Its prediction contradicts the graph only if tlafuzz is wrong.
     fn unguarded(&self, graph: &mut Graph, data: &mut Data, settings: &Settings) -> (Spec, Prediction) {
@@ -76,12 +76,14 @@ impl Gbt {
                 Ok(prediction)
                     if graph.check(&prediction).is_ok()
                         || data.is_plain()
-                        || !blame::is_on_repair(graph, &module::build(graph, data), &spec, &prediction, budget) =>
+                        || !blame::is_due_to_repair(graph, &module::build(graph, data), &spec, &prediction, budget) =>
                 {
                     return (spec, prediction);
                 }
                 Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && attempts.len() > 0 => {}
-                Err(fault) if data.is_plain() => panic!("tlafuzz cannot make its plainest case safe: {}", fault.cause),
+                Err(fault) if data.is_plain() => {
+                    panic!("tlafuzz cannot make its plainest case defined: {}", fault.cause)
+                }
                 // Data that no repair can save, or only by disabling an edge, gives way to a counter.
                 _ => *data = Data::plain(graph.nodes),
             }

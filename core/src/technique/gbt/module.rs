@@ -6,20 +6,20 @@ use tlafuzz_tla::syntax::{Config, Def, Expr, Kind, Name, Op, Spec, Type, Unit};
 use super::graph::{Edge, Graph};
 use super::guards::Guards;
 use crate::generate::{Definitions, Known};
-use crate::technique::assemble;
+use crate::technique::{assemble, number, unchanged};
 
 /// The data part of a case.
 #[derive(PartialEq)]
 pub(super) struct Data {
     pub(super) variables: Vec<Known>,
     pub(super) initial_values: Vec<Expr>,
-    /// By node.
+    /// The action of each node on the data.
     pub(super) actions: Vec<Expr>,
     pub(super) definitions: Definitions,
 }
 
 impl Data {
-    /// One counter, which needs no repair.
+    /// The fallback data: one counter, which needs no repair.
     pub(super) fn plain(nodes: usize) -> Data {
         let counter = Known::global("var0", Type::Int);
         let actions = vec![Expr::assign(counter.name(), Op::Plus.of([counter.term.clone(), number(1)])); nodes];
@@ -29,10 +29,6 @@ impl Data {
     pub(super) fn is_plain(&self) -> bool {
         *self == Data::plain(self.actions.len())
     }
-}
-
-fn number(number: usize) -> Expr {
-    Expr::int(number as i64)
 }
 
 fn edge_name(stem: &str, (from, to): Edge) -> Name {
@@ -61,15 +57,15 @@ pub(super) fn build(graph: &Graph, data: &Data) -> Spec {
         edges.iter().map(|edge| edge.0).dedup().map(|node| Def::new(node_name(node), data.actions[node].clone()));
     let initial_values = data.initial_values.iter().cloned().chain([number(0), number(0)]);
     let init = variables.iter().zip(initial_values).map(|(variable, value)| Op::Eq.of([variable.term.clone(), value]));
-    let stutter = (!graph.is_bare).then(|| Expr::unchanged(&variables.iter().map(Known::name).collect_vec()));
+    let stutter = (!graph.is_bare).then(|| unchanged(&variables));
     let next = edges.iter().map(|edge| Expr::name(edge_name("Edge", *edge))).chain(stutter);
     let formulas = [
         Def::new("Init", Op::And.of(init)),
         Def::new("Next", Expr::junction(Op::Or, next.collect())),
         Def::new("Inv", Op::Neq.of([Expr::name("pc"), number(graph.target)])),
     ];
-    let own = nodes.chain(edges.iter().map(|edge| step("Edge", *edge, graph))).chain(formulas).map(Unit::Def);
-    assemble(&variables, data.definitions.clone(), own, Config::init_next_inv())
+    let units = nodes.chain(edges.iter().map(|edge| step("Edge", *edge, graph))).chain(formulas).map(Unit::Def);
+    assemble(&variables, data.definitions.clone(), units, Config::init_next_inv())
 }
 
 /// Puts each guard after the `pc = u` of its edge, and the graph's decoys among the edges.

@@ -1,17 +1,17 @@
-//! An invariant that only one state violates. A bounded search shows one behaviour and no set of states, so a step that
-//! it loses shows only if the violation lies behind that step.
+//! Aims an invariant at one state. A bounded search reports one behaviour and no set of states, so a step that it
+//! loses is noticed only if the violation lies behind that step.
 
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Prediction, State, Verdict};
 use tlafuzz_tla::syntax::{Expr, Names, Op, Spec};
 
-use super::module::edit;
 use crate::generate::{Choices, Swarm};
+use crate::technique::edit;
 
-/// Few searches of a symbolic checker go deeper.
+/// The depths of the state to aim at. Few searches of a symbolic checker go deeper.
 const DEPTHS: [usize; 4] = [1, 1, 2, 3];
 
-/// The module with such a conjunct in its invariant, and what is then expected of it.
+/// The module with a conjunct in its invariant that excludes one reachable state, and its new prediction.
 pub(super) fn aimed(
     spec: &Spec,
     prediction: &Prediction,
@@ -20,11 +20,11 @@ pub(super) fn aimed(
     budget: Budget,
 ) -> Option<(Spec, Prediction)> {
     let (elsewhere, mut aimed) = (avoiding_a_state(spec, prediction, choices, swarm, budget)?, spec.clone());
-    edit(&mut aimed, &"Inv".into(), |body| Op::And.of([body, elsewhere]));
+    edit(&mut aimed, "Inv", |body| Op::And.of([body, elsewhere]));
     Prediction::of(&aimed, budget).ok().map(|prediction| (aimed, prediction))
 }
 
-/// Says that the variables do not have the values of a state that few steps lead to, and that comes before any violation.
+/// A predicate that excludes a state which has few predecessors, and which comes before any violation.
 fn avoiding_a_state(
     spec: &Spec,
     prediction: &Prediction,
@@ -37,15 +37,15 @@ fn avoiding_a_state(
     let rarest = rarest_at(depth, &Model::new(spec, budget).ok()?, prediction)?;
     let state = *choices.pick(&rarest);
     let mut equations = tlafuzz_interpreter::equations(Names::new(spec).variables(), state, false);
-    equations.retain(|own| !own.any(&|node| node.row().is_some_and(|op| op != Op::Eq && swarm.weight(op) == 0)));
+    equations.retain(|equation| !equation.any(&|node| node.row().is_some_and(|op| op != Op::Eq && !swarm.allows(op))));
     (!equations.is_empty()).then(|| Op::Not.of([Expr::junction(Op::And, equations)]))
 }
 
-/// The states at a depth that have the fewest predecessors one step earlier. There is at least one.
+/// The states at a depth that have the fewest predecessors one step earlier. Never returns an empty list.
 fn rarest_at<'p>(depth: usize, model: &Model<'_>, prediction: &'p Prediction) -> Option<Vec<&'p State>> {
-    let level = |wanted| prediction.states().filter(move |(_, own)| *own == wanted).map(|(state, _)| state);
+    let level = |wanted| prediction.states().filter(move |(_, level)| *level == wanted).map(|(state, _)| state);
     let steps: Vec<_> = level(depth - 1).map(|from| model.reached(Some(from))).try_collect().ok()?;
-    let ways = steps.iter().flat_map(|own| own.iter().map(|(state, _)| state).unique()).counts();
+    let ways = steps.iter().flat_map(|reached| reached.iter().map(|(state, _)| state).unique()).counts();
     Some(level(depth).min_set_by_key(|state| ways.get(state))).filter(|rarest| !rarest.is_empty())
 }
 
@@ -61,13 +61,13 @@ mod tests {
              Next == x < 20 /\\ (x' = 10 \\/ (x = 2 /\\ x' = 11) \\/ (x = 10 /\\ x' = 20))\n===="
         );
         let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
-        let (swarm, choices) =
-            (Swarm::draw(&[], &Settings::default()), &mut Choices::new(std::slice::from_ref(&depth_choice)));
+        let swarm = Swarm::draw(&[], &Settings::default());
+        let choices = &mut Choices::new(std::slice::from_ref(&depth_choice));
         avoiding_a_state(&case.spec, &case.predict().unwrap(), choices, &swarm, Budget::generated(100))
     }
 
     #[test]
-    fn it_is_the_state_with_the_fewest_ways_in_that_comes_before_any_violation() {
+    fn the_aim_is_the_state_with_the_fewest_predecessors_before_any_violation() {
         let avoiding = |value: i64| Some(Op::Not.of([Op::Eq.of([Expr::name("x"), Expr::int(value)])]));
         assert_eq!([aim("x > 0", 0), aim("x > 0", 3), aim("x < 20", 3)], [11, 20, 11].map(avoiding));
         assert_eq!([aim("x < 10", 0), aim("x < 2", 0)], [None, None]);

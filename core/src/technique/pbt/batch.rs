@@ -10,24 +10,24 @@ use tlafuzz_tla::syntax::{
     simplest,
 };
 
-use super::FIRST_OWN;
+use super::FIRST_OF_KIND;
 use crate::case::Claim;
 use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms};
-use crate::technique::{Decoded, Header, assemble};
+use crate::technique::{Decoded, Header, assemble, unchanged};
 use crate::transform::define::Bench;
 
 // The sections after the common ones.
-const SIZE: usize = FIRST_OWN;
+const SIZE: usize = FIRST_OF_KIND;
 const FIRST_OPERAND: usize = SIZE + 1;
 pub(super) const FIRST_EXPRESSION: usize = FIRST_OPERAND + OPERANDS;
 
 const OPERANDS: usize = 6;
 pub(super) const MAX_EXPRESSIONS: usize = 480;
 
-/// A symbolic checker takes a hundredth of a second for each, and has a known defect in one of thirty.
+/// The most expressions in a portable batch. A symbolic checker is slow on each, and one known defect spoils the run.
 const MAX_PORTABLE: usize = 40;
 
-/// The results in one variable.
+/// How many results one variable holds, as a tuple.
 const GROUP: usize = 10;
 
 /// A constant that is a model value.
@@ -35,7 +35,7 @@ const NIL: Name = Name::new_inline("Nil");
 
 const KEY: &str = "expressions";
 
-/// That each of this many expressions has the same value both times.
+/// The claim that each of this many expressions has the same value both times.
 #[derive(Debug)]
 struct Batch(usize);
 
@@ -71,22 +71,22 @@ struct Operand {
 pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
     let operands = (0..OPERANDS).map(|index| operand(index, sections.get(FIRST_OPERAND + index), &swarm)).collect_vec();
     let variables = operands.iter().map(|operand| operand.variable.clone()).collect_vec();
-    let (state, mut bench) =
-        ([operands.iter().map(|own| own.value.clone()).collect::<State>()], Bench::new(&variables));
+    let state: [State; 1] = [operands.iter().map(|operand| operand.value.clone()).collect()];
+    let mut bench = Bench::new(&variables);
     let most = if swarm.is_portable() { MAX_PORTABLE } else { MAX_EXPRESSIONS };
     let count = Choices::new(sections.get(SIZE)).within(most * 3 / 4..=most);
     let expression = |bytes| {
         let mut terms = Terms::new(bytes, &swarm, &variables);
-        let own = match terms.choices.below(4) {
+        let ty = match terms.choices.below(4) {
             0 => terms.any_type(),
-            1 => terms.choices.pick(&variables).own.clone(),
+            1 => terms.choices.pick(&variables).ty.clone(),
             _ => Type::Bool,
         };
-        Some((bench.made_safe(terms.expression(&own, swarm.depth.max(2)), &own, &state)?.0, own))
+        Some((bench.made_safe(terms.expression(&ty, swarm.depth.max(2)), &ty, &state)?.0, ty))
     };
-    let own_sections = (FIRST_EXPRESSION..).take(count).map(|index| sections.get(index)).unique();
+    let distinct_sections = (FIRST_EXPRESSION..).take(count).map(|index| sections.get(index)).unique();
     let mut expressions: Vec<(Expr, Type)> = Vec::new();
-    for made in own_sections.filter_map(expression) {
+    for made in distinct_sections.filter_map(expression) {
         if !expressions.contains(&made) {
             expressions.push(made);
         }
@@ -105,38 +105,38 @@ fn operand(index: usize, bytes: &[u8], swarm: &Swarm) -> Operand {
         let variable = Known::global(format!("var{index}"), Type::Str).holding_model_value();
         return Operand { variable, term: Expr::name(NIL), value: Value::Model(NIL) };
     }
-    let own = if index == 0 { Type::Int } else { swarm.draw_type(&mut terms.choices, 2) };
-    let candidates = [terms.argument(&own, 1), terms.literal(&own, true), simplest(&own, "x")];
-    let safe = candidates.into_iter().find_map(|term| bench.made_safe(term, &own, &no_state));
-    let (own, (term, values)) = safe.map_or((Type::Int, (Expr::int(0), vec![Value::Int(0)])), |safe| (own, safe));
-    Operand { variable: Known::global(format!("var{index}"), own), term, value: values[0].clone() }
+    let ty = if index == 0 { Type::Int } else { swarm.draw_type(&mut terms.choices, 2) };
+    let candidates = [terms.argument(&ty, 1), terms.literal(&ty, true), simplest(&ty, "x")];
+    let defined = candidates.into_iter().find_map(|term| bench.made_safe(term, &ty, &no_state));
+    let (ty, (term, values)) = defined.map_or((Type::Int, (Expr::int(0), vec![Value::Int(0)])), |made| (ty, made));
+    Operand { variable: Known::global(format!("var{index}"), ty), term, value: values[0].clone() }
 }
 
-/// An expression's definitions, and how its constant and its variable form are then written.
+/// An expression's definitions, and the terms that compute it from constants (`closed`) and from variables (`open`).
 struct Forms {
     defs: Vec<Def>,
     closed: Expr,
     open: Expr,
 }
 
-fn definition(name: String, own: &Type, body: Expr) -> Def {
-    if own.parts().is_empty() { Def::new(name, body) } else { Def::typed(name, &[], own, body) }
+fn definition(name: String, ty: &Type, body: Expr) -> Def {
+    if ty.parts().is_empty() { Def::new(name, body) } else { Def::typed(name, &[], ty, body) }
 }
 
-/// `constants` has the term that stands for each variable.
-fn forms(index: usize, (open, own): &(Expr, Type), constants: &[(Name, Expr)], is_portable: bool) -> Forms {
+/// Writes an expression in both forms. `constants` has the constant term that stands for each variable.
+fn forms(index: usize, (open, ty): &(Expr, Type), constants: &[(Name, Expr)], is_portable: bool) -> Forms {
     let free = open.free_names();
     let (variables, values): (Vec<Name>, Vec<Expr>) =
         constants.iter().filter(|(name, _)| free.contains(&name)).cloned().unzip();
     let with = |terms: &[Expr]| {
         let mut copy = open.clone();
-        copy.substitute(&mut |name, _| variables.iter().position(|own| own == name).map(|at| terms[at].clone()));
+        copy.substitute(&mut |name, _| variables.iter().position(|var| var == name).map(|at| terms[at].clone()));
         copy
     };
     let [closed, open_name, shared] = ['C', 'V', 'E'].map(|stem| format!("{stem}{index}"));
     if is_portable {
-        let mut defs = vec![definition(closed, own, with(&values))];
-        defs.extend((!variables.is_empty()).then(|| definition(open_name, own, open.clone())));
+        let mut defs = vec![definition(closed, ty, with(&values))];
+        defs.extend((!variables.is_empty()).then(|| definition(open_name, ty, open.clone())));
         let [closed, open] = [&defs[0], &defs[defs.len() - 1]].map(|def| Expr::name(def.name.clone()));
         return Forms { defs, closed, open };
     }
@@ -151,30 +151,29 @@ fn forms(index: usize, (open, own): &(Expr, Type), constants: &[(Name, Expr)], i
 fn build(operands: &[Operand], expressions: &[(Expr, Type)], swarm: &Swarm) -> Spec {
     let (mut defs, mut constants) = (Vec::new(), Vec::new());
     for (index, Operand { variable, term, .. }) in operands.iter().enumerate() {
-        let is_inlined = variable.own.parts().is_empty() && term.is_literal();
-        defs.extend((!is_inlined).then(|| definition(format!("Const{index}"), &variable.own, term.clone())));
+        let is_inlined = variable.ty.parts().is_empty() && term.is_literal();
+        defs.extend((!is_inlined).then(|| definition(format!("Const{index}"), &variable.ty, term.clone())));
         constants.push((variable.name(), if is_inlined { term.clone() } else { Expr::name(format!("Const{index}")) }));
     }
     let mut variables = operands.iter().map(|operand| operand.variable.clone()).collect_vec();
     let mut init =
         constants.iter().map(|(name, term)| Op::Eq.of([Expr::name(name.clone()), term.clone()])).collect_vec();
-    let mut next = vec![Expr::unchanged(&variables.iter().map(Known::name).collect_vec())];
+    let mut next = vec![unchanged(&variables)];
     for (group, members) in expressions.chunks(GROUP).enumerate() {
-        let own = Type::Tuple(members.iter().map(|(_, own)| own.clone()).collect());
+        let ty = Type::Tuple(members.iter().map(|(_, ty)| ty.clone()).collect());
         let numbered = members.iter().zip(group * GROUP..);
         let all = numbered.map(|(member, index)| forms(index, member, &constants, swarm.is_portable())).collect_vec();
         // A checker works out a definition without parameters or variables before it starts.
-        let closed = definition(format!("Closed{group}"), &own, Op::Tuple.of(all.iter().map(|own| own.closed.clone())));
-        let result = Known::global(format!("out{group}"), own);
+        let closed =
+            definition(format!("Closed{group}"), &ty, Op::Tuple.of(all.iter().map(|form| form.closed.clone())));
+        let result = Known::global(format!("out{group}"), ty);
         init.push(Op::Eq.of([result.term.clone(), Expr::name(closed.name.clone())]));
-        let open = Op::Tuple.of(all.iter().map(|own| own.open.clone()));
+        let open = Op::Tuple.of(all.iter().map(|form| form.open.clone()));
         // TLC leaves every function unevaluated in a term that is about to be applied.
-        let is_applied = group % 2 == 1 && !swarm.is_portable() && swarm.weight(Op::Apply) > 0;
-        next.push(Expr::assign(
-            result.name(),
-            if is_applied { Op::Apply.of([Op::Tuple.of([open]), Expr::int(1)]) } else { open },
-        ));
-        defs.extend(all.into_iter().flat_map(|own| own.defs).chain([closed]));
+        let is_applied = group % 2 == 1 && !swarm.is_portable() && swarm.allows(Op::Apply);
+        let value = if is_applied { Op::Apply.of([Op::Tuple.of([open]), Expr::int(1)]) } else { open };
+        next.push(Expr::assign(result.name(), value));
+        defs.extend(all.into_iter().flat_map(|form| form.defs).chain([closed]));
         variables.push(result);
     }
     defs.extend([Def::new("Init", Op::And.of(init)), Def::new("Next", Expr::junction(Op::And, next))]);

@@ -1,11 +1,11 @@
 //! What stands around a module's actions: its constants, what bounds it, and its configuration.
 
-use itertools::Itertools;
 use tlafuzz_tla::syntax::{
     Behaviour, Binder, Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Replacement, Type, Unit,
 };
 
 use crate::generate::{Choices, Known, Manner, Swarm};
+use crate::technique::{number, tuple_definition, unchanged};
 
 const STEP: &str = "step";
 const LAST: &str = "last";
@@ -13,15 +13,15 @@ const MODELS: &str = "Models";
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
-    /// The most steps, which a counter enforces. Without one, the data must be finite by itself.
+    /// The most steps, which a counter enforces. Without a bound, the data must be finite by itself.
     pub(super) bound: Option<usize>,
-    /// Whether a `CONSTRAINT` does that, rather than a guard.
+    /// Whether a `CONSTRAINT` enforces the bound, rather than a guard.
     is_constrained: bool,
     has_constants: bool,
-    /// They enter only through quantifiers, so the module is symmetric in them.
+    /// Whether it has model values. They enter only through quantifiers, so the module is symmetric in them.
     pub(super) has_model_values: bool,
     has_symmetry: bool,
-    /// One that hides a variable which nothing reads.
+    /// Whether it has a `VIEW`, which hides a variable that nothing reads.
     has_view: bool,
     has_specification: bool,
     pub(super) has_assumption: bool,
@@ -32,6 +32,7 @@ pub(super) struct Frame {
     pub(super) argument: Option<Manner>,
     checks_deadlock: bool,
     stutters: bool,
+    /// A number below 4. It sets the constants, and the step from which the invariant applies.
     number: i64,
 }
 
@@ -61,7 +62,7 @@ impl Frame {
         }
     }
 
-    /// An empty set leaves no step at all, so most are certain to have an element.
+    /// An empty set of arguments leaves no step at all, so most sets are certain to have an element.
     fn draw_argument(choices: &mut Choices<'_>, swarm: &Swarm) -> Option<Manner> {
         let is_on = choices.chance(1, 4) && swarm.has(Category::Quantifiers) && swarm.has(Category::Operators);
         is_on.then_some(Manner { may_block: choices.chance(1, 2), ..Manner::FREE })
@@ -73,15 +74,15 @@ impl Frame {
         names.into_iter().flatten().map(|name| Known::global(name, Type::Int)).collect()
     }
 
-    /// Those that terms may read.
+    /// The constants that terms may read.
     pub(super) fn constants(&self) -> Vec<Known> {
         let all = [("Size", Type::Int), ("Names", Type::set(Type::Str)), ("Limit", Type::Int)];
-        all.into_iter().filter(|_| self.has_constants).map(|(name, own)| Known::global(name, own)).collect()
+        all.into_iter().filter(|_| self.has_constants).map(|(name, ty)| Known::global(name, ty)).collect()
     }
 
     pub(super) fn declarations(&self) -> Vec<Unit> {
         let models = self.has_model_values.then(|| Known::global(MODELS, Type::set(Type::Str)));
-        let declared = |known: Known| Unit::Constant(Declaration::typed(known.name(), known.own));
+        let declared = |known: Known| Unit::Constant(Declaration::typed(known.name(), known.ty));
         let replacing = self.has_constants.then(|| Unit::Def(Def::new("TheLimit", Expr::int(self.number - 1))));
         self.constants().into_iter().chain(models).map(declared).chain(replacing).collect()
     }
@@ -103,14 +104,14 @@ impl Frame {
     }
 
     pub(super) fn action(&self, index: usize, data: Expr) -> Expr {
-        let (step, bound) = (Expr::name(STEP), self.bound.map(|bound| Expr::int(bound as i64)));
+        let (step, bound) = (Expr::name(STEP), self.bound.map(number));
         let guard = bound.filter(|_| !self.is_constrained).map(|bound| Op::Less.of([step.clone(), bound]));
         let counted = self.bound.map(|_| Expr::assign(STEP, Op::Plus.of([step, Expr::int(1)])));
-        let recorded = self.has_view.then(|| Expr::assign(LAST, Expr::int(index as i64)));
+        let recorded = self.has_view.then(|| Expr::assign(LAST, number(index)));
         Expr::junction(Op::And, [guard, Some(data), counted, recorded].into_iter().flatten().collect())
     }
 
-    /// So that it can be violated only after some steps.
+    /// The invariant on the data. With a step counter, it mostly applies only after some steps, to make traces longer.
     pub(super) fn invariant(&self, data: Expr) -> Expr {
         match self.bound.filter(|_| self.number > 0) {
             Some(_) => Op::Implies.of([Op::GreaterEq.of([Expr::name(STEP), Expr::int(self.number)]), data]),
@@ -118,34 +119,29 @@ impl Frame {
         }
     }
 
-    /// `Next`, and what else the configuration names.
+    /// Defines `Next` and whatever else the configuration names, and returns those definitions and the configuration.
     pub(super) fn close(&self, actions: Vec<Expr>, data: &[Known]) -> (Vec<Def>, Config) {
-        let all = [data, &self.counters()].concat();
-        let tuple = |name: &str, of: Vec<&Known>| {
-            let own = Type::Tuple(of.iter().map(|known| known.own.clone()).collect());
-            Def::typed(name, &[], &own, Op::Tuple.of(of.iter().map(|known| known.term.clone())))
-        };
-        let stutter = self.stutters.then(|| Expr::unchanged(&all.iter().map(Known::name).collect_vec()));
+        let mut all = [data, &self.counters()].concat();
+        let stutter = self.stutters.then(|| unchanged(&all));
         let mut defs = vec![Def::new("Next", Expr::junction(Op::Or, actions.into_iter().chain(stutter).collect()))];
         let mut config =
             Config { check_deadlock: self.checks_deadlock, overrides: self.overrides(), ..Config::init_next_inv() };
         let mut define = |def: Def| Some(def.name.clone()).inspect(|_| defs.push(def));
         if self.has_specification {
-            define(tuple("vars", all.iter().collect()));
+            define(tuple_definition("vars", &all));
             let always = Op::Always.of([Op::OrStutter.of([Expr::name("Next"), Expr::name("vars")])]);
             define(Def::new("Spec", Op::And.of([Expr::name("Init"), always])));
             config.behaviour = Behaviour::Specification("Spec".into());
         }
         if let Some(bound) = self.bound.filter(|_| self.is_constrained) {
-            config
-                .constraints
-                .extend(define(Def::new("Bound", Op::LessEq.of([Expr::name(STEP), Expr::int(bound as i64)]))));
+            config.constraints.extend(define(Def::new("Bound", Op::LessEq.of([Expr::name(STEP), number(bound)]))));
         }
         if self.has_symmetry {
             config.symmetry = define(Def::new("Symmetry", Op::Permutations.of([Expr::name(MODELS)])));
         }
         if self.has_view {
-            config.view = define(tuple("View", all.iter().filter(|known| known.name() != LAST).collect()));
+            all.retain(|known| known.name() != LAST);
+            config.view = define(tuple_definition("View", &all));
         }
         (defs, config)
     }

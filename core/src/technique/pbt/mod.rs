@@ -1,4 +1,4 @@
-//! Cases with no shape of their own: a free-form module, or a batch of expressions.
+//! Property-based testing, with cases of no fixed shape: a free-form module, or a batch of expressions.
 
 mod aim;
 mod batch;
@@ -20,7 +20,7 @@ use crate::settings::{CaseKind, Settings};
 // The sections that both kinds have.
 const KIND: usize = 0;
 pub(super) const SWARM: usize = 1;
-const FIRST_OWN: usize = 2;
+const FIRST_OF_KIND: usize = 2;
 
 const GRAPHS: Gbt = Gbt { is_guarded: false };
 
@@ -54,9 +54,9 @@ impl Method for Pbt {
         }
     }
 
-    /// A batch in which one expression is new would spend its run on the old ones.
+    /// Renews most expressions of a batch. With only one new expression, the run would be spent on the old ones.
     fn refresh(&self, sections: &mut Sections, rng: &mut Rng, settings: &Settings) {
-        // Otherwise the kind that adds more coverage would starve the other.
+        // The kind is redrawn now and then. Otherwise the kind that adds more coverage would starve the other.
         if settings.kind.is_none() && rng.u8(..3) == 0 {
             sections.renew(KIND, rng);
         }
@@ -72,11 +72,10 @@ impl Method for Pbt {
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
-        let swarm = || Swarm::draw(sections.get(SWARM), settings);
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.decode(sections, settings),
-            CaseKind::Module => spoil::now_and_then(module::decode(sections, swarm(), settings), sections),
-            CaseKind::Expr => batch::decode(sections, swarm()),
+            CaseKind::Module => spoil::now_and_then(module::decode(sections, settings), sections),
+            CaseKind::Expr => batch::decode(sections, Swarm::draw(sections.get(SWARM), settings)),
         }
     }
 

@@ -1,32 +1,33 @@
 //! A free-form module: several initial states, actions that branch and block, and an invariant on the data.
 
 use itertools::Itertools;
-use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Value, Verdict};
+use tlafuzz_interpreter::{Budget, Cause, Fault, Model, Prediction, Value, Verdict};
 use tlafuzz_tla::syntax::{Binder, Category, Def, Expr, Kind, Module, Name, Op, Spec, Type, Unit};
 
 use super::frame::Frame;
-use super::{FIRST_OWN, aim};
+use super::{FIRST_OF_KIND, SWARM, aim};
 use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
 use crate::settings::Settings;
-use crate::technique::{Decoded, assemble, draw_variables};
+use crate::technique::{Decoded, assemble, draw_variables, edit};
 use crate::transform::define::make_defined;
 
 // The sections after the common ones.
-const FRAME: usize = FIRST_OWN;
+const FRAME: usize = FIRST_OF_KIND;
 const TYPES: usize = FRAME + 1;
 const INIT: usize = TYPES + 1;
 const INVARIANT: usize = INIT + 1;
 const CONDITIONS: usize = INVARIANT + 1;
 const FIRST_ACTION: usize = CONDITIONS + 1;
-pub(crate) const SECTIONS: usize = FIRST_ACTION + MAX_ACTIONS;
+pub(in crate::technique) const SECTIONS: usize = FIRST_ACTION + MAX_ACTIONS;
 
 const MAX_ACTIONS: usize = 5;
 
 const ASSUMED: Name = Name::new_inline("Assumed");
+const HOLDS: Name = Name::new_inline("Holds");
 const ARGUMENT: Name = Name::new_inline("id");
 const PARENT: &str = "Parent";
 
-/// What is given up, bit by bit, until the module is safe and small.
+/// The features that are given up, one at a time, until the module can be made defined and small.
 #[derive(Clone, Copy)]
 struct Attempt {
     frame: Frame,
@@ -34,7 +35,11 @@ struct Attempt {
     init: Manner,
 }
 
-pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settings: &Settings) -> Decoded {
+pub(in crate::technique) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
+    decode_with(sections, Swarm::draw(sections.get(SWARM), settings), settings)
+}
+
+fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Settings) -> Decoded {
     let mut choices = Choices::new(sections.get(FRAME));
     let (actions, frame) = (choices.within(1..=MAX_ACTIONS), Frame::draw(&mut choices, &swarm));
     if frame.has_model_values {
@@ -46,19 +51,20 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
     let mut attempt = Attempt { frame, actions, init: Manner { is_initial: true, depth: 2, ..Manner::FREE } };
     loop {
         let mut spec = build(sections, &swarm, &variables, attempt);
-        let outcome = make_defined(&mut spec, budget).and_then(|own| turned_round(&mut spec, own, &variables, budget));
+        let outcome = make_defined(&mut spec, budget).and_then(|found| prolong(&mut spec, found, &variables, budget));
         let Attempt { frame, actions, init } = &mut attempt;
         match outcome {
-            // Now and then a module with no initial state stays. TLC would list the arguments, which we have not.
-            Ok(own) if own.states().len() == 0 && init.may_block && (*actions > 1 || frame.argument.is_some()) => {
+            // A module with no initial state stays only if it has one action, without an argument. TLC would still
+            // enumerate the arguments, which the interpreter has not evaluated.
+            Ok(found) if found.states().len() == 0 && init.may_block && (*actions > 1 || frame.argument.is_some()) => {
                 init.may_block = false
             }
             Ok(prediction) => {
-                // A checker that tells all its states needs no aim, and a model value cannot be named.
+                // Only a symbolic checker needs an aim, since it lists no states. A term cannot name a model value.
                 let may_aim = swarm.is_portable() && !frame.has_model_values && choices.chance(1, 2);
                 let aimed = may_aim.then(|| aim::aimed(&spec, &prediction, &mut choices, &swarm, budget)).flatten();
                 let (spec, prediction) = aimed.unwrap_or((spec, prediction));
-                return Decoded::new(with_parent(spec, frame), Some(prediction), swarm);
+                return Decoded { spec: with_parent(spec, frame), claim: None, prediction: Some(prediction), swarm };
             }
             Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && frame.bound != Some(1) => {
                 frame.bound = Some(frame.bound.map_or(4, |bound| bound.div_ceil(2)));
@@ -68,8 +74,8 @@ pub(in crate::technique) fn decode(sections: &Sections, mut swarm: Swarm, settin
             Err(_) if init.may_branch => *init = Manner { is_initial: true, depth: 0, ..Manner::TOTAL },
             Err(fault) => {
                 let plain = Sections::parse(&[], SECTIONS, 0);
-                assert!(*sections != plain, "tlafuzz cannot make its plainest module safe: {}", fault.cause);
-                return decode(&plain, Swarm::draw(&[], &Settings::default()), settings);
+                assert!(*sections != plain, "tlafuzz cannot make its plainest module defined: {}", fault.cause);
+                return decode_with(&plain, Swarm::draw(&[], &Settings::default()), settings);
             }
         }
     }
@@ -102,29 +108,26 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
     let holds = formula(INVARIANT, Binder::Forall, &readable, &|terms| terms.test());
     let picked = |manner| Terms::new(sections.get(CONDITIONS), swarm, &constants).options(&Type::Int, false, manner);
     let (closing, mut config) = frame.close(steps(&defs[1..], frame.argument.map(picked)), variables);
-    defs.extend(
-        closing.into_iter().chain([Def::new("Holds", holds), Def::new("Inv", frame.invariant(Expr::name("Holds")))]),
-    );
+    defs.extend(closing);
+    defs.extend([Def::new(HOLDS, holds), Def::new("Inv", frame.invariant(Expr::name(HOLDS)))]);
     if frame.has_action_constraint {
         let scope = [readable, variables.iter().map(Known::primed).collect()].concat();
         let is_idle = Op::Eq.of([variables[0].primed().term, variables[0].term.clone()]);
-        defs.push(Def::new(
-            "Allowed",
-            Op::Or.of([Terms::new(sections.get(CONDITIONS), swarm, &scope).test(), is_idle]),
-        ));
+        let test = Terms::new(sections.get(CONDITIONS), swarm, &scope).test();
+        defs.push(Def::new("Allowed", Op::Or.of([test, is_idle])));
         config.action_constraints.push("Allowed".into());
     }
     let assumption = frame.has_assumption.then(|| {
         let condition = Terms::new(sections.get(CONDITIONS), swarm, &constants).expression(&Type::Bool, swarm.depth);
         [Unit::Def(Def::new(ASSUMED, condition)), Unit::Assume(Expr::name(ASSUMED))]
     });
-    let own = assumption.into_iter().flatten().chain(defs.into_iter().map(Unit::Def));
-    assemble(&[variables, &frame.counters()].concat(), definitions, own, config)
+    let units = assumption.into_iter().flatten().chain(defs.into_iter().map(Unit::Def));
+    assemble(&[variables, &frame.counters()].concat(), definitions, units, config)
 }
 
 /// The disjuncts of `Next`. TLC splits a quantifier over a constant set into an action for each element.
 fn steps(actions: &[Def], arguments: Option<Expr>) -> Vec<Expr> {
-    let call = |def: &Def| Expr::call(def.name.clone(), def.params.iter().map(|own| Expr::name(own.name.clone())));
+    let call = |def: &Def| Expr::call(def.name.clone(), def.params.iter().map(|param| Expr::name(param.name.clone())));
     let calls = actions.iter().map(call).collect();
     match arguments {
         Some(set) => vec![Expr::bind(Binder::Exists, ARGUMENT, set, Expr::junction(Op::Or, calls))],
@@ -132,46 +135,34 @@ fn steps(actions: &[Def], arguments: Option<Expr>) -> Vec<Expr> {
     }
 }
 
-/// A false assumption, or an invariant that fails at once, would end the run before it shows anything.
-fn turned_round(
+/// Negates a false assumption, and an invariant that fails at once. Either would end the run before it shows anything.
+fn prolong(
     spec: &mut Spec,
     mut prediction: Prediction,
     variables: &[Known],
     budget: Budget,
-) -> Result<Prediction, Box<tlafuzz_interpreter::Fault>> {
+) -> Result<Prediction, Box<Fault>> {
     if prediction.verdict() == Verdict::FalseAssumption {
         edit(spec, &ASSUMED, |body| Op::Not.of([body]));
         prediction = make_defined(spec, budget)?;
     }
-    let (holds, first) = (Name::new_inline("Holds"), prediction.states().next().map(|(state, _)| state.clone()));
-    let is_false_at_first = first.is_some_and(|state| {
-        Model::new(spec, budget)
-            .and_then(|model| model.value_in(&holds, &state))
-            .is_ok_and(|own| own == Value::Bool(false))
-    });
-    if is_false_at_first {
-        edit(spec, &holds, |body| Op::Not.of([body]));
+    let holds_in = |state| Model::new(spec, budget).and_then(|model| model.value_in(&HOLDS, state));
+    if prediction.states().next().is_some_and(|(state, _)| matches!(holds_in(state), Ok(Value::Bool(false)))) {
+        edit(spec, &HOLDS, |body| Op::Not.of([body]));
         prediction = make_defined(spec, budget)?;
     }
     // A checker may refuse an invariant that mentions no variable.
-    if !spec.mentions_variable(&Expr::name(holds.clone())) || spec.modules.len() > 1 {
-        edit(spec, &holds, |body| Op::And.of([body, Op::Eq.of([0, 1].map(|_| variables[0].term.clone()))]));
+    if !spec.mentions_variable(&Expr::name(HOLDS)) || spec.modules.len() > 1 {
+        edit(spec, &HOLDS, |body| Op::And.of([body, Op::Eq.of([0, 1].map(|_| variables[0].term.clone()))]));
     }
     Ok(prediction)
 }
 
-pub(super) fn edit(spec: &mut Spec, name: &Name, change: impl FnOnce(Expr) -> Expr) {
-    if let Some(Unit::Def(def)) = spec.modules[0].units.iter_mut().find(|unit| unit.name() == Some(name)) {
-        def.body = change(def.body.clone());
-    }
-}
-
-/// Moves all that comes before `Init` into a module that the root extends.
+/// If the frame has a parent, moves all that comes before `Init` into a module that the root extends.
 fn with_parent(mut spec: Spec, frame: &Frame) -> Spec {
     let root = &mut spec.modules[0];
-    if let Some(init) =
-        root.units.iter().position(|unit| frame.has_parent && unit.name().is_some_and(|own| own == "Init"))
-    {
+    let is_init = |unit: &Unit| unit.name().is_some_and(|name| name == "Init");
+    if let Some(init) = root.units.iter().position(is_init).filter(|_| frame.has_parent) {
         let parent = Module::new(PARENT, root.units.drain(..init).collect_vec());
         root.extends.push(PARENT.into());
         spec.modules.insert(1, parent);

@@ -6,15 +6,14 @@ mod system;
 
 use std::ops::Range;
 
-use itertools::Itertools;
 use property::Property;
 use system::{System, VARIABLES};
 use tlafuzz_interpreter::{Budget, Prediction, Verdict};
-use tlafuzz_tla::syntax::{Behaviour, Binder, Config, Def, Expr, Op, Spec, Type, Unit};
+use tlafuzz_tla::syntax::{Behaviour, Binder, Config, Def, Expr, Op, Spec, Unit};
 
-use super::{Decoded, Method, assemble, spoil};
-use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms};
-use crate::settings::{CaseKind, Settings};
+use super::{Decoded, Method, assemble, spoil, tuple_definition, unchanged};
+use crate::generate::{Choices, Definitions, Sections, Swarm, Terms};
+use crate::settings::Settings;
 use crate::transform::define::make_defined;
 
 // The sections of an input.
@@ -27,10 +26,11 @@ const FIRST_PROPERTY: usize = FIRST_ACTION + MAX_ACTIONS;
 pub(super) const SECTIONS: usize = FIRST_PROPERTY + CANDIDATES;
 
 const MAX_ACTIONS: usize = 4;
-/// Properties from which the first with the wanted answer is taken. Most random ones are violated.
+/// How many properties are drawn. The first with the wanted verdict is taken, since most random ones are violated.
 const CANDIDATES: usize = 4;
 const MAX_STATES: usize = 60;
 
+/// The verdict that the property should have. `HoldsIfFair` means that it fails without the fairness conditions.
 #[derive(Clone, Copy, PartialEq)]
 enum Wanted {
     Any,
@@ -48,14 +48,13 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
 
     // A symbolic checker adds no stuttering of its own, and takes no fairness.
     let stutter = choices.chance(if swarm.is_portable() { 4 } else { 1 }, 8);
-    let stutter = stutter.then(|| Expr::unchanged(&variables.iter().map(Known::name).collect_vec()));
+    let stutter = stutter.then(|| unchanged(variables));
     let fairness = if swarm.is_portable() || choices.chance(1, 10) { Vec::new() } else { system.fairness(choices) };
     let actions = (0..system.actions.len()).map(|index| system.about(index, Binder::Exists, |action| action));
-    let own = Type::Tuple(variables.iter().map(|known| known.own.clone()).collect());
     let steps = Op::Always.of([Op::OrStutter.of([Expr::name("Next"), Expr::name(VARIABLES)])]);
     defs.extend([
         Def::new("Next", Op::Or.of(actions.chain(stutter))),
-        Def::typed(VARIABLES, &[], &own, Op::Tuple.of(variables.iter().map(|known| known.term.clone()))),
+        tuple_definition(VARIABLES, variables),
         Def::new("Spec", Op::And.of([Expr::name("Init"), steps].into_iter().chain(fairness))),
     ]);
     let units = defs.into_iter().map(Unit::Def).chain(Property::draw(system, swarm, terms(property)));
@@ -64,23 +63,20 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
     assemble(variables, Definitions::default(), units, config)
 }
 
-/// The same system without its fairness.
+/// The specification without its fairness conditions.
 fn unfair(spec: &Spec) -> Spec {
     let behaviour = Behaviour::InitNext("Init".into(), "Next".into());
     Spec { config: Config { behaviour, ..spec.config.clone() }, ..spec.clone() }
 }
 
-/// `None` if the system cannot be made safe and small.
+/// Draws a system and a property. Returns `None` if they cannot be made defined and small.
 ///
 /// A specification on which a self-check fails is taken at once. It has no prediction, so it is interpreted again, and
 /// the contradiction stops the run.
 fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(Spec, Option<Prediction>)> {
     let (choices, budget) = (&mut Choices::new(sections.get(SYSTEM)), Budget::generated(MAX_STATES));
-    let wanted =
-        match *choices.pick(&[Wanted::Any, Wanted::HoldsIfFair, Wanted::Holds, Wanted::HoldsIfFair, Wanted::Any]) {
-            Wanted::HoldsIfFair if swarm.is_portable() => Wanted::Holds,
-            wanted => wanted,
-        };
+    let if_fair = if swarm.is_portable() { Wanted::Holds } else { Wanted::HoldsIfFair };
+    let wanted = *choices.pick(&[Wanted::Any, if_fair, Wanted::Holds, if_fair, Wanted::Any]);
     let (system, mut first) = (System::draw(choices, swarm, may_have_data, MAX_ACTIONS), None);
     for property in FIRST_PROPERTY..SECTIONS {
         let mut spec = build(sections, swarm, &system, property);
@@ -104,22 +100,18 @@ fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(S
     first
 }
 
-/// Without the few that are spoilt.
+/// Decodes a system and its property, and never spoils them.
 pub(super) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
     let swarm = Swarm::draw(sections.get(SWARM), settings);
     let made = attempt(sections, &swarm, true).or_else(|| attempt(sections, &swarm, false));
     let plainest = || attempt(&Temporal.split(&[], settings), &Swarm::draw(&[], &Settings::default()), false);
-    let (spec, prediction) = made.or_else(plainest).expect("the plainest system is safe");
-    Decoded::new(spec, prediction, swarm)
+    let (spec, prediction) = made.or_else(plainest).expect("the plainest system is defined");
+    Decoded { spec, claim: None, prediction, swarm }
 }
 
 impl Method for Temporal {
     fn name(&self) -> &'static str {
         "temporal"
-    }
-
-    fn kinds(&self) -> &'static [CaseKind] {
-        &[CaseKind::Module]
     }
 
     fn split(&self, input: &[u8], _: &Settings) -> Sections {

@@ -1,9 +1,10 @@
-//! A property as users state a refinement: in a module of its own, whose variable stands for a term of the system.
+//! States a property as a refinement: in an instantiated module, whose variable is mapped to a term of the system.
 
 use tlafuzz_tla::syntax::{Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Type, Unit};
 
-use super::system::{PLACE, System, number};
+use super::system::{PLACE, System};
 use crate::generate::Terms;
+use crate::technique::number;
 
 const MODULE: Name = Name::new_inline("Abstract");
 const VARIABLE: Name = Name::new_inline("place");
@@ -12,7 +13,7 @@ const FORMULA: Name = Name::new_inline("Claimed");
 /// Adds the module and its instance to the units, and returns what stands for the formula.
 pub(super) fn refinement(system: &System, mut formula: Expr, terms: &mut Terms<'_>, units: &mut Vec<Unit>) -> Expr {
     // Instantiation does not commute with ENABLED, unless variables are merely renamed.
-    let asks_enabled = |own: &Expr| matches!(own.row(), Some(Op::Enabled | Op::WeakFair | Op::StrongFair));
+    let asks_enabled = |expr: &Expr| matches!(expr.row(), Some(Op::Enabled | Op::WeakFair | Op::StrongFair));
     let mut mapping = Expr::name(PLACE);
     if terms.choices.chance(1, 2) && !formula.any(&asks_enabled) {
         mapping = Op::Minus.of([number(system.places - 1), mapping]);

@@ -1,25 +1,22 @@
-//! A small system with cycles: a place, a flag, perhaps some data, and actions that may be fair.
+//! A small system with cycles: a place (the value of `pc`), a flag, perhaps some data, and actions that may be fair.
 
 use itertools::Itertools;
 use tlafuzz_tla::syntax::{Binder, Def, Expr, Name, Op, Type};
 
 use crate::generate::{Choices, Known, Manner, Swarm, Terms};
+use crate::technique::number;
 
 pub(super) const PLACE: &str = "pc";
-pub(super) const FLAG: &str = "flag";
+const FLAG: &str = "flag";
 pub(super) const VARIABLES: &str = "vars";
 
 pub(super) struct System {
-    /// The values of `pc` are from 0 to below this.
+    /// The number of places. `pc` ranges over `0..places - 1`.
     pub(super) places: usize,
     /// The place, the flag, and the data if there is any.
     pub(super) variables: Vec<Known>,
     /// Each action's name, and whether it takes a place as its argument.
     pub(super) actions: Vec<(Name, bool)>,
-}
-
-pub(super) fn number(number: usize) -> Expr {
-    Expr::int(number as i64)
 }
 
 impl System {
@@ -41,7 +38,7 @@ impl System {
         Op::Range.of([0, self.places - 1].map(number))
     }
 
-    /// A state predicate. `places` are names that stand for one.
+    /// A state predicate. `places` are the names in scope that stand for a place.
     pub(super) fn predicate(&self, terms: &mut Terms<'_>, places: &[Name]) -> Expr {
         let choices = &mut terms.choices;
         let place = match places.last().filter(|_| !choices.chance(1, 4)) {
@@ -67,14 +64,14 @@ impl System {
             true => Op::In.of([Expr::name(FLAG), Op::Boolean.of([])]),
             false => Op::Eq.of([Expr::name(FLAG), Expr::bool(terms.choices.chance(1, 3))]),
         };
-        let data = self.variables[2..].iter().map(|own| Op::Eq.of([own.term.clone(), terms.literal(&own.own, true)]));
+        let data = self.variables[2..].iter().map(|var| Op::Eq.of([var.term.clone(), terms.literal(&var.ty, true)]));
         Op::And.of([place, flag].into_iter().chain(data))
     }
 
     pub(super) fn action(&self, index: usize, terms: &mut Terms<'_>) -> Def {
         let (name, has_parameter) = self.actions[index].clone();
         let params = Vec::from_iter(has_parameter.then(|| (Name::from("i"), Type::Int)));
-        let names = params.iter().map(|own| own.0.clone()).collect_vec();
+        let names = params.iter().map(|(name, _)| name.clone()).collect_vec();
         let guard = (has_parameter || terms.choices.chance(3, 5)).then(|| self.predicate(terms, &names));
         let (place, choices) = (Expr::name(PLACE), &mut terms.choices);
         let is_last = Op::Eq.of([place.clone(), number(self.places - 1)]);
@@ -82,7 +79,7 @@ impl System {
         let moves = match choices.below(8) {
             0..=2 => Expr::assign(PLACE, Op::If.of([is_last, number(0), following])),
             3 => Expr::assign(PLACE, Op::If.of([is_last, place, following])),
-            4 => Expr::assign(PLACE, names.first().map_or_else(|| self.place(choices), |own| Expr::name(own.clone()))),
+            4 => Expr::assign(PLACE, names.first().cloned().map_or_else(|| self.place(choices), Expr::name)),
             5 => Op::In.of([Op::Prime.of([place]), Op::Enumerate.of([0, 1].map(|_| self.place(choices)))]),
             _ => Op::Unchanged.of([place]),
         };
@@ -100,7 +97,7 @@ impl System {
         if has_parameter { Def::typed(name, &params, &Type::Bool, body) } else { Def::new(name, body) }
     }
 
-    /// A formula of an action, under a quantifier if the action has a parameter.
+    /// Applies `formula` to a call of an action. If the action has a parameter, `binder` binds it around the result.
     pub(super) fn about(&self, index: usize, binder: Binder, formula: impl FnOnce(Expr) -> Expr) -> Expr {
         match self.actions[index].clone() {
             (name, true) => {
@@ -110,7 +107,7 @@ impl System {
         }
     }
 
-    /// One action, or `Next`.
+    /// A call of one of the actions, or `Next`.
     pub(super) fn some_action(&self, choices: &mut Choices<'_>) -> Expr {
         match choices.below(self.actions.len() + 1).checked_sub(1) {
             Some(index) => self.about(index, Binder::Exists, |action| action),
@@ -122,7 +119,7 @@ impl System {
         Expr::name(*choices.pick(&[VARIABLES, VARIABLES, VARIABLES, PLACE, FLAG]))
     }
 
-    /// The conjuncts that follow `Init /\ [][Next]_vars`.
+    /// The fairness conjuncts that follow `Init /\ [][Next]_vars`.
     pub(super) fn fairness(&self, choices: &mut Choices<'_>) -> Vec<Expr> {
         let mut conjuncts = Vec::new();
         for index in 0..self.actions.len() {

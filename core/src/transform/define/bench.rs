@@ -25,7 +25,7 @@ impl Bench {
     /// A bench for states that start with the values of these variables.
     pub(crate) fn new(variables: &[Known]) -> Bench {
         let declared =
-            variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.own.clone())));
+            variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
         let units = declared.chain([Unit::Def(Def::new(TERM, Expr::bool(true)))]).collect();
         Bench { spec: Spec { modules: vec![Module::new(ROOT_MODULE, units)], config: Config::default() } }
     }

@@ -1,4 +1,4 @@
-//! Tests which rows of the operator table the techniques put to work.
+//! Tests that the techniques generate every row of the operator table, and obey weights and ignored categories.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,11 +6,11 @@ use itertools::Itertools;
 use tlafuzz_interpreter::{Model, Prediction, Value};
 use tlafuzz_tla::syntax::{Category, Expr, Op};
 
+use super::Technique;
 use crate::case::Case;
 use crate::settings::{CaseKind, Settings};
-use crate::technique::Technique;
 
-/// What has no value that a prediction could name, and what no checker takes without a flag.
+/// The operators that have no predictable value, or that no checker takes without a flag.
 const WITHOUT_AN_ANSWER: [Op; 6] = [Op::TlcGet, Op::TlcSet, Op::JavaTime, Op::RandomElement, Op::Any, Op::Compose];
 
 fn cases(technique: Technique, settings: &Settings, count: u64) -> impl Iterator<Item = (Case, Prediction)> {
@@ -37,7 +37,7 @@ fn is_trivial(operand: &Expr, value: &Value) -> bool {
 /// The rows that met an operand other than a Boolean literal, 0, 1 or something empty.
 fn rows_at_work(case: &Case, prediction: &Prediction) -> Vec<Op> {
     let seen = Model::observe(&case.spec, prediction.states().map(|(state, _)| state).take(30), true, false);
-    let values = seen.into_iter().map(|own| (own.node, own.value)).into_group_map();
+    let values = seen.into_iter().map(|seen| (seen.node, seen.value)).into_group_map();
     let is_worthy =
         |operand: &Expr| values.get(&operand.id()).into_iter().flatten().any(|value| !is_trivial(operand, value));
     let mut rows = Vec::new();

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type};
 
-use super::term::Want;
-use super::{Known, Terms};
+use super::{Known, Terms, Want};
 
 /// What an action may do.
 #[derive(Clone, Copy)]
@@ -13,7 +12,7 @@ pub(crate) struct Manner {
     pub(crate) is_initial: bool,
     /// Whether it may have several outcomes.
     pub(crate) may_branch: bool,
-    /// Whether it may have none.
+    /// Whether it may have no outcome, and so be disabled.
     pub(crate) may_block: bool,
     /// Whether it stands under `ENABLED`, where a test may come before the assignments that it needs.
     pub(crate) is_enabled: bool,
@@ -21,6 +20,7 @@ pub(crate) struct Manner {
     pub(crate) depth: usize,
 }
 
+/// The outermost structure of an action.
 #[derive(Clone, Copy)]
 enum Form {
     Assignments,
@@ -39,10 +39,11 @@ enum Form {
 }
 
 impl Manner {
+    /// Any action: it may branch and block.
     pub(crate) const FREE: Manner =
         Manner { is_initial: false, may_branch: true, may_block: true, is_enabled: false, depth: 3 };
 
-    /// Exactly one outcome in every state.
+    /// An action with exactly one outcome in every state.
     pub(crate) const TOTAL: Manner = Manner { may_branch: false, may_block: false, depth: 2, ..Manner::FREE };
 
     /// How the new value of a variable is written.
@@ -52,6 +53,7 @@ impl Manner {
 }
 
 impl Terms<'_> {
+    /// An action, or an initial predicate, that gives each of `targets` a value.
     pub(crate) fn action(&mut self, targets: &[Known], manner: Manner) -> Expr {
         let inner = Manner { depth: manner.depth.saturating_sub(1), ..manner };
         let after = |done: &[Known]| done.iter().map(|variable| manner.new_value(variable)).collect_vec();
@@ -63,8 +65,8 @@ impl Terms<'_> {
                 if self.choices.chance(1, 2) {
                     std::mem::swap(&mut first, &mut rest);
                 }
-                Op::And
-                    .of([self.action(&first, inner), self.also_knowing(after(&first), |own| own.action(&rest, inner))])
+                let opening = self.action(&first, inner);
+                Op::And.of([opening, self.also_knowing(after(&first), |terms| terms.action(&rest, inner))])
             }
             Form::TestFirst => Op::And.of([self.test(), self.action(targets, inner)]),
             Form::TestLast => {
@@ -88,9 +90,8 @@ impl Terms<'_> {
             }
             Form::Implications => {
                 let test = self.test();
-                Op::And
-                    .of([test.clone(), Op::Not.of([test])]
-                        .map(|test| Op::Implies.of([test, self.action(targets, inner)])))
+                let cases = [test.clone(), Op::Not.of([test])];
+                Op::And.of(cases.map(|case| Op::Implies.of([case, self.action(targets, inner)])))
             }
             Form::Kept => {
                 Op::And.of([Op::Unchanged.of([self.state_function(targets.to_vec())]), self.action(targets, inner)])
@@ -131,7 +132,7 @@ impl Terms<'_> {
     fn quantified(&mut self, binder: Binder, targets: &[Known], of_set: Manner, inner: Manner) -> Expr {
         // An interval up to a variable is the plainest set that is empty in some states only.
         let is_count = of_set.may_block && self.choices.chance(1, 2);
-        let (element, mut names) = (if is_count { Type::Int } else { self.parameter(&targets[0].own).1 }, Vec::new());
+        let (element, mut names) = (if is_count { Type::Int } else { self.parameter(&targets[0].ty).1 }, Vec::new());
         let set = self.options(&element, false, of_set);
         let bound = self.bound(set, &element, &mut names);
         Kind::Bind(binder, vec![bound], self.within(&names, |terms| terms.action(targets, inner)).into()).into()
@@ -140,75 +141,73 @@ impl Terms<'_> {
     /// Changes one variable or more, and keeps the rest.
     fn assignments(&mut self, targets: &[Known], manner: Manner) -> Expr {
         let first = self.choices.below(targets.len());
-        let is_assigned = |index| manner.is_initial || index == first || self.choices.chance(1, 4);
-        let is_assigned = (0..targets.len()).map(is_assigned).collect_vec();
-        let chosen =
-            |wanted| targets.iter().zip(&is_assigned).filter(move |own| *own.1 == wanted).map(|own| own.0.clone());
-        let (mut conjuncts, mut done) = (Vec::new(), Vec::new());
-        for variable in chosen(true) {
-            conjuncts.push(self.also_knowing(done.clone(), |terms| terms.assignment(&variable, manner)));
-            done.extend((manner.is_initial || self.swarm.has(Category::Actions)).then(|| manner.new_value(&variable)));
+        let (mut assigned, mut kept) = (Vec::new(), Vec::new());
+        for (index, variable) in targets.iter().enumerate() {
+            let is_assigned = manner.is_initial || index == first || self.choices.chance(1, 4);
+            if is_assigned { assigned.push(variable) } else { kept.push(variable.clone()) }
         }
-        let kept = chosen(false).collect_vec();
+        let (mut conjuncts, mut done) = (Vec::new(), Vec::new());
+        for variable in assigned {
+            conjuncts.push(self.also_knowing(done.clone(), |terms| terms.assignment(variable, manner)));
+            done.extend((manner.is_initial || self.swarm.has(Category::Actions)).then(|| manner.new_value(variable)));
+        }
         conjuncts.extend((!kept.is_empty()).then(|| self.unchanged(&kept, manner)));
         Expr::junction(Op::And, conjuncts)
     }
 
     fn assignment(&mut self, variable: &Known, manner: Manner) -> Expr {
         let new = manner.new_value(variable).term;
-        let odds = if manner.is_initial {
-            8
-        } else if manner.may_branch {
-            4
-        } else {
-            1
+        let odds = match manner {
+            Manner { is_initial: true, .. } => 8,
+            Manner { may_branch: true, .. } => 4,
+            _ => 1,
         };
+        let shallow = Want { ty: &variable.ty, depth: 1, is_anchored: true };
         match self.choices.chance(odds, 16) {
-            // Older checkers refuse this form, so it is rare.
+            // Older checkers refuse `x' \subseteq S` as an assignment, so it is rare.
             true if manner.may_branch
-                && matches!(variable.own, Type::Set(_))
+                && matches!(variable.ty, Type::Set(_))
                 && !self.swarm.is_portable()
-                && self.swarm.weight(Op::SubsetEq) > 0
+                && self.swarm.allows(Op::SubsetEq)
                 && self.choices.chance(1, 32) =>
             {
-                Op::SubsetEq.of([new, self.term(Want { of: &variable.own, depth: 1, is_anchored: true })])
+                Op::SubsetEq.of([new, self.term(shallow)])
             }
-            true => Op::In.of([new, self.options(&variable.own, true, manner)]),
-            false if manner.is_initial => {
-                Op::Eq.of([new, self.term(Want { of: &variable.own, depth: 1, is_anchored: true })])
-            }
+            true => Op::In.of([new, self.options(&variable.ty, true, manner)]),
+            false if manner.is_initial => Op::Eq.of([new, self.term(shallow)]),
             false => Op::Eq.of([new, self.update(variable)]),
         }
     }
 
-    /// A set to pick from.
+    /// A set to pick a value from. It may be empty only if `manner` may block, and have several elements only if it
+    /// may branch or block.
     pub(crate) fn options(&mut self, element: &Type, is_anchored: bool, manner: Manner) -> Expr {
-        let want = Want { of: &Type::set(element.clone()), depth: self.swarm.depth.min(2), is_anchored };
+        let want = Want { ty: &Type::set(element.clone()), depth: self.swarm.depth.min(2), is_anchored };
         let count = if manner.may_branch { self.choices.within(1..=3) } else { 1 };
         match element {
             _ if !manner.may_block || self.choices.chance(1, 4) => {
                 Op::Enumerate.of((0..count).map(|index| self.term(want.part(element, is_anchored || index > 0))))
             }
-            Type::Int if self.swarm.weight(Op::Range) > 0 && self.choices.chance(3, 4) => {
+            Type::Int if self.swarm.allows(Op::Range) && self.choices.chance(3, 4) => {
                 Op::Range.of([Expr::int(self.choices.below(2) as i64), self.leaf(want.part(element, true))])
             }
-            Type::Function(..) if self.swarm.weight(Op::FunctionSet) > 0 && self.choices.chance(1, 2) => {
+            Type::Function(..) if self.swarm.allows(Op::FunctionSet) && self.choices.chance(1, 2) => {
                 self.by_signature(Op::FunctionSet, want)
             }
             _ => self.term(want),
         }
     }
 
-    /// Of the variables themselves, or of a name for them.
+    /// `UNCHANGED` applied to the variables themselves, or to a definition of their tuple.
     fn unchanged(&mut self, kept: &[Known], manner: Manner) -> Expr {
         if self.may_define_elsewhere() && kept.iter().all(|known| known.is_global) && self.choices.chance(1, 4) {
-            let own = Type::Tuple(kept.iter().map(|known| known.own.clone()).collect());
+            let ty = Type::Tuple(kept.iter().map(|known| known.ty.clone()).collect());
             let tuple = |inside: &[Known]| Op::Tuple.of(inside.iter().map(|known| known.term.clone()));
-            // TLC refuses such a name in an instance, and a graph has so many actions that most would have one.
+            // TLC refuses `UNCHANGED I!Op`. It is kept out of graphs, most of which would have it in some action.
             let is_in_instance = manner.may_block && self.swarm.has(Category::Instances) && self.choices.chance(1, 4);
             return Op::Unchanged.of([match is_in_instance {
-                true => self.in_instance(&own, kept, |_, inside| tuple(inside)),
-                false => self.named(&own, tuple(kept)),
+                true => self.in_instance(&ty, kept, |_, inside| tuple(inside)),
+                false => self.named(&ty, tuple(kept)),
             }]);
         }
         Op::Unchanged.of([together(kept)])

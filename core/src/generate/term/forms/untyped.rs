@@ -1,21 +1,21 @@
-//! One value in two roles. In TLA+ a sequence, a tuple and a record are functions, and a string is a sequence.
+//! Terms that no type checker accepts. In TLA+ sequences, tuples and records are functions, and a string is a sequence.
 
-use tlafuzz_tla::syntax::{Binder, Category, Expr, Op, Type};
+use tlafuzz_tla::syntax::{Category, Expr, Op, Type};
 
-use crate::generate::term::Want;
-use crate::generate::{Terms, cast};
+use super::{Terms, Want};
+use crate::generate::cast;
 
 impl Terms<'_> {
     /// Now and then, a term of another type whose value serves as one of the wanted type.
     pub(in crate::generate) fn in_another_role(&mut self, want: Want<'_>) -> Option<Expr> {
-        let odds = if matches!(want.of, Type::Int) { 40 } else { 4 };
+        let odds = if matches!(want.ty, Type::Int) { 40 } else { 4 };
         (self.swarm.has(Category::Untyped) && self.choices.chance(1, odds)).then_some(())?;
         if let Some(term) = self.with_model_value(want) {
             return Some(term);
         }
-        let parts = want.of.parts();
+        let parts = want.ty.parts();
         let is_uniform = parts.windows(2).all(|pair| pair[0] == pair[1]);
-        let term = match want.of {
+        let term = match want.ty {
             Type::Seq(item) => {
                 // Most integers would give no items, or too many.
                 let length = match self.choices.chance(1, 6) {
@@ -28,10 +28,8 @@ impl Terms<'_> {
                 self.function_on_interval(Expr::int(items.len() as i64), parts[0], want)
             }
             Type::Record(row) if is_uniform => {
-                let (name, fields) =
-                    (self.fresh("x"), row.entries.iter().map(|(field, _)| Expr::string(field.clone())));
-                let body = self.within(&[(name.clone(), Type::Str)], |terms| terms.term(want.part(parts[0], false)));
-                Expr::bind(Binder::Function, name, Op::Enumerate.of(fields), body)
+                let fields = row.entries.iter().map(|(field, _)| Expr::string(field.clone()));
+                self.function_on(Op::Enumerate.of(fields), Type::Str, want.part(parts[0], false))
             }
             Type::Function(..) if *parts[0] == Type::Int => self.term(want.part(&Type::seq(parts[1].clone()), false)),
             Type::Function(..) if *parts[0] == Type::Str => {
@@ -45,40 +43,41 @@ impl Terms<'_> {
                     slice.of([self.characters(want), from, to])
                 }
             },
-            Type::Int if self.swarm.weight(Op::Len) > 0 => return Some(Op::Len.of([self.characters(want)])),
+            Type::Int if self.swarm.allows(Op::Len) => return Some(Op::Len.of([self.characters(want)])),
             _ => return None,
         };
-        Some(cast(self.fresh("t"), want.of, term))
+        Some(cast(self.fresh("t"), want.ty, term))
     }
 
-    /// A model value differs from every other value, so specifications put one among values of any type.
+    /// Now and then, a model value in place of a value of any type, or compared with one. It differs from all others.
     fn with_model_value(&mut self, want: Want<'_>) -> Option<Expr> {
         let model = self.scope.iter().find(|known| known.is_model)?.term.clone();
         self.choices.chance(1, 4).then_some(())?;
-        let own = if *want.of == Type::Bool { self.swarm.draw_type(&mut self.choices, 1) } else { want.of.clone() };
-        // TLC refuses to ask whether one is in a `SUBSET S`, and that would lose the whole case.
-        let (model, is_set) = (cast(self.fresh("t"), &own, model), matches!(own, Type::Set(_)));
-        if *want.of != Type::Bool {
+        let ty = if *want.ty == Type::Bool { self.swarm.draw_type(&mut self.choices, 1) } else { want.ty.clone() };
+        // TLC refuses to ask whether a model value is in a `SUBSET S`, and that would lose the whole case.
+        let (model, is_set) = (cast(self.fresh("t"), &ty, model), matches!(ty, Type::Set(_)));
+        if *want.ty != Type::Bool {
             return (!is_set).then_some(model);
         } else if !is_set && self.pick_row(&[Op::In, Op::Eq]) == Some(Op::In) {
-            return Some(Op::In.of([model, self.described(&own, want)]));
+            return Some(Op::In.of([model, self.lazy_set(&ty, want)]));
         }
-        let mut operands = [model, self.term(want.part(&own, true))];
+        let mut operands = [model, self.term(want.part(&ty, true))];
         operands.rotate_left(self.choices.below(2));
         Some(Op::Eq.of(operands))
     }
 
+    /// A string, cast to a sequence.
     fn characters(&mut self, want: Want<'_>) -> Expr {
         let text = self.term(want.part(&Type::Str, true));
         cast(self.fresh("t"), &Type::seq(Type::Int), text)
     }
 
-    /// Under a chain of `EXCEPT` and `@@`, which a checker may keep as a list of changes.
+    /// A function on `1..length` under a chain of `EXCEPT` and `@@`, which a checker may keep as a list of changes.
     fn function_on_interval(&mut self, length: Expr, item: &Type, want: Want<'_>) -> Expr {
-        let (own, mut function) = (Type::function(Type::Int, item.clone()), self.on_interval(length, item, want));
+        let (ty, mut function) = (Type::function(Type::Int, item.clone()), self.on_interval(length, item, want));
         for _ in 0..self.choices.below(3) {
             function = match self.pick_row(&[Op::Except, Op::Merge]) {
-                Some(Op::Except) => self.except_of(function, want.part(&own, true)),
+                Some(Op::Except) => self.except_of(function, want.part(&ty, true)),
                 Some(merge) => {
                     let index = Expr::int(self.choices.within(1..=2) as i64);
                     merge.of([Op::MapsTo.of([index, self.leaf(want.part(item, true))]), function])

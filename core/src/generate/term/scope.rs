@@ -8,7 +8,7 @@ use super::Terms;
 #[derive(Clone, PartialEq)]
 pub(crate) struct Known {
     pub(crate) term: Expr,
-    pub(crate) own: Type,
+    pub(crate) ty: Type,
     /// Whether a definition at the top of the module can see it.
     pub(super) is_global: bool,
     /// Whether it may hold a prime, and so cannot take another.
@@ -18,19 +18,19 @@ pub(crate) struct Known {
 }
 
 impl Known {
-    pub(crate) fn global(name: impl Into<Name>, own: Type) -> Known {
-        Known { term: Expr::name(name), own, is_global: true, is_action: false, is_model: false }
+    pub(crate) fn global(name: impl Into<Name>, ty: Type) -> Known {
+        Known { term: Expr::name(name), ty, is_global: true, is_action: false, is_model: false }
     }
 
-    pub(crate) fn local(term: Expr, own: Type) -> Known {
-        Known { term, own, is_global: false, is_action: false, is_model: false }
+    pub(crate) fn local(term: Expr, ty: Type) -> Known {
+        Known { term, ty, is_global: false, is_action: false, is_model: false }
     }
 
     pub(crate) fn holding_model_value(self) -> Known {
         Known { is_model: true, ..self }
     }
 
-    /// Of a variable or a constant.
+    /// The name of the variable or constant that this stands for.
     pub(crate) fn name(&self) -> Name {
         self.term.free_names().into_iter().next().cloned().unwrap_or_default()
     }
@@ -41,20 +41,21 @@ impl Known {
 }
 
 impl Terms<'_> {
-    /// TLA+ lets no name hide another, so each gets a number of its own.
+    /// A new name. TLA+ lets no name hide another, so each gets a different number.
     pub(crate) fn fresh(&mut self, stem: &str) -> Name {
         self.names_made += 1;
         smol_str::format_smolstr!("{stem}{}", self.names_made)
     }
 
-    /// With some names bound. Whatever is in scope may have gone into their values.
+    /// Runs `make` with `names` bound.
     pub(crate) fn within<T>(&mut self, names: &[(Name, Type)], make: impl FnOnce(&mut Self) -> T) -> T {
-        let bound = names.iter().map(|(name, own)| self.derived(Expr::name(name.clone()), own)).collect::<Vec<_>>();
+        let bound = names.iter().map(|(name, ty)| self.derived(Expr::name(name.clone()), ty)).collect::<Vec<_>>();
         self.also_knowing(bound, make)
     }
 
-    pub(super) fn derived(&self, term: Expr, own: &Type) -> Known {
-        Known { is_action: self.scope.iter().any(|known| known.is_action), ..Known::local(term, own.clone()) }
+    /// A local whose value may come from anything in scope, and so may hold a prime if anything in scope does.
+    pub(super) fn derived(&self, term: Expr, ty: &Type) -> Known {
+        Known { is_action: self.scope.iter().any(|known| known.is_action), ..Known::local(term, ty.clone()) }
     }
 
     pub(crate) fn also_knowing<T>(&mut self, more: Vec<Known>, make: impl FnOnce(&mut Self) -> T) -> T {
@@ -68,7 +69,7 @@ impl Terms<'_> {
         made
     }
 
-    /// Last in scope is what a leaf prefers.
+    /// Runs `make` with `preferred` moved to the end of the scope, where a leaf picks it most often.
     pub(super) fn preferring<T>(&mut self, preferred: &Known, make: impl FnOnce(&mut Self) -> T) -> T {
         let (last, others): (Vec<_>, _) = self.scope.iter().cloned().partition(|known| known == preferred);
         self.only_knowing([others, last].concat(), make)
@@ -86,14 +87,10 @@ impl Terms<'_> {
         self.scope.iter().filter_map(unprimed).collect()
     }
 
-    /// A state function of these variables and no others.
+    /// Runs `make` with only `variables` in scope, and without `ENABLED`.
     pub(super) fn only_reading<T>(&mut self, variables: Vec<Known>, make: impl FnOnce(&mut Self) -> T) -> T {
-        self.with_variables(Vec::new(), |terms| terms.only_knowing(variables, make))
-    }
-
-    pub(super) fn with_variables<T>(&mut self, variables: Vec<Known>, make: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.variables, variables);
-        let made = make(self);
+        let outer = std::mem::take(&mut self.variables);
+        let made = self.only_knowing(variables, make);
         self.variables = outer;
         made
     }

@@ -1,39 +1,48 @@
 //! Builds a term of a wanted type from the rows of the operator table that give that type.
 
+mod action;
+mod forms;
+mod indirect;
+mod literal;
+mod scope;
+
+pub(crate) use action::Manner;
+pub(crate) use indirect::Definitions;
+pub(crate) use scope::Known;
 use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Type};
 
-use super::{Choices, Definitions, Known, Swarm};
+use super::{Choices, Swarm};
 
 /// What a row's type variables stand for.
 type Instantiation = [Option<Type>; 2];
 
-/// Makes the terms of one definition.
+/// Generates the terms and actions of one definition from one section of the input.
 pub(crate) struct Terms<'g> {
     pub(crate) choices: Choices<'g>,
-    pub(super) swarm: &'g Swarm,
+    swarm: &'g Swarm,
     /// The variables, then the bound names, innermost last.
-    pub(super) scope: Vec<Known>,
-    /// Those that an action under `ENABLED` may assign. None where there is no whole state.
-    pub(super) variables: Vec<Known>,
-    /// What the terms need at the top of the module, if they may put anything there.
-    pub(super) top: Option<Definitions>,
-    pub(super) names_made: usize,
+    scope: Vec<Known>,
+    /// The variables that an action under `ENABLED` may assign. Empty where `ENABLED` may not be used.
+    variables: Vec<Known>,
+    /// The top-level definitions made so far, or `None` if the terms may not make any.
+    top: Option<Definitions>,
+    names_made: usize,
 }
 
 /// What is asked of a term.
 #[derive(Clone, Copy)]
 pub(super) struct Want<'t> {
-    pub(super) of: &'t Type,
+    ty: &'t Type,
     /// How many more levels of operators there may be.
-    pub(super) depth: usize,
+    depth: usize,
     /// Whether the context fixes the type, so that `{}` and `<<1, 2>>` need no annotation.
-    pub(super) is_anchored: bool,
+    is_anchored: bool,
 }
 
-impl<'t> Want<'t> {
-    /// What is asked of an operand.
-    pub(super) fn part<'p>(self, of: &'p Type, is_anchored: bool) -> Want<'p> {
-        Want { of, depth: self.depth.saturating_sub(1), is_anchored }
+impl Want<'_> {
+    /// What is asked of an operand, which has one level less to spend.
+    fn part<'p>(self, ty: &'p Type, is_anchored: bool) -> Want<'p> {
+        Want { ty, depth: self.depth.saturating_sub(1), is_anchored }
     }
 }
 
@@ -43,36 +52,36 @@ impl<'g> Terms<'g> {
         Terms { choices, swarm, scope, variables: Vec::new(), top: None, names_made: 0 }
     }
 
-    /// For terms that are evaluated in a state of these variables.
+    /// Says that the terms are evaluated in a state of these variables, which allows `ENABLED`.
     pub(crate) fn in_state(self, variables: &[Known]) -> Terms<'g> {
         Terms { variables: variables.to_vec(), ..self }
     }
 
     /// A term whose top is an operator, for a place that fixes its type.
-    pub(crate) fn expression(&mut self, of: &Type, depth: usize) -> Expr {
-        self.operation(Want { of, depth, is_anchored: true })
+    pub(crate) fn expression(&mut self, ty: &Type, depth: usize) -> Expr {
+        self.operation(Want { ty, depth, is_anchored: true })
     }
 
-    /// Any term, that shows its type wherever it is put.
-    pub(crate) fn argument(&mut self, of: &Type, depth: usize) -> Expr {
-        self.term(Want { of, depth, is_anchored: false })
+    /// A term whose type can be inferred without any context.
+    pub(crate) fn argument(&mut self, ty: &Type, depth: usize) -> Expr {
+        self.term(Want { ty, depth, is_anchored: false })
     }
 
     /// A new value for a variable. Its outermost operator usually takes the old value.
-    pub(super) fn update(&mut self, variable: &Known) -> Expr {
-        self.preferring(variable, |terms| terms.expression(&variable.own, terms.swarm.depth))
+    fn update(&mut self, variable: &Known) -> Expr {
+        self.preferring(variable, |terms| terms.expression(&variable.ty, terms.swarm.depth))
     }
 
-    pub(super) fn term(&mut self, want: Want<'_>) -> Expr {
+    fn term(&mut self, want: Want<'_>) -> Expr {
         if want.depth > 0 && self.choices.chance(1, 2) { self.operation(want) } else { self.leaf(want) }
     }
 
-    pub(super) fn operation(&mut self, want: Want<'_>) -> Expr {
+    fn operation(&mut self, want: Want<'_>) -> Expr {
         if let Some(untyped) = self.in_another_role(want) {
             return untyped;
         }
         let rows: Vec<(Op, usize)> =
-            Op::ALL.iter().map(|op| (*op, self.weight(*op, want.of))).filter(|row| row.1 > 0).collect();
+            Op::ALL.iter().map(|op| (*op, self.weight(*op, want.ty))).filter(|row| row.1 > 0).collect();
         // The first option is what an empty section gives, so it should change a value.
         let first = rows.iter().position(|(op, _)| !matches!(op.signature().result, Type::Variable(_))).unwrap_or(0);
         match self.choices.weighted(&[&rows[first..], &rows[..first]].concat()) {
@@ -81,7 +90,8 @@ impl<'g> Terms<'g> {
         }
     }
 
-    pub(super) fn weight(&self, op: Op, wanted: &Type) -> usize {
+    /// The weight of a row of the operator table, or zero if the row cannot give the wanted type here.
+    fn weight(&self, op: Op, wanted: &Type) -> usize {
         let weight = self.swarm.weight(op);
         let fits = weight > 0
             && match op {
@@ -94,7 +104,7 @@ impl<'g> Terms<'g> {
                 Op::FunctionSet if self.swarm.is_portable() => false,
                 Op::Enabled if self.variables.is_empty() => false,
                 Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter if self.assigned().is_empty() => false,
-                // They are only ever tested for membership.
+                // Infinite sets are generated only where they need not be enumerated.
                 _ if op.category() == Category::Infinite => false,
                 _ => matches(&op.signature().result, wanted, &mut Instantiation::default()),
             };
@@ -102,35 +112,36 @@ impl<'g> Terms<'g> {
     }
 
     /// A name in scope or a part of one, and otherwise a literal.
-    pub(super) fn leaf(&mut self, want: Want<'_>) -> Expr {
+    fn leaf(&mut self, want: Want<'_>) -> Expr {
         let mut reads = Vec::new();
         for known in self.scope.iter().rev() {
-            projections(&|| known.term.clone(), &known.own, want.of, &mut reads);
+            projections(&|| known.term.clone(), &known.ty, want.ty, &mut reads);
         }
         if reads.is_empty() || self.choices.chance(1, 3) {
-            return self.literal(want.of, want.is_anchored);
+            return self.literal(want.ty, want.is_anchored);
         }
         let (count, byte) = (reads.len(), self.choices.below(2 * reads.len()));
         reads.swap_remove(byte.saturating_sub(count))
     }
 
-    pub(super) fn by_signature(&mut self, op: Op, want: Want<'_>) -> Expr {
-        let types = self.operand_types(op, want.of);
+    /// Applies an operator to operands of the types that its signature gives.
+    fn by_signature(&mut self, op: Op, want: Want<'_>) -> Expr {
+        let types = self.operand_types(op, want.ty);
         let signature = op.signature();
         let mut fixed = if want.is_anchored { signature.result.variables() } else { Vec::new() };
         let (mut operands, start): (Vec<Expr>, _) = (Vec::new(), self.choices);
-        for (pattern, own) in signature.operands.iter().zip(&types) {
+        for (pattern, ty) in signature.operands.iter().zip(&types) {
             let is_anchored = pattern.variables().iter().all(|variable| fixed.contains(variable));
-            let want = want.part(own, is_anchored);
+            let want = want.part(ty, is_anchored);
             let mut operand = match &operands[..] {
-                [first] if types[0] == *own && first.row().is_some() && self.choices.chance(1, 3) => {
-                    self.variant(start, want)
+                [first] if types[0] == *ty && first.row().is_some() && self.choices.chance(1, 3) => {
+                    self.near_copy(start, want)
                 }
                 _ => self.term(want),
             };
             if operands.last() == Some(&operand) && !self.choices.chance(1, 4) {
                 // `x - x` and `S \cup S` are worth a test, but not half of all tests.
-                operand = self.literal(own, is_anchored);
+                operand = self.literal(ty, is_anchored);
             }
             operands.push(operand);
             fixed.extend(pattern.variables());
@@ -138,17 +149,17 @@ impl<'g> Terms<'g> {
         op.of(operands)
     }
 
-    /// Nearly the term that was made from `start`. Two values of one form, compared or joined, take paths of their own.
-    pub(super) fn variant(&mut self, start: Choices<'g>, want: Want<'_>) -> Expr {
+    /// Remakes the term from `start` with one decision changed. Checkers have special code for two values of one form.
+    fn near_copy(&mut self, start: Choices<'g>, want: Want<'_>) -> Expr {
         let again = self.choices.retrace(start);
         let later = std::mem::replace(&mut self.choices, again);
-        let variant = self.term(want);
+        let copy = self.term(want);
         self.choices = later;
-        variant
+        copy
     }
 
-    /// The operand types of a row that gives `result`. Free ones are mostly those of something in scope.
-    pub(super) fn operand_types(&mut self, op: Op, result: &Type) -> Vec<Type> {
+    /// The operand types of a row that gives `result`. Free type variables mostly get a type that is in scope.
+    fn operand_types(&mut self, op: Op, result: &Type) -> Vec<Type> {
         let signature = op.signature();
         let mut chosen = Instantiation::default();
         matches(&signature.result, result, &mut chosen);
@@ -166,9 +177,9 @@ impl<'g> Terms<'g> {
         signature.operands.iter().map(fill).collect()
     }
 
-    /// The type of a name in scope or of a part of one, three times in four if any passes the test.
-    pub(super) fn known_type(&mut self, test: impl Fn(&Type) -> bool) -> Option<Type> {
-        let mut types: Vec<&Type> = self.scope.iter().rev().map(|known| &known.own).collect();
+    /// A type that passes `test`, of a name in scope or a part of one. One time in four it gives `None` anyway.
+    fn known_type(&mut self, test: impl Fn(&Type) -> bool) -> Option<Type> {
+        let mut types: Vec<&Type> = self.scope.iter().rev().map(|known| &known.ty).collect();
         let mut next = 0;
         while let Some(&whole) = types.get(next) {
             types.extend(whole.parts());
@@ -187,6 +198,7 @@ impl<'g> Terms<'g> {
     }
 }
 
+/// Whether `actual` is an instance of `pattern`. Records in `chosen` what the type variables stand for.
 fn matches(pattern: &Type, actual: &Type, chosen: &mut Instantiation) -> bool {
     match (pattern, actual) {
         (Type::Variable(variable), _) => chosen[*variable as usize].get_or_insert_with(|| actual.clone()) == actual,
@@ -199,10 +211,10 @@ fn matches(pattern: &Type, actual: &Type, chosen: &mut Instantiation) -> bool {
     }
 }
 
-/// The ways to get the wanted type out of a term by fields and tuple positions, which cannot fail.
-fn projections(whole: &dyn Fn() -> Expr, own: &Type, wanted: &Type, found: &mut Vec<Expr>) {
-    match own {
-        _ if own == wanted => found.push(whole()),
+/// Collects the parts of `whole` that have the wanted type, using only fields and tuple positions, which cannot fail.
+fn projections(whole: &dyn Fn() -> Expr, ty: &Type, wanted: &Type, found: &mut Vec<Expr>) {
+    match ty {
+        _ if ty == wanted => found.push(whole()),
         Type::Record(row) => {
             for (name, field) in row.entries.iter() {
                 projections(&|| Kind::Field(Box::new(whole()), name.clone()).into(), field, wanted, found);

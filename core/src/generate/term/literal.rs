@@ -4,7 +4,7 @@ use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type, annotated};
 
 use super::Terms;
 
-/// Mostly small, so that indices hit and sets overlap.
+/// The usual integers. Most are small, so that indices hit and sets overlap.
 const INTEGERS: [i64; 16] = [1, 0, 2, 3, -1, 1, 2, 4, 5, -2, 3, 7, 0, -3, 10, 100];
 
 /// The ends of 32 bits, and the numbers whose sum or product just fits.
@@ -12,11 +12,14 @@ const BOUNDARIES: [i64; 12] =
     [MAX, MAX - 1, -MAX, -MAX - 1, 1 << 30, -(1 << 30), (1 << 30) - 1, 46_340, -46_340, 65_536, 32_768, 31];
 const MAX: i64 = i32::MAX as i64;
 
-/// With two that are names of fields, and two that cannot be.
+/// The strings. The first two are also names of record fields, and the last two are not identifiers.
 const STRINGS: [&str; 6] = ["a", "b", "ok", "zz", "", "a b"];
 
+/// The numbers of elements of a set or sequence that is written out.
+const LENGTHS: [usize; 5] = [1, 2, 0, 2, 3];
+
 impl Terms<'_> {
-    /// `is_anchored`: the context fixes the type, so the term needs no annotation.
+    /// A constant of the wanted type. If `is_anchored`, the context fixes the type, so the term needs no annotation.
     pub(crate) fn literal(&mut self, wanted: &Type, is_anchored: bool) -> Expr {
         match wanted {
             Type::Bool => Expr::bool(self.choices.chance(1, 2)),
@@ -38,7 +41,7 @@ impl Terms<'_> {
 
     /// An interval of at most three numbers, or an empty one.
     ///
-    /// It stops short of the last integer, on which a checker may hang. Intervals of any two terms get there often enough.
+    /// It stops short of the greatest integer, on which a checker may hang. Other intervals get there often enough.
     pub(super) fn short_interval(&mut self) -> Expr {
         let low = self.number().max(-MAX);
         Op::Range.of([low, (low + self.choices.pick(&[1, 2, 0, -1, 2, -3])).clamp(-MAX, MAX - 1)].map(Expr::int))
@@ -52,10 +55,10 @@ impl Terms<'_> {
         mut part: impl FnMut(&mut Self, &Type, bool) -> Expr,
     ) -> Expr {
         match wanted {
-            Type::Record(row) => Kind::Record(
-                row.entries.iter().map(|(name, field)| (name.clone(), part(self, field, is_anchored))).collect(),
-            )
-            .into(),
+            Type::Record(row) => {
+                let fields = row.entries.iter().map(|(name, field)| (name.clone(), part(self, field, is_anchored)));
+                Kind::Record(fields.collect()).into()
+            }
             Type::Variant(row) => {
                 let (tag, payload) = self.choices.pick(&row.entries);
                 // A symbolic checker pads the other tags with blanks, which a real payload must be told from.
@@ -63,33 +66,30 @@ impl Terms<'_> {
                 let payload = blank.unwrap_or_else(|| part(self, payload, true));
                 self.anchor(Op::Variant.of([Expr::string(tag.clone()), payload]), wanted, is_anchored)
             }
-            Type::Set(element) => match *self.choices.pick(&[1, 2, 0, 2, 3]) {
+            Type::Set(element) => match *self.choices.pick(&LENGTHS) {
                 0 => self.anchor(Op::Enumerate.of([]), wanted, is_anchored),
                 count => Op::Enumerate.of((0..count).map(|index| part(self, element, is_anchored || index > 0))),
             },
             Type::Seq(element) => {
-                let items =
-                    (0..*self.choices.pick(&[1, 2, 0, 2, 3])).map(|_| part(self, element, true)).collect::<Vec<_>>();
-                self.anchor(Op::Tuple.of(items), wanted, is_anchored)
+                let sequence = Op::Tuple.of((0..*self.choices.pick(&LENGTHS)).map(|_| part(self, element, true)));
+                self.anchor(sequence, wanted, is_anchored)
             }
             _ => {
                 let types = wanted.parts();
                 let could_be_sequence = types.windows(2).all(|pair| pair[0] == pair[1]);
-                let items = types
-                    .into_iter()
-                    .map(|item| part(self, item, is_anchored || could_be_sequence))
-                    .collect::<Vec<_>>();
-                self.anchor(Op::Tuple.of(items), wanted, is_anchored || !could_be_sequence)
+                let tuple = Op::Tuple.of(types.iter().map(|item| part(self, item, is_anchored || could_be_sequence)));
+                self.anchor(tuple, wanted, is_anchored || !could_be_sequence)
             }
         }
     }
 
-    pub(super) fn anchor(&mut self, term: Expr, own: &Type, is_anchored: bool) -> Expr {
-        if is_anchored { term } else { annotated(self.fresh("t"), own, term) }
+    /// Annotates a term with its type, unless the context fixes that.
+    pub(super) fn anchor(&mut self, term: Expr, ty: &Type, is_anchored: bool) -> Expr {
+        if is_anchored { term } else { annotated(self.fresh("t"), ty, term) }
     }
 }
 
-/// The least integer of 32 bits is no literal, since its magnitude does not fit.
+/// The term for an integer. The least 32-bit integer is written as a difference, since its magnitude does not fit.
 fn integer(value: i64) -> Expr {
     if value < -MAX { Op::Minus.of([Expr::int(-MAX), Expr::int(1)]) } else { Expr::int(value) }
 }
