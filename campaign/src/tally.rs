@@ -157,6 +157,7 @@ impl Tally {
             flaky: self.flaky - earlier.flaky,
             findings: self.findings - earlier.findings,
             already_there: self.already_there - earlier.already_there,
+            legal_differences: self.legal_differences - earlier.legal_differences,
             ..self.clone()
         }
     }

@@ -14,7 +14,8 @@ pub fn operator_pairs(case: &Case) -> Vec<u8> {
     let mut counts = vec![0_u8; OPERATOR_PAIRS];
     for root in case.spec.roots() {
         root.for_each(&mut |expr| {
-            for (outer, inner) in expr.children().into_iter().filter_map(|child| expr.row().zip(child.row())) {
+            for (outer, inner) in expr.children().into_iter().filter_map(|child| expr.operator().zip(child.operator()))
+            {
                 let count = &mut counts[outer as usize * Op::ALL.len() + inner as usize];
                 *count = count.saturating_add(1);
             }
@@ -37,7 +38,7 @@ impl OperatorCounts {
     /// Counts the operators of one more case.
     pub fn add(&mut self, case: &Case) {
         for root in case.spec.roots() {
-            root.for_each(&mut |expr| expr.row().into_iter().for_each(|op| self.0[op as usize] += 1));
+            root.for_each(&mut |expr| expr.operator().into_iter().for_each(|op| self.0[op as usize] += 1));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use tlafuzz_interpreter::{Need, Operator};
 use tlafuzz_tla::parse;
-use tlafuzz_tla::syntax::Expr;
+use tlafuzz_tla::syntax::{Expr, Op, Syntax, simplest};
 
 use crate::case::Case;
 
@@ -61,17 +61,25 @@ fn model(definitions: &str, config: &str) -> Case {
 /// Capabilities, each with a case that needs it and passes.
 pub fn all() -> Vec<(Need, Case)> {
     let operator = |text: &str| {
-        let op = parse::term(text).ok().as_ref().and_then(Expr::row).expect("a test reads the samples");
+        let op = parse::term(text).ok().as_ref().and_then(Expr::operator).expect("a test reads the samples");
         (Need::Operator(Operator(op)), model(&format!("Init == x = ({text})"), ""))
     };
     let named = MODELS.iter().filter_map(|(name, text, config)| Some((name.parse().ok()?, model(text, config))));
-    TERMS.trim().split([';', '\n']).map(operator).chain(named).collect()
+    let mut samples: Vec<_> = TERMS.trim().split([';', '\n']).map(operator).chain(named).collect();
+    // Any other operator that has a name is tried on the simplest operands of its types.
+    for op in Op::ALL.iter().filter(|op| matches!(op.syntax(), Syntax::Named(_))) {
+        if samples.iter().all(|(need, _)| *need != Need::Operator(Operator(*op))) {
+            let operands = op.signature().operands.iter().map(|ty| simplest(ty, "k"));
+            samples.extend(Some(operator(&op.of(operands).to_string())).filter(|(_, case)| case.predict().is_ok()));
+        }
+    }
+    samples
 }
 
 #[cfg(test)]
 mod tests {
     use tlafuzz_interpreter::{Budget, Prediction, Verdict};
-    use tlafuzz_tla::syntax::{Category, Op};
+    use tlafuzz_tla::syntax::Category;
 
     use super::*;
 

@@ -171,7 +171,7 @@ impl IrPrinter<'_> {
             Kind::Record(fields) | Kind::RecordSet(fields) => {
                 let values =
                     fields.iter().zip(self.all(expr.children())?).flat_map(|((field, _), value)| [text(field), value]);
-                operation(name_of(expr.row().unwrap_or(Op::Record))?, ty, values)
+                operation(name_of(expr.operator().unwrap_or(Op::Record))?, ty, values)
             }
             Kind::Field(record, field) => operation("FUN_APP", ty, [self.expr(record)?, text(field)]),
             Kind::Except(base, updates) => {
@@ -201,7 +201,8 @@ impl IrPrinter<'_> {
             };
             Ok([pattern, self.expr(set)?])
         };
-        let (operator, bounds) = (name_of(binder.row())?, bounds.iter().map(bound).collect::<Result<Vec<_>, _>>()?);
+        let (operator, bounds) =
+            (name_of(binder.operator())?, bounds.iter().map(bound).collect::<Result<Vec<_>, _>>()?);
         Ok(match binder {
             Binder::Map | Binder::Function => operation(operator, ty, [body].into_iter().chain(bounds.concat())),
             _ => bounds.into_iter().rfold(body, |body, bound| operation(operator, ty, bound.into_iter().chain([body]))),

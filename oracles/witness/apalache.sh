@@ -11,7 +11,7 @@ run() {
     Error) actual="counterexample after $(($(cat out/*/*/violation.tla | grep -c '^State[0-9]* ==') - 1)) steps" ;;
     *) actual="an error (exit status $status)" ;;
   esac
-  ! grep -q 'Please report an issue' words || actual="a crash (exit status $status)"
+  ! grep -q -e 'Please report an issue' -e 'Exception in thread' words || actual="a crash (exit status $status)"
 }
 
 errors() {

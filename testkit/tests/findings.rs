@@ -165,7 +165,7 @@ fn a_known_error_that_cuts_a_trace_short_is_blamed_even_in_a_pair_past_its_budge
     Technique::MT.adopt(&mut pair, 1, &Settings::default());
     assert!(pair.variant().is_some() && pair.predict().unwrap().distinct_states().is_none());
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
-    for case in [pair.alone(), pair] {
+    for case in [pair.without_variant(), pair] {
         let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;
         assert!(
             matches!(&outcome, Outcome::Known(known) if known.id() == "tlc-unchanged-through-instance"),

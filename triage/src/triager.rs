@@ -124,7 +124,7 @@ impl Triager {
         if let (Outcome::Disagree(wrong), Some(baseline)) = (&result.outcome, &mut self.reviewer.baseline) {
             let part = result.part.as_deref().map(|part| (part, part.predict()));
             let (case, expected) = part.as_ref().map_or((case, expected), |(part, expected)| (part, expected.as_ref()));
-            let hit = Hit::new(&case.alone(), expected, wrong.clone(), result.report.clone());
+            let hit = Hit::new(&case.without_variant(), expected, wrong.clone(), result.report.clone());
             result.is_regression = Some(baseline.is_regression(&mut self.reviewer.runner, &hit)?);
         }
         Ok(result)

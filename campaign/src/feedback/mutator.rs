@@ -109,7 +109,7 @@ fn by_term(
     let (input, donor) = (read(parent)?, donor.and_then(read));
     let donor = donor.as_ref().map(|donor| &donor.case);
     let (mut case, prediction, name) =
-        input.case.bred(input.expected.as_ref().ok(), donor, seed, campaign.settings())?;
+        input.case.random_mutant(input.expected.as_ref().ok(), donor, seed, campaign.settings())?;
     case.options_mut().retain(|key, _| key.starts_with("print."));
     Dice::of(&seed.to_le_bytes()).choose_options(&mut case, Ok(&prediction), &campaign.pace());
     let text = case.to_string().into_bytes();

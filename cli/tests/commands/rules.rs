@@ -14,7 +14,7 @@ fn a_users_rules_guard_the_graph_and_are_fixed_for_the_campaign() {
     let desk = with_rule("Shift(n) == n - 4321 + 4321 = n");
     desk.write("input", "");
     desk.run("print --corpus c input").is(0, &["4321"]);
-    desk.run(RUN).is(0, &["100.0% compared", "left out of the guards: Helper is no equation"]);
+    desk.run(RUN).is(0, &["5 inputs", "0 findings", "left out of the guards: Helper is no equation"]);
     desk.write("rules/Mine.tla", "---- MODULE Mine ----\nSame(x) == x = x\n====");
     desk.run(RUN).is(2, &["made with other rules"]);
 }

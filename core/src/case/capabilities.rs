@@ -36,10 +36,12 @@ impl Case {
                 }
                 Need::ImplicitTypes => !(self.is_typed || (self.is_generated && types::are_explicit(spec))),
                 Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
-                Need::VariableRange => {
-                    self.lists(&|set| set.row() == Some(Op::Range) && !set.children().into_iter().all(Expr::is_literal))
+                Need::VariableRange => self.lists(&|set| {
+                    set.operator() == Some(Op::Range) && !set.children().into_iter().all(Expr::is_literal)
+                }),
+                Need::LazySets => {
+                    self.lists(&|set| matches!(set.operator(), Some(Op::FunctionSet | Op::Nat | Op::Int)))
                 }
-                Need::LazySets => self.lists(&|set| matches!(set.row(), Some(Op::FunctionSet | Op::Nat | Op::Int))),
                 Need::GuardedArithmetic => has(&is_guarded_arithmetic),
                 Need::Recursion => has_unit(|unit| {
                     matches!(unit, Unit::Recursive(_)) || matches!(unit, Unit::Def(def) if def.is_function)
@@ -59,7 +61,7 @@ impl Case {
                     };
                     prediction.is_none() && !config.properties.is_empty() && self.model().map_or(true, read)
                 }
-                Need::Operator(Operator(op)) => has(&|expr| expr.row() == Some(op)),
+                Need::Operator(Operator(op)) => has(&|expr| expr.operator() == Some(op)),
                 // The rest show only in the prediction.
                 _ => false,
             }
@@ -82,11 +84,11 @@ impl Case {
 fn collect_listed<'e>(expr: &'e Expr, is_tested: bool, is_wanted: &dyn Fn(&Expr) -> bool, listed: &mut Vec<&'e Expr>) {
     listed.extend(Some(expr).filter(|set| !is_tested && is_wanted(set)));
     for (index, child) in expr.children().into_iter().enumerate() {
-        let is_infinite = matches!(child.row(), Some(Op::Nat | Op::Int));
-        let is_child_tested = match (expr.row(), index) {
+        let is_infinite = matches!(child.operator(), Some(Op::Nat | Op::Int));
+        let is_child_tested = match (expr.operator(), index) {
             (Some(Op::In | Op::NotIn), 1) => true,
             (Some(Op::SubsetEq | Op::Intersect | Op::SetMinus), 1) => is_infinite,
-            (Some(Op::Cardinality), _) => child.row() == Some(Op::Range),
+            (Some(Op::Cardinality), _) => child.operator() == Some(Op::Range),
             (Some(Op::Powerset | Op::RecordSet), _) | (Some(Op::FunctionSet), 1) => is_tested && is_infinite,
             _ => false,
         };

@@ -35,7 +35,7 @@ pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
 /// Whether a term compares different kinds. An operand is `None` if it was never computed in full, as a set that is
 /// only tested or a function that is only applied.
 fn compares_kinds(term: &Expr, operands: &[Option<&Value>]) -> bool {
-    let is_of_integers = |set: &Expr| matches!(set.row(), Some(Op::Range | Op::Nat | Op::Int));
+    let is_of_integers = |set: &Expr| matches!(set.operator(), Some(Op::Range | Op::Nat | Op::Int));
     match (&term.kind, operands) {
         (Kind::Op(Op::In | Op::NotIn, _), [Some(element), Some(Value::Set(members))]) => {
             sample(members).any(|member| clash(element, member))

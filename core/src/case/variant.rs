@@ -46,7 +46,7 @@ impl Case {
     }
 
     /// The case without its equivalent variant.
-    pub fn alone(&self) -> Case {
+    pub fn without_variant(&self) -> Case {
         Case { variant: None, ..self.clone() }
     }
 }

@@ -31,7 +31,7 @@ impl MarkedModule {
         let noting = |name: &str| {
             beside(name).inspect(|bytes| drop(files.borrow_mut().insert(name.into(), Layout::text_of(bytes))))
         };
-        let case = Case::read(text, config, &noting)?.alone();
+        let case = Case::read(text, config, &noting)?.without_variant();
         let files = files.into_inner();
         let layout_of = |module: &str| {
             let mut likeliest_first =

@@ -95,7 +95,7 @@ fn is_in_parentheses(text: &str) -> bool {
 
 /// The text of a new term. A conjunction or disjunction that replaces several lines is written as a bulleted list.
 fn written(new: &Expr, old: &str) -> String {
-    match new.row().filter(|op| matches!(op, Op::And | Op::Or) && old.contains('\n')) {
+    match new.operator().filter(|op| matches!(op, Op::And | Op::Or) && old.contains('\n')) {
         Some(op) => {
             let item = |term: &Expr| format!("{} {}", op.spelling(), term.to_string().replace('\n', "\n   "));
             new.children().into_iter().map(item).join("\n")

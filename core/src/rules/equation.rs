@@ -17,9 +17,9 @@ impl Equation {
         let sides = def.body.operands_of(Op::Eq).or(def.body.operands_of(Op::Equiv));
         let is_closed = def.body.free_names().iter().all(|name| def.params.iter().any(|param| param.name == **name));
         let Some([left, right]) = sides.filter(|_| is_closed) else { return Vec::new() };
-        let is_temporal = def.body.any(&|expr| expr.row().is_some_and(|op| op.category() == Category::Temporal));
+        let is_temporal = def.body.any(&|expr| expr.operator().is_some_and(|op| op.category() == Category::Temporal));
         let works = |(from, to): &(&Expr, &Expr)| {
-            from.row().is_some() && to.free_names().iter().all(|hole| from.free_names().contains(hole))
+            from.operator().is_some() && to.free_names().iter().all(|hole| from.free_names().contains(hole))
         };
         let name = &def.name;
         let directed = |(from, to): (&Expr, &Expr)| Equation {
@@ -33,7 +33,9 @@ impl Equation {
 
     /// Whether the equation applies to a term. Few operators take a temporal formula, so that fits only temporal rules.
     pub(crate) fn fits(&self, expr: &Expr, spec: &Spec) -> bool {
-        expr.row() == self.from.row() && self.bindings(expr).is_some() && self.is_temporal == spec.is_temporal(expr)
+        expr.operator() == self.from.operator()
+            && self.bindings(expr).is_some()
+            && self.is_temporal == spec.is_temporal(expr)
     }
 
     pub(crate) fn applied(&self, expr: &Expr, fresh: &mut Fresh) -> Option<Expr> {

@@ -104,8 +104,8 @@ impl GuardRule {
     fn new(def: &Def) -> Result<GuardRule, String> {
         let params = def.params.iter().map(|param| param.name.clone()).collect_vec();
         let mut operators = Vec::new();
-        def.body.for_each(&mut |expr| operators.extend(expr.row()));
-        if !matches!(def.body.row(), Some(Op::Eq | Op::Equiv)) {
+        def.body.for_each(&mut |expr| operators.extend(expr.operator()));
+        if !matches!(def.body.operator(), Some(Op::Eq | Op::Equiv)) {
             return Err("is no equation".into());
         } else if def.params.iter().any(|param| param.arity > 0) {
             return Err("takes an operator".into());
@@ -119,7 +119,8 @@ impl GuardRule {
         let (_, all) = infer_all(&alone).map_err(|untyped| format!("has no type: {}", untyped.reason))?;
         let signature = all.of_definition.get(&alone.roots()[0].id()).ok_or("has no type")?;
         let (mut explicit, mut fresh) = (alone.clone(), Fresh::new(&alone));
-        for (path, ty) in all.unanchored(&alone).into_iter().filter(|(_, ty)| !matches!(ty, Type::Operator(..))) {
+        for (path, ty) in all.needing_annotation(&alone).into_iter().filter(|(_, ty)| !matches!(ty, Type::Operator(..)))
+        {
             *explicit.at_mut(&path) = annotated(fresh.name("t"), &ty, explicit.at(&path).clone());
         }
         let (body, case) = (explicit.roots()[0].clone(), Case::plain(alone.clone()));

@@ -24,7 +24,7 @@ impl Case {
     ///
     /// The mutant keeps the claim, and gets a new equivalent variant if the case has one. It is not valid by
     /// construction, so a front end may refuse it.
-    pub fn bred(
+    pub fn random_mutant(
         &self,
         expected: Option<&Prediction>,
         donor: Option<&Case>,

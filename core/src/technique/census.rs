@@ -22,7 +22,7 @@ fn cases(technique: Technique, settings: &Settings, count: u64) -> impl Iterator
 
 fn rows_in(case: &Case) -> Vec<Op> {
     let mut rows = Vec::new();
-    case.spec.roots().into_iter().for_each(|root| root.for_each(&mut |expr| rows.extend(expr.row())));
+    case.spec.roots().into_iter().for_each(|root| root.for_each(&mut |expr| rows.extend(expr.operator())));
     rows
 }
 
@@ -44,14 +44,14 @@ fn rows_at_work(case: &Case, prediction: &Prediction) -> Vec<Op> {
     for root in case.spec.roots() {
         root.for_each(&mut |expr| {
             // An action has no value of its own, so the terms in it count.
-            let takes_action = matches!(expr.row(), Some(Op::Enabled | Op::OrStutter));
+            let takes_action = matches!(expr.operator(), Some(Op::Enabled | Op::OrStutter));
             let is_met = |operand: &Expr| if takes_action { operand.any(&is_worthy) } else { is_worthy(operand) };
             if expr.children().is_empty() && values.contains_key(&expr.id()) {
-                rows.extend(expr.row());
+                rows.extend(expr.operator());
             } else if expr.children().into_iter().any(is_met) {
                 // `Nat` is never evaluated, but is at work when the operator around it is.
                 let constants = expr.children().into_iter().filter(|child| child.children().is_empty());
-                rows.extend([expr].into_iter().chain(constants).filter_map(Expr::row));
+                rows.extend([expr].into_iter().chain(constants).filter_map(Expr::operator));
             }
         });
     }

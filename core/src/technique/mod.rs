@@ -52,7 +52,7 @@ trait Method: Sync {
     fn sections_in_use(&self, sections: &Sections, settings: &Settings) -> Range<usize>;
 
     /// The section that chooses the dialect and the operators.
-    fn swarm_section(&self) -> usize {
+    fn swarm_section(&self, _settings: &Settings) -> usize {
         pbt::SWARM
     }
 
@@ -152,7 +152,7 @@ impl Technique {
 
     /// The dialect that the case of an input keeps to.
     pub fn dialect_of(self, input: &[u8], settings: &Settings) -> Dialect {
-        Swarm::draw(self.0.split(input, settings).get(self.0.swarm_section()), settings).dialect
+        Swarm::draw(self.0.split(input, settings).get(self.0.swarm_section(settings)), settings).dialect
     }
 
     /// An input in which every section is random.

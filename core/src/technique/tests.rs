@@ -52,7 +52,7 @@ fn a_mutant_on_which_a_self_check_fails_is_kept() {
     let (parent, settings) = (with_properties("<>(x = 1)", "TRUE", "P"), Settings::default());
     let expected = parent.predict().unwrap();
     planted::with(Fault::LivenessFindsNothing, || {
-        let mut mutants = (0..20).filter_map(|seed| parent.bred(Some(&expected), None, seed, &settings));
+        let mut mutants = (0..20).filter_map(|seed| parent.random_mutant(Some(&expected), None, seed, &settings));
         assert!(mutants.any(|(mutant, prediction, _)| mutant.check_claim(&prediction).is_err()
             && mutant.predict().is_err_and(|cause| cause.is_contradiction())));
     });

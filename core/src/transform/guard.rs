@@ -66,7 +66,7 @@ impl GuardRule {
         });
         let types = self.types.iter().map(|ty| fill(ty, terms)).collect_vec();
         let depth = usize::from(terms.choices.chance(1, 2));
-        let draw = |ty: &Type| bench.made_safe(terms.argument(ty, depth), ty, states);
+        let draw = |ty: &Type| bench.made_defined(terms.argument(ty, depth), ty, states);
         let Some((args, values)) = types.iter().map(draw).collect::<Option<(Vec<_>, Vec<_>)>>() else {
             return Instance::Undefined;
         };

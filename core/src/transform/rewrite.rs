@@ -60,7 +60,7 @@ impl Rule {
         let rewrite = self.rewrite.clone()?;
         let Some(condition) = self.condition.clone() else { return Some(rewrite) };
         // A bare hole would lose its mark when it is filled.
-        let marked = if condition.row().is_some() { condition } else { Op::Eq.of([condition, Expr::bool(true)]) };
+        let marked = if condition.operator().is_some() { condition } else { Op::Eq.of([condition, Expr::bool(true)]) };
         Some(Op::If.of([Expr { origin: Origin::of_condition(site), ..marked }, rewrite, self.pattern.clone()]))
     }
 
@@ -100,7 +100,7 @@ impl Rule {
         };
         let keeps_holes = |rule: &Rule| {
             let holes = |expr: &Expr| expr.free_names().into_iter().cloned().sorted().dedup().collect_vec();
-            let is_one_operator = rule.pattern.row().is_some()
+            let is_one_operator = rule.pattern.operator().is_some()
                 && rule.pattern.children().iter().all(|child| matches!(child.kind, Kind::Call(..)))
                 && rule.pattern.free_names().len() == holes(&rule.pattern).len();
             is_one_operator && rule.rewrite.as_ref().map(holes) == Some(holes(&rule.pattern))
@@ -121,7 +121,7 @@ impl Rule {
     pub(super) fn matches(&self, expr: &Expr) -> bool {
         let is_inside =
             |(simpler, rest): (Expr, usize)| self.matches(simpler.children()[rest]) || self.matches(&simpler);
-        expr.row() == self.pattern.row() && split(expr).is_some_and(is_inside)
+        expr.operator() == self.pattern.operator() && split(expr).is_some_and(is_inside)
             || Bindings::of(&self.pattern, expr).is_some()
     }
 
@@ -164,7 +164,7 @@ impl Rule {
     pub(crate) fn apply_everywhere(&self, spec: &mut Spec) {
         let mut fresh = Fresh::new(spec);
         spec.for_each_mut(&mut |expr| {
-            if expr.row() == self.pattern.row() {
+            if expr.operator() == self.pattern.operator() {
                 self.rewrite_top(expr, 0, &mut fresh);
             }
         });
@@ -179,7 +179,7 @@ impl Rule {
             match self.inlining.map(|which| match which {
                 Inlining::Negations => names.in_positive_form(spec, old, home, &mut fresh),
                 Inlining::Connectives => {
-                    names.in_positive_form(spec, old, home, &mut fresh).map(|term| spec.levelled(term).0)
+                    names.in_positive_form(spec, old, home, &mut fresh).map(|term| spec.padded_to_one_depth(term).0)
                 }
                 Inlining::Atoms => Some(spec.with_opaque_atoms(old)),
                 Inlining::Recurrences => {

@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn describe(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Description<'a>> {
         let listed = |set: Value| elements(&set).map(drop).map(|()| Description::Listed(set)).at(expr);
         let is_listed_if_possible =
-            matches!(expr.row(), Some(Op::Intersect | Op::SetMinus | Op::Filter | Op::BigUnion));
+            matches!(expr.operator(), Some(Op::Intersect | Op::SetMinus | Op::Filter | Op::BigUnion));
         if self.budget.is_strict || is_listed_if_possible {
             match self.eval(expr, env, step) {
                 Err(fault) if fault.cause == Cause::Infinite => {}

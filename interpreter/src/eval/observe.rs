@@ -70,7 +70,7 @@ impl<'a> Machine<'a> {
         }
         // Closing a term evaluates too, and that is not recorded.
         if let Some(mut seen) = observer.seen.try_borrow_mut().ok().filter(|seen| seen.len() < MAX_OBSERVATIONS) {
-            let binders = observer.binders.as_ref().filter(|_| expr.row().is_some());
+            let binders = observer.binders.as_ref().filter(|_| expr.operator().is_some());
             let close =
                 |names: &Vec<Name>| self.close(expr, env, step, &mut Closing { binders: names.iter(), unfoldings: 0 });
             let closed = binders.and_then(|names| self.with_steps(MAX_STEPS, || close(names)));

@@ -16,7 +16,7 @@ impl<'a> Machine<'a> {
         let mut is_action = false;
         self.visit([expr], env, |node, _| {
             is_action |= node.is_primed();
-            node.row() != Some(Op::Enabled)
+            node.operator() != Some(Op::Enabled)
         });
         is_action
     }

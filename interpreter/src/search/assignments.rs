@@ -109,7 +109,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn reads(&mut self, expr: &'a Expr, env: &Env<'a>, is_new: bool, done: &Slots) -> Option<()> {
         self.visits = Some(self.visits + 1).filter(|visits| *visits < MAX_VISITS)?;
-        match (expr.row(), self.machine.unfold(expr, env)) {
+        match (expr.operator(), self.machine.unfold(expr, env)) {
             (Some(Op::Prime), _) => self.reads(expr.children()[0], env, true, done),
             (Some(op), _) if op.category() == Category::Actions => None,
             (_, Ok(Some(Meaning::Variable(slot)))) => (!is_new || done.contains(&slot)).then_some(()),

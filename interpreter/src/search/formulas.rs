@@ -180,7 +180,7 @@ impl<'a> Reading<'_, 'a> {
         {
             self.require(Need::ConstantFormula);
         }
-        Ok(Formula::Atom(match (expr.row(), machine.unfold(expr, env)?) {
+        Ok(Formula::Atom(match (expr.operator(), machine.unfold(expr, env)?) {
             (Some(Op::OrStutter | Op::NoStutter), _) => {
                 if nesting != Nesting::ForAction {
                     self.require(Need::TemporalForms);
@@ -245,7 +245,7 @@ impl<'a> Reading<'_, 'a> {
     ) -> Outcome<Formula> {
         let below = match (op, nesting) {
             (Op::And, Nesting::Top) => Nesting::Top,
-            (Op::Always, Nesting::Top) if operands[0].row() == Some(Op::OrStutter) => Nesting::ForAction,
+            (Op::Always, Nesting::Top) if operands[0].operator() == Some(Op::OrStutter) => Nesting::ForAction,
             (Op::Always | Op::Eventually, Nesting::Top | Nesting::Outside) => Nesting::Under(op),
             (Op::Always | Op::Eventually, Nesting::Under(above)) if above != op => Nesting::ForAction,
             (Op::Always | Op::Eventually | Op::LeadsTo, _) => Nesting::Deep,
@@ -285,6 +285,6 @@ impl<'a> Reading<'_, 'a> {
 }
 
 fn unsupported(expr: &Expr) -> Box<Fault> {
-    let what = expr.row().map_or("this", Op::spelling);
+    let what = expr.operator().map_or("this", Op::spelling);
     Cause::Unsupported(format!("{what} in a temporal formula")).at(expr)
 }

@@ -122,7 +122,7 @@ fn corpus(lab: &Lab) -> Vec<Case> {
         let folders =
             [campaign.join("corpus"), root().join("corpus-seeds")].map(|folder| folder.join(technique.name()));
         let stored = folders.iter().flat_map(|folder| files(folder)).map(|file| sample::stored(*technique, &file));
-        cases.extend(stored.flat_map(|case| [Some(case.alone()), case.variant()]).flatten());
+        cases.extend(stored.flat_map(|case| [Some(case.without_variant()), case.variant()]).flatten());
     }
     fastrand::Rng::with_seed(1).shuffle(&mut cases);
     cases

@@ -135,7 +135,8 @@ fn steady() {
     const CASES: usize = 200;
     let settings = Settings::default();
     for technique in Technique::ALL.iter().copied().filter(|technique| lab::is_wanted(&format!("/{technique}"))) {
-        let cases: Vec<_> = sample::cases(technique, &settings).take(CASES).map(|decoded| decoded.0.alone()).collect();
+        let cases: Vec<_> =
+            sample::cases(technique, &settings).take(CASES).map(|decoded| decoded.0.without_variant()).collect();
         let unsteady = steadiness::unsteady_edges(&cases);
         println!("  {technique}: {} edges differ between two workers on any of {CASES} cases", unsteady.len());
         unsteady.iter().for_each(|((class, edge), count)| println!("    {class}, edge {edge}: {count} cases"));

@@ -14,7 +14,7 @@ use crate::lab::{Lab, files, is_wanted, number};
 /// Inputs a second, where an equivalent variant is part of its input.
 fn fresh_rate(checker: &mut dyn Checker, cases: &[Case]) -> f64 {
     let started = Instant::now();
-    for case in cases.iter().flat_map(|case| [Some(case.alone()), case.variant()]).flatten() {
+    for case in cases.iter().flat_map(|case| [Some(case.without_variant()), case.variant()]).flatten() {
         checker.run_fresh(&case).expect("the checker runs");
     }
     cases.len() as f64 / started.elapsed().as_secs_f64()

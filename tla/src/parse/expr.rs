@@ -19,7 +19,7 @@ fn regrouped(node: Node<'_>, mut expr: Expr) -> Expr {
     if !continues(&node) || leftmost.is_none_or(|first| first.kind() != "bound_nonfix_op") {
         return expr;
     }
-    let (outer, is_infix) = (expr.row().map(Op::syntax), node.kind() == "bound_infix_op");
+    let (outer, is_infix) = (expr.operator().map(Op::syntax), node.kind() == "bound_infix_op");
     let first = expr.children_mut().swap_remove(0);
     let Kind::Op(prefix, operands) = &mut first.kind else { return expr };
     let is_tighter = match (prefix.syntax(), outer) {

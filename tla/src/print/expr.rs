@@ -74,7 +74,7 @@ impl<'a> Printer<'a> {
     /// Whether the last operand is left to take in all that follows, as in `1 + IF p THEN 2 ELSE 3`.
     fn ends_open(self, expr: &Expr) -> bool {
         use Op::{Case, Choose, Exists, Forall, If, Let};
-        let takes_the_rest = |last: &Expr| matches!(last.row(), Some(If | Let | Case | Forall | Exists | Choose));
+        let takes_the_rest = |last: &Expr| matches!(last.operator(), Some(If | Let | Case | Forall | Exists | Choose));
         self.style.parentheses == Parentheses::Minimal
             && matches!((&expr.kind, shape(expr)), (Kind::Op(op, operands), Shape::Operator(_))
                 if !matches!(op, Op::And | Op::Or) && operands.last().is_some_and(takes_the_rest))
@@ -84,7 +84,9 @@ impl<'a> Printer<'a> {
         match self.shape(operand) {
             Shape::Closed => outer.high < PRIME || !has_bare_prime(operand),
             // The last item of a bulleted list would take in the operator that follows.
-            _ if matches!(operand.row(), Some(Op::And | Op::Or)) && self.style.junctions != Junctions::Infix => false,
+            _ if matches!(operand.operator(), Some(Op::And | Op::Or)) && self.style.junctions != Junctions::Infix => {
+                false
+            }
             Shape::Operator(inner) => inner.low > outer.high && self.style.parentheses != Parentheses::Full,
             Shape::Open => false,
         }
@@ -145,7 +147,7 @@ impl<'a> Printer<'a> {
             (Op::And | Op::Or, Syntax::Infix(_, precedence), _) => self.junction(op, precedence, operands),
             (_, Syntax::Infix(_, precedence), _) => {
                 let operands = operands.iter().enumerate().map(|(index, operand)| {
-                    let is_first_link = index == 0 && precedence.chains && operand.row() == Some(op);
+                    let is_first_link = index == 0 && precedence.chains && operand.operator() == Some(op);
                     let is_bare = (ends_open && index + 1 == operands.len())
                         || (is_first_link && !self.ends_open(operand) && self.style.parentheses != Parentheses::Full);
                     if is_bare { self.expr(operand) } else { self.operand(operand, precedence) }
@@ -210,7 +212,7 @@ impl<'a> Printer<'a> {
             // `{x \in S : ...}` would be a filter.
             Binder::Map => self.hang(self.operand(body, RELATION) + " :", bounds).braces(),
             Binder::Function => self.hang(bounds + " |->", self.expr(body)).brackets(),
-            _ => self.hang(self.arena.text(binder.row().spelling()) + " " + bounds + " :", self.expr(body)),
+            _ => self.hang(self.arena.text(binder.operator().spelling()) + " " + bounds + " :", self.expr(body)),
         }
     }
 
@@ -290,7 +292,8 @@ impl<'a> Printer<'a> {
     /// Prints the value of a `CASE` arm. A junction with a `CASE` inside needs parentheses, or SANY would give the
     /// next `[]` to that inner `CASE`, even though it stands left of the bullets.
     fn arm(self, value: &'a Expr) -> Doc<'a> {
-        match matches!(value.row(), Some(Op::And | Op::Or)) && value.any(&|part| part.row() == Some(Op::Case)) {
+        match matches!(value.operator(), Some(Op::And | Op::Or)) && value.any(&|part| part.operator() == Some(Op::Case))
+        {
             true => self.expr(value).parens(),
             false => self.delimited(value),
         }
@@ -309,7 +312,7 @@ impl<'a> Printer<'a> {
 
     fn subscript(self, view: &'a Expr) -> Doc<'a> {
         let is_name = matches!(&view.kind, Kind::Call(_, args) if args.is_empty());
-        self.parenthesised_unless(is_name || view.row() == Some(Op::Tuple), view)
+        self.parenthesised_unless(is_name || view.operator() == Some(Op::Tuple), view)
     }
 
     fn parenthesised_unless(self, can_be_bare: bool, expr: &'a Expr) -> Doc<'a> {

@@ -16,17 +16,18 @@ impl NodeTypes {
             Kind::Op(Op::Tuple | Op::Enumerate, items) if items.is_empty() && self.is_open(expr) => true,
             Kind::Op(Op::Variant | Op::EmptyBag, _) => self.is_open(expr),
             Kind::Lambda(..) => true,
-            _ => expr.row() == Some(Op::Tuple) && self.guessed.contains(&expr.id()),
+            _ => expr.operator() == Some(Op::Tuple) && self.guessed.contains(&expr.id()),
         }
     }
 
     /// The path and type of each node that needs an annotation, innermost first.
     /// The operand of `UNCHANGED` is left out, because it must stay a plain tuple of variables.
-    pub fn unanchored(&self, spec: &Spec) -> Vec<(Path, Type)> {
-        let parent_row = |path: &[usize]| if path.len() > 1 { spec.at(&path[..path.len() - 1]).row() } else { None };
+    pub fn needing_annotation(&self, spec: &Spec) -> Vec<(Path, Type)> {
+        let parent_row =
+            |path: &[usize]| if path.len() > 1 { spec.at(&path[..path.len() - 1]).operator() } else { None };
         // `EXCEPT`, `f[x]` and `DOMAIN` are overloaded like `<<..>>`, and a checker may not resolve one by the other.
         let is_overloaded = |path: &[usize], expr: &Expr| {
-            expr.row() == Some(Op::Tuple)
+            expr.operator() == Some(Op::Tuple)
                 && path.last() == Some(&0)
                 && matches!(parent_row(path), Some(Op::Except | Op::Apply | Op::Domain))
         };
@@ -50,7 +51,7 @@ fn lacks_annotation(unit: &Unit) -> bool {
 /// Whether a unit is an unannotated operator that uses an overloaded form, such as `r.f`. A checker types each
 /// operator in isolation, and such a form does not tell it the type of a parameter.
 fn leaves_parameter_open(unit: &Unit) -> bool {
-    let is_overloaded = |expr: &Expr| matches!(expr.row(), Some(Op::Field | Op::Apply | Op::Domain | Op::Except));
+    let is_overloaded = |expr: &Expr| matches!(expr.operator(), Some(Op::Field | Op::Apply | Op::Domain | Op::Except));
     matches!(unit, Unit::Def(def) if def.annotation.is_none() && !def.params.is_empty() && def.body.any(&is_overloaded))
 }
 
@@ -75,7 +76,7 @@ pub fn open_type(spec: &Spec) -> Option<String> {
 /// Whether a specification is well typed, and has all the annotations that another type checker needs.
 pub fn are_explicit(spec: &Spec) -> bool {
     !spec.units().into_iter().any(|unit| lacks_annotation(unit) || leaves_parameter_open(unit))
-        && infer_all(spec).is_ok_and(|(_, all)| all.unanchored(spec).is_empty())
+        && infer_all(spec).is_ok_and(|(_, all)| all.needing_annotation(spec).is_empty())
 }
 
 /// A copy with annotations on its declarations, and on the terms that need one. `None` if it is ill typed.
@@ -85,7 +86,7 @@ pub fn made_explicit(spec: &Spec) -> Option<Spec> {
     let roots = spec.roots();
     let is_generic = |ty: &Type| matches!(ty, Type::Operator(..)) && !ty.variables().is_empty();
     let is_general = |root: usize| all.of_definition.get(&roots[root].id()).is_some_and(is_generic);
-    let mut open: Vec<_> = all.unanchored(spec).into_iter().filter(|(path, _)| !is_general(path[0])).collect();
+    let mut open: Vec<_> = all.needing_annotation(spec).into_iter().filter(|(path, _)| !is_general(path[0])).collect();
     // Naming a LAMBDA wraps its call, so that must come after the call's other operands are annotated.
     let is_lambda = |path: &[usize]| matches!(spec.at(path).kind, Kind::Lambda(..));
     open.sort_by_key(|(path, _)| Reverse(path[..path.len() - usize::from(is_lambda(path))].to_vec()));
@@ -93,7 +94,7 @@ pub fn made_explicit(spec: &Spec) -> Option<Spec> {
         match path.split_last() {
             // If the call is wrapped already, for another LAMBDA, this path is stale and the LAMBDA stays unnamed.
             Some((child, call)) if is_lambda(&path) && !call.is_empty() => {
-                if explicit.at(call).row() != Some(Op::Let) {
+                if explicit.at(call).operator() != Some(Op::Let) {
                     name_lambda(explicit.at_mut(call), *child, fresh.name("t"), ty);
                 }
             }

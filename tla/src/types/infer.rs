@@ -287,7 +287,7 @@ impl<'a> Inference<'a> {
                     Some(true) => {}
                     Some(false) => {
                         let subject = self.solution.resolve(overload.subject()).normalised();
-                        let form = expr.row().map_or("this", |op| op.spelling());
+                        let form = expr.operator().map_or("this", |op| op.spelling());
                         return untyped(expr.origin, format!("{form} does not fit the type {subject}"));
                     }
                 }

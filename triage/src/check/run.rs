@@ -48,7 +48,7 @@ impl Check<'_> {
             Some(variant) if first.has_plain_answer() => self.pair(case, &variant, expected, first),
             // A pair gets a short search, and only a whole one can vouch for a workaround.
             Some(_) if matches!(first.outcome, Outcome::Disagree(_)) && !expected.is_ok_and(is_whole) => {
-                let alone = case.alone();
+                let alone = case.without_variant();
                 self.alone(&alone, alone.predict().as_ref())
             }
             _ => Ok(first),
@@ -74,7 +74,7 @@ impl Check<'_> {
             second.outcome = match pair.compare(&first.report, &second.report) {
                 Err(()) => second.outcome,
                 Ok(None) => Outcome::Conforms(variants::ORIGINAL.into()),
-                Ok(Some(wrong)) => match self.either_is_wrong([&case.alone(), variant])? {
+                Ok(Some(wrong)) => match self.either_is_wrong([&case.without_variant(), variant])? {
                     Some(outcome) => outcome,
                     None => pair.settle(self.reviewer, wrong, [&first.report, &second.report])?,
                 },

@@ -59,7 +59,9 @@ impl Pair<'_> {
         suspicion: Box<Disagreement>,
         warm: [&Report; 2],
     ) -> Result<Outcome> {
-        for (case, report, other) in [(&self.case.alone(), warm[0], warm[1]), (self.variant, warm[1], warm[0])] {
+        for (case, report, other) in
+            [(&self.case.without_variant(), warm[0], warm[1]), (self.variant, warm[1], warm[0])]
+        {
             let hit = Hit::new(case, Err(self.cause), suspicion.clone(), report.clone());
             let agrees = |rewritten: &Report| matches!(self.compare(other, rewritten), Ok(None));
             if let Some(id) = reviewer.catalogue.reconciles(&mut reviewer.runner, &hit, agrees)? {

@@ -38,7 +38,7 @@ impl<'s> Shrinker<'s> {
 
     /// The hit that a new process confirms, or else the outcome. Of a pair, one that is wrong on its own comes first.
     pub(crate) fn confirmed(&mut self, case: &Case) -> Result<Result<Hit, Outcome>> {
-        for one in case.variant().into_iter().flat_map(|variant| [case.alone(), variant]) {
+        for one in case.variant().into_iter().flat_map(|variant| [case.without_variant(), variant]) {
             if let Ok(hit) = self.confirmed(&one)? {
                 return Ok(Ok(hit));
             }

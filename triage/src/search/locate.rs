@@ -155,7 +155,7 @@ impl<'l> Locator<'l> {
                 term.wrong.culprit = Some(Culprit { probe, reported });
                 return Ok(Some(term));
             }
-            probes.retain(|larger| !larger.holds(&probe));
+            probes.retain(|larger| !larger.contains(&probe));
             size = BATCH;
         }
         Ok(None)

@@ -134,7 +134,7 @@ impl<'g> Terms<'g> {
             let is_anchored = pattern.variables().iter().all(|variable| fixed.contains(variable));
             let want = want.part(ty, is_anchored);
             let mut operand = match &operands[..] {
-                [first] if types[0] == *ty && first.row().is_some() && self.choices.chance(1, 3) => {
+                [first] if types[0] == *ty && first.operator().is_some() && self.choices.chance(1, 3) => {
                     self.near_copy(start, want)
                 }
                 _ => self.term(want),

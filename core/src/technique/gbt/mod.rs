@@ -109,7 +109,7 @@ impl Method for Gbt {
         0..self.section_of(graph.nodes.min(graph.bound + 1), settings)
     }
 
-    fn swarm_section(&self) -> usize {
+    fn swarm_section(&self, _: &Settings) -> usize {
         SWARM
     }
 

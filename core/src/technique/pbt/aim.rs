@@ -37,7 +37,8 @@ fn avoiding_a_state(
     let rarest = rarest_at(depth, &Model::new(spec, budget).ok()?, prediction)?;
     let state = *choices.pick(&rarest);
     let mut equations = tlafuzz_interpreter::equations(Names::new(spec).variables(), state, false);
-    equations.retain(|equation| !equation.any(&|node| node.row().is_some_and(|op| op != Op::Eq && !swarm.allows(op))));
+    equations
+        .retain(|equation| !equation.any(&|node| node.operator().is_some_and(|op| op != Op::Eq && !swarm.allows(op))));
     (!equations.is_empty()).then(|| Op::Not.of([Expr::junction(Op::And, equations)]))
 }
 

@@ -82,7 +82,7 @@ pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
             1 => terms.choices.pick(&variables).ty.clone(),
             _ => Type::Bool,
         };
-        Some((bench.made_safe(terms.expression(&ty, swarm.depth.max(2)), &ty, &state)?.0, ty))
+        Some((bench.made_defined(terms.expression(&ty, swarm.depth.max(2)), &ty, &state)?.0, ty))
     };
     let distinct_sections = (FIRST_EXPRESSION..).take(count).map(|index| sections.get(index)).unique();
     let mut expressions: Vec<(Expr, Type)> = Vec::new();
@@ -107,7 +107,7 @@ fn operand(index: usize, bytes: &[u8], swarm: &Swarm) -> Operand {
     }
     let ty = if index == 0 { Type::Int } else { swarm.draw_type(&mut terms.choices, 2) };
     let candidates = [terms.argument(&ty, 1), terms.literal(&ty, true), simplest(&ty, "x")];
-    let defined = candidates.into_iter().find_map(|term| bench.made_safe(term, &ty, &no_state));
+    let defined = candidates.into_iter().find_map(|term| bench.made_defined(term, &ty, &no_state));
     let (ty, (term, values)) = defined.map_or((Type::Int, (Expr::int(0), vec![Value::Int(0)])), |made| (ty, made));
     Operand { variable: Known::global(format!("var{index}"), ty), term, value: values[0].clone() }
 }

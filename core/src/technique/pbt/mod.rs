@@ -54,6 +54,10 @@ impl Method for Pbt {
         }
     }
 
+    fn swarm_section(&self, settings: &Settings) -> usize {
+        if settings.kind == Some(CaseKind::Graph) { GRAPHS.swarm_section(settings) } else { SWARM }
+    }
+
     /// Renews most expressions of a batch. With only one new expression, the run would be spent on the old ones.
     fn refresh(&self, sections: &mut Sections, rng: &mut Rng, settings: &Settings) {
         // The kind is redrawn now and then. Otherwise the kind that adds more coverage would starve the other.

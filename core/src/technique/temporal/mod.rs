@@ -122,7 +122,7 @@ impl Method for Temporal {
         0..SECTIONS
     }
 
-    fn swarm_section(&self) -> usize {
+    fn swarm_section(&self, _: &Settings) -> usize {
         SWARM
     }
 

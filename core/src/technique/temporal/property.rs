@@ -214,7 +214,7 @@ impl<'p, 'g> Property<'p, 'g> {
             0 => self.system.some_action(&mut self.terms.choices),
             _ => {
                 let [before, after] = [0, 1].map(|_| self.system.predicate(&mut self.terms, &self.places));
-                let has_enabled = after.any(&|expr| expr.row() == Some(Op::Enabled));
+                let has_enabled = after.any(&|expr| expr.operator() == Some(Op::Enabled));
                 let after = if has_enabled { after } else { Op::Prime.of([after]) };
                 self.terms.choices.pick(&[Op::Implies, Op::And, Op::Or]).of([before, after])
             }

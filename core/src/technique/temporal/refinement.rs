@@ -13,7 +13,7 @@ const FORMULA: Name = Name::new_inline("Claimed");
 /// Adds the module and its instance to the units, and returns what stands for the formula.
 pub(super) fn refinement(system: &System, mut formula: Expr, terms: &mut Terms<'_>, units: &mut Vec<Unit>) -> Expr {
     // Instantiation does not commute with ENABLED, unless variables are merely renamed.
-    let asks_enabled = |expr: &Expr| matches!(expr.row(), Some(Op::Enabled | Op::WeakFair | Op::StrongFair));
+    let asks_enabled = |expr: &Expr| matches!(expr.operator(), Some(Op::Enabled | Op::WeakFair | Op::StrongFair));
     let mut mapping = Expr::name(PLACE);
     if terms.choices.chance(1, 2) && !formula.any(&asks_enabled) {
         mapping = Op::Minus.of([number(system.places - 1), mapping]);

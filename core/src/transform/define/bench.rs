@@ -24,14 +24,13 @@ pub(crate) struct Bench {
 impl Bench {
     /// A bench for states that start with the values of these variables.
     pub(crate) fn new(variables: &[Known]) -> Bench {
-        let declared =
-            variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
+        let declared = variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
         let units = declared.chain([Unit::Def(Def::new(TERM, Expr::bool(true)))]).collect();
         Bench { spec: Spec { modules: vec![Module::new(ROOT_MODULE, units)], config: Config::default() } }
     }
 
     /// The term, repaired until it has a small value in each state, and those values.
-    pub(crate) fn made_safe(&mut self, term: Expr, ty: &Type, states: &[State]) -> Option<(Expr, Vec<Value>)> {
+    pub(crate) fn made_defined(&mut self, term: Expr, ty: &Type, states: &[State]) -> Option<(Expr, Vec<Value>)> {
         *self.def() = Def::typed(TERM, &[], ty, term);
         for repairs in 0..MAX_REPAIRS {
             match self.evaluate(states) {

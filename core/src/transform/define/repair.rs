@@ -54,7 +54,7 @@ fn wide_loop(spec: &Spec, path: &[usize]) -> Option<Vec<usize>> {
         Kind::Op(Op::FoldSet | Op::FoldSeq, _) => 2..3,
         _ => return None,
     };
-    let is_wide = |set: &Expr| !matches!(set.row(), Some(Op::Enumerate | Op::Tuple)) || set.children().len() > 1;
+    let is_wide = |set: &Expr| !matches!(set.operator(), Some(Op::Enumerate | Op::Tuple)) || set.children().len() > 1;
     let is_annotation = |set: &Expr| matches!(&set.kind, Kind::Let(..)) && !is_wide(set.children()[0]);
     let mut wide = places.filter(|place| is_wide(node.children()[*place]) && !is_annotation(node.children()[*place]));
     wide.next().map(|place| [path, &[place]].concat())
@@ -64,10 +64,10 @@ fn wide_loop(spec: &Spec, path: &[usize]) -> Option<Vec<usize>> {
 fn with_anchored_operands(spec: &Spec, path: &[usize]) -> Expr {
     let mut term = spec.at(path).clone();
     let is_open = |part: &Expr| shows_no_type(part) || part.operands_of(Op::Enumerate) == Some(&[]);
-    let copied = if matches!(term.kind, Kind::Op(..)) { 2 } else { usize::from(term.row() == Some(Op::Choose)) };
+    let copied = if matches!(term.kind, Kind::Op(..)) { 2 } else { usize::from(term.operator() == Some(Op::Choose)) };
     for (index, operand) in term.children_mut().into_iter().enumerate().take(copied) {
         let compound_type = || type_at(spec, &[path, &[index]].concat()).filter(|ty| !ty.parts().is_empty());
-        let is_annotated = matches!(&operand.kind, Kind::Let(_, body) if body.row().is_none());
+        let is_annotated = matches!(&operand.kind, Kind::Let(_, body) if body.operator().is_none());
         if let Some(ty) = (!is_annotated && operand.any(&is_open)).then(compound_type).flatten() {
             *operand = annotated(spec.fresh_name("t"), &ty, operand.clone());
         }
@@ -84,7 +84,7 @@ fn replacement(spec: &Spec, path: &[usize]) -> Option<Expr> {
 }
 
 fn shows_no_type(term: &Expr) -> bool {
-    matches!(term.row(), Some(Op::Tuple | Op::Variant))
+    matches!(term.operator(), Some(Op::Tuple | Op::Variant))
 }
 
 /// Whether a term has one value in all states, so that a guard on it would only make dead code.

@@ -27,7 +27,7 @@ impl Probe {
     /// The terms that are evaluated in a state, or for the initial states if there is none. The smallest come first.
     pub fn all_at(case: &Case, state: Option<&State>) -> Vec<Probe> {
         let observed = Model::observe(&case.spec, state.into_iter(), state.is_none(), true);
-        let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| term.row().is_some());
+        let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| term.operator().is_some());
         let valued = |term: Expr| {
             let prediction = Prediction::of(&assigning(&case.spec, vec![term.clone()], Vec::new()), BUDGET).ok()?;
             Some(Probe { value: prediction.states().next()?.0[0].clone(), term, is_open: false })
@@ -96,18 +96,18 @@ impl Probe {
     }
 
     /// Whether another probe's term is a part of this probe's.
-    pub fn holds(&self, other: &Probe) -> bool {
+    pub fn contains(&self, other: &Probe) -> bool {
         self.term.any(&|part| *part == other.term)
     }
 
     /// The outermost operator, as a word.
     pub fn operator(&self) -> String {
-        self.term.row().map(Op::word).unwrap_or_default()
+        self.term.operator().map(Op::word).unwrap_or_default()
     }
 
     /// The term as it stands in the case that it was taken from, with its line, if that was read from text.
     pub fn source(&self, case: &Case) -> Option<(String, String)> {
-        let place = |term: &Expr| (term.origin.module, term.origin.start, term.origin.end, term.row());
+        let place = |term: &Expr| (term.origin.module, term.origin.start, term.origin.end, term.operator());
         let (_, found) = case.spec.nodes().into_iter().find(|(_, term)| place(term) == place(&self.term))?;
         Some((one_line(found), case.spec.place(found.origin)?))
     }

@@ -49,7 +49,7 @@ impl WorkaroundCandidate {
     /// All candidates: equal terms by the built-in rules, then mutations. In each group, small terms come first.
     pub fn all<'c>(case: &'c Case, prediction: &'c Prediction) -> impl Iterator<Item = WorkaroundCandidate> + 'c {
         let survey = Survey::new(&case.spec, Some(prediction));
-        let is_computed = |path: &Path| case.spec.at(path).row().is_some() && !case.spec.at(path).is_literal();
+        let is_computed = |path: &Path| case.spec.at(path).operator().is_some() && !case.spec.at(path).is_literal();
         let mut paths = survey.paths().into_iter().filter(is_computed).collect_vec();
         paths.sort_by_cached_key(|path| case.spec.at(path).size());
         let by_rules = paths.iter().flat_map(|path| by_rules(&case.spec, path));
@@ -88,7 +88,7 @@ fn by_rules(spec: &Spec, path: &Path) -> Vec<Change> {
         Some(Change { path: path.clone(), new, rule: equation.as_rule(), is_meant_to_be_equal: true })
     });
     changes
-        .sorted_by_cached_key(|change| (change.new.any(&|part| part.row() == old.row()), change.new.size()))
+        .sorted_by_cached_key(|change| (change.new.any(&|part| part.operator() == old.operator()), change.new.size()))
         .collect()
 }
 
@@ -106,7 +106,7 @@ fn candidate(case: &Case, expected: &Prediction, change: Change) -> Option<Worka
     let operands = old.scoped_children().into_iter().filter(|(term, bound)| bound.is_empty() && !term.is_literal());
     Some(WorkaroundCandidate {
         old: one_line(old),
-        operator: old.row()?.word(),
+        operator: old.operator()?.word(),
         place: case.spec.place(old.origin),
         operands: operands.filter_map(|(term, _)| valued(term)).collect(),
         new: one_line(&change.new),

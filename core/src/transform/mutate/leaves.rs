@@ -7,8 +7,9 @@ use super::typing::are_alike;
 
 /// Whether the site is a leaf that may be replaced. The tag of a variant may not: it must be a literal of its type.
 fn is_leaf(site: &Site<'_>) -> bool {
-    let takes_tag =
-        |term: &Expr| matches!(term.row(), Some(Op::Variant | Op::VariantFilter | Op::VariantGet | Op::VariantGetOr));
+    let takes_tag = |term: &Expr| {
+        matches!(term.operator(), Some(Op::Variant | Op::VariantFilter | Op::VariantGet | Op::VariantGetOr))
+    };
     site.expr.children().is_empty() && !(site.path.last() == Some(&0) && site.parent().is_some_and(takes_tag))
 }
 

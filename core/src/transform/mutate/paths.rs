@@ -45,7 +45,7 @@ pub(super) fn extend(site: &Site<'_>) -> Vec<Expr> {
 
 /// `f[k]` or `r.a` becomes a name, or a path within it.
 pub(super) fn shorten(site: &Site<'_>) -> Vec<Expr> {
-    if !matches!(site.expr.row(), Some(Op::Apply | Op::Field)) {
+    if !matches!(site.expr.operator(), Some(Op::Apply | Op::Field)) {
         return Vec::new();
     }
     let parts = site.expr.children().into_iter().filter(|part| site.takes(part)).cloned();

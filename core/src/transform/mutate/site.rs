@@ -80,14 +80,16 @@ impl<'s> Survey<'s> {
 
     /// Whether the specification extends the module that a node's operator is from.
     pub(super) fn has(&self, expr: &Expr) -> bool {
-        expr.row().and_then(Op::module).is_none_or(|needed| self.modules.iter().any(|module| module.provides(needed)))
+        expr.operator()
+            .and_then(Op::module)
+            .is_none_or(|needed| self.modules.iter().any(|module| module.provides(needed)))
     }
 
     pub(super) fn site<'p>(&'p self, path: &'p [usize]) -> Site<'p> {
         let (root, expr) = (self.spec.at(&path[..1]), self.spec.at(path));
         let (mut bound, mut above, mut is_under_prime) = (self.parameters_of(root), root, false);
         for index in &path[1..] {
-            is_under_prime |= matches!(above.row(), Some(Op::Prime | Op::Unchanged));
+            is_under_prime |= matches!(above.operator(), Some(Op::Prime | Op::Unchanged));
             let (child, names) = above.scoped_children().swap_remove(*index);
             bound.extend(names.into_iter().filter(|name| is_visible(name, above, child)));
             above = child;
@@ -98,7 +100,7 @@ impl<'s> Survey<'s> {
         scope.extend(self.globals_for(root));
         let has = |test: fn(&Expr) -> bool| root.any(&test);
         let is_in_action =
-            has(Expr::is_primed) && !has(|term| term.row() == Some(Op::Enabled)) && !self.spec.is_temporal(root);
+            has(Expr::is_primed) && !has(|term| term.operator() == Some(Op::Enabled)) && !self.spec.is_temporal(root);
         let (ty, level) = (self.typing.of(expr), self.spec.level(expr));
         Site { survey: self, path, expr, ty, level, is_under_prime, is_in_action, scope }
     }
@@ -147,11 +149,11 @@ fn with_parameters(unit: &Unit) -> Option<&Name> {
 }
 
 fn is_fairness(expr: &Expr) -> bool {
-    matches!(expr.row(), Some(Op::WeakFair | Op::StrongFair))
+    matches!(expr.operator(), Some(Op::WeakFair | Op::StrongFair))
 }
 
 fn is_assignment(expr: &Expr) -> bool {
-    matches!(&expr.kind, Kind::Op(Op::Eq | Op::In, sides) if sides[0].row() == Some(Op::Prime))
+    matches!(&expr.kind, Kind::Op(Op::Eq | Op::In, sides) if sides[0].operator() == Some(Op::Prime))
 }
 
 impl Site<'_> {

@@ -19,7 +19,7 @@ pub(super) fn spliced(site: &Site<'_>, donor: &Survey<'_>, rng: &mut Rng) -> Opt
     let mut fitting = Vec::new();
     for root in donor.spec.roots() {
         root.for_each(&mut |expr| {
-            if expr.row().is_some() && donor.typing.of(expr) == site.ty && SPLICED_SIZE.contains(&expr.size()) {
+            if expr.operator().is_some() && donor.typing.of(expr) == site.ty && SPLICED_SIZE.contains(&expr.size()) {
                 fitting.push(expr);
             }
         });

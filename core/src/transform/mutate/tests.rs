@@ -78,8 +78,8 @@ fn a_bred_case_reads_back_and_keeps_its_claim() {
             (0..16).map(|seed| technique.decode(&technique.random_input(seed, &settings), &settings)).collect_vec();
         for (seed, ((parent, expected), (donor, _))) in cases.iter().tuple_windows().enumerate() {
             let donor = Some(donor).filter(|_| seed % 3 == 0);
-            let bred = parent.bred(expected.as_ref().ok(), donor, seed as u64, &settings);
-            let Some((case, prediction, operator)) = bred else { continue };
+            let random_mutant = parent.random_mutant(expected.as_ref().ok(), donor, seed as u64, &settings);
+            let Some((case, prediction, operator)) = random_mutant else { continue };
             let read = Case::read(case.to_string().as_bytes(), None, &|_| None).unwrap();
             assert!(read.spec != parent.spec && read.predict().as_ref() == Ok(&prediction), "{case}");
             assert_eq!((read.to_string(), read.files()), (case.to_string(), case.files()));
@@ -105,7 +105,7 @@ fn a_mutant_of_a_persons_module_gets_an_equivalent_variant_if_its_parent_has_one
     let mut pair = plain.clone();
     Technique::MT.adopt(&mut pair, 1, &settings);
     for (parent, has_variant) in [(plain, false), (pair, true)] {
-        let (mutant, ..) = parent.bred(parent.predict().as_ref().ok(), None, 1, &settings).unwrap();
+        let (mutant, ..) = parent.random_mutant(parent.predict().as_ref().ok(), None, 1, &settings).unwrap();
         assert_eq!(mutant.variant.is_some(), has_variant);
     }
 }

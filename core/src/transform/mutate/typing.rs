@@ -53,7 +53,7 @@ impl Typing {
                 Type::Tuple(items.iter().map(|item| self.of(item)).collect())
             }
             Kind::Call(name, args) if args.is_empty() => self.declared(name).unwrap_or(UNKNOWN),
-            _ => expr.row().map_or(UNKNOWN, |op| op.signature().result.clone()),
+            _ => expr.operator().map_or(UNKNOWN, |op| op.signature().result.clone()),
         };
         self.of_node.get(&expr.id()).cloned().unwrap_or_else(by_form)
     }

@@ -8,8 +8,8 @@ use super::{Site, swaps};
 pub(super) fn negate(site: &Site<'_>) -> Vec<Expr> {
     use Op::*;
     let has_opposite =
-        matches!(site.expr.row(), Some(Not | Eq | Neq | Less | LessEq | Greater | GreaterEq | In | NotIn));
-    let is_negated = site.parent().is_some_and(|parent| parent.row() == Some(Not));
+        matches!(site.expr.operator(), Some(Not | Eq | Neq | Less | LessEq | Greater | GreaterEq | In | NotIn));
+    let is_negated = site.parent().is_some_and(|parent| parent.operator() == Some(Not));
     let is_pointless = has_opposite || is_negated || site.expr.is_literal() || site.level == Level::Action;
     if site.ty == Type::Bool && !is_pointless && !site.is_fairness() {
         vec![Not.of([site.expr.clone()])]
@@ -31,10 +31,10 @@ pub(super) fn insert(site: &Site<'_>) -> Vec<Expr> {
         Type::Bool if site.level == Level::Temporal => vec![under(Op::Always), under(Op::Eventually)],
         _ => Vec::new(),
     };
-    made.extend((site.ty == Type::Int && site.expr.row() != Some(Op::Negate)).then(|| under(Op::Negate)));
+    made.extend((site.ty == Type::Int && site.expr.operator() != Some(Op::Negate)).then(|| under(Op::Negate)));
     made.extend((site.is_in_action && site.is_variable(site.expr)).then(|| under(Op::Prime)));
     // `[][]F` is `[]F`.
-    made.retain(|new| new.row() != site.expr.row() || site.level != Level::Temporal);
+    made.retain(|new| new.operator() != site.expr.operator() || site.level != Level::Temporal);
     made
 }
 

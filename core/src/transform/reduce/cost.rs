@@ -50,7 +50,7 @@ fn computing_nodes(expr: &Expr) -> usize {
     let below = || expr.children().into_iter().map(computing_nodes).sum::<usize>();
     match &expr.kind {
         _ if expr.is_literal() => 0,
-        Kind::Op(Op::Eq, sides) if sides[0].row().is_none() && sides[0].size() == 1 && sides[1].is_literal() => 0,
+        Kind::Op(Op::Eq, sides) if sides[0].operator().is_none() && sides[0].size() == 1 && sides[1].is_literal() => 0,
         Kind::Op(Op::And | Op::Or, _) => below(),
         _ => 1 + below(),
     }
@@ -64,8 +64,8 @@ pub fn shape(case: &Case) -> Vec<String> {
 }
 
 fn collect(expr: &Expr, ops: &mut Vec<Op>) {
-    let (Some(op), children, false) = (expr.row(), expr.children(), expr.is_literal()) else {
-        return expr.children().into_iter().filter(|_| expr.row().is_none()).for_each(|child| collect(child, ops));
+    let (Some(op), children, false) = (expr.operator(), expr.children(), expr.is_literal()) else {
+        return expr.children().into_iter().filter(|_| expr.operator().is_none()).for_each(|child| collect(child, ops));
     };
     let is_frame = match op {
         Op::And | Op::Or | Op::Tuple => true,
@@ -76,7 +76,7 @@ fn collect(expr: &Expr, ops: &mut Vec<Op>) {
         ops.push(op);
         // A checker has other code for each kind of operand that these take.
         if matches!(op, Op::Except | Op::Apply | Op::Domain | Op::Eq | Op::Neq) {
-            ops.extend(children[0].row().map(|form| if form == Op::Merge { Op::MapsTo } else { form }));
+            ops.extend(children[0].operator().map(|form| if form == Op::Merge { Op::MapsTo } else { form }));
         }
     }
     children.into_iter().for_each(|child| collect(child, ops));

@@ -102,7 +102,7 @@ impl<'c> Reductions<'c> {
 }
 
 fn has_action(spec: &Spec) -> bool {
-    spec.roots().into_iter().any(|root| root.any(&|expr| matches!(expr.row(), Some(Op::Prime | Op::Unchanged))))
+    spec.roots().into_iter().any(|root| root.any(&|expr| matches!(expr.operator(), Some(Op::Prime | Op::Unchanged))))
 }
 
 fn has_annotations(spec: &Spec) -> bool {

@@ -80,7 +80,7 @@ pub(super) fn simpler_nodes<'s>(spec: &'s Spec, prediction: Option<&Prediction>,
     let is_kept_variable = |path: &[usize], expr: &Expr| {
         expr.size() == 1
             && path.len() > 1
-            && matches!(spec.at(&path[..path.len() - 1]).row(), Some(Op::Unchanged | Op::Prime))
+            && matches!(spec.at(&path[..path.len() - 1]).operator(), Some(Op::Unchanged | Op::Prime))
     };
     // An operator is no term, so neither can take the other's place.
     let operators = operators(spec);

@@ -56,7 +56,7 @@ fn operators_in(def: &Def) -> Vec<&Name> {
 }
 
 pub(super) fn extract(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) -> Option<String> {
-    let path = super::site(spec, choices, |path, expr| expr.row().is_some() && holder(spec, path).is_some())?;
+    let path = super::site(spec, choices, |path, expr| expr.operator().is_some() && holder(spec, path).is_some())?;
     let (place, names, mut fresh) = (holder(spec, &path)?, Names::new(spec), Fresh::new(spec));
     let Unit::Def(outer) = &spec.root().units[place] else { return None };
     let is_defined_later = |name: &Name| spec.root().units[place..].iter().any(|unit| unit.name() == Some(name));

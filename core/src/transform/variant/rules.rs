@@ -11,7 +11,8 @@ pub(super) const WORD: &str = "rule ";
 
 pub(super) fn rewrite(spec: &mut Spec, choices: &mut Choices<'_>, settings: &Settings) -> Option<String> {
     let sites = spec.sites();
-    let sites = sites.iter().map(|path| (path, spec.at(path))).filter(|(_, expr)| expr.row().is_some()).collect_vec();
+    let sites =
+        sites.iter().map(|path| (path, spec.at(path))).filter(|(_, expr)| expr.operator().is_some()).collect_vec();
     let equations = settings.guard_rules().equations().iter().filter(|rule| settings.weight_of_rule(&rule.name) > 0);
     // The rule is drawn before the place, or only the rules for the commonest operators would be used.
     let start = choices.below(settings.guard_rules().equations().len().max(1));

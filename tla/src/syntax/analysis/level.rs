@@ -18,7 +18,7 @@ pub enum Level {
 impl Expr {
     /// Whether this node itself, ignoring its children, refers to the next state.
     pub fn is_primed(&self) -> bool {
-        matches!(self.row(), Some(Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter))
+        matches!(self.operator(), Some(Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter))
     }
 }
 
@@ -40,7 +40,7 @@ impl Spec {
     }
 
     pub fn is_temporal(&self, expr: &Expr) -> bool {
-        self.reaches(expr, &|expr| expr.row().is_some_and(|op| op.category() == Category::Temporal))
+        self.reaches(expr, &|expr| expr.operator().is_some_and(|op| op.category() == Category::Temporal))
     }
 
     /// Whether the term, or a definition that it uses, has a node that passes a test.

@@ -12,13 +12,14 @@ impl Spec {
             self.units().into_iter().filter(is_specification).flat_map(Unit::roots).map(Expr::id).collect();
         let mut kept: Vec<Path> = Vec::new();
         let is_free = |(path, expr): &(Path, &Expr)| {
-            match expr.row() {
+            match expr.operator() {
                 _ if path.len() == 1 && formulas.contains(&expr.id()) => kept.push(path.clone()),
                 Some(Op::OrStutter | Op::NoStutter) => kept.push([path, &[1][..]].concat()),
                 Some(Op::WeakFair | Op::StrongFair) => kept.push([path, &[0][..]].concat()),
                 _ => {}
             }
-            !matches!(expr.row(), Some(Op::OrStutter | Op::NoStutter)) && !kept.iter().any(|top| path.starts_with(top))
+            !matches!(expr.operator(), Some(Op::OrStutter | Op::NoStutter))
+                && !kept.iter().any(|top| path.starts_with(top))
         };
         self.nodes().into_iter().filter(is_free).map(|(path, _)| path).collect()
     }

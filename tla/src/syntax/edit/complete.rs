@@ -10,7 +10,7 @@ impl Module {
     fn used_modules(&self) -> Vec<Standard> {
         let mut used = Vec::new();
         for root in self.units.iter().flat_map(Unit::roots) {
-            root.for_each(&mut |expr| used.extend(expr.row().and_then(|op| op.module())));
+            root.for_each(&mut |expr| used.extend(expr.operator().and_then(|op| op.module())));
         }
         let is_needed = |module: &Standard| {
             used.contains(module) && !used.iter().any(|other| other != module && other.provides(*module))

@@ -46,12 +46,12 @@ struct Context<'p> {
 impl Names<'_> {
     /// Inlines one kind of definition in a term of the module `home`. `None` if the result is too deep or too large.
     pub fn inlined(&self, expr: &Expr, home: ModuleId, which: Inlining, fresh: &mut Fresh) -> Option<Expr> {
-        if which == Inlining::Instances && matches!(expr.row(), Some(Op::Eq | Op::In)) {
+        if which == Inlining::Instances && matches!(expr.operator(), Some(Op::Eq | Op::In)) {
             let (mut copy, left) = (expr.clone(), expr.children()[0]);
             *copy.children_mut()[0] = self.written_out(left, home, (which, None), fresh).unwrap_or(left.clone());
             return self.written_out(&copy, home, (which, Some(which)), fresh);
         }
-        self.written_out(expr, home, (which, (expr.row() != Some(Op::Unchanged)).then_some(which)), fresh)
+        self.written_out(expr, home, (which, (expr.operator() != Some(Op::Unchanged)).then_some(which)), fresh)
     }
 
     /// Inlines the kind `only`, or else every kind: any definition may hide the variables of an assignment.

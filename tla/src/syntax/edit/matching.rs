@@ -105,7 +105,7 @@ impl Bindings {
                 let found = (params.collect(), expr.clone());
                 *self.holes.entry(name.clone()).or_insert_with(|| found.clone()) == found
             }
-            _ if pattern.row() != expr.row() => false,
+            _ if pattern.operator() != expr.operator() => false,
             _ if self.bind_names(pattern, expr) => {
                 pattern.children().into_iter().zip(expr.children()).all(|(pattern, expr)| self.bind(pattern, expr))
             }

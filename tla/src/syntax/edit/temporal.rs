@@ -81,13 +81,13 @@ impl Mover<'_> {
 impl Spec {
     /// Pads a formula so that all operands of a temporal `/\` or `\/` nest those connectives equally deep.
     /// Returns the equal formula and its depth.
-    pub fn levelled(&self, mut formula: Expr) -> (Expr, usize) {
-        let (is_temporal, row) = (self.is_temporal(&formula), formula.row());
+    pub fn padded_to_one_depth(&self, mut formula: Expr) -> (Expr, usize) {
+        let (is_temporal, row) = (self.is_temporal(&formula), formula.operator());
         let is_connective = matches!(row, Some(Op::And | Op::Or));
         if !is_temporal || !(is_connective || matches!(row, Some(Op::Always | Op::Eventually))) {
             return (formula, 0);
         }
-        let parts: Vec<_> = formula.children().into_iter().map(|part| self.levelled(part.clone())).collect();
+        let parts: Vec<_> = formula.children().into_iter().map(|part| self.padded_to_one_depth(part.clone())).collect();
         let deepest = parts.iter().map(|(_, depth)| *depth).max().unwrap_or_default();
         for (place, (part, depth)) in formula.children_mut().into_iter().zip(parts) {
             let padded = |term: Expr| match self.is_temporal(&term) {
@@ -103,9 +103,9 @@ impl Spec {
     pub fn with_opaque_atoms(&self, formula: &Expr) -> Expr {
         use Op::*;
         let mut copy = formula.clone();
-        if self.is_temporal(formula) && !matches!(formula.row(), Some(WeakFair | StrongFair)) {
+        if self.is_temporal(formula) && !matches!(formula.operator(), Some(WeakFair | StrongFair)) {
             for part in copy.children_mut() {
-                *part = match part.row() {
+                *part = match part.operator() {
                     Some(If | And | Or | Implies | Not | Forall | Exists | Let) if !self.is_temporal(part) => {
                         Apply.of([Tuple.of([part.clone()]), Expr::int(1)])
                     }
@@ -120,12 +120,12 @@ impl Spec {
     /// operators, as in `[]<>F` with a temporal `F`. A checker then cannot recognise the pair.
     pub fn with_opaque_recurrences(&self, formula: &Expr, variable: &Name) -> Expr {
         use Op::*;
-        let is_deep = |inner: &Expr| match inner.row() {
+        let is_deep = |inner: &Expr| match inner.operator() {
             Some(Always | Eventually) => self.is_temporal(inner.children()[0]),
             Some(LeadsTo | Not) | None => self.is_temporal(inner),
             _ => false,
         };
-        let (mut copy, is_modal) = (formula.clone(), matches!(formula.row(), Some(Always | Eventually)));
+        let (mut copy, is_modal) = (formula.clone(), matches!(formula.operator(), Some(Always | Eventually)));
         for part in copy.children_mut().into_iter().filter(|part| self.is_temporal(part)) {
             if !is_modal {
                 *part = self.with_opaque_recurrences(part, variable);

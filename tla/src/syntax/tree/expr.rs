@@ -122,7 +122,7 @@ impl Pattern {
 }
 
 impl Binder {
-    pub fn row(self) -> Op {
+    pub fn operator(self) -> Op {
         match self {
             Binder::Forall => Op::Forall,
             Binder::Exists => Op::Exists,
@@ -196,10 +196,10 @@ impl Expr {
     }
 
     /// The row of the operator table for this node. Literals and names have none.
-    pub fn row(&self) -> Option<Op> {
+    pub fn operator(&self) -> Option<Op> {
         match &self.kind {
             Kind::Op(op, _) => Some(*op),
-            Kind::Bind(binder, ..) => Some(binder.row()),
+            Kind::Bind(binder, ..) => Some(binder.operator()),
             Kind::Let(..) => Some(Op::Let),
             Kind::Case(..) => Some(Op::Case),
             Kind::Record(_) => Some(Op::Record),

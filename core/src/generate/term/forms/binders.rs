@@ -6,7 +6,7 @@ use super::{Terms, Want};
 
 impl Terms<'_> {
     pub(super) fn binder(&mut self, binder: Binder, want: Want<'_>) -> Expr {
-        let types = self.operand_types(binder.row(), want.ty);
+        let types = self.operand_types(binder.operator(), want.ty);
         let is_set_anchored = want.is_anchored && matches!(binder, Binder::Filter | Binder::Function);
         let elements = match (binder, types[0].parts()[0]) {
             (Binder::Function, Type::Tuple(items)) if self.choices.chance(1, 2) => items.to_vec(),

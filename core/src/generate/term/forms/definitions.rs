@@ -89,7 +89,7 @@ impl Terms<'_> {
 
     /// Mostly turns a call's `LAMBDA` into an annotated definition, since a type checker may type it without context.
     pub(super) fn with_typed_lambda(&mut self, mut call: Expr, child: usize, ty: Type) -> Expr {
-        let is_arithmetic = |expr: &Expr| expr.row().is_some_and(|op| op.category() == Category::Arithmetic);
+        let is_arithmetic = |expr: &Expr| expr.operator().is_some_and(|op| op.category() == Category::Arithmetic);
         let is_plain = match &call.children()[child].kind {
             Kind::Lambda(params, body) => {
                 let settles = |name| body.children().contains(&&Expr::name(Name::clone(name)));

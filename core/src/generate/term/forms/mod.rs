@@ -83,7 +83,7 @@ impl Terms<'_> {
             if known.ty == Type::Int { &[Op::Less, Op::Neq, Op::Eq, Op::GreaterEq] } else { &[Op::Neq, Op::Eq] };
         let (op, want) = (*self.choices.pick(ops), Want { ty: &known.ty, depth: 0, is_anchored: true });
         // A test of a new value's membership looks like an assignment, which checkers treat specially.
-        let is_new = known.term.row() == Some(Op::Prime) && self.choices.chance(1, 2);
+        let is_new = known.term.operator() == Some(Op::Prime) && self.choices.chance(1, 2);
         let test = match is_new.then(|| self.pick_row(&[Op::In, Op::NotIn])).flatten() {
             Some(op) => op.of([known.term.clone(), self.membership_set(&known.ty, want)]),
             None => op.of([known.term.clone(), self.leaf(want)]),
