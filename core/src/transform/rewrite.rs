@@ -1,5 +1,7 @@
 //! Finds a pattern in a case, and rewrites it to an equal term with the same holes.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
 use tlafuzz_tla::parse;
@@ -143,8 +145,12 @@ impl Rule {
             edited.complete(true);
             case.derive(edited).needs(need, None)
         };
-        let is_kept =
-            |edited: &Spec, old| Prediction::of(edited, Budget::rewritten(old)).is_ok_and(|new| new.is_like(old));
+        // A prediction that was made while generating had a strict budget, and may list fewer capabilities.
+        let again = LazyCell::new(|| Prediction::of(&case.spec, Budget::rewritten(prediction?)).ok());
+        let is_kept = |edited: &Spec, old| {
+            let is_same = |new: Prediction| new.is_like(old) || again.as_ref().is_some_and(|old| new.is_like(old));
+            Prediction::of(edited, Budget::rewritten(old)).is_ok_and(is_same)
+        };
         let is_allowed = |edited: &Spec| {
             !needs.iter().any(|need| has(edited, *need)) && prediction.is_none_or(|old| is_kept(edited, old))
         };
@@ -219,5 +225,20 @@ impl Equation {
     /// The equation as a rule that a signature can use, if it keeps every hole.
     pub(crate) fn as_rule(&self) -> Option<Rule> {
         Rule::parse(&one_line(&self.from), Some(&one_line(&self.to))).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewrite_is_made_though_the_given_prediction_lists_fewer_capabilities() {
+        let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 65536 * 65536 + 1\nNext == x' = x\n====";
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let mut prediction = case.predict().unwrap();
+        assert!(prediction.needs.remove(&Need::WideIntegers));
+        let swapped = Rule::parse("a + b", Some("b + a")).unwrap().apply(&case, Some(&prediction)).unwrap();
+        assert!(swapped.to_string().contains("x = 1 + "), "{swapped}");
     }
 }
