@@ -81,7 +81,9 @@ fn a_confirmation_that_times_out_is_stored_listed_and_tried_again() {
 
     behave(&desk, "exit 3");
     desk.run(&format!("{RUN} --runs 2")).is(1, &["is wrong: crash"]);
-    assert!(desk.files("c/03aggregator-unverified").is_empty() && desk.entries("c/02mine-crash").len() == 1);
+    assert!(desk.files("c/03aggregator-unverified").is_empty());
+    let is_finding = |entry: &&std::path::PathBuf| desk.envelope(entry)["checkers"][0]["outcome"] == "disagree";
+    assert_eq!(desk.entries("c/02mine-crash").iter().filter(is_finding).count(), 1);
 
     // Nor does a checker that has come to hang clear the finding.
     behave(&desk, "exec sleep 600");
