@@ -23,6 +23,8 @@ MkSeq(length_a, Item_a(_)) ==
 
 FunAsSeq(function_a, length_a, capacity_a) == MkSeq(length_a, LAMBDA index_a : function_a[index_a])
 
+Expand(set_a) == set_a
+
 SetAsFun(pairs_a) ==
   [key_a \in {pair_a[1] : pair_a \in pairs_a} |-> (CHOOSE pair_a \in pairs_a : pair_a[1] = key_a)[2]]
 ====

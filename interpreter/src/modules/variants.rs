@@ -22,6 +22,7 @@ impl Machine<'_> {
                 let payloads: Vec<_> = elements(variants)?.iter().map(|variant| payload(tag, variant)).try_collect()?;
                 set_of(payloads.into_iter().flatten().cloned())
             }
+            (Op::Expand, [set]) => elements(set).map(|_| set.clone()),
             (Op::SetAsFun, [relation]) => {
                 let mapping = |pair| items(pair)?.collect_tuple().map_or_else(|| not_a("a pair", pair), Ok);
                 let function = function_of(elements(relation)?.iter().map(mapping).collect::<Answer<Vec<_>>>()?)?;

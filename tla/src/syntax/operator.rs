@@ -231,6 +231,7 @@ operators! {
     MkSeq          Named(&["MkSeq"]),                           Apalache,   "(Int, (Int) => a) => Seq(a)",          Folds,       3;
     FunAsSeq       Named(&["FunAsSeq"]),                        Apalache,   "(Int -> a, Int, Int) => Seq(a)",       Folds,       2;
     SetAsFun       Named(&["SetAsFun"]),                        Apalache,   "(Set(<<a, b>>)) => (a -> b)",          Folds,       3;
+    Expand         Named(&["Expand"]),                          Apalache,   "(Set(a)) => Set(a)",                   Folds,       0;
     Nat            Named(&["Nat", "ℕ"]),                        Naturals,   "() => Set(Int)",                       Infinite,    3;
     Int            Named(&["Int", "ℤ"]),                        Integers,   "() => Set(Int)",                       Infinite,    2;
     Strings        Named(&["STRING"]),                          _,          "() => Set(Str)",                       Infinite,    2;
