@@ -10,9 +10,6 @@ use super::Technique;
 use crate::case::Case;
 use crate::settings::{CaseKind, Settings};
 
-/// The operators that have no predictable value, or that no checker takes without a flag.
-const WITHOUT_AN_ANSWER: [Op; 6] = [Op::TlcGet, Op::TlcSet, Op::JavaTime, Op::RandomElement, Op::Any, Op::Compose];
-
 fn cases(technique: Technique, settings: &Settings, count: u64) -> impl Iterator<Item = (Case, Prediction)> {
     (0..count).filter_map(move |seed| {
         let (case, expected) = technique.decode(&technique.random_input(seed, settings), settings);
@@ -62,7 +59,7 @@ fn rows_at_work(case: &Case, prediction: &Prediction) -> Vec<Op> {
 fn every_row_is_generated_and_evaluated_on_a_non_trivial_operand() {
     let settings = Settings::default();
     for (technique, count) in [(Technique::PBT, 300), (Technique::GBT, 1_500)] {
-        let wanted = Op::ALL.iter().filter(|op| op.category() != Category::Temporal && !WITHOUT_AN_ANSWER.contains(op));
+        let wanted = Op::ALL.iter().filter(|op| op.weight() > 0);
         let (mut absent, mut idle): (BTreeSet<Op>, BTreeSet<Op>) = wanted.map(|op| (*op, *op)).unzip();
         for (case, prediction) in cases(technique, &settings, count) {
             rows_in(&case).iter().for_each(|op| _ = absent.remove(op));

@@ -234,7 +234,8 @@ mod tests {
 
     #[test]
     fn a_rewrite_is_made_though_the_given_prediction_lists_fewer_capabilities() {
-        let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 65536 * 65536 + 1\nNext == x' = x\n====";
+        let text =
+            "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 65536 * 65536 + 1\nNext == x' = x\n====";
         let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
         let mut prediction = case.predict().unwrap();
         assert!(prediction.needs.remove(&Need::WideIntegers));

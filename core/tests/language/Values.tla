@@ -33,6 +33,7 @@ ASSUME IsABag(bag) /\ CopiesIn(2, bag) = 2 /\ BagCardinality(bag) = 3 /\ BagToSe
 ASSUME BagIn(1, bag) /\ EmptyBag \sqsubseteq bag /\ BagUnion({bag, SetToBag({1})}) = <<2, 2>>
 ASSUME BagOfAll(LAMBDA x : IF x = x THEN 0 ELSE 1, bag) = (0 :> 3)
 ASSUME ApaFoldSet(+, 0, 1..4) = 10 /\ ApaFoldSeqLeft(++, 0, <<1, 0, 1>>) = 5 /\ MkSeq(2, LAMBDA i : -i) = <<-1, -2>>
+ASSUME Expand(SUBSET {1}) = {{}, {1}}
 ASSUME SetAsFun({<<1, "a">>}) = <<"a">> /\ FunAsSeq([i \in 1..3 |-> i], 2, 3) = <<1, 2>>
 ASSUME VariantTag(Variant("A", 1)) = "A" /\ VariantFilter("A", {Variant("A", 1), Variant("B", "b")}) = {1}
 ASSUME VariantGetOrElse("A", Variant("B", UNIT), 7) = 7 /\ VariantGetUnsafe("A", Variant("A", 1)) = 1

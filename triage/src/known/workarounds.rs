@@ -72,16 +72,13 @@ impl Search<'_> {
             applicable.push(suspect);
         }
         let mut rest = None;
-        for (suspect, left, proof) in changed {
+        // Another order would only multiply the runs: the other workarounds are all tried on what is left.
+        if let Some((suspect, left, proof)) = changed.into_iter().next() {
             match self.behind(&left, &[used, &[suspect.index]].concat(), proof)? {
                 Account::Explained(others, unjudged) => {
                     return Ok(Account::Explained([vec![suspect], others].concat(), unjudged));
                 }
-                // Another order would only multiply the runs: these workarounds are all tried on what is left.
-                Account::Unexplained(further) => {
-                    rest = further.or(Some(left));
-                    break;
-                }
+                Account::Unexplained(further) => rest = further.or(Some(left)),
             }
         }
         if let Some(needed) = self.minimal_set(applicable, hit, owed)? {
