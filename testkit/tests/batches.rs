@@ -44,7 +44,7 @@ fn has_the_defects(tlc: &mut Triager) -> bool {
 }
 
 #[test]
-fn a_batch_is_run_whole_once_and_once_more_for_an_error() {
+fn a_batch_is_run_whole_once_and_after_an_error_once_more_for_each_workaround_that_fits() {
     let runs = Rc::new(RefCell::new(Vec::new()));
     let mut tlc = Triager::new(Box::new(Watched(tlc(), runs.clone())), &Signature::shipped());
     if !has_the_defects(&mut tlc) {
@@ -52,7 +52,7 @@ fn a_batch_is_run_whole_once_and_once_more_for_an_error() {
     }
     for (terms, id, whole_runs) in [
         (["1", WRONG_VALUE, r"7 \div 2"], "tlc-function-sets-on-empty-domain", 1),
-        ([CRASH, WRONG_VALUE, r"7 \div 2"], "tlc-function-on-negative-interval", 2),
+        ([CRASH, WRONG_VALUE, r"7 \div 2"], "tlc-function-on-negative-interval", 3),
     ] {
         runs.take();
         let outcome = outcome_of(&mut tlc, &batch(terms));

@@ -95,7 +95,7 @@ mod tests {
         let text = format!("---- MODULE M ---- EXTENDS Naturals VARIABLE x Next == UNCHANGED x {definitions} ====");
         let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
         assert!(case.needs(Need::MixedKinds, None), "{definitions}");
-        case.needs(Need::ComparedKinds, Some(&case.predict().unwrap()))
+        case.needs(Need::ComparedKinds, case.predict().ok().as_ref())
     }
 
     #[test]
