@@ -1,4 +1,4 @@
-//! `tlafuzz explain`: names the sub-expression at fault in a finding.
+//! `tlafuzz explain`: names the term at fault in a finding, and where to look in the checker.
 
 use std::io::{Write, stdout};
 
@@ -15,17 +15,20 @@ pub(crate) fn run(file: &FindingFile, corpus: &Corpus) -> Result<Status> {
     let (triager, defect) = found.map_err(|accounts| file.no_finding(&accounts))?;
     writeln!(stdout(), "{} is wrong: {}", defect.build, defect.hit.wrong.symptom())?;
     // A line of the user's module says more than one of a shrunk case.
-    let mut explanation = triager.explain(&defect)?.filter(|explanation| explanation.is_sure());
-    if explanation.is_none() {
-        let shrunk = triager.shrink(defect, &mut |_| Ok(()))?;
-        write!(stdout(), "in this shrunk case:\n{}", shrunk.hit.case)?;
-        explanation = shrunk.explanation;
-    }
-    let Some(explanation) = explanation else {
-        let failure = "no expression is wrong on its own, and no mutation that was tried makes the checker right";
-        writeln!(stdout(), "{failure}")?;
-        return Ok(Status::Inconclusive);
+    let (explanation, place) = match triager.explain(&defect)? {
+        Some(explanation) => (Some(explanation), triager.localise(&defect)?),
+        None => {
+            let shrunk = triager.shrink(defect, &mut |_| Ok(()))?;
+            write!(stdout(), "in this shrunk case:\n{}", shrunk.hit.case)?;
+            (shrunk.explanation, shrunk.place)
+        }
     };
-    writeln!(stdout(), "{explanation}")?;
-    Ok(Status::Clean)
+    match &explanation {
+        Some(explanation) => writeln!(stdout(), "{explanation}")?,
+        None => writeln!(stdout(), "no expression is wrong on its own, and no equal one that was tried works")?,
+    }
+    if !place.suspects.is_empty() {
+        write!(stdout(), "where to look:\n{place}")?;
+    }
+    Ok(if explanation.is_none() && place.suspects.is_empty() { Status::Inconclusive } else { Status::Clean })
 }

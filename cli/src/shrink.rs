@@ -81,7 +81,7 @@ pub(crate) fn witness(args: &WitnessArgs, corpus: &Corpus) -> Result<Status> {
     };
     let (triager, mut defect) = found?.map_err(|accounts| args.file.no_finding(&accounts))?;
     if args.as_is {
-        defect.explanation = triager.explain(&defect)?;
+        (defect.explanation, defect.place) = (triager.explain(&defect)?, triager.localise(&defect)?);
     }
     findings::write_finding(triager, &defect, &args.output)?;
     writeln!(stdout(), "{}: {}", defect.id(), args.output.join("report.md").display())?;

@@ -6,13 +6,14 @@ use anyhow::Result;
 use tlafuzz_core::{Case, NoPrediction};
 use tlafuzz_oracles::{Checker, Ending, Expected};
 
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Comparison};
 use crate::check::{self, Check, Watcher};
 use crate::finding::{self, Shrinker};
 use crate::known::{Catalogue, Depth};
+use crate::localise::localise;
 use crate::review::Reviewer;
 use crate::search::{Hit, Runner};
-use crate::{Defect, Explanation, Outcome, Presence, RunResult, Signature, StandingCache, Stored};
+use crate::{Defect, DefectPlace, Explanation, Outcome, Presence, RunResult, Signature, StandingCache, Stored};
 
 /// Judging what lies behind an expected error is optional work. It is done while the further runs of all kinds are
 /// at most this many, and one for each so many cases.
@@ -162,16 +163,26 @@ impl Triager {
 
     /// The smallest case that it finds in time for the same defect. `keep` is given each improvement, and last the result.
     pub fn shrink(&mut self, original: Defect, keep: &mut dyn FnMut(&Case) -> Result<()>) -> Result<Defect> {
+        let larger = original.hit.case.clone();
         let mut smallest = Defect::new(&original.build, self.shrinker().shrink(original.hit, keep)?);
-        smallest.explanation = self.explain(&smallest)?;
+        let shown = |found: Explanation| if smallest.hit.case.is_written() { found } else { found.without_line() };
+        smallest.explanation = self.explain(&smallest)?.map(shown);
+        smallest.place = localise(&mut self.reviewer, &smallest.hit, &[&larger])?;
+        let comparison = self.reviewer.baseline.as_mut().map(|baseline| baseline.compare(&smallest.hit)).transpose()?;
+        smallest.is_regression = comparison.map(|comparison| comparison != Comparison::Same);
         Ok(smallest)
+    }
+
+    /// Ranks the checker's methods by how likely they are to hold a defect. [`Triager::shrink`] does this too.
+    pub fn localise(&mut self, defect: &Defect) -> Result<DefectPlace> {
+        localise(&mut self.reviewer, &defect.hit, &[])
     }
 
     fn shrinker(&mut self) -> Shrinker<'_> {
         Shrinker::new(&mut self.reviewer)
     }
 
-    /// `None` if no term is wrong on its own, and no change that was tried helps.
+    /// `None` if no term is wrong on its own, and no equal term that was tried helps.
     pub fn explain(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
         finding::explain(&mut self.reviewer, &defect.hit)
     }

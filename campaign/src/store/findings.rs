@@ -1,5 +1,6 @@
 //! A campaign's distinct defects: a folder for each, and the signatures by which they are accepted.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +9,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::{Case, Technique};
 use tlafuzz_oracles::{Symptom, load_toml};
-use tlafuzz_triage::{Defect, Signature, Triager};
+use tlafuzz_triage::{Defect, DefectPlace, Signature, Triager};
 
-use super::files::{self, cannot_write, files_in, write_atomically};
+use super::files::{self, Durability, cannot_write, files_in, write_atomically};
 use super::input::Input;
 use super::layout::FINDINGS;
 use crate::{Campaign, or_skip};
@@ -18,6 +19,9 @@ use crate::{Campaign, or_skip};
 const CASE: &str = "case.tla";
 const SUMMARY: &str = "finding.json";
 const DRAFT: &str = "signature.toml";
+
+/// The folder, inside a finding's, of further cases that have the same defect in another shape.
+const EXAMPLES: &str = "examples";
 
 /// The suffix of a folder that holds a finding which has not been shrunk yet.
 const UNSHRUNK: &str = "-unshrunk";
@@ -39,9 +43,30 @@ pub struct FiledFinding {
     pub(crate) hit_id: Option<String>,
     /// The hash of the build on which it was found.
     pub(crate) sha256: Option<String>,
+    /// The name of the checker, in a folder that has a place.
+    checker: Option<String>,
+    /// Where the defect lies in the checker. It is empty in a folder that was not localised.
+    #[serde(default)]
+    pub place: DefectPlace,
+    /// Whether the baseline was free of it, if there was one.
+    pub is_regression: Option<bool>,
+    /// The ids that the hits of its examples had before they were shrunk.
+    #[serde(default)]
+    other_hit_ids: BTreeSet<String>,
 }
 
 impl FiledFinding {
+    /// Whether a stored disagreement with this id counts as one of its hits.
+    pub fn has_hit(&self, id: &str) -> bool {
+        self.hit_id.as_deref().unwrap_or(&self.id) == id || self.other_hit_ids.contains(id)
+    }
+
+    /// Whether a shrunk defect lies in the same place of the same checker.
+    fn is_same(&self, defect: &Defect) -> bool {
+        let is_same_build = self.sha256.as_ref() == Some(&defect.build.sha256);
+        self.checker.as_deref() == Some(defect.build.family()) && self.place.is_same(&defect.place, is_same_build)
+    }
+
     /// Whether the folder holds an unshrunk finding, which the shrunk one will replace.
     pub fn is_unshrunk(&self) -> bool {
         self.hit_id.as_ref().is_some_and(|hit_id| self.id.strip_prefix(hit_id) == Some(UNSHRUNK))
@@ -79,15 +104,36 @@ pub fn write_finding(triager: &mut Triager, defect: &Defect, folder: &Path) -> R
 }
 
 impl Campaign {
-    /// Writes the folder of a defect unless it exists, and returns its path.
+    /// Files a shrunk defect, and returns its folder. If one in the same place has a folder, it becomes an example there.
     pub fn file(&self, triager: &mut Triager, defect: &Defect) -> Result<PathBuf> {
-        self.add_folder(defect.id(), defect, |folder| write_finding(triager, defect, folder))
+        let (mut id, mut filed) = (defect.id(), self.findings());
+        if let Some(same) = filed.iter_mut().find(|filed| filed.is_same(defect)) {
+            return self.add_example(same, defect);
+        }
+        // Two defects can shrink to the same operators, and then the place tells their folders apart.
+        if filed.iter().any(|other| other.id == id && !other.place.suspects.is_empty()) {
+            id.extend(defect.place.suspects.first().map(|first| format!("-{}", first.words())));
+        }
+        self.add_folder(id, defect, |folder| write_finding(triager, defect, folder))
+    }
+
+    fn add_example(&self, filed: &mut FiledFinding, defect: &Defect) -> Result<PathBuf> {
+        let (folder, hit_id) = (self.folder_of(filed), defect.hit.wrong.id(&defect.build));
+        let file = folder.join(EXAMPLES).join(defect.id() + ".tla");
+        if defect.id() != filed.id && !file.exists() {
+            self.write(&file, defect.hit.case.to_string().as_bytes(), Durability::Synced)?;
+        }
+        if !filed.has_hit(&hit_id) {
+            filed.other_hit_ids.insert(hit_id);
+            write_atomically(&folder.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
+        }
+        Ok(folder)
     }
 
     /// Writes a defect's folder at once, in case it is never shrunk. `None` if a hit with the same id has a folder.
     pub(crate) fn file_unshrunk(&self, triager: &mut Triager, defect: &Defect) -> Result<Option<PathBuf>> {
         let hit_id = defect.hit.wrong.id(&defect.build);
-        let is_filed = self.findings().iter().any(|filed| filed.hit_id.as_ref() == Some(&hit_id));
+        let is_filed = self.findings().iter().any(|filed| filed.has_hit(&hit_id));
         let fill = |folder: &Path| triager.write_untried_witness(defect, folder);
         (!is_filed).then(|| self.add_folder(format!("{hit_id}{UNSHRUNK}"), defect, fill)).transpose()
     }
@@ -123,6 +169,10 @@ impl Campaign {
                 headline: defect.hit.wrong.headline(),
                 hit_id: Some(defect.hit.wrong.id(&defect.build)),
                 sha256: Some(defect.build.sha256.clone()),
+                checker: Some(defect.build.family().into()),
+                place: defect.place.clone(),
+                is_regression: defect.is_regression,
+                other_hit_ids: BTreeSet::new(),
             };
             write_atomically(&inner.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
             // Another process may have been first.

@@ -63,7 +63,8 @@ impl Campaign {
             let file = entry_file(&folder, &entry.input);
             if !file.exists() {
                 if !is_sampled || entries_in(&folder).count() < MAX_SAMPLES {
-                    let account = format!("{build} {}\n\n{}", result.outcome, result.report.output);
+                    let stack = result.report.origin().map(|origin| format!("{origin}\n\n")).unwrap_or_default();
+                    let account = format!("{build} {}\n\n{stack}{}", result.outcome, result.report.output);
                     self.write(&file.with_extension(extension), account.as_bytes(), Durability::Synced)?;
                     self.write(&file.with_extension("tla"), entry.case.as_bytes(), Durability::Synced)?;
                     self.write(&file, &entry.to_bytes()?, Durability::Synced)?;

@@ -21,6 +21,16 @@ pub struct Survey {
     pub operators: BTreeMap<String, u64>,
     /// The checker builds, in the order in which they were first run.
     pub builds: Vec<BuildSurvey>,
+    /// The start of each process in seconds since 1970, with the campaign's time by then.
+    starts: Vec<(f64, f64)>,
+}
+
+impl Survey {
+    /// The seconds for which the campaign had run at a time, which is in seconds since 1970.
+    pub fn clock(&self, time: u64) -> u64 {
+        let latest = self.starts.iter().rfind(|(started, _)| *started <= time as f64);
+        latest.map_or(0.0, |(started, clock)| clock + time as f64 - started).min(self.total.seconds) as u64
+    }
 }
 
 /// All that has been fuzzed on one build of one checker.
@@ -60,6 +70,7 @@ impl Campaign {
         for record in self.records() {
             idle += f64::max(record.started - last_end, 0.0);
             last_end = f64::max(last_end, record.started + record.tally.seconds);
+            survey.starts.push((record.started, record.started - idle));
             survey.total.merge(&Tally { checkers: Vec::new(), ..record.tally.clone() });
             survey.total.seconds = last_end - idle;
             *survey.techniques.entry(record.technique).or_default() += record.tally.inputs;

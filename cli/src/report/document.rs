@@ -9,11 +9,15 @@ pub(super) enum Block {
     Code(String),
     Table(Table),
     Chart(Chart),
+    /// A block that shows only once its title is clicked.
+    Folded(String, Box<Block>),
 }
 
 pub(super) struct Table {
     pub(super) head: Vec<String>,
     pub(super) rows: Vec<Vec<String>>,
+    /// The relative URL to which the first cell of each row links. Most tables have none.
+    pub(super) links: Vec<String>,
 }
 
 /// A count that only rises, over time.
@@ -26,7 +30,8 @@ pub(super) struct Chart {
 
 impl Block {
     pub(super) fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Block {
-        Block::Table(Table { head: head.map(String::from).into(), rows: rows.into_iter().map(Vec::from).collect() })
+        let rows = rows.into_iter().map(Vec::from).collect();
+        Block::Table(Table { head: head.map(String::from).into(), rows, links: Vec::new() })
     }
 }
 
@@ -47,7 +52,7 @@ impl Chart {
     pub(super) fn table(&self) -> Table {
         let moments = (0..6).rev().map(|halvings| self.seconds >> halvings).dedup();
         let rows = moments.map(|second| vec![duration(second), self.at(second).to_string()]);
-        Table { head: vec!["After".into(), self.title.clone()], rows: rows.collect() }
+        Table { head: vec!["After".into(), self.title.clone()], rows: rows.collect(), links: Vec::new() }
     }
 }
 

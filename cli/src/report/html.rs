@@ -15,21 +15,30 @@ const HEAD: &str = concat!(
 
 fn render_table(table: &Table) -> String {
     let is_numeric: Vec<bool> = (0..table.head.len()).map(|column| table.is_numeric(column)).collect();
-    let row = |tag: &str, cells: &[String]| {
-        let cell = |(cell, is_numeric): (&String, &bool)| {
-            format!("<{tag}{}>{}</{tag}>", if *is_numeric { " class=\"number\"" } else { "" }, text(cell))
+    let class = |column: usize| if is_numeric[column] { " class=\"number\"" } else { "" };
+    let head =
+        table.head.iter().enumerate().map(|(column, title)| format!("<th{}>{}</th>", class(column), text(title)));
+    let row = |(index, cells): (usize, &Vec<String>)| {
+        let cell = |(column, cell): (usize, &String)| match table.links.get(index) {
+            Some(link) if column == 0 => format!("<td><a href=\"{}\">{}</a></td>", attribute(link), text(cell)),
+            // On a narrow screen such a row is a card, in which each cell has its title beside it.
+            Some(_) => {
+                format!("<td{} data-title=\"{}\">{}</td>", class(column), attribute(&table.head[column]), text(cell))
+            }
+            None => format!("<td{}>{}</td>", class(column), text(cell)),
         };
-        format!("<tr>{}</tr>\n", cells.iter().zip(&is_numeric).map(cell).collect::<String>())
+        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).join(""))
     };
-    let rows: String = table.rows.iter().map(|cells| row("td", cells)).collect();
-    format!("<div class=\"table\"><table>\n{}{rows}</table></div>", row("th", &table.head))
+    let (head, rows) = (head.collect::<String>(), table.rows.iter().enumerate().map(row).join(""));
+    let kind = if table.links.is_empty() { "table" } else { "cards" };
+    format!("<div class=\"{kind}\"><table>\n<tr>{head}</tr>\n{rows}</table></div>")
 }
 
 fn render_chart(chart: &Chart) -> String {
     const LEFT: u64 = 56;
     const TOP: usize = 28;
-    const WIDTH: u64 = 620;
-    const HEIGHT: usize = 200;
+    const WIDTH: u64 = 360;
+    const HEIGHT: usize = 140;
     const MARKS: usize = 4;
     let most = chart.at(chart.seconds).max(1);
     let top = most.next_multiple_of(MARKS * 10_usize.pow(most.ilog10().saturating_sub(1)));
@@ -47,7 +56,7 @@ fn render_chart(chart: &Chart) -> String {
         )
     };
     format!(
-        r#"<svg viewBox="0 0 720 260" role="img" aria-label="{}"><text x="{LEFT}" y="14">{}</text>{}<polyline points="{}"/></svg>"#,
+        r#"<svg viewBox="0 0 450 200" role="img" aria-label="{}"><text x="{LEFT}" y="14">{}</text>{}<polyline points="{}"/></svg>"#,
         attribute(&format!("{}: {most} after {}", chart.title, duration(chart.seconds))),
         text(&chart.title),
         (0..=MARKS).map(mark).collect::<String>(),
@@ -55,13 +64,19 @@ fn render_chart(chart: &Chart) -> String {
     )
 }
 
-pub(super) fn render(blocks: &[Block]) -> String {
-    let render = |block: &Block| match block {
+fn render_block(block: &Block) -> String {
+    match block {
         Block::Heading(level, title) => format!("<h{level}>{}</h{level}>", text(title)),
         Block::Paragraph(words) => format!("<p>{}</p>", text(words)),
         Block::Code(code) => format!("<pre>{}</pre>", text(code.trim_end())),
         Block::Table(table) => render_table(table),
         Block::Chart(chart) => render_chart(chart),
-    };
-    format!("{HEAD}{}\n</html>\n", blocks.iter().map(render).join("\n"))
+        Block::Folded(title, inner) => {
+            format!("<details><summary>{}</summary>{}</details>", text(title), render_block(inner))
+        }
+    }
+}
+
+pub(super) fn render(blocks: &[Block]) -> String {
+    format!("{HEAD}{}\n</html>\n", blocks.iter().map(render_block).join("\n"))
 }

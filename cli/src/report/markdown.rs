@@ -16,13 +16,18 @@ fn text(plain: &str) -> String {
 
 fn render_table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let row = |cells: &Vec<String>| line(cells.iter().map(|cell| text(cell)).collect());
+    let row = |cells: &[String], link: Option<&String>| {
+        let mut cells = cells.iter().map(|cell| text(cell)).collect_vec();
+        link.into_iter().for_each(|link| cells[0] = format!("[{}]({link})", cells[0]));
+        line(cells)
+    };
+    let rows = table.rows.iter().enumerate().map(|(index, cells)| row(cells, table.links.get(index)));
     let rule = (0..table.head.len()).map(|column| if table.is_numeric(column) { "---:" } else { "---" }.into());
-    [row(&table.head), line(rule.collect())].into_iter().chain(table.rows.iter().map(row)).collect()
+    [row(&table.head, None), line(rule.collect())].into_iter().chain(rows).collect()
 }
 
-pub(super) fn render(blocks: &[Block]) -> String {
-    let render = |block: &Block| match block {
+fn render_block(block: &Block) -> String {
+    match block {
         Block::Heading(level, title) => format!("{} {}\n", "#".repeat(*level), text(title)),
         Block::Paragraph(words) => text(words) + "\n",
         Block::Code(code) => {
@@ -31,6 +36,16 @@ pub(super) fn render(blocks: &[Block]) -> String {
         }
         Block::Table(table) => render_table(table),
         Block::Chart(chart) => render_table(&chart.table()),
-    };
-    blocks.iter().map(render).join("\n")
+        Block::Folded(title, inner) => {
+            format!(
+                "<details><summary>{}</summary>\n\n{}\n</details>\n",
+                html_escape::encode_text(title),
+                render_block(inner)
+            )
+        }
+    }
+}
+
+pub(super) fn render(blocks: &[Block]) -> String {
+    blocks.iter().map(render_block).join("\n")
 }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 
 use itertools::Itertools;
 use strum::VariantArray;
@@ -10,11 +9,9 @@ use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey, Tally};
 use tlafuzz_triage::OutcomeKind;
 
 use super::document::{Block, Chart, duration};
+use super::findings::{self, Hits};
 
 const CLASSES_LISTED: usize = 20;
-
-/// How many of the last lines of a checker's output are shown.
-const LINES_SHOWN: usize = 40;
 
 fn heading(level: usize, title: &str) -> Block {
     Block::Heading(level, title.to_owned())
@@ -28,10 +25,15 @@ fn name_of(build: &BuildSurvey) -> String {
     format!("{} {}", build.tally.name, build.version).trim_end().to_owned()
 }
 
-pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>) -> Vec<Block> {
-    let survey = campaign.survey();
-    let mut blocks = vec![heading(1, "tlafuzz report"), Block::Paragraph(summary(&survey))];
-    blocks.extend(findings(campaign));
+pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>, hits: &Hits) -> Vec<Block> {
+    let (survey, filed) = (campaign.survey(), campaign.findings());
+    let mut blocks =
+        vec![heading(1, "tlafuzz report"), findings::table(&filed, hits), Block::Paragraph(summary(&survey))];
+    if !filed.is_empty() {
+        blocks.push(heading(2, "Findings"));
+        blocks.extend(findings::chart(&filed, hits, &survey));
+        blocks.extend(filed.iter().flat_map(|finding| findings::details(campaign, finding)));
+    }
     blocks.extend(unverified(campaign));
     if !survey.builds.is_empty() {
         blocks.extend(outcomes(&survey));
@@ -59,29 +61,6 @@ fn summary(Survey { total, techniques, .. }: &Survey) -> String {
         "{inputs} inputs ({shares}) in {time}, {compared:.1}% compared. Hits of known defects: {known}. \
          Other disagreements: {findings} confirmed, {flaky} flaky."
     )
-}
-
-fn findings(campaign: &Campaign) -> Vec<Block> {
-    let (findings, mut blocks) = (campaign.findings(), vec![heading(2, "Findings")]);
-    let rows = findings.iter().map(|finding| [finding.id.clone(), finding.symptom.clone()]);
-    blocks.push(match findings.is_empty() {
-        true => Block::Paragraph("None has been filed.".into()),
-        false => Block::table(["Folder", "Symptom"], rows),
-    });
-    for finding in findings {
-        let case = campaign.case_of(&finding);
-        let read = |file| fs::read(file).ok().map(|bytes| tlafuzz_tla::text_of(&bytes).into_owned());
-        blocks.extend([heading(3, &finding.id), Block::Paragraph(finding.headline)]);
-        let output =
-            read(case.with_file_name("output.txt")).filter(|_| ["crash", "refusal"].contains(&&*finding.symptom));
-        blocks.extend(read(case).map(Block::Code));
-        if let Some(output) = output {
-            let lines: Vec<&str> = output.lines().filter(|line| !line.starts_with("@!@!@")).collect();
-            blocks.push(Block::Paragraph("The end of the checker's output:".into()));
-            blocks.push(Block::Code(lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n")));
-        }
-    }
-    blocks
 }
 
 fn unverified(campaign: &Campaign) -> Vec<Block> {
@@ -176,7 +155,8 @@ fn coverage(build: &BuildSurvey, survey: &Survey) -> Vec<Block> {
         let share = percent(class.covered as u64, class.edges as u64);
         [name.clone(), (class.edges - class.covered).to_string(), class.edges.to_string(), share]
     };
-    let unentered = others.into_iter().filter(|(name, _)| in_use.contains(&package_of(name))).take(CLASSES_LISTED);
+    let unentered = others.into_iter().filter(|(name, _)| in_use.contains(&package_of(name)));
+    let unentered = unentered.map(|(name, class)| [name.clone(), class.edges.to_string()]).collect_vec();
     let edges: usize = build.classes.values().map(|class| class.edges).sum();
     let (taken, last) = (build.tally.edges, build.curve[build.curve.len() - 1].0);
     let seconds = last.max(survey.total.seconds as u64);
@@ -186,17 +166,18 @@ fn coverage(build: &BuildSurvey, survey: &Survey) -> Vec<Block> {
         Block::Chart(Chart { title: "Edges".into(), steps: build.curve.clone(), seconds }),
         heading(3, "Least covered classes"),
         Block::table(["Class", "Edges missed", "Edges", "Covered"], entered.into_iter().take(CLASSES_LISTED).map(row)),
-        heading(3, "Largest classes never entered, in packages that were"),
-        Block::table(["Class", "Edges"], unentered.map(|(name, class)| [name.clone(), class.edges.to_string()])),
+        Block::Folded(
+            format!("{} classes were never entered, in packages that were", unentered.len()),
+            Block::table(["Class", "Edges"], unentered).into(),
+        ),
     ]
 }
 
-fn operators(survey: &Survey) -> [Block; 3] {
+fn operators(survey: &Survey) -> [Block; 2] {
     let counts = survey.operators.iter().sorted_by_key(|(_, count)| **count);
     let rows = counts.map(|(name, count)| [name.clone(), count.to_string()]);
     [
         heading(2, "Operators generated"),
-        Block::Paragraph("Rarest first.".into()),
-        Block::table(["Operator", "Occurrences"], rows),
+        Block::Folded("Rarest first".into(), Block::table(["Operator", "Occurrences"], rows).into()),
     ]
 }

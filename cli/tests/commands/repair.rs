@@ -14,6 +14,7 @@ fn explain_names_the_term_its_operands_and_an_equal_one() {
         "at fault: Tail(buffer)\nplace: line 21 of module Pipe",
         "values: Tail(<<",
         "an equal expression that works: ",
+        "where to look:\n1. tlc2.module.Sequences.Tail(Sequences:",
     ];
     desk.with("TLAFUZZ_TLC", faults::TAIL.jar()).run("explain Pipe.tla").is(0, &said);
 }

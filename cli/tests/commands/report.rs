@@ -16,6 +16,10 @@ fn has_each_section_and_finds_the_only_campaign() {
     ] {
         assert!(markdown.contains(part) && page.contains(part), "{part}");
     }
+    assert!(markdown.starts_with("# tlafuzz report\n\n| Folder |") && page.contains("<details>"), "{markdown}");
+    assert!(
+        markdown.contains("(findings/tlc-wrong-value-tail/) | wrong value |") && markdown.contains("| 1 | not asked |")
+    );
     assert!(page.contains("<polyline") && !page.contains("http://") && !page.contains("src="));
     let triage = desk.read("c/triage.csv");
     let rows: Vec<_> = csv::Reader::from_reader(triage.as_bytes()).into_records().map(Result::unwrap).collect();
@@ -32,7 +36,7 @@ fn a_modules_text_and_a_checkers_output_stay_text() {
     desk.write(&format!("{folder}/output.txt"), markup);
     desk.run("report --corpus c").is(0, &[]);
     let (markdown, page) = (desk.read("c/report.md"), desk.read("c/report.html"));
-    assert_eq!((page.matches("&lt;/pre&gt;&lt;script&gt;").count(), page.matches("<script").count()), (3, 0));
+    assert_eq!((page.matches("&lt;/pre&gt;&lt;script&gt;").count(), page.matches("<script").count()), (4, 0));
     assert!(markdown.contains(&format!("````text\n```\n{markup}\n````")), "{markdown}");
     assert!(markdown.contains(r"\</pre\>\<script\>alert(1)\</script\> \| \[a\](b)"), "{markdown}");
 }

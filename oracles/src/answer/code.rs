@@ -1,8 +1,10 @@
 //! Places in a checker's own code: where its edges lie, and where an error was raised.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 /// Frames that only pass an error on, or make its object, and so say nothing of its cause.
 const PLUMBING: [&str; 12] = [
@@ -24,7 +26,7 @@ const PLUMBING: [&str; 12] = [
 const QUOTED_CHARACTERS: usize = 48;
 
 /// A line of a checker's source.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Location {
     /// The class, with its package.
@@ -39,6 +41,22 @@ impl Location {
     /// The class and the method, as a signature names a place.
     pub fn place(&self) -> String {
         format!("{}.{}", self.class, self.method)
+    }
+
+    /// The class without its package, and the method.
+    pub fn short_place(&self) -> String {
+        format!("{}.{}", self.class.rsplit('.').next().unwrap_or_default(), self.method)
+    }
+
+    /// The [short place](Location::short_place) as words of an id.
+    pub fn words(&self) -> String {
+        // The compiler numbers lambdas and inner classes, and those numbers change from build to build.
+        self.short_place().split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty()).join("-")
+    }
+
+    /// Whether this line belongs to the parser or the semantic analysis.
+    pub fn is_in_front_end(&self) -> bool {
+        self.class.starts_with("tla2sany.")
     }
 
     /// Whether this line lies in `place`, which names a method, or a class with its inner classes.
@@ -57,7 +75,11 @@ impl fmt::Display for Location {
 
 /// The source location of each edge of a build, by the edge's index in a report's coverage.
 #[derive(Debug, Default)]
-pub struct EdgeMap(Vec<Location>);
+pub struct EdgeMap {
+    edges: Vec<Location>,
+    /// A line for each method, with its place and a hash of its instructions.
+    digests: String,
+}
 
 impl EdgeMap {
     /// Reads a table with a line for each method: its class, its name, and the source line of each of its edges.
@@ -67,12 +89,23 @@ impl EdgeMap {
             let (class, method) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
             words.map(|line| Location { class: class.into(), method: method.into(), line: line.parse().unwrap_or(0) })
         });
-        EdgeMap(edges.collect())
+        EdgeMap { edges: edges.collect(), digests: String::new() }
+    }
+
+    pub(crate) fn with_digests(self, digests: String) -> EdgeMap {
+        EdgeMap { digests, ..self }
+    }
+
+    /// The [places](Location::place) of the methods that an older build lacks, or has with other instructions.
+    pub fn changed_since(&self, older: &EdgeMap) -> HashSet<String> {
+        let old: HashSet<&str> = older.digests.lines().collect();
+        let changed = self.digests.lines().filter(|line| !old.contains(line));
+        changed.filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect()
     }
 
     /// The index and location of each edge whose count is not zero.
     pub fn taken<'m>(&'m self, counts: &'m [u8]) -> impl Iterator<Item = (usize, &'m Location)> {
-        self.0.iter().enumerate().zip(counts).filter(|(_, count)| **count > 0).map(|(edge, _)| edge)
+        self.edges.iter().enumerate().zip(counts).filter(|(_, count)| **count > 0).map(|(edge, _)| edge)
     }
 }
 
@@ -94,7 +127,7 @@ impl Raised {
         let parse = |block: &str| {
             let mut lines = block.split('\n');
             let (class, message) = lines.next()?.split_once(' ')?;
-            let stack: Vec<Location> = lines.flat_map(|frame| EdgeMap::parse(frame).0).collect();
+            let stack: Vec<Location> = lines.flat_map(|frame| EdgeMap::parse(frame).edges).collect();
             let exception = (class != "-").then(|| class.to_owned());
             // Scala throws exceptions without a stack to leave a loop.
             (!stack.is_empty()).then(|| Raised { exception, message: on_one_line(message), stack })
@@ -104,15 +137,19 @@ impl Raised {
 
     /// The innermost frame of the checker's own logic.
     pub fn site(&self) -> Option<&Location> {
-        self.stack.iter().find(|frame| !PLUMBING.iter().any(|prefix| frame.place().starts_with(prefix)))
+        self.own_frames().next()
+    }
+
+    /// The frames of the checker's own logic, innermost first.
+    pub fn own_frames(&self) -> impl Iterator<Item = &Location> {
+        self.stack.iter().filter(|frame| !PLUMBING.iter().any(|prefix| frame.place().starts_with(prefix)))
     }
 
     /// The error at the root of what a run printed. It need not be the last, as a checker also catches and ignores
     /// some.
     pub(crate) fn root_cause<'r>(errors: &'r [Raised], output: &str, is_crash: bool) -> Option<&'r Raised> {
-        let is_from_parser = |error: &&Raised| {
-            error.exception.is_none() && error.site().is_some_and(|site| site.class.starts_with("tla2sany."))
-        };
+        let is_from_parser =
+            |error: &&Raised| error.exception.is_none() && error.site().is_some_and(Location::is_in_front_end);
         let output = on_one_line(output);
         let Some(last) = errors.iter().rposition(|error| error.is_quoted_in(&output)) else {
             let thrown = errors.iter().rfind(|error| error.exception.is_some());

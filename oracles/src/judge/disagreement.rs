@@ -177,9 +177,17 @@ impl Disagreement {
         self.observed.symptom
     }
 
-    /// An id made of the checker, the symptom and the operator at fault. It is known before the case is shrunk.
+    /// An id that is known before the case is shrunk: the checker, the symptom, the operator at fault, and the method
+    /// that raised an error. A crash in one method is one defect, in whichever operator it shows.
     pub fn id(&self, build: &Build) -> String {
-        let mut words = [build.name.clone(), self.cause.symptom.to_string()].into_iter().chain(self.operator());
+        let site = self.raised_at.as_ref().filter(|_| !self.cause.symptom.is_wrong_answer());
+        let operator = self.operator().filter(|_| site.is_none() || self.cause.symptom != Symptom::Crash);
+        self.named(build, operator.into_iter().chain(site.map(Location::words)))
+    }
+
+    /// The checker, the symptom and some further words, as a name that is safe for a file.
+    pub fn named(&self, build: &Build, words: impl Iterator<Item = String>) -> String {
+        let mut words = [build.name.clone(), self.cause.symptom.to_string()].into_iter().chain(words);
         words.join("-").replace(|c: char| !c.is_ascii_alphanumeric(), "-")
     }
 

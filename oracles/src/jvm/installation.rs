@@ -79,7 +79,8 @@ impl Installation {
 
     /// The location of each edge. The table is read on first use, since most runs never ask for it.
     pub(crate) fn edge_map(&self) -> &EdgeMap {
-        self.edge_map.get_or_init(|| EdgeMap::parse(&read_text(&self.entries[1].join("methods.txt"))))
+        let table = |name| read_text(&self.entries[1].join(name));
+        self.edge_map.get_or_init(|| EdgeMap::parse(&table("methods.txt")).with_digests(table("digests.txt")))
     }
 
     /// Rebuilds the cached files if any has gone or changed. Returns whether it did, as the last run is then worthless.

@@ -15,7 +15,7 @@ use crate::percent;
 use crate::reach::class_of_each_edge;
 
 const PACKAGES: [&str; 4] = ["tlc2.tool.impl.", "tlc2.value.impl.", "tlc2.module.", "tlc2.tool.liveness."];
-const SAMPLE: usize = 200;
+pub(crate) const SAMPLE: usize = 200;
 /// Of those that reach a fault.
 const MAX_INPUTS: usize = 250;
 const MAX_HANGS: usize = 2;
@@ -39,8 +39,8 @@ struct Subject {
 }
 
 /// An input on which the TLC without a fault is right.
-struct Control {
-    case: Case,
+pub(crate) struct Control {
+    pub(crate) case: Case,
     prediction: Prediction,
     gist: Gist,
     reaches: Vec<usize>,
@@ -80,35 +80,81 @@ impl Subject {
         let reached = self.gates.iter().filter(|(_, edge)| report.coverage.get(**edge).is_some_and(|count| *count > 0));
         Some(Control { reaches: reached.map(|(fault, _)| *fault).collect(), gist: gist(&report), case, prediction })
     }
+}
 
-    /// With whether a hit is a finding under the shipped signatures too.
-    fn fate(&mut self, fault: usize, controls: &[Control], signatures: &[Signature]) -> (Fate, bool) {
-        fs::write(&self.switch, fault.to_string()).expect("a file");
-        let mut triager = Triager::new(self.tlc.take().expect("it was put back"), signatures);
-        let (mut fate, mut hangs, mut is_finding) = (Fate::Unreached, 0, false);
-        for Control { case, prediction, gist: right, .. } in
-            controls.iter().filter(|control| control.reaches.contains(&fault)).take(MAX_INPUTS)
-        {
-            let report = triager.checker_mut().run(case).expect("TLC runs");
-            hangs += usize::from(!report.ending.is_answer());
-            let shown = match judge(case, Ok(prediction), &report) {
-                Judgement::Disagree(_) if gist(&report) != *right => Fate::CaughtByVerdictOrLength,
-                Judgement::Disagree(_) => Fate::CaughtByFullOracle,
-                _ if hangs == MAX_HANGS => Fate::Hangs,
-                _ => Fate::Survives,
-            };
-            if shown >= Fate::CaughtByFullOracle && !is_finding {
-                is_finding =
-                    !matches!(triager.check(case, Ok(prediction)).expect("TLC runs").outcome, Outcome::Known(_));
-            }
-            fate = fate.max(shown);
-            if (fate == Fate::CaughtByVerdictOrLength && is_finding) || hangs == MAX_HANGS {
-                break;
-            }
-        }
-        self.tlc = Some(triager.into_checker());
-        (fate, is_finding)
+impl Control {
+    pub(crate) fn shows_fault(&self, tlc: &mut dyn Checker) -> bool {
+        matches!(
+            judge(&self.case, Ok(&self.prediction), &tlc.run(&self.case).expect("TLC runs")),
+            Judgement::Disagree(_)
+        )
     }
+}
+
+/// Two samples of faults in one TLC, and the cases that it gets right with all of them off.
+pub(crate) struct Sample {
+    /// Each as `package/Class:line method: mutation`.
+    pub(crate) faults: Vec<String>,
+    subject: Subject,
+    controls: Vec<Control>,
+    /// Holds the switch.
+    _lab: Lab,
+}
+
+impl Sample {
+    pub(crate) fn plant() -> Sample {
+        let lab = Lab::new("tlc", "");
+        let (jar, faults) =
+            faults::plant_sample(&tlc_class_path(), 2 * SAMPLE, &PACKAGES).expect("faults can be planted");
+        let (cases, mut subject) = (corpus(&lab), Subject::start(jar, lab.path("switch")));
+        let controls: Vec<Control> = cases.into_iter().filter_map(|case| subject.control(case)).collect();
+        println!("  {} cases", controls.len());
+        Sample { faults, subject, controls, _lab: lab }
+    }
+
+    /// The class and method of a fault.
+    pub(crate) fn place_of(&self, fault: usize) -> String {
+        let words: Vec<&str> = self.faults[fault].split([':', ' ']).collect();
+        format!("{}.{}", words[0].replace('/', "."), words[2])
+    }
+
+    /// Turns one fault on, for some work on the cases that reach it.
+    pub(crate) fn with_fault<T>(
+        &mut self,
+        fault: usize,
+        signatures: &[Signature],
+        work: impl FnOnce(&mut Triager, &[&Control]) -> T,
+    ) -> T {
+        fs::write(&self.subject.switch, fault.to_string()).expect("a file");
+        let mut triager = Triager::new(self.subject.tlc.take().expect("it was put back"), signatures);
+        let reaching = self.controls.iter().filter(|control| control.reaches.contains(&fault)).take(MAX_INPUTS);
+        let result = work(&mut triager, &reaching.collect::<Vec<_>>());
+        self.subject.tlc = Some(triager.into_checker());
+        result
+    }
+}
+
+/// What becomes of a fault, and whether a hit of it is a finding under the triager's signatures too.
+fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, bool) {
+    let (mut fate, mut hangs, mut is_finding) = (Fate::Unreached, 0, false);
+    for Control { case, prediction, gist: right, .. } in controls {
+        let report = triager.checker_mut().run(case).expect("TLC runs");
+        hangs += usize::from(!report.ending.is_answer());
+        let shown = match judge(case, Ok(prediction), &report) {
+            Judgement::Disagree(_) if gist(&report) != *right => Fate::CaughtByVerdictOrLength,
+            Judgement::Disagree(_) => Fate::CaughtByFullOracle,
+            _ if hangs == MAX_HANGS => Fate::Hangs,
+            _ => Fate::Survives,
+        };
+        if shown >= Fate::CaughtByFullOracle && !is_finding {
+            is_finding = !matches!(triager.check(case, Ok(prediction)).expect("TLC runs").outcome, Outcome::Known(_));
+        }
+        fate = fate.max(shown);
+        if (fate == Fate::CaughtByVerdictOrLength && is_finding) || hangs == MAX_HANGS {
+            break;
+        }
+    }
+    (fate, is_finding)
 }
 
 /// The seeds, and the corpus of `TLAFUZZ_CAMPAIGN` or of a new campaign, in a fixed random order.
@@ -130,19 +176,15 @@ fn corpus(lab: &Lab) -> Vec<Case> {
 
 /// Of two samples, only the first has its survivors listed, so that the second stays fit for a score.
 pub(crate) fn sampled_faults() {
-    let lab = Lab::new("tlc", "");
-    let (jar, faults) = faults::plant_sample(&tlc_class_path(), 2 * SAMPLE, &PACKAGES).expect("faults can be planted");
-    let (cases, mut subject) = (corpus(&lab), Subject::start(jar, lab.path("switch")));
-    let controls: Vec<Control> = cases.into_iter().filter_map(|case| subject.control(case)).collect();
-    println!("  {} cases", controls.len());
+    let mut sample = Sample::plant();
     for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|row| is_wanted(row.0)) {
         let (mut counts, mut findings, signatures) = ([0; 5], 0, Signature::shipped());
-        for (fault, place) in faults.iter().enumerate().skip(first).take(SAMPLE) {
-            let (fate, is_finding) = subject.fate(fault, &controls, &signatures);
+        for fault in first..first + SAMPLE {
+            let (fate, is_finding) = sample.with_fault(fault, &signatures, fate);
             findings += usize::from(is_finding);
             counts[fate as usize] += 1;
             if first == 0 && fate < Fate::CaughtByFullOracle {
-                println!("    {fate:?}: {place}");
+                println!("    {fate:?}: {}", sample.faults[fault]);
             }
         }
         let [unreached, survive, hang, by_states, by_verdict] = counts;

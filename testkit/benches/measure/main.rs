@@ -6,6 +6,7 @@ mod defects;
 mod detection;
 mod fuzzing;
 mod lab;
+mod localising;
 mod reach;
 mod reading;
 mod real_bugs;
@@ -37,6 +38,7 @@ fn main() {
         ("start", speed::start),
         ("faults", defects::planted),
         ("detection", detection::sampled_faults),
+        ("localise", localising::planted),
         ("coverage", reach::coverage),
         ("typed", reach::typed),
         ("lassos", lassos),

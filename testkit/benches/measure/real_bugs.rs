@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, fs, thread};
 
-use tlafuzz_oracles::ClassPath;
+use tlafuzz_oracles::{Checker, ClassPath, Location, TlcSettings};
 use tlafuzz_testkit::findings::run_witness;
-use tlafuzz_testkit::{root, tlc_class_path};
+use tlafuzz_testkit::{root, start_tlc, tlc, tlc_class_path};
 
 use crate::campaigns::{load, processes_in, progress};
 use crate::lab::{Lab, files, is_wanted};
+use crate::localising::Ranks;
 
 /// When a bug was found.
 struct Found {
@@ -34,14 +35,22 @@ fn measure(options: &[&str]) {
     let name_of = |jar: &PathBuf| jar.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut jars = files(&std::path::absolute(folder).expect("a path"));
     jars.retain(|jar| jar.extension() == Some("jar".as_ref()) && is_wanted(&name_of(jar)));
-    let mut count = 0;
+    let (mut all, sound) = (Vec::new(), tlc());
     for jar in &jars {
         let lab = Lab::new("tlc", "");
         match fuzz(&lab, jar, options) {
             Some(Found { folder, inputs, cpu_seconds }) => {
-                count += 1;
-                let id = folder.file_name().unwrap_or_default().display();
-                println!("  {}: found after {inputs} inputs and {cpu_seconds} s of CPU, as {id}", name_of(jar));
+                let faulty = start_tlc(ClassPath::parse(jar, root()).expect("a jar"), &TlcSettings::default());
+                let changed = faulty.edge_map().zip(sound.edge_map()).map(|(new, old)| new.changed_since(old));
+                let suspects = fs::read(folder.join("suspects.json")).expect("a finding has suspects");
+                let suspects: Vec<Location> = serde_json::from_slice(&suspects).expect("a list");
+                let ranks = Ranks::of(&Vec::from_iter(&suspects), &Vec::from_iter(changed.unwrap_or_default()));
+                let (name, id) = (name_of(jar), folder.file_name().unwrap_or_default().display());
+                println!(
+                    "  {name}: found after {inputs} inputs and {cpu_seconds} s of CPU, as {id}, {}",
+                    ranks.describe()
+                );
+                all.push(ranks);
             }
             None => println!(
                 "  {}: NOT FOUND in {} inputs, kept in {}",
@@ -51,7 +60,8 @@ fn measure(options: &[&str]) {
             ),
         }
     }
-    println!("  {count} of {} found", jars.len());
+    println!("  {} of {} found", all.len(), jars.len());
+    Ranks::print_totals(&all);
 }
 
 /// Stops the run at the first finding whose script fails on the faulty build and passes on the sound one.
@@ -60,6 +70,13 @@ fn fuzz(lab: &Lab, jar: &Path, options: &[&str]) -> Option<Found> {
     let mut command = lab.command(&format!("run --how=all --time {time}"));
     let mut run = command.args(options).env("TLAFUZZ_TLC", jar).spawn().expect("tlafuzz runs");
     let builds = [ClassPath::parse(jar, root()).expect("a jar"), tlc_class_path()];
+    let is_unshrunk = |folder: &Path| folder.to_string_lossy().ends_with("-unshrunk");
+    let shows_bug = |folder: &PathBuf| {
+        // An unshrunk folder may give way to the shrunk one at any moment.
+        let copy = lab.path(&format!("witness-{}", folder.file_name().unwrap_or_default().display()));
+        Command::new("cp").arg("-R").args([folder, &copy]).status().is_ok_and(|status| status.success())
+            && builds.each_ref().map(|build| run_witness(&copy, build).0) == [1, 0]
+    };
     // A process that has ended keeps the time that it was last seen with.
     let (mut cpu, mut seen, mut found) = (HashMap::new(), Vec::new(), None);
     let mut is_running = true;
@@ -74,17 +91,21 @@ fn fuzz(lab: &Lab, jar: &Path, options: &[&str]) -> Option<Found> {
         let mut new = files(&lab.path("c/findings"));
         new.retain(|folder| !seen.contains(folder));
         seen.extend(new.clone());
-        let shows_bug = |folder: &PathBuf| {
-            // An unshrunk folder may give way to the shrunk one at any moment.
-            let copy = lab.path(&format!("witness-{}", folder.file_name().unwrap_or_default().display()));
-            Command::new("cp").arg("-R").args([folder, &copy]).status().is_ok_and(|status| status.success())
-                && builds.each_ref().map(|build| run_witness(&copy, build).0) == [1, 0]
-        };
         found = new.into_iter().find(shows_bug).map(|folder| Found { folder, inputs, cpu_seconds });
+    }
+    // Only the shrunk folder has suspects.
+    while found.as_ref().is_some_and(|found| is_unshrunk(&found.folder) && found.folder.exists()) && is_running {
+        thread::sleep(Duration::from_millis(500));
+        is_running = run.try_wait().expect("it is our child").is_none();
     }
     if is_running {
         Command::new("kill").args(["-TERM", &run.id().to_string()]).status().expect("kill runs");
     }
     let status = run.wait().expect("it is our child").code();
+    if let Some(found) = found.as_mut().filter(|found| !found.folder.exists()) {
+        let mut folders = files(&lab.path("c/findings"));
+        folders.sort_by_key(|folder| is_unshrunk(folder));
+        found.folder = folders.into_iter().find(shows_bug)?;
+    }
     found.inspect(|_| assert_eq!(status, Some(1), "a run that has a finding ends with 1:\n{}", lab.log()))
 }

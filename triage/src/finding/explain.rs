@@ -1,10 +1,11 @@
-//! Finds the smallest change to a finding that makes the checker right again.
+//! Names the term at fault in a finding, and an equal term that the checker gets right.
 
 use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::transform::{Probe, WorkaroundCandidate};
+use tlafuzz_oracles::Symptom;
 
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit};
@@ -27,7 +28,7 @@ pub struct Explanation {
     pub(crate) candidate: Option<WorkaroundCandidate>,
 }
 
-/// `None` if no term is wrong on its own, and no change that was tried helps.
+/// `None` if no term is wrong on its own, and no equal term that was tried helps.
 pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Explanation>> {
     reviewer.near(hit, BUDGET, |reviewer| {
         let Hit { case, wrong, .. } = hit;
@@ -46,8 +47,11 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
         }
         // In a broken module, or a pair that only differs, no answer is known to be right.
         let is_plain = case.rule_violation().is_none() && case.variant().is_none();
+        // Many rewrites lead round the line of an exception, so none of them shows that its term is at fault.
+        let is_plain = is_plain && wrong.symptom() != Symptom::Crash;
         let Some(prediction) = hit.expected().ok().filter(|_| is_plain) else { return Ok(None) };
-        Ok(first_that_helps(reviewer, WorkaroundCandidate::all(case, prediction))?.map(|candidate| Explanation {
+        let equal = WorkaroundCandidate::all(case, prediction).take_while(|candidate| candidate.is_equal);
+        Ok(first_that_helps(reviewer, equal)?.map(|candidate| Explanation {
             operator: candidate.operator.clone(),
             term: candidate.old.clone(),
             place: candidate.place.clone(),
@@ -73,23 +77,21 @@ fn first_that_helps(
 }
 
 impl Explanation {
-    /// Whether the term is known to be at fault. A change of meaning may only have taken the case elsewhere.
-    pub fn is_sure(&self) -> bool {
-        self.mistake.is_some() || self.candidate.as_ref().is_some_and(|candidate| candidate.is_equal)
+    /// Forgets the line of the term, for a case that is shown in another layout than it was read in.
+    pub(crate) fn without_line(self) -> Explanation {
+        Explanation { place: None, ..self }
     }
 }
 
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", if self.is_sure() { "at fault" } else { "suspect" }, self.term)?;
+        write!(out, "at fault: {}", self.term)?;
         self.place.iter().try_for_each(|place| write!(out, "\nplace: {place}"))?;
         write!(out, "\noperator: {}", self.operator)?;
         self.mistake.iter().try_for_each(|mistake| write!(out, "\nwith its operands' values: {mistake}"))?;
         let Some(candidate) = &self.candidate else { return write!(out, "\nno equal expression that was tried works") };
         candidate.operands.iter().try_for_each(|(operand, value)| write!(out, "\noperand: {operand} is {value}"))?;
-        let label =
-            if candidate.is_equal { "an equal expression that works" } else { "an unequal expression that works" };
-        write!(out, "\n{label}: {}", candidate.new)?;
+        write!(out, "\nan equal expression that works: {}", candidate.new)?;
         match candidate.rule.as_ref().map(|rule| rule.texts()) {
             Some((pattern, Some(rewrite))) => write!(out, "\nin general: {rewrite} for {pattern}"),
             _ => Ok(()),

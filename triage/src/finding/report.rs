@@ -3,7 +3,11 @@
 use tlafuzz_oracles::sha256;
 
 use super::defect::Defect;
+use super::explain::Explanation;
 use crate::search::Hit;
+
+const WHERE_TO_LOOK: &str =
+    "The lines that best tell the wrong runs from the right runs of similar models, likeliest first:";
 
 /// A code block whose fence nothing in the text can close.
 fn fenced(language: &str, text: &str) -> String {
@@ -17,16 +21,24 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
     let account = wrong.to_string().lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
     let mut parts =
         vec![format!("# {}\n", defect.id()), fenced("text", &format!("{build}: {}\n{account}", wrong.symptom()))];
-    parts.extend(defect.explanation.as_ref().map(|explanation| fenced("text", &explanation.to_string())));
+    // Only a person's own files are shown with the lines that they were read in.
+    let shown = |explanation: Explanation| if case.is_written() { explanation } else { explanation.without_line() };
+    parts.extend(defect.explanation.clone().map(|explanation| fenced("text", &shown(explanation).to_string())));
+    if !defect.place.suspects.is_empty() {
+        parts.push(format!("## Where to look\n\n{WHERE_TO_LOOK}\n\n{}", fenced("text", &defect.place.to_string())));
+    }
+    parts.push("## The model\n".into());
     for (name, bytes) in case.file_bytes() {
         let text = tlafuzz_tla::text_of(&bytes);
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));
     }
     parts.push(format!("Deadlock is {}checked.\n", if case.checks_deadlock() { "" } else { "not " }));
     parts.extend(
-        report.origin().map(|origin| format!("Where the error was raised:\n\n{}", fenced("text", &origin.to_string()))),
+        report
+            .origin()
+            .map(|origin| format!("## Where the error was raised\n\n{}", fenced("text", &origin.to_string()))),
     );
-    parts.extend(transcript.map(|text| format!("`./run.sh` on this build:\n\n{}", fenced("text", text))));
+    parts.extend(transcript.map(|text| format!("## `./run.sh` on this build\n\n{}", fenced("text", text))));
     let facts = [
         format!("checker: {build}"),
         format!("its SHA-256: {}", build.sha256),

@@ -59,6 +59,7 @@ pub(crate) fn write_witness(
     let evidence = Evidence { id: &id, case, prediction: hit.expected().ok(), wrong, report, checks, has_transcript };
 
     let mut files = vec![("case.tla".to_owned(), case.to_string()), ("output.txt".into(), report.output.clone())];
+    files.push(("suspects.json".into(), serde_json::to_string_pretty(defect.place.shown())? + "\n"));
     for (name, behaviour) in [("expected.itf.json", expected), ("reported.itf.json", reported)] {
         files.extend(behaviour.map(|states| (name.to_owned(), Trace::new(case, &states).to_itf())));
     }

@@ -82,6 +82,17 @@ impl Broken {
 }
 
 impl Case {
+    /// The cases that break the same rule of the language as this one, in its first few places and ways.
+    pub fn other_violations(&self) -> impl Iterator<Item = Case> {
+        let sites = (0..4).cartesian_product(0..6).filter(|_| BROKEN_RULE.is_in(&self.options));
+        sites.map(|(place, way)| {
+            let mut case = self.clone();
+            PLACE.set(&mut case.options, place);
+            WAY.set(&mut case.options, way);
+            case
+        })
+    }
+
     /// The rule of the language that the case's files violate, if any.
     pub fn rule_violation(&self) -> Option<RuleViolation> {
         let Broken { spec, rule, name } = Broken::of(&self.spec, &self.options)?;

@@ -29,6 +29,7 @@ public final class RewriteApalache {
         ClassFile files = Hierarchy.classFileFor(entries);
         SortedMap<String, byte[]> rewritten = new TreeMap<>();
         var probes = new EdgeProbes();
+        var digests = new Digests();
         ClassTransform patches = ClassTransform.transformingMethodBodies(RewriteApalache::trackSolvers);
         entries.forEach((name, original) -> {
             if (name.startsWith(PACKAGE) && name.endsWith(".class")) {
@@ -41,6 +42,7 @@ public final class RewriteApalache {
                 } catch (IllegalArgumentException tooLong) {
                     System.err.println("no coverage for " + name + ": " + tooLong.getMessage());
                 }
+                digests.add(files.parse(original));
                 probes.endClass(name.substring(0, name.lastIndexOf('.')));
                 rewritten.put(name, bytes);
             }
@@ -48,6 +50,7 @@ public final class RewriteApalache {
         rewritten.put(Tables.EDGES, Integer.toString(probes.count()).getBytes(StandardCharsets.UTF_8));
         rewritten.put(Tables.STATICS, new byte[0]);
         probes.writeTables(Path.of(args[1]));
+        digests.write(Path.of(args[1]));
         Archive.write(rewritten, Path.of(args[1]));
     }
 

@@ -46,6 +46,7 @@ public final class RewriteTlc {
         });
         var owners = new StaticOwners(classes);
         var probes = new EdgeProbes();
+        var digests = new Digests();
         // In order of name, so an edge has the same number in every worker.
         classes.forEach((name, original) -> {
             ClassModel patched = files.parse(files.transformClass(original, new TlcPatches(name)));
@@ -57,12 +58,14 @@ public final class RewriteTlc {
             } catch (IllegalArgumentException tooLong) {
                 System.err.println("no coverage for " + name + ": " + tooLong.getMessage());
             }
+            digests.add(original);
             probes.endClass(name);
             entries.put(name + ".class", bytes);
         });
         entries.put(Tables.EDGES, Integer.toString(probes.count()).getBytes(StandardCharsets.UTF_8));
         entries.put(Tables.STATICS, owners.table().getBytes(StandardCharsets.UTF_8));
         probes.writeTables(Path.of(args[1]));
+        digests.write(Path.of(args[1]));
         StandardModules.write(entries, Path.of(args[1]).getParent());
         Archive.write(entries, Path.of(args[1]));
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, Prediction, Verdict};
 
 use super::{DUMP, MAIN_CLASS, START_UP, Tlc, failure, junit, output};
-use crate::options::SIMULATE;
+use crate::options::{COVERAGE, SIMULATE};
 use crate::trace::printed;
 use crate::witness::{Evidence, Script, shell_words, write_files};
 use crate::{Checker, Ending, Judgement, Symptom, judge};
@@ -35,7 +35,7 @@ impl Tlc {
         let file = script.write(&run, &self.build.location, folder)?;
 
         let (case, prediction) = self.case_for_junit(evidence)?;
-        write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction))?;
+        write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction, &self.junit_mode(case)))?;
         evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
 
@@ -67,6 +67,19 @@ impl Tlc {
         };
         let unreachable = output::dumped(&dump).filter(is_unreachable).take(MAX_FORBIDDEN);
         Ok(unreachable.map(|text| text.replace([' ', '\n'], "")).collect())
+    }
+
+    /// The options of a case as TLC's test class takes them, with their files in its folder for states.
+    fn junit_mode(&self, case: &Case) -> junit::Mode {
+        let is_simulated = self.settings.has_option(case, SIMULATE);
+        let search = if is_simulated { "-simulate num=8 -depth 40" } else { "-dump ${metadir}/states" };
+        let coverage = if self.settings.has_option(case, COVERAGE) { "-coverage 1" } else { "" };
+        let args = ["-seed 0", search, coverage].into_iter().flat_map(str::split_whitespace).map(String::from);
+        junit::Mode {
+            workers: self.settings.workers,
+            is_simulated,
+            args: args.chain(self.settings.args.clone()).collect(),
+        }
     }
 
     /// The first case whose verdict or counts are wrong, since those are what a JUnit test can assert.
