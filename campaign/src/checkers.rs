@@ -88,7 +88,8 @@ impl Campaign {
         let names = self.checker_names(&cache)?;
         let start = |name: &String, build| -> Result<Triager> {
             let checker = self.start_checker(name, build, &cache)?;
-            let setup = self.setup_hash([checker.as_ref()].into_iter());
+            // On a machine for continuous fuzzing, the cache is part of the build and must stay as it is.
+            let setup = self.setup_hash([checker.as_ref()].into_iter()).filter(|_| !self.is_temporary);
             let mut triager = Triager::new(checker, &signatures);
             setup.into_iter().for_each(|setup| triager.set_cache(StandingCache::new(&cache, &setup)));
             Ok(triager)
