@@ -73,7 +73,10 @@ public final class PlantBreakdowns {
         switch (kind) {
             case LOOP -> {
                 Label spin = code.newBoundLabel();
-                code.goto_(spin);
+                // The pause leaves the processor to other tests.
+                code.loadConstant(5L)
+                        .invokestatic(ClassDesc.of(Thread.class.getName()), "sleep", MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_long))
+                        .goto_(spin);
             }
             case RECURSE -> callItself(code, method).return_(TypeKind.from(type.returnType()));
             case HALT -> code.invokestatic(RUNTIME, "getRuntime", MethodTypeDesc.of(RUNTIME))

@@ -129,7 +129,7 @@ fn a_limit_that_comes_before_the_break_is_no_wrong_diagnosis() {
     case.options_mut().insert(BROKEN_RULE.name().into(), "unassigned-variable".into());
     assert!(case.rule_violation().is_some());
     let outcome = triager(tlc_class_path(), &[]).check(&case, case.predict().as_ref()).unwrap().outcome;
-    assert!(matches!(outcome, Outcome::Agree | Outcome::Inconclusive(_)), "{outcome}");
+    assert!(matches!(outcome, Outcome::Agree | Outcome::Limit(_)), "{outcome}");
 }
 
 #[test]

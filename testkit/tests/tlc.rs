@@ -135,7 +135,8 @@ fn a_limit_excuses_only_an_error_about_the_term_that_goes_past_it() {
     for (need, past) in [(Need::ComparedKinds, r#"{1, "a"}"#), (Need::WideIntegers, "65536 * 65536")] {
         let mut blaming = Triager::new(Box::new(Blaming(tlc(), need)), &[]);
         let mut outcome = |term: String| outcome_of(&mut blaming, &with_value("Naturals, Sequences", &term));
-        assert!(matches!(outcome(format!("Tail(<<{past}>>)")), Outcome::Limit(named) if named == need));
+        let inside = outcome(format!("Tail(<<{past}>>)"));
+        assert!(matches!(inside, Outcome::Limit(named) if named == need), "{need}: {inside}");
         assert!(matches!(outcome(format!("<<Tail(<<1>>), {past}>>")), Outcome::Disagree(_)));
     }
 }
