@@ -132,7 +132,7 @@ impl Checker for Blaming {
 
 #[test]
 fn a_limit_excuses_only_an_error_about_the_term_that_goes_past_it() {
-    for (need, past) in [(Need::ComparedKinds, r#"{1, "a"}"#), (Need::WideIntegers, "65536 * 65536")] {
+    for (need, past) in [(Need::ComparedKinds, "[a |-> 1] = <<1, 2>>"), (Need::WideIntegers, "65536 * 65536")] {
         let mut blaming = Triager::new(Box::new(Blaming(tlc(), need)), &[]);
         let mut outcome = |term: String| outcome_of(&mut blaming, &with_value("Naturals, Sequences", &term));
         let inside = outcome(format!("Tail(<<{past}>>)"));

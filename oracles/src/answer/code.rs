@@ -22,6 +22,25 @@ const PLUMBING: [&str; 12] = [
     "tlc2.tool.FingerprintException.",
 ];
 
+/// Code that drives a run, reports how it ended, or keeps collections. Every error passes through it.
+const SUPPORT: [&str; 15] = [
+    "util.",
+    "tlc2.TLC",
+    "tlc2.output.",
+    "tlc2.pprint.",
+    "tlc2.util.",
+    "tlc2.tool.AbstractChecker",
+    "tlc2.tool.CallStack",
+    "tlc2.tool.ConcurrentTLCTrace",
+    "tlc2.tool.ModelChecker",
+    "tlc2.tool.TLCTrace",
+    "tlc2.tool.impl.CallStackTool",
+    "tlc2.tool.management.",
+    "tlc2.value.impl.ValueVec",
+    "at.forsyte.apalache.infra.",
+    "at.forsyte.apalache.tla.Tool",
+];
+
 /// How many characters of an exception's message must be in the output for it to count as printed.
 const QUOTED_CHARACTERS: usize = 48;
 
@@ -57,6 +76,11 @@ impl Location {
     /// Whether this line belongs to the parser or the semantic analysis.
     pub fn is_in_front_end(&self) -> bool {
         self.class.starts_with("tla2sany.")
+    }
+
+    /// Whether this line belongs to code that a wrong run often takes as an effect of its defect.
+    pub fn is_in_support(&self) -> bool {
+        self.class.ends_with("Exception") || SUPPORT.iter().any(|prefix| self.class.starts_with(prefix))
     }
 
     /// Whether this line lies in `place`, which names a method, or a class with its inner classes.

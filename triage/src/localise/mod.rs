@@ -12,7 +12,7 @@ use anyhow::Result;
 pub use place::DefectPlace;
 use spectrum::{Clues, Spectrum};
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Ending, Failure, STOCK, assess};
+use tlafuzz_oracles::{Ending, Failure, STOCK, Stop, assess};
 
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit, is_right};
@@ -79,6 +79,7 @@ fn rank(reviewer: &Reviewer, hit: &Hit, spectrum: &Spectrum) -> DefectPlace {
     let origin = hit.report.origin().filter(|_| !hit.is_wrong_answer());
     let clues = Clues {
         stack: origin.map(|origin| origin.own_frames().collect()).unwrap_or_default(),
+        stuck_in: hit.report.output.lines().filter(|_| hit.report.ending == Ending::Stopped(Stop::Timeout)).collect(),
         changed: older.map(|older| map.changed_since(older)).unwrap_or_default(),
         is_unparsed: hit.wrong.is_unparsed || hit.case.rule_violation().is_some(),
     };
