@@ -40,7 +40,8 @@ public final class ErrorEdges {
         List<String> edges = new ArrayList<>();
         Archive.read(args[1]).forEach((file, bytes) -> {
             if (file.startsWith("tlc2/") && file.endsWith(".class")) {
-                ClassFile.of().parse(bytes).methods().forEach(own -> own.code().ifPresent(code -> collect(code, edges)));
+                ClassFile.of().parse(bytes).methods()
+                        .forEach(method -> method.code().ifPresent(code -> collect(code, edges)));
             }
         });
         Files.write(Path.of(args[1]).resolveSibling("error-edges.txt"), edges);
@@ -58,12 +59,12 @@ public final class ErrorEdges {
             }
         }
         for (int place = 0; place < code.size(); place++) {
-            List<Integer> own = new ArrayList<>(jumps(code.get(place)).map(places::get).toList());
+            List<Integer> successors = new ArrayList<>(jumps(code.get(place)).map(places::get).toList());
             if (goesOn(code.get(place)) && place + 1 < code.size()) {
-                own.add(place + 1);
+                successors.add(place + 1);
             }
-            next.add(own);
-            for (int target : own) {
+            next.add(successors);
+            for (int target : successors) {
                 previous.get(target).add(place);
             }
         }

@@ -38,7 +38,8 @@ public final class PlantFault {
             if (!entries.containsKey(file)) {
                 throw new IllegalArgumentException("there is no class " + args[i]);
             }
-            var transform = ClassTransform.transformingMethodBodies(own -> name(own).startsWith(method), fault::visit);
+            var transform =
+                    ClassTransform.transformingMethodBodies(model -> name(model).startsWith(method), fault::visit);
             entries.put(file, files.transformClass(files.parse(entries.get(file)), transform));
             if (fault.seen <= fault.index) {
                 throw new IllegalArgumentException(args[i] + "." + args[i + 1] + " has " + fault.seen + " such places");

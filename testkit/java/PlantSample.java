@@ -97,14 +97,14 @@ public final class PlantSample {
                 out.with(part);
                 return;
             }
-            List<Site> own = sample.stream()
+            List<Site> sites = sample.stream()
                     .filter(site -> site.file.equals(file) && site.method.equals(PlantFault.name(method)))
                     .toList();
             int[] place = {0};
             out.transformMethod(method, MethodTransform.transformingCode((code, element) -> {
                 if (element instanceof Instruction instruction) {
                     int here = place[0]++;
-                    guard(code, instruction, own.stream().filter(site -> site.instruction == here).toList(), sample);
+                    guard(code, instruction, sites.stream().filter(site -> site.instruction == here).toList(), sample);
                 } else {
                     code.with(element);
                 }

@@ -6,7 +6,7 @@ use tlafuzz_core::Technique;
 
 use crate::faults::planted_by;
 
-/// A method of TLC, and what gets there.
+/// A method of TLC, and how to reach it.
 #[derive(Clone, Copy, Debug)]
 pub struct FaultSite {
     class: &'static str,
@@ -20,11 +20,11 @@ pub struct FaultSite {
 /// One fault that can be switched on.
 #[derive(Clone, Copy, Debug)]
 pub struct Breakdown {
-    /// As `java/PlantBreakdowns.java` names it.
+    /// The kind of fault, as `java/PlantBreakdowns.java` names it.
     pub kind: &'static str,
-    /// Where it is planted.
+    /// Where the fault is planted.
     pub place: FaultSite,
-    /// What tlafuzz must call it.
+    /// The symptom that tlafuzz must report.
     pub symptom: &'static str,
     number: usize,
 }
@@ -38,7 +38,7 @@ const fn place(
     FaultSite { class, method, technique, definitions }
 }
 
-/// In an operator, in storing a state, and in the tableau, where no term is at fault.
+/// Sites in the search: in an operator, in storing a state, and in the tableau, where no term is at fault.
 const WORKING: [FaultSite; 3] = [
     place("tlc2.module.Sequences", "Tail", Technique::GBT, "Value == Tail(<<1, 2>>)  Inv == x = x  Live == [](x = x)"),
     place(
@@ -55,7 +55,7 @@ const WORKING: [FaultSite; 3] = [
     ),
 ];
 
-/// In printing two kinds of value, and the states of a trace.
+/// Sites that print two kinds of value, and the states of a trace.
 const PRINTING: [FaultSite; 3] = [
     place(
         "tlc2.value.impl.TupleValue",
@@ -67,7 +67,7 @@ const PRINTING: [FaultSite; 3] = [
     place("tlc2.output.MP", "printState", Technique::GBT, "Value == 1  Inv == x = x  Live == <>(x = 2)"),
 ];
 
-/// Each kind in each of its places.
+/// Each kind of fault at each of its sites.
 pub fn all() -> Vec<Breakdown> {
     let kinds = [
         ("LOOP", WORKING, "hang"),
@@ -79,19 +79,19 @@ pub fn all() -> Vec<Breakdown> {
     faults.enumerate().map(|(number, (kind, place, symptom))| Breakdown { kind, place, symptom, number }).collect()
 }
 
-/// A copy of the installed TLC that has them all, switched off.
+/// A copy of the installed TLC that has all these faults, switched off.
 pub fn jar() -> PathBuf {
     let sites: Vec<&str> = all().iter().flat_map(|fault| [fault.place.class, fault.place.method, fault.kind]).collect();
     planted_by("PlantBreakdowns", &crate::tlc_class_path(), &sites).expect("each fault has a place")
 }
 
 impl Breakdown {
-    /// The flag of the JVM that switches it on.
+    /// The JVM flag that switches this fault on.
     pub fn flag(&self) -> String {
         format!("-Dplanted.{}=true", self.number)
     }
 
-    /// A module of seven lines that meets it.
+    /// A module of seven lines that reaches this fault.
     pub fn module(&self) -> String {
         format!(
             "---- MODULE M ----\nEXTENDS Naturals, Sequences\nVARIABLE x\n{}\nInit == x = Value\n\

@@ -14,7 +14,7 @@ use crate::{cache, java, root};
 /// A fault, as arguments of `java/PlantFault.java`: class, method, mutation and index, once or more.
 #[derive(Clone, Copy, Debug)]
 pub struct Fault {
-    /// What it is called in reports.
+    /// The fault's name in reports.
     pub name: &'static str,
     sites: &'static str,
 }
@@ -43,7 +43,7 @@ pub const WRONG_ANSWERS: [Fault; 5] = [UNION, TAIL, EXCEPT, LESS, FINGERPRINT];
 /// `+` subtracts, which spoils even the simplest case.
 pub const PLUS: Fault = Fault { name: "plus", sites: "tlc2.module.Naturals Plus SWAP_SIGN 0" };
 
-/// No fault, but a cure for TLC's own: `(0 - 1) \div 2` rounds down. Positive quotients below 1 now do too.
+/// A fix for a real defect of TLC: `(0 - 1) \div 2` rounds down. Positive quotients below 1 now do too.
 pub const DIVISION_MENDED: Fault = Fault { name: "division-mended", sites: "tlc2.module.Naturals Divide BOUNDARY 0" };
 
 /// `Append` throws a `NullPointerException`.
@@ -53,7 +53,7 @@ pub const APPEND_THROWS: Fault = Fault { name: "append-throws", sites: "tlc2.mod
 pub const EXCEPT_BREAKS_SANY: Fault =
     Fault { name: "except-breaks-sany", sites: "tla2sany.semantic.Generator processExcept THROW 0" };
 
-/// SANY takes a `LAMBDA` for one with the wrong number of parameters.
+/// SANY refuses a `LAMBDA`, as if it had the wrong number of parameters.
 pub const LAMBDA_REFUSED: Fault =
     Fault { name: "lambda-refused", sites: "tla2sany.semantic.Generator generateExprOrOpArg NEGATE 12" };
 
@@ -67,7 +67,7 @@ pub const REFUSES_ALL: Fault = Fault { name: "refuses-all", sites: "tlc2.value.i
 pub const APALACHE_TAIL: Fault =
     Fault { name: "apalache-tail", sites: "at.forsyte.apalache.tla.bmcmt.rules.SeqOpsRule shiftByOne$1 DECREMENT 0" };
 
-/// Each is named after the operator that it spoils.
+/// Faults in single operators, each named after its operator.
 pub const IN_OPERATORS: [Fault; 20] = [
     TAIL,
     UNION,
@@ -93,7 +93,7 @@ pub const IN_OPERATORS: [Fault; 20] = [
 
 /// Faults that no graph case shows, each with a technique that finds it.
 pub const BEYOND_GRAPHS: [(Technique, Fault); 3] = [
-    // A tableau's `<>` is never owed.
+    // The tableau never requires a `<>` to be fulfilled.
     (Technique::TEMPORAL, Fault { name: "promise", sites: "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0" }),
     // A temporal formula from an instance loses its substitutions.
     (
@@ -108,7 +108,7 @@ pub const BEYOND_GRAPHS: [(Technique, Fault); 3] = [
 ];
 
 impl Fault {
-    /// As [`plant`] takes them.
+    /// The fault's sites, as [`plant`] takes them.
     pub fn sites(self) -> Vec<&'static str> {
         self.sites.split(' ').collect()
     }
@@ -118,7 +118,7 @@ impl Fault {
         plant(&crate::tlc_class_path(), &self.sites()).expect("the fault has a place")
     }
 
-    /// The same, as a class path.
+    /// A class path of the installed TLC with this fault.
     pub fn class_path(self) -> ClassPath {
         ClassPath::parse(self.jar(), root()).expect("the jar was just made")
     }
@@ -129,7 +129,7 @@ pub fn plant(checker: &ClassPath, sites: &[&str]) -> Result<PathBuf> {
     planted_by("PlantFault", checker, sites)
 }
 
-/// A copy of TLC with so many faults from some packages, as `java/PlantSample.java` plants them, and what each is.
+/// A copy of TLC with `count` faults in these packages, planted by `java/PlantSample.java`, and their descriptions.
 pub fn plant_sample(tlc: &ClassPath, count: usize, packages: &[&str]) -> Result<(PathBuf, Vec<String>)> {
     let jar = planted_by("PlantSample", tlc, &[&[count.to_string().as_str()], packages].concat())?;
     let faults = fs::read_to_string(jar.with_file_name("faults.txt"))?;

@@ -1,4 +1,4 @@
-//! Findings on random cases, and what is made of them.
+//! Helpers to find, shrink and witness the defects of a faulty checker.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +9,7 @@ use tlafuzz_triage::{Defect, Outcome, Triager};
 
 use crate::{java, sample, tlc};
 
-/// The [seeds](sample::case) on which a faulty TLC is wrong when warm, and the unmodified one is not, with their cases.
+/// The [seeds](sample::case) and cases on which a faulty TLC is wrong when warm, and the unmodified one is not.
 pub fn hits(faulty: &mut Triager) -> impl Iterator<Item = (u64, Case)> {
     let mut good = tlc();
     (0..20_000).filter_map(move |seed| {
@@ -28,7 +28,7 @@ pub fn shrunk(faulty: &mut Triager, case: &Case) -> Option<Defect> {
     Some(faulty.shrink(defect, &mut |_| Ok(())).expect("the checker runs"))
 }
 
-/// Of the modules in a case file, from the first line of the first to the last of the last.
+/// The number of lines in a case file, from the start of its first module to the end of its last.
 pub fn module_lines(case_file: &str) -> usize {
     let lines = case_file.lines().skip_while(|line| !line.starts_with("---- MODULE"));
     lines.take_while(|line| !line.starts_with("---- CONFIG")).count()
@@ -46,13 +46,13 @@ pub fn with_value(extends: &str, term: &str) -> String {
     format!("---- MODULE M ----\nEXTENDS {extends}\nVARIABLE x\nInit == x = ({term})\nNext == UNCHANGED x\n====\n")
 }
 
-/// What a checker makes of a case file.
+/// The outcome of checking a case file.
 pub fn outcome_of(checker: &mut Triager, text: &str) -> Outcome {
     let case = read(text);
     checker.check(&case, case.predict().as_ref()).expect("the checker runs").outcome
 }
 
-/// A case that is known to read.
+/// Reads a case file, and panics if it is invalid.
 pub fn read(text: &str) -> Case {
     Case::read(text.as_bytes(), None, &|_| None).unwrap_or_else(|cause| panic!("{cause}\n{text}"))
 }

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use tlafuzz_oracles::{Apalache, ApalacheSettings, Cache, ClassPath, Java, Report, Tlc, TlcSettings};
 use tlafuzz_triage::{Signature, Triager};
 
-/// The checkout.
+/// The root of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the crate is in a workspace")
 }
@@ -41,22 +41,22 @@ pub fn tlc() -> Tlc {
     start_tlc(tlc_class_path(), &TlcSettings::default())
 }
 
-/// Some build of TLC, started.
+/// Starts a build of TLC.
 pub fn start_tlc(class_path: ClassPath, settings: &TlcSettings) -> Tlc {
     Tlc::start(&java(), &cache(), class_path, settings).expect("TLC starts")
 }
 
-/// A build of TLC, started, with these signatures.
+/// Starts a build of TLC in a triager with these signatures.
 pub fn triager(class_path: ClassPath, signatures: &[Signature]) -> Triager {
     Triager::new(Box::new(start_tlc(class_path, &TlcSettings::default())), signatures)
 }
 
-/// Where the test harness cannot hide it.
+/// Reports a skipped test directly on stderr, where the test harness cannot capture it.
 pub fn say_skipped(since: &str, what: &str) {
     writeln!(std::io::stderr(), "*** SKIPPED, since {since}: {what} ***").ok();
 }
 
-/// The unmodified Apalache, if there is one. If not, it says so.
+/// The unmodified Apalache, if there is one. If not, reports `for_what` as skipped.
 pub fn apalache_class_path(for_what: &str) -> Option<ClassPath> {
     let found = Apalache::locate(&cache(), None).expect("TLAFUZZ_APALACHE names an Apalache");
     if found.is_none() {
@@ -65,7 +65,7 @@ pub fn apalache_class_path(for_what: &str) -> Option<ClassPath> {
     found
 }
 
-/// Some build of Apalache, started.
+/// Starts a build of Apalache.
 pub fn start_apalache(class_path: ClassPath, settings: &ApalacheSettings) -> Apalache {
     Apalache::start(&java(), &cache(), class_path, settings).expect("Apalache starts")
 }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use tlafuzz_core::{Case, Prediction, Settings, Technique};
 use tlafuzz_oracles::{Checker, Dice, Pace};
 
-/// Up to 4,096 uniformly random bytes, which owe nothing to our mutator.
+/// Up to 4,096 uniformly random bytes, made without tlafuzz's mutator.
 pub fn input(seed: u64) -> Vec<u8> {
     let mut rng = Rng::with_seed(seed);
     (0..rng.usize(..=4096)).map(|_| rng.u8(..)).collect()
@@ -33,14 +33,14 @@ pub fn cases(technique: Technique, settings: &Settings) -> impl Iterator<Item = 
     })
 }
 
-/// The same, with the options that its bytes choose.
+/// Like [`case`], with the run options that the input's bytes choose.
 pub fn paced_case(seed: u64) -> (Case, Prediction) {
     let (mut case, prediction) = case(seed);
     Dice::of(&input(seed)).choose_options(&mut case, Ok(&prediction), &Pace::default());
     (case, prediction)
 }
 
-/// Those that are within a checker's capabilities, with their seeds.
+/// The cases of [`paced_case`] that are within a checker's capabilities, with their seeds.
 pub fn cases_for(checker: &dyn Checker) -> impl Iterator<Item = (u64, Case, Prediction)> + use<> {
     let capabilities = checker.capabilities();
     let limits = [capabilities.refuses, capabilities.ignores].concat();

@@ -7,7 +7,7 @@ use crate::root;
 /// One mutation: the specification, the start of a definition, a text in it, and what it becomes.
 pub type Mistake = [&'static str; 4];
 
-/// Four for each specification.
+/// Four mistakes for each specification.
 pub const MISTAKES: [Mistake; 20] = [
     ["Lock", "Yield(p)", "1 - p", "p"],
     ["Lock", "Enter(p)", "~flag", "flag"],
@@ -31,12 +31,12 @@ pub const MISTAKES: [Mistake; 20] = [
     ["Search", "Halve", "Middle + 1", "Middle"],
 ];
 
-/// The module, and its configuration after it.
+/// The text of a specification: its module, and then its configuration.
 pub fn text(name: &str) -> String {
     fs::read_to_string(root().join(format!("testkit/specs/{name}.tla"))).expect("a specification")
 }
 
-/// With the mistake made, and its definition marked for repair.
+/// The text of a specification with the mistake made, and that definition marked for repair.
 pub fn mistaken([name, definition, old, new]: Mistake) -> String {
     let right = text(name);
     let (before, rest) = right.split_once(&format!("\n{definition}")).expect("the definition");

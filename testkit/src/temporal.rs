@@ -1,16 +1,16 @@
-//! The decision procedure for properties, held against the naive evaluator of formulas on lassos.
+//! Cross-checks the decision procedure for properties with the naive evaluator of formulas on lassos.
 
 use tlafuzz_core::{Case, Settings, Technique, Verdict};
 use tlafuzz_interpreter::Showing;
 
-/// What has become of some random pairs of system and formula.
+/// The results of cross-checking random pairs of system and formula.
 #[derive(Debug, Default)]
 pub struct CrossCheck {
-    /// The property holds.
+    /// The number of pairs whose property holds.
     pub holding: usize,
-    /// It is violated.
+    /// The number of pairs whose property is violated.
     pub violated: usize,
-    /// The answer is another without the fairness.
+    /// The number of pairs whose verdict changes without fairness.
     pub hanging_on_fairness: usize,
     /// The case files on which the two evaluators differ.
     pub contradictions: Vec<String>,

@@ -7,11 +7,11 @@ use tlafuzz_triage::{Outcome, Signature, Triager};
 use crate::findings::read;
 use crate::{faults, root, start_apalache, start_tlc};
 
-/// A new bug that an old one's workaround might cure.
+/// A planted fault that the workaround of a known defect might hide.
 pub struct Neighbour {
     /// The id of the signature.
     pub id: &'static str,
-    /// As [`faults::plant`] takes them.
+    /// The fault's sites, as [`faults::plant`] takes them.
     sites: &'static str,
     /// A term, or else the definitions of `Init`, `Next` and perhaps `Prop`, about a variable `x`.
     text: &'static str,
@@ -23,10 +23,10 @@ const fn of(id: &'static str, sites: &'static str, text: &'static str) -> Neighb
 
 const TUPLE_EXCEPT: &str = "tlc2.value.impl.TupleValue takeExcept(Ltlc2/value/impl/ValueExcept; INCREMENT 0";
 const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THROW 0";
-/// A tableau's `<>` is owed where it is kept, and the reverse.
+/// A fault that negates the tableau's test of whether a `<>` is fulfilled.
 const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
 
-/// The first few are quick, and can be planted in every release of TLC.
+/// All the faults. The first few are quick, and can be planted in every release of TLC.
 pub const ALL: [Neighbour; 36] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
@@ -183,7 +183,7 @@ impl Neighbour {
         ))
     }
 
-    /// What the shipped signatures make of the fault, planted in this build.
+    /// Plants the fault in a build, and returns the outcome of its case under the shipped signatures.
     pub fn outcome(&self, build: &ClassPath) -> anyhow::Result<Outcome> {
         let faulty = ClassPath::parse(faults::plant(build, &self.sites.split(' ').collect::<Vec<_>>())?, root())?;
         let checker: Box<dyn Checker> = match self.id.starts_with("tlc") {

@@ -4,7 +4,7 @@ use tlafuzz_testkit::findings::{outcome_of, read, with_value};
 use tlafuzz_testkit::{say_skipped, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Presence, Signature};
 
-/// The id and the second cell of each row that starts with one.
+/// The id and the second cell of each row of `docs/defects.md` that starts with an id.
 fn rows() -> Vec<(&'static str, &'static str)> {
     let rows = include_str!("../../docs/defects.md").lines().filter_map(|line| line.strip_prefix("| `"));
     rows.map(|row| row.split_once("` | ").unwrap()).map(|(id, rest)| (id, rest.split(" | ").next().unwrap())).collect()

@@ -11,7 +11,7 @@ fn any_bytes_give_a_case_whose_graph_and_interpreter_agree() {
         let (case, prediction) = sample::predicted(Technique::GBT, &input, &Settings::default());
         assert_eq!(case.check_claim(&prediction), Ok(()), "{case}");
         assert!(prediction.distinct_states().is_some_and(|states| states <= Settings::default().max_states), "{case}");
-        // The search that made the case safe went on across repairs. A new one must find the same.
+        // The search that made the case defined went on across repairs. A new search must find the same.
         assert_eq!(case.predict().as_ref(), Ok(&prediction), "{case}");
     }
 }

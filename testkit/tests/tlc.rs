@@ -114,7 +114,7 @@ fn a_stuck_worker_is_stopped_and_goes_on() {
     assert_eq!(hanging.run(&read(&with_value("Sequences", "1"))).unwrap().ending, Ending::Verdict(Verdict::Pass));
 }
 
-/// The real TLC, but that it names a limit for every case that holds `Tail`.
+/// The real TLC, except that it reports a limit for every case that contains `Tail`.
 struct Blaming(tlafuzz_oracles::Tlc, Need);
 
 impl Checker for Blaming {

@@ -1,4 +1,4 @@
-//! An older build, which has the last word on whether a disagreement is a regression.
+//! Compares with an older build, the baseline, to decide whether a disagreement is a regression.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -10,10 +10,10 @@ use tlafuzz_oracles::{Expected, Patience, Report, assess};
 use crate::known::{Catalogue, Presence};
 use crate::search::{HasRunner, Hit, Reducer, Runner, is_right};
 
-/// For shrinking a hit that has no term at fault, to ask the baseline about the result.
+/// The time for shrinking a hit that has no term at fault, before the baseline is asked about it.
 const SHRINKING: Duration = Duration::from_secs(20);
 
-/// A stop is a regression only if the baseline answers in this many times less time.
+/// A hang or exhaustion is a regression only if the baseline answers this many times faster.
 const SAFETY_FACTOR: u32 = 10;
 
 /// What the baseline makes of a case that the new build gets wrong.
@@ -21,14 +21,14 @@ const SAFETY_FACTOR: u32 = 10;
 pub(crate) enum Comparison {
     Right,
     Same,
-    /// It is wrong in another way, or gives no answer that can be judged.
+    /// The baseline is wrong in another way, or gives no answer that can be judged.
     Different,
 }
 
 pub(crate) struct Baseline {
     pub(crate) runner: Runner,
     pub(crate) catalogue: Catalogue,
-    /// Hits without a term at fault that both builds share as a whole, by the id that they have before they are shrunk.
+    /// Counts the hits that have no term at fault and that both builds share, by their id before shrinking.
     shared: HashMap<String, u64>,
 }
 
@@ -68,15 +68,16 @@ impl Baseline {
         })
     }
 
-    /// Whether it is right about a case on which the new build failed or stopped, and in far less time than a stop took.
+    /// Whether the baseline gets right a case that the new build failed on. If that gave no answer, it must be far
+    /// faster.
     pub(crate) fn does_better(&mut self, case: &Case, expected: Expected<'_>, failed: &Report) -> Result<bool> {
         let report = self.runner.run(case)?;
         let is_quick = failed.ending.is_answer() || report.waited * SAFETY_FACTOR <= failed.waited;
         Ok(is_quick && assess(case, expected, &report).is_right())
     }
 
-    /// Asks about the whole case, and then about its term at fault or a shrunk case. Two builds can be wrong about a
-    /// large case in the same words for different reasons, and in different words for one reason.
+    /// Whether a hit is a regression. Compares the whole case, then its term at fault or a shrunk case: on a large
+    /// case, two builds can give the same wrong answer for different reasons, or different ones for the same reason.
     pub(crate) fn is_regression(&mut self, tested: &mut Runner, hit: &Hit) -> Result<bool> {
         let whole = self.compare(hit)?;
         if whole == Comparison::Right {
@@ -100,7 +101,7 @@ impl Baseline {
     }
 }
 
-/// Two builds may word one error differently, so it is enough that one class raises both.
+/// Whether two builds make the same mistake. They may word an error differently, so the same raising class suffices.
 fn is_same_mistake(new: &Hit, old: &Hit) -> bool {
     let class = |hit: &Hit| hit.wrong.raised_at.as_ref().map(|site| site.class.clone());
     let (mistake, other) = (&new.wrong.observed, &old.wrong.observed);

@@ -1,4 +1,4 @@
-//! From a disagreement to a report: is it a known defect, does the unmodified checker repeat it, and how small can it be?
+//! Takes a disagreement to a report: matches known defects, confirms it on the unmodified checker, and shrinks it.
 //!
 //! A [`Triager`] takes one build of a checker through cases. This crate serves the `tlafuzz` binary and the fuzz
 //! targets, and may change in any release.

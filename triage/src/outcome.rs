@@ -1,4 +1,4 @@
-//! The record of one case before one checker.
+//! The result of checking one case on one checker.
 
 use std::fmt;
 use std::time::Duration;
@@ -21,17 +21,17 @@ pub enum Outcome {
     Known(KnownHit),
     /// The case was not run, because the known defect with this id would hang the checker.
     Skipped(String),
-    /// The checker stopped at one of its limits, and the case does go past it there.
+    /// The checker stopped at one of its limits, and the case does exceed that limit.
     Limit(Need),
-    /// The checker looked wrong, and for this reason that could be neither confirmed nor cleared.
+    /// The checker looked wrong, but that could be neither confirmed nor cleared. The text says why.
     Unverified(String, Option<Box<Disagreement>>),
-    /// What was compared is right, but this was not compared.
+    /// All that was compared is right. The text says what was not compared.
     Partial(String),
     /// Only the fast path was ever wrong: the checker is flaky, or our instrumentation is at fault.
     Flaky(Box<Disagreement>),
-    /// There is no prediction, and the checker says the same as this other one, or as on the equivalent variant.
+    /// There is no prediction, and the checker agrees with the named checker, or with itself on the equivalent variant.
     Conforms(String),
-    /// There is no prediction, and the checker differs from this other one only as it may.
+    /// There is no prediction, and the checker differs from the named checker only in ways that are allowed.
     DiffersLegally(String),
     /// There was nothing to compare, for this reason.
     Inconclusive(String),
@@ -45,7 +45,7 @@ pub struct KnownHit {
     pub ids: Vec<String>,
     /// What is wrong.
     pub wrong: Box<Disagreement>,
-    /// What it took to show that these defects are the cause.
+    /// The time that it took to show that these defects are the cause.
     pub time: Duration,
 }
 
@@ -63,17 +63,17 @@ impl KnownHit {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
 pub enum OutcomeKind {
-    /// All that it said was compared and is right, and nothing was left out of the case.
+    /// All that the checker said was compared and is right, and nothing was left out of the case.
     Agree,
-    /// Wrong, hung or dead, and repeated on the unmodified checker.
+    /// A wrong answer, hang or crash that the unmodified checker repeats.
     Finding,
-    /// Wrong, by known defects.
+    /// The checker is wrong because of known defects.
     Known,
-    /// It stopped at one of its limits.
+    /// The checker stopped at one of its limits.
     Limit,
-    /// It looked wrong, and that could be neither confirmed nor cleared.
+    /// The checker looked wrong, and that could be neither confirmed nor cleared.
     Unverified,
-    /// Not all of its answer was compared with a prediction.
+    /// Not all of the checker's answer was compared with a prediction.
     #[strum(to_string = "not judged")]
     NotJudged,
 }
@@ -84,16 +84,17 @@ pub enum OutcomeKind {
 pub struct RunResult {
     /// What the case showed.
     pub outcome: Outcome,
-    /// With the coverage of the first run, and the time of those too that showed a defect to be known.
+    /// The checker's report. Its coverage is the first run's, and its time includes the runs that matched known
+    /// defects.
     pub report: Report,
     /// The case that the outcome is about, if that is only a part of the one that was given.
     pub part: Option<Box<Case>>,
-    /// Of a finding, whether the baseline is free of it, if there is one.
+    /// Whether the baseline is free of the finding. `None` without a finding or a baseline.
     pub is_regression: Option<bool>,
 }
 
 impl RunResult {
-    /// About the case that was given.
+    /// A result about the whole case that was given.
     pub fn new(outcome: Outcome, report: Report) -> RunResult {
         RunResult { outcome, report, part: None, is_regression: None }
     }
@@ -102,13 +103,13 @@ impl RunResult {
         RunResult::new(Outcome::Known(KnownHit { ids, wrong: hit.wrong, time: Duration::ZERO }), hit.report)
     }
 
-    /// The same, as the result of a larger case of which this one is a part.
+    /// Records that a finding or an unverified result is about `case`, which is a part of the case that was given.
     pub(crate) fn of_part(self, case: &Case) -> RunResult {
         let is_in_doubt = matches!(self.outcome, Outcome::Disagree(_) | Outcome::Unverified(..));
         RunResult { part: self.part.or_else(|| is_in_doubt.then(|| case.clone().into())), ..self }
     }
 
-    /// An agreement on the rest of a case says nothing of what was left out.
+    /// Makes an agreement partial, since it says nothing of what was left out of the case.
     pub(crate) fn leaving_out(self, what: impl FnOnce() -> String) -> RunResult {
         match self.outcome {
             Outcome::Agree => RunResult { outcome: Outcome::Partial(what()), ..self },
@@ -136,7 +137,7 @@ impl RunResult {
 }
 
 impl Outcome {
-    /// The ids of the known defects that it is put down to.
+    /// The ids of the known defects that explain the outcome.
     pub fn known_ids(&self) -> &[String] {
         match self {
             Outcome::Known(known) => &known.ids,
@@ -145,7 +146,7 @@ impl Outcome {
         }
     }
 
-    /// Which of the six it is.
+    /// The kind under which the outcome is counted.
     pub fn kind(&self) -> OutcomeKind {
         match self {
             Outcome::Agree => OutcomeKind::Agree,
@@ -162,7 +163,7 @@ impl Outcome {
     }
 }
 
-/// What follows the checker's name in a sentence.
+/// An outcome displays as the rest of a sentence that starts with the checker's name.
 impl fmt::Display for Outcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -10,7 +10,7 @@ use crate::known::{Catalogue, Depth, Match};
 use crate::search::locate::with_culprit;
 use crate::search::{HasRunner, Hit, Runner};
 
-/// The build under test, with what is known of it.
+/// The build under test, with its known defects and its baseline.
 pub(crate) struct Reviewer {
     pub(crate) runner: Runner,
     pub(crate) catalogue: Catalogue,
@@ -24,7 +24,7 @@ impl HasRunner for Reviewer {
 }
 
 impl Reviewer {
-    /// An error that the judge allows, such as a limit, is wrong after all if the baseline gets the case right.
+    /// Judges a report. An error that is otherwise allowed, such as a limit, is wrong if the baseline is right.
     pub(crate) fn assess(&mut self, case: &Case, expected: Expected<'_>, report: &Report) -> Result<Assessment> {
         let assessment = assess(case, expected, report);
         let is_allowed = matches!(assessment, Assessment::Limit(_) | Assessment::Inconclusive(_));
@@ -64,7 +64,7 @@ impl Reviewer {
         Ok(self.runner.ignored_in(case, expected).is_none() && self.hang_in(case, expected)?.is_none())
     }
 
-    /// One fast run, if it is wrong. A stop is wrong only if a stop is what is `sought`.
+    /// Runs a case warm, and returns the hit if the checker is wrong. A stop counts only if a stop is `sought`.
     pub(crate) fn hit(&mut self, case: &Case, expected: Expected<'_>, sought: Option<&Mistake>) -> Result<Option<Hit>> {
         let report = self.runner.run(case)?;
         Ok(self
@@ -73,7 +73,7 @@ impl Reviewer {
             .map(|wrong| Hit::new(case, expected, wrong, report)))
     }
 
-    /// The same if it is no known defect. What is said to be wrong is then what lies behind any known ones.
+    /// Like `hit`, but `None` if known defects explain the hit. Its disagreement is the one behind any known defects.
     pub(crate) fn new_hit(&mut self, (case, expected): Reduced, sought: &Mistake, depth: Depth) -> Result<Option<Hit>> {
         let may_run = self.may_run(&case, expected.as_ref())?;
         let found = may_run.then(|| self.hit(&case, expected.as_ref(), Some(sought))).transpose()?;

@@ -7,10 +7,10 @@ use tlafuzz_oracles::{Build, Checker, EdgeMap, Ending, Failure, Report, Stop};
 use crate::search::{Hit, Runner};
 use crate::{Outcome, Signature, Triager};
 
-/// In the place of a replacement: the checker fails, with the words that it met as its message.
+/// A special replacement: the checker fails, with the words that it met as its message.
 pub(crate) const FAILS: &str = "fails";
 
-/// In the place of a replacement: the checker's first run on such a case times out.
+/// A special replacement: the checker's first run on a case with the words times out.
 pub(crate) const IS_SLOW_ONCE: &str = "is slow once";
 
 /// Each fault is some words and their replacement. Fault `n` has one edge, in the method `Fake.fault<n>`.
@@ -86,7 +86,7 @@ pub(crate) fn hit(runner: &mut Runner, term: &str) -> Hit {
     runner.hit(&case, case.predict().as_ref(), None).unwrap().expect("the checker is wrong")
 }
 
-/// For the fake checker, with these further keys and a reproducer of this term.
+/// A signature for the fake checker, with these further keys and a reproducer of this term.
 pub(crate) fn signature(id: &str, keys: &str, term: &str) -> Signature {
     let head = format!("[[signature]]\nid = '{id}'\nchecker = 'fake'\ndescription = 'd'");
     Signature::parse(&format!("{head}\n{keys}\nreproducer = '''{}'''", module(term))).unwrap().remove(0)

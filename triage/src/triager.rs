@@ -1,4 +1,4 @@
-//! One build of a checker, and all that can be asked about it.
+//! The crate's entry point: checks cases on one build of a checker, and makes reports of its defects.
 
 use std::path::Path;
 
@@ -15,15 +15,15 @@ use crate::review::Reviewer;
 use crate::search::{Hit, Runner};
 use crate::{Defect, DefectPlace, Explanation, Outcome, Presence, RunResult, Signature, StandingCache, Stored};
 
-/// Judging what lies behind an expected error is optional work. It is done while the further runs of all kinds are
-/// at most this many, and one for each so many cases.
+/// The allowance of extra runs: a number to start with, and how many cases earn one more. Checking what an expected
+/// error hides is optional, and is done only while extra runs of all kinds are within this allowance.
 const SPARE_RUNS: (u64, u64) = (100, 16);
 
-/// A checker, what is known of its defects, and perhaps an older build to hold it against.
+/// A checker, what is known of its defects, and perhaps an older build to compare it with.
 pub struct Triager {
     reviewer: Reviewer,
     watcher: Option<Watcher>,
-    /// Checked so far.
+    /// The number of cases checked so far.
     cases: u64,
 }
 
@@ -31,7 +31,7 @@ impl Triager {
     /// The reason in the unverified result that a watcher is given.
     pub const CUT_SHORT: &str = check::CUT_SHORT;
 
-    /// Ignores signatures that are for other checkers.
+    /// Makes a triager for a checker. Ignores signatures that are for other checkers.
     pub fn new(checker: Box<dyn Checker>, signatures: &[Signature]) -> Triager {
         let reviewer = Reviewer { runner: Runner::new(checker), catalogue: Catalogue::default(), baseline: None };
         let mut triager = Triager { reviewer, watcher: None, cases: 0 };
@@ -44,12 +44,12 @@ impl Triager {
         self.reviewer.catalogue.learn(signature, self.reviewer.runner.checker.build());
     }
 
-    /// From now on, what a reproducer shows of this build is kept there for other processes.
+    /// Sets the cache in which the results of this build's reproducers are shared with other processes.
     pub fn set_cache(&mut self, cache: StandingCache) {
         self.reviewer.catalogue.cache = Some(cache);
     }
 
-    /// From now on this older build has the last word on whatever is no agreement.
+    /// Sets the older build that decides whether a disagreement, a limit or a known defect is a regression.
     pub fn set_baseline(&mut self, older: Triager) {
         self.reviewer.baseline = Some(Baseline::new(older.reviewer.runner, older.reviewer.catalogue));
     }
@@ -59,7 +59,7 @@ impl Triager {
         self.reviewer.baseline.is_some()
     }
 
-    /// From now on each run that looks wrong goes to the watcher first, as an unverified result.
+    /// Sets a callback that is given each run that looks wrong, as an unverified result, before it is triaged.
     pub fn watch(&mut self, watcher: Watcher) {
         self.watcher = Some(watcher);
     }
@@ -85,13 +85,13 @@ impl Triager {
         catalogue.ids().into_iter().map(|id| Ok((id.clone(), catalogue.presence(runner, &id)?))).collect()
     }
 
-    /// The number of reproducers in its signatures.
+    /// The number of reproducers in the signatures for this checker.
     pub fn reproducer_count(&self) -> usize {
         self.reviewer.catalogue.len()
     }
 
-    /// One reproducer, if this build gets it wrong with no signature to allow that, or its baseline gets it right.
-    /// Without a baseline and unless `all`, it is run only if its defect was fixed before this build.
+    /// The reproducer at `index`, if this build fails it and no signature allows that, or the baseline lacks the
+    /// defect. Without a baseline and unless `all`, it is run only if its defect was fixed before this build.
     pub fn suspicious_reproducer(&mut self, index: usize, all: bool) -> Result<Option<Case>> {
         let Reviewer { runner, catalogue, baseline } = &mut self.reviewer;
         let failing = catalogue.failing_reproducer(runner, index, all || baseline.is_some())?;
@@ -114,13 +114,13 @@ impl Triager {
         self.labelled(case, expected, result)
     }
 
-    /// The same for a case on which this checker was wrong, or looked wrong, before.
+    /// Like [`Triager::check`], for a case on which this checker was wrong, or looked wrong, before.
     pub fn check_stored(&mut self, case: &Case, expected: Expected<'_>, stored: Stored) -> Result<RunResult> {
         let result = Check { depth: Depth::Rest, ..self.start_check() }.stored(case, expected, stored)?;
         self.labelled(case, expected, result)
     }
 
-    /// Says of a finding whether it is a regression, if there is a baseline.
+    /// Marks whether a finding is a regression, if there is a baseline.
     fn labelled(&mut self, case: &Case, expected: Expected<'_>, mut result: RunResult) -> Result<RunResult> {
         if let (Outcome::Disagree(wrong), Some(baseline)) = (&result.outcome, &mut self.reviewer.baseline) {
             let part = result.part.as_deref().map(|part| (part, part.predict()));
@@ -156,12 +156,12 @@ impl Triager {
         }
     }
 
-    /// The defect that a case shows, or else its outcome. Of a pair, one that is wrong on its own comes first.
+    /// The defect that a case shows, or else its outcome. For a pair, each variant is first tried alone.
     pub fn defect(&mut self, case: &Case) -> Result<Result<Defect, Outcome>> {
         Ok(self.shrinker().confirmed(case)?.map(|hit| Defect::new(self.checker().build(), hit)))
     }
 
-    /// The smallest case that it finds in time for the same defect. `keep` is given each improvement, and last the result.
+    /// Shrinks, explains and localises a defect. `keep` is given each smaller case, and last the result.
     pub fn shrink(&mut self, original: Defect, keep: &mut dyn FnMut(&Case) -> Result<()>) -> Result<Defect> {
         let larger = original.hit.case.clone();
         let mut smallest = Defect::new(&original.build, self.shrinker().shrink(original.hit, keep)?);
@@ -182,7 +182,7 @@ impl Triager {
         Shrinker::new(&mut self.reviewer)
     }
 
-    /// `None` if no term is wrong on its own, and no equal term that was tried helps.
+    /// Names the term at fault. `None` if no term is wrong on its own, and no equal term that was tried helps.
     pub fn explain(&mut self, defect: &Defect) -> Result<Option<Explanation>> {
         finding::explain(&mut self.reviewer, &defect.hit)
     }
@@ -202,7 +202,7 @@ impl Triager {
         finding::write_witness(self.checker_mut(), defect, folder, true)
     }
 
-    /// The same without trying its script, which is the slow part.
+    /// Like [`Triager::write_witness`], but does not run the witness's script, which is the slow part.
     pub fn write_untried_witness(&mut self, defect: &Defect, folder: &Path) -> Result<()> {
         finding::write_witness(self.checker_mut(), defect, folder, false)
     }

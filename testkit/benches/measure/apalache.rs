@@ -3,7 +3,7 @@
 use tlafuzz_oracles::{ApalacheSettings, Checker};
 use tlafuzz_testkit::{apalache_class_path, sample, start_apalache};
 
-/// Random cases that are within its capabilities, with no search.
+/// Counts the random cases within Apalache's capabilities that pass its type checker.
 pub(crate) fn types() {
     const CASES: usize = 500;
     let Some(class_path) = apalache_class_path("this measurement") else { return };

@@ -20,7 +20,7 @@ pub(crate) fn processes_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Twenty SIGKILLs of a two-job campaign on a faulty TLC.
+/// Kills a two-job campaign on a faulty TLC twenty times, and checks that nothing is lost or left behind.
 pub(crate) fn kills() {
     let (lab, jar) = (Lab::new("tlc", SMALL_GRAPHS), faults::TAIL.jar());
     let (folder, mut rng) = (&lab.path(""), fastrand::Rng::with_seed(1));
@@ -72,7 +72,7 @@ pub(crate) fn load(processes: &[PathBuf]) -> [u64; 4] {
     processes.iter().map(of_one).fold([0; 4], |sum, load| std::array::from_fn(|index| sum[index] + load[index]))
 }
 
-/// The inputs so far, by the last line of progress.
+/// The number of inputs so far, from the progress lines in the log.
 pub(crate) fn progress(folder: &Path) -> u64 {
     let log = fs::read_to_string(folder.join("log")).unwrap_or_default();
     let counts =
@@ -97,7 +97,7 @@ fn watch(mut run: Child, folder: &Path, step: u64) {
     }
 }
 
-/// Over 100,000 inputs with every entry kept, and then the time of a report on those and on a tenth of them.
+/// Runs over 100,000 inputs and keeps every entry, then times a report on 100,000 and on 10,000 entries.
 pub(crate) fn soak() {
     let lab = Lab::new("tlc", &format!("keep = 'all'\n{SMALL_GRAPHS}"));
     let folder = &lab.path("");

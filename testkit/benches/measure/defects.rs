@@ -13,7 +13,7 @@ const MODULES: &str = "generator.kind = 'module'";
 const BATCHES: &str = "generator.kind = 'expr'";
 const ARRAYS: &str = "generator.kind = 'expr'\nworkflow.apalache.encodings = ['funArrays']";
 
-/// The signatures of the defects that were known before tlafuzz, the target, and any configuration that it gets.
+/// The defects that were known before tlafuzz: the signature's id, the fuzz target, and its configuration.
 const DEFECTS: [(&str, Technique, &str); 17] = [
     ("tlc-function-sets-on-empty-domain", Technique::PBT, BATCHES),
     ("tlc-lazy-function-as-sequence", Technique::PBT, ""),
@@ -50,7 +50,7 @@ pub(crate) fn real() {
     }
 }
 
-/// Five faults in values for `gbt`, and for three other techniques a fault that `gbt` should miss.
+/// Fuzzes for five wrong-answer faults with `gbt`, and for three that `gbt` should miss with their techniques too.
 pub(crate) fn planted() {
     let of_gbt = faults::WRONG_ANSWERS.map(|fault| (fault, vec![Technique::GBT]));
     let of_others = faults::BEYOND_GRAPHS.map(|(technique, fault)| (fault, vec![technique, Technique::GBT]));
@@ -62,7 +62,7 @@ pub(crate) fn planted() {
     }
 }
 
-/// For each workaround, a fault in its operator that shows on other operands.
+/// Checks that no workaround hides a planted fault in its operator that shows on other operands.
 pub(crate) fn beside_workarounds() {
     let (mut planted, mut found) = (0, 0);
     for neighbour in workarounds::ALL.iter().filter(|neighbour| is_wanted(neighbour.id)) {

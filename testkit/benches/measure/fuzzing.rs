@@ -17,7 +17,7 @@ pub(crate) struct Fuzzed {
     pub(crate) log: String,
 }
 
-/// From a line such as "tlafuzz: 1500 inputs in 43.6 s, ..., 900 expressions; tlc: 6824 edges, ..., 33.5 s".
+/// The counts in a line such as "tlafuzz: 1500 inputs in 43.6 s, ..., 900 expressions; tlc: 6824 edges, ..., 33.5 s".
 pub(crate) struct Counts {
     pub(crate) inputs: u64,
     pub(crate) seconds: f64,
@@ -72,14 +72,14 @@ impl Fuzzed {
         })
     }
 
-    /// After the warm-up, and at the end. libFuzzer's count of runs is higher, by the inputs that no checker is given.
+    /// The counts after the warm-up and at the end. libFuzzer's are higher, by the inputs that no checker is given.
     pub(crate) fn counts_from(&self, warm_up: u64) -> [Counts; 2] {
         let ends = self.counts().find(|counts| counts.inputs == warm_up).zip(self.counts().next_back());
         let ends = ends.filter(|_| !self.lab.path("crasher").exists());
         ends.unwrap_or_else(|| panic!("it ended early, in {}:\n{}", self.lab.keep().display(), self.log)).into()
     }
 
-    /// How soon it ended with a crasher that is no finding on the usual build with the shipped signatures.
+    /// Says how soon the run found a crasher that is no finding on the usual build with the shipped signatures.
     pub(crate) fn account(self) -> String {
         let effort =
             self.counts().next_back().map(|counts| format!("{:.0} s, {} inputs", counts.seconds, counts.inputs));

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tlafuzz_testkit::root;
 
-/// `TLAFUZZ_BINARY`, or a new release build.
+/// The binary to measure: `TLAFUZZ_BINARY`, or a new release build.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
     env::var_os("TLAFUZZ_BINARY").map(PathBuf::from).unwrap_or_else(|| {
         let mut build = Command::new("cargo");
@@ -83,7 +83,7 @@ impl Lab {
     }
 }
 
-/// Two runs at the same time, so that the machine's moods touch both alike.
+/// Runs two campaigns at the same time, so that the machine's load affects both alike.
 pub(crate) fn side_by_side(labs: &[Lab; 2], options: &str) -> [Value; 2] {
     thread::scope(|scope| {
         labs.each_ref().map(|lab| scope.spawn(|| lab.run(options))).map(|run| run.join().expect("the run ends"))

@@ -77,7 +77,7 @@ fn print_size(cases: &[(Case, Prediction)]) {
     println!("  median case: {states} states, {bytes} bytes of TLA+");
 }
 
-/// What becomes of random bytes.
+/// Measures how often TLC accepts and agrees on the cases of random bytes, and how rich those cases are.
 fn generator() {
     let (mut tlc, cases): (_, Vec<_>) = (tlc(), (0..1_000).map(sample::case).collect());
     let (mut unparsed, mut failed, mut agreed) = (0, 0, 0);
@@ -100,7 +100,7 @@ fn generator() {
     print_size(&cases);
 }
 
-/// Warm against fresh, on the same cases: speed, and whether they say the same.
+/// Compares warm and fresh runs on the same cases: their speed, and whether they say the same.
 fn warm() {
     let mut settings = TlcSettings::default();
     settings.is_long_lived = true;
@@ -109,7 +109,7 @@ fn warm() {
     (0..WARM_UP).for_each(|seed| drop(tlc.run(&sample::case(10_000 + seed).0)));
     fastrand::Rng::with_seed(1).shuffle(&mut cases);
     let (mut warm_time, mut fresh_time, mut identical) = (Duration::ZERO, Duration::ZERO, 0);
-    // In turns of ten, so that the machine's moods touch both alike.
+    // Alternate in turns of ten, so that the machine's load affects both alike.
     for turn in cases.chunks(10) {
         let started = Instant::now();
         let warm: Vec<_> = turn.iter().map(|(case, _)| tlc.run(case).expect("TLC runs")).collect();
@@ -132,7 +132,7 @@ fn warm() {
     print_size(&cases);
 }
 
-/// Coverage that depends on the clock or the scheduler. It shows best on a busy machine.
+/// Lists the edges whose counts depend on the clock or the scheduler. They show best on a busy machine.
 fn steady() {
     const CASES: usize = 200;
     let settings = Settings::default();
@@ -145,7 +145,7 @@ fn steady() {
     }
 }
 
-/// The decision procedure for properties against the naive evaluator.
+/// Cross-checks the decision procedure for properties with the naive evaluator.
 fn lassos() {
     const PAIRS: usize = 100_000;
     let counts = temporal::cross_check(PAIRS);

@@ -13,15 +13,15 @@ use crate::percent;
 const TLC: [&str; 4] = ["tlc2.value.impl", "tlc2.module", "tlc2.tool.impl", "tlc2.tool.liveness"];
 const APALACHE: [&str; 1] = ["at.forsyte.apalache.tla.bmcmt.rules"];
 
-/// Parts of the names of the classes that only what tlafuzz does not read can reach: random choice, other modules,
-/// operators that a configuration tabulates or a user writes in Java, and the debugger.
+/// Parts of the names of TLC's classes for features that tlafuzz does not read: random choice, other modules, operators
+/// that a configuration tabulates or a user writes in Java, and the debugger.
 #[rustfmt::skip]
 const OUTSIDE: [&str; 16] = [
     "Random", "SubsetEnumerator", "KElementEnumerator", "KSubsetValue", "Unrank", "AnySet", "TransitiveClosure", "Json",
     "TLCExt", "TLCGetSet", "_Possible", "OpRcdValue", "EvaluatingValue", "CallableValue", "Debug", "ParameterizedSpecObj",
 ];
 
-/// Ten minutes of all techniques, with feedback and with fresh inputs alone.
+/// Measures coverage after ten minutes of all techniques, with feedback and with fresh inputs alone.
 pub(crate) fn coverage() {
     for (checker, packages) in [("tlc", &TLC[..]), ("apalache", &APALACHE)].into_iter().filter(|row| is_wanted(row.0)) {
         if checker == "apalache" && apalache_class_path("its coverage").is_none() {
@@ -61,7 +61,7 @@ pub(crate) fn coverage() {
     }
 }
 
-/// From a checker's list of classes, in which each line starts with a count of edges.
+/// The class of each edge, from a checker's list of classes, in which each line starts with a count of edges.
 pub(crate) fn class_of_each_edge(list: &str) -> impl Iterator<Item = &str> {
     let lines = list.lines().filter_map(|line| line.split_once(' '));
     lines.flat_map(|(count, class)| repeat_n(class, count.parse().expect("a number")))

@@ -14,7 +14,7 @@ pub(crate) fn round_trips() {
     println!("  same text and expectation after printing and reading: {same} of {CASES}");
 }
 
-/// Against the counts that a checkout of tlaplus/Examples publishes.
+/// Compares the interpreter's state counts with those that a checkout of tlaplus/Examples publishes.
 pub(crate) fn examples() {
     let Some(root) = env::var_os("TLAFUZZ_EXAMPLES").map(PathBuf::from) else {
         return println!("  SKIPPED: set TLAFUZZ_EXAMPLES to a checkout of tlaplus/Examples");

@@ -1,4 +1,4 @@
-//! The score: how many builds with one fixed bug put back are found out with default settings, and how soon.
+//! Measures how many fixed bugs, each put back into a build, are found with default settings, and how soon.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub(crate) fn alone() {
     measure(&[]);
 }
 
-/// With the sound build as the baseline.
+/// Fuzzes each faulty build with the sound build as the baseline.
 pub(crate) fn against_baseline() {
     measure(&["--baseline", &tlc_class_path().to_string()]);
 }

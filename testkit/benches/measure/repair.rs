@@ -12,7 +12,7 @@ use tlafuzz_testkit::{faults, triager};
 
 use crate::lab::Lab;
 
-/// Each on the first random graph case that shows it, as it was generated.
+/// Runs `tlafuzz explain` for each planted fault, on the first random graph case that shows it, unshrunk.
 pub(crate) fn explain() {
     let (lab, mut right) = (Lab::new("tlc", ""), 0);
     for fault in faults::IN_OPERATORS {

@@ -1,4 +1,4 @@
-//! From a crasher to a folder: size, time, ids and witnesses.
+//! Measures shrinking: the size of the result, the time, the ids and the witnesses.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -71,7 +71,7 @@ fn with_division(node: usize, divisor: usize) -> String {
         .replace("Integers", "Naturals")
 }
 
-/// Fifty hits of three faults, each shrunk on its own.
+/// Lists the ids of fifty hits of three faults, before and after each is shrunk.
 pub(crate) fn ids() {
     let mut ids: BTreeMap<(&str, String), BTreeMap<&str, usize>> = BTreeMap::new();
     for (fault, count) in [(faults::UNION, 17), (faults::EXCEPT, 17), (faults::LESS, 16)] {

@@ -20,7 +20,7 @@ fn fresh_rate(checker: &mut dyn Checker, cases: &[Case]) -> f64 {
     cases.len() as f64 / started.elapsed().as_secs_f64()
 }
 
-/// Plain `cargo fuzz run` on TLC once it is warm, and then cases from the corpus that it has built.
+/// Compares the speed of a warm `cargo fuzz run` on TLC with fresh runs on cases from its corpus.
 pub(crate) fn on_tlc() {
     for technique in Technique::ALL.iter().copied().filter(|technique| is_wanted(&format!("/{technique}"))) {
         // An input of `mt` is two runs.
@@ -41,14 +41,14 @@ pub(crate) fn on_tlc() {
     }
 }
 
-/// The same for `pbt` when it makes batches alone.
+/// Measures expressions a second for `pbt` when it makes only batches.
 pub(crate) fn of_batches() {
     let run = Fuzzed::configured("generator.kind = 'expr'", Technique::PBT, "tlc", &["-runs=2000"], &[]);
     let [start, end] = run.counts_from(1_000);
     println!("  {:.0} expressions/s", (end.expressions - start.expressions) / (end.seconds - start.seconds));
 }
 
-/// A minute of each technique from a cold JVM, and then random cases that it would be given.
+/// Compares a minute of each technique on Apalache, from a cold JVM, with fresh runs on random cases.
 pub(crate) fn on_apalache() {
     let Some(class_path) = apalache_class_path("its speed") else { return };
     let (mut apalache, settings) = (start_apalache(class_path, &ApalacheSettings::default()), Settings::default());
@@ -67,7 +67,7 @@ pub(crate) fn on_apalache() {
     }
 }
 
-/// Ten minutes of `gbt` on both checkers, and five on TLC alone.
+/// Measures how much Apalache slows TLC down: ten minutes of `gbt` on both checkers, and five on TLC alone.
 pub(crate) fn pace() {
     if apalache_class_path("the pace").is_some() {
         let [both, alone] = [("tlc,apalache", 10), ("tlc", 5)]
@@ -80,7 +80,7 @@ pub(crate) fn pace() {
     }
 }
 
-/// From the start of a built target to its end after one input, with an empty cache and with a full one.
+/// Times a built target on one input from start to exit, with an empty cache and with a full one.
 pub(crate) fn start() {
     let (target, lab) = (fuzz_target("gbt"), Lab::new("tlc", ""));
     lab.write("input", "");

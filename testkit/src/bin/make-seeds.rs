@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     let mut apalache = apalache_class_path("the seeds").map(|jars| start_apalache(jars, &ApalacheSettings::default()));
     for technique in Technique::ALL.iter().copied() {
         let mut candidates = Vec::new();
-        // The tests and the benchmark use small seeds.
+        // The seed is inverted to avoid the small seeds that the tests and the benchmark use.
         let random = (0..CANDIDATES).map(|seed| technique.random_input(!seed, &Settings::default()));
         let corpus =
             campaign.as_ref().map(|folder| fs::read_dir(folder.join("corpus").join(technique.name()))).transpose()?;

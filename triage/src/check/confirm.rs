@@ -1,4 +1,4 @@
-//! The slow proof: only the unmodified checker in a new process can make a finding.
+//! Confirms a disagreement: it is a finding only if the unmodified checker repeats it in a new process.
 
 use anyhow::Result;
 use tlafuzz_oracles::{Assessment, Patience};
@@ -8,10 +8,10 @@ use crate::review::Reviewer;
 use crate::search::{Hit, MORE_PATIENCE};
 use crate::{Outcome, RunResult};
 
-/// Runs of each kind that a disagreement gets if the first new process does not repeat it.
+/// How many fresh runs, and then warm runs, may be spent on repeating a disagreement.
 const REPEATS: usize = 3;
 
-/// Takes the hit of a warm run to its outcome.
+/// Triages the hit of a warm run: matches it against known defects, and confirms it if it is new.
 pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<RunResult> {
     match reviewer.review(&hit, depth)? {
         Match::Known(ids) => Ok(RunResult::known(ids, hit)),
@@ -20,7 +20,7 @@ pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<Ru
     }
 }
 
-/// Nothing of the fast path is trusted here, not even a prediction that was made while generating.
+/// Tries to repeat a hit in a new process. The prediction is made anew, so that nothing of the fast path is trusted.
 pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResult> {
     let Hit { case, mut wrong, report: warm, .. } = suspicion;
     let (expected, mut patience) = (case.predict(), Patience::Usual);
@@ -39,7 +39,7 @@ pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResu
             proof.learn_from(*wrong);
             report.errors = warm.errors;
         } else {
-            // It is wrong in another way, to which nothing that was learnt of the warm run applies.
+            // The fresh run is wrong in another way than the warm one, so it needs its own review.
             match reviewer.review(&Hit::new(&case, expected, proof.clone(), report.clone()), Depth::Term)? {
                 Match::Known(_) => continue,
                 Match::New(located) => proof = located.wrong,
@@ -57,8 +57,8 @@ pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResu
     Ok(RunResult::new(Outcome::Flaky(wrong), warm))
 }
 
-/// Takes the hit of a new process to its outcome. A signature can match only if a warm run of the reprint is wrong in
-/// the same way: otherwise any rewrite would seem to help, and nothing shows where an error is raised.
+/// Triages the hit of a new process. A signature can match only if a warm run of the reprinted case is wrong in the
+/// same way: otherwise any rewrite would seem to help, and nothing shows where an error is raised.
 pub(super) fn fresh(reviewer: &mut Reviewer, mut proof: Hit) -> Result<RunResult> {
     let warm = reviewer.hit(&proof.case.reprinted(), proof.expected(), None)?;
     let Some(warm) = warm.filter(|warm| warm.wrong.observed.is_like(&proof.wrong.observed)) else {

@@ -18,7 +18,7 @@ fn uses(case: &Case, operators: &[&str]) -> bool {
     operators.iter().flat_map(|name| name.parse()).any(|need| case.needs(need, None))
 }
 
-/// Whether a case without a prediction has one right answer all the same.
+/// Whether a case without a prediction still has exactly one right answer.
 pub(super) fn is_determined(case: &Case, cause: &NoPrediction) -> bool {
     cause.is_past_budget() && !uses(case, &OPEN) && !uses(case, &UNSTEADY) && !case.is_reduced()
 }
@@ -37,7 +37,7 @@ pub(crate) fn conform(
     case: &Case,
     cause: &NoPrediction,
 ) -> Result<()> {
-    // Checkers differ in the properties that they are given, and a broken rule is judged without a prediction.
+    // Checkers differ in the properties that they are given, and a rule violation is judged without a prediction.
     if case.needs(Need::Properties, None) || case.rule_violation().is_some() {
         return Ok(());
     }
@@ -80,9 +80,9 @@ fn gravity(outcome: &Outcome) -> u8 {
 struct Pair<'p> {
     case: &'p Case,
     cause: &'p NoPrediction,
-    /// Such as TLC with one worker and with several, which must make the same choices.
+    /// Whether both checkers are one build, such as TLC with one worker and with several, and so must choose alike.
     is_one_program: bool,
-    /// Where nothing shows which of two is wrong, the one that is configured later is named.
+    /// Whether the second checker is configured later. That one is blamed if nothing shows which is wrong.
     is_later: bool,
 }
 

@@ -1,4 +1,5 @@
-//! A limit allows an error only if the error is about what goes past the limit. So what keeps within it must not give that error.
+//! Checks that an error blamed on a limit is due to it: the parts of the case within the limit must not give that
+//! error.
 
 use anyhow::Result;
 use tlafuzz_core::transform::{Probe, checked_parts};
@@ -8,16 +9,16 @@ use tlafuzz_oracles::{Capabilities, Ending, Failure, Report};
 use crate::search::locate::BATCH;
 use crate::search::{Hit, Runner};
 
-/// Of terms, for one error. The smallest come first.
+/// The most batches of terms to try for one error. The smallest terms come first.
 const MAX_BATCHES: usize = 6;
 
-/// A part of a case that does not go past the limit at which the checker stopped, and on which it stops there all the same.
+/// Finds a part of the case that is within the limit `need`, but for which the checker still reports that limit.
 pub(super) fn part_within_limit(runner: &mut Runner, case: &Case, need: Need, report: &Report) -> Result<Option<Hit>> {
     let parts = match need {
-        // A broken module is owed an error in any case.
+        // A module with a rule violation must give an error anyway.
         _ if case.rule_violation().is_some() => Vec::new(),
         Need::TemporalForms | Need::LargeNormalForm | Need::Tautology | Need::ConstantFormula => checked_parts(case),
-        // Out of its place, a term has other annotations and assignments.
+        // Taken out of its context, a term has other annotations and assignments.
         Need::ImplicitTypes | Need::LooseAssignments => Vec::new(),
         _ => terms_within_limit(runner.checker.capabilities(), case, need, report),
     };
@@ -33,7 +34,7 @@ pub(super) fn part_within_limit(runner: &mut Runner, case: &Case, need: Need, re
     Ok(None)
 }
 
-/// Batches of the terms that are evaluated in the state in which the error came, less those that go past any limit.
+/// Batches of the terms that are evaluated in the state of the error, except those that exceed any limit.
 fn terms_within_limit(capabilities: Capabilities, case: &Case, need: Need, report: &Report) -> Vec<Case> {
     let others = [capabilities.refuses, capabilities.ignores].concat();
     let probes = Probe::all_at(case, report.trace.as_ref().and_then(|trace| trace.last())).into_iter();

@@ -1,4 +1,4 @@
-//! Takes a checker through one case, to exactly one outcome.
+//! Runs a checker on one case, and decides the outcome.
 
 mod confirm;
 mod conform;

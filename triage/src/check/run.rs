@@ -1,4 +1,4 @@
-//! The way from a case to its outcome: the fast run, and if that disagrees, the signatures and the slow proof.
+//! Takes a case to its outcome: a warm run and, if that disagrees, matching of known defects and confirmation.
 
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ use crate::{Outcome, RunResult};
 /// The reason in the unverified result that a watcher is given.
 pub(crate) const CUT_SHORT: &str = "the run ended while it was being looked into";
 
-/// Is told of a run that looks wrong before that is looked into, which the process may not live to finish.
+/// A callback for each run that looks wrong. It is called before triage, which the process may not live to finish.
 pub(crate) type Watcher = Box<dyn FnMut(&Build, &Case, Expected<'_>, &RunResult) -> Result<()>>;
 
 /// What is known of a disagreement that an earlier run stored.
@@ -23,7 +23,7 @@ pub(crate) type Watcher = Box<dyn FnMut(&Build, &Case, Expected<'_>, &RunResult)
 pub struct Stored {
     /// How many new processes must be right before it counts as gone, since it may show only now and then.
     pub tries: usize,
-    /// Whether the checker had answered. If so, a run without an answer does not clear it.
+    /// Whether the stored run had an answer. If so, a run without an answer does not clear the disagreement.
     pub had_answer: bool,
 }
 
@@ -46,7 +46,7 @@ impl Check<'_> {
         let is_whole = |prediction: &Prediction| prediction.distinct_states().is_some();
         match case.variant() {
             Some(variant) if first.has_plain_answer() => self.pair(case, &variant, expected, first),
-            // A pair gets a short search, and only a whole one can vouch for a workaround.
+            // A pair's prediction comes from a short search, but only a complete search can validate a workaround.
             Some(_) if matches!(first.outcome, Outcome::Disagree(_)) && !expected.is_ok_and(is_whole) => {
                 let alone = case.without_variant();
                 self.alone(&alone, alone.predict().as_ref())
@@ -55,7 +55,7 @@ impl Check<'_> {
         }
     }
 
-    /// The states of a model can be judged even where its properties cannot.
+    /// The case without its properties, if the checker would not check them. Its states can still be judged.
     pub(crate) fn without_unchecked_properties(&self, case: &Case, expected: Expected<'_>) -> Option<Case> {
         let runner = &self.reviewer.runner;
         let is_checked =
@@ -63,7 +63,7 @@ impl Check<'_> {
         (case.needs(Need::Properties, None) && !is_checked()).then(|| case.without_properties())?
     }
 
-    /// With a prediction each run is judged on its own, which shows more than comparing them would.
+    /// Checks the equivalent variant. With a prediction each run is judged alone, which shows more than comparing them.
     fn pair(&mut self, case: &Case, variant: &Case, expected: Expected<'_>, first: RunResult) -> Result<RunResult> {
         let mut second = match expected {
             Ok(_) => self.alone(variant, variant.predict().as_ref())?.of_part(variant),
@@ -89,7 +89,7 @@ impl Check<'_> {
         Ok(shown)
     }
 
-    /// The interpreter's whole budget may yet say which of two runs is wrong.
+    /// Judges each case alone, since with its full budget the interpreter may tell which of the two runs is wrong.
     fn either_is_wrong(&mut self, cases: [&Case; 2]) -> Result<Option<Outcome>> {
         for (case, prediction) in cases.into_iter().filter_map(|case| Some((case, case.predict().ok()?))) {
             match self.alone(case, Ok(&prediction))?.outcome {
@@ -128,7 +128,7 @@ impl Check<'_> {
         Ok(result)
     }
 
-    /// Takes the report of a first run to its outcome.
+    /// Decides the outcome from the report of a first run.
     fn report(&mut self, case: &Case, expected: Expected<'_>, report: Report) -> Result<RunResult> {
         let assessment = self.reviewer.assess(case, expected, &report)?;
         if let (Assessment::Wrong(wrong) | Assessment::Stopped(wrong), Some(watcher)) = (&assessment, &mut self.watcher)
@@ -161,7 +161,7 @@ impl Check<'_> {
         Ok(regression.transpose()?.flatten().unwrap_or(result))
     }
 
-    /// Judges the unmodified checker on a person's own files, byte for byte.
+    /// Judges the unmodified checker on a user's files, byte for byte.
     fn written(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
         let patience = if case.is_small() { stops::FOR_SMALL_CASE } else { Patience::Usual };
         let whole = self.reviewer.runner.run_fresh(case, patience)?;
@@ -169,7 +169,8 @@ impl Check<'_> {
             let of_text = written::try_reprint(self.reviewer, case, expected, &whole)?;
             return of_text.map_or_else(|| self.report(case, expected, whole), Ok);
         }
-        // What tlafuzz leaves out may change what the checker prints or where it stops, so the whole shows only a crash.
+        // Parts that tlafuzz leaves out may change the output or where it ends, so in the whole case only a crash
+        // counts.
         let result = self.written(&case.without_left_out(), expected)?;
         // TLC warns that it cannot check a property soundly on reduced states, and its assertions do fail there.
         let is_unsupported = case.is_reduced() && case.left_out().iter().any(|part| part.starts_with("PROPERT"));
@@ -183,7 +184,8 @@ impl Check<'_> {
         Ok(result.leaving_out(|| format!("with {left_out}, which is not judged, it reports {article}{}", whole.ending)))
     }
 
-    /// Judges a case on which this checker was wrong, or looked wrong, before. Only answers clear that.
+    /// Rechecks a case on which this checker was wrong, or looked wrong, before. A run with no answer does not clear
+    /// it.
     pub(crate) fn stored(&mut self, case: &Case, expected: Expected<'_>, stored: Stored) -> Result<RunResult> {
         let unverified = |report: Report| {
             let doubt = format!("it was wrong about this case before, and now gives {}", report.ending);

@@ -1,5 +1,5 @@
-//! Tells a checker that hangs, or runs out of stack or memory, from one whose method is costly: the first does so on a
-//! small case too.
+//! Triages a stop: a run out of time, stack or memory. A stop is a defect if a small case stops too, and otherwise just
+//! the cost of the checker's method.
 
 use std::time::Duration;
 
@@ -13,29 +13,29 @@ use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit, MORE_PATIENCE, Reducer, Runner};
 use crate::{Outcome, RunResult};
 
-/// For finding a small case that stops in the same way.
+/// The time for finding a small case that stops in the same way.
 const BUDGET: Duration = Duration::from_secs(60);
 
-/// For a small case in a new process, however long a person's own module may take.
+/// The timeout for a small case in a new process, whatever the timeout for a user's module is.
 pub(super) const FOR_SMALL_CASE: Patience = Patience::AtMost(Duration::from_secs(10));
 
-/// A small case hangs only if it got this many times what the simplest module takes just then.
+/// A timeout on a small case is a hang only if it is this many times what the simplest module takes just then.
 const SAFETY_FACTOR: u32 = 3;
 
-/// Where the search for a small case ends.
+/// The result of the search for a small case that stops.
 enum Reduction {
-    /// The case did not stop again, and this is what the checker said.
+    /// The case did not stop again, and gave this report.
     Answered(Box<Report>),
     Known(Vec<String>),
-    /// With a small case that stops, or with any case that shows the wrong value from which the stop follows.
+    /// A small case that stops, or a case of any size that shows the wrong value behind the stop.
     Found(Box<Hit>),
-    /// With what makes it costly.
+    /// The case is merely costly, for this reason.
     Costly(&'static str),
-    /// With the smallest case so far.
+    /// The search ran out of time, and this is its smallest case.
     OutOfTime(Box<Hit>),
 }
 
-/// Takes up a run, warm or not, that stopped on a case that has a prediction. `Err` has the report of a second run
+/// Triages a warm or fresh run that stopped on a case with a prediction. The inner `Err` is the report of a second run
 /// that did not stop.
 pub(super) fn triage(reviewer: &mut Reviewer, stop: Hit) -> Result<Result<RunResult, Report>> {
     let (is_written, is_small) = (stop.case.is_written(), stop.case.is_small());
@@ -54,7 +54,7 @@ pub(super) fn triage(reviewer: &mut Reviewer, stop: Hit) -> Result<Result<RunRes
         Reduction::Found(small) if !small.wrong.observed.is_stop() => {
             confirm(reviewer, (*small).clone())?.of_part(&small.case)
         }
-        // The person's own module is proof enough, and a new process has been run on it.
+        // The user's module is small enough to be the evidence, and has already been run in a new process.
         Reduction::Found(small) if is_written && is_small => {
             confirm_whole(reviewer, Hit { wrong: small.wrong, ..stop })?
         }
@@ -101,7 +101,7 @@ fn reduce(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>) -> Resul
     Ok(Reduction::Found(best.into()))
 }
 
-/// `None` if the unmodified checker gets the small case right. `first` is its run on that, if it has had one.
+/// Confirms a stop on a small case in a new process, or gives `None`. `first` is an earlier fresh run on it, if any.
 fn confirm_small(
     reviewer: &mut Reviewer,
     small: &Case,
@@ -136,7 +136,7 @@ fn is_quick_beside(runner: &mut Runner, stopped: &Report, patience: Patience) ->
     Ok(control.ending.is_answer() && control.waited * SAFETY_FACTOR <= stopped.waited)
 }
 
-/// Gives the unmodified checker the case itself, unless it has had it.
+/// Confirms a stop on the whole case in a new process, when no reduced case has confirmed it.
 fn confirm_whole(reviewer: &mut Reviewer, stop: Hit) -> Result<RunResult> {
     if stop.case.is_small() {
         let first = stop.case.is_written().then(|| stop.report.clone());
@@ -154,8 +154,7 @@ fn confirm_whole(reviewer: &mut Reviewer, stop: Hit) -> Result<RunResult> {
     })
 }
 
-/// A stop that its cost would account for is a finding after all, if the baseline answers at once and a new process
-/// stops too.
+/// Makes a finding of a stop that was put down to cost, if the baseline answers far sooner and a new process stops too.
 pub(super) fn against_baseline(
     reviewer: &mut Reviewer,
     case: &Case,

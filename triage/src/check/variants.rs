@@ -1,4 +1,4 @@
-//! Holds a checker to giving one answer for a case and for its equivalent variant.
+//! Checks that a checker gives the same answer for a case and for its equivalent variant.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ pub(super) const ORIGINAL: &str = "its run on the original";
 
 /// How the second of two reports differs from the first. `Err` if they cannot be compared.
 fn difference(case: &Case, cause: &NoPrediction, first: &Report, second: &Report) -> Result<Option<Symptom>, ()> {
-    // Past what the interpreter has seen, a rewrite may have left a term without a value.
+    // In states that the interpreter has not explored, a rewrite may have made a term undefined.
     let (Ending::Verdict(left), Ending::Verdict(right)) = (&first.ending, &second.ending) else { return Err(()) };
     if !is_determined(case, cause)
         || first.search == Search::Sampled
@@ -46,7 +46,7 @@ pub(super) struct Pair<'p> {
 }
 
 impl Pair<'_> {
-    /// `Err` if the two reports cannot be compared.
+    /// The disagreement between the two runs, if any. `Err` if their reports cannot be compared.
     pub(super) fn compare(&self, first: &Report, second: &Report) -> Result<Option<Box<Disagreement>>, ()> {
         let symptom = difference(self.case, self.cause, first, second)?;
         Ok(symptom.map(|symptom| Disagreement::between(symptom, (&ORIGINAL, first), second).into()))

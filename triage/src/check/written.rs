@@ -1,4 +1,4 @@
-//! Tells a checker that refuses a person's text from one that refuses the model.
+//! Tells a checker that refuses the text of a user's files from one that refuses the model in them.
 
 use anyhow::Result;
 use tlafuzz_core::{Case, Need};
@@ -9,7 +9,7 @@ use crate::review::Reviewer;
 use crate::search::Hit;
 use crate::{Outcome, RunResult};
 
-/// `None` unless the checker has refused the files, and takes tlafuzz's print of them.
+/// Retries refused files as tlafuzz prints them. `None` unless the checker refused the files and accepts the reprint.
 pub(super) fn try_reprint(
     reviewer: &mut Reviewer,
     case: &Case,

@@ -1,4 +1,4 @@
-//! A confirmed mistake, and its name.
+//! A confirmed defect, and how its id is made.
 
 use tlafuzz_core::transform::shape;
 use tlafuzz_oracles::{Build, sha256};
@@ -22,7 +22,7 @@ pub struct Defect {
     pub explanation: Option<Explanation>,
     /// Where to look in the checker. It is empty until the defect is localised.
     pub place: DefectPlace,
-    /// Whether the baseline is free of it, if there is one and it has been asked.
+    /// Whether the baseline is free of the defect. `None` if no baseline has been asked.
     pub is_regression: Option<bool>,
 }
 
@@ -37,7 +37,7 @@ impl Defect {
         let Hit { case, wrong, .. } = &self.hit;
         let mut words = case.rule_violation().map_or_else(|| shape(case), |violation| vec![violation.rule.to_string()]);
         words.retain(|word| Some(word) != wrong.operator().as_ref());
-        // Where no term is wrong on its own, the one that an equal term can stand in for leads.
+        // If no term is wrong on its own, the operator that the explanation replaces comes first.
         words.sort_by_key(|word| Some(word) != self.explanation.as_ref().map(|explanation| &explanation.operator));
         let rest = words.split_off(words.len().min(MAX_WORDS));
         // Where no term is at fault, only the message tells two errors apart.

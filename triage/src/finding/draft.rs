@@ -10,13 +10,13 @@ use super::explain::BUDGET;
 use crate::known::{Form, REDUCING, Signature, is_in_output};
 use crate::search::{HasRunner, Hit, Reducer, Runner};
 
-/// Of the checker's own words in a message.
+/// The most words of the checker's message that a signature quotes.
 const MAX_WORDS: usize = 12;
 
 pub(crate) fn draft(runner: &mut Runner, defect: &Defect) -> Result<Signature> {
     let hit = Hit { case: defect.hit.case.reprinted(), ..defect.hit.clone() };
     let is_exception = matches!(hit.report.ending, Ending::Failed(Failure::Crash, _)) && !hit.is_wrong_answer();
-    // An exception's own place tells it from any other, in whichever term it comes.
+    // The place that throws an exception identifies it, whichever term causes it.
     let rule = match is_exception && hit.report.origin().is_some_and(|origin| origin.exception.is_some()) {
         true => anything()?,
         false => runner.near(&hit, BUDGET, |runner| workaround(runner, defect))?.map_or_else(|| outline(&hit), Ok)?,
@@ -24,7 +24,7 @@ pub(crate) fn draft(runner: &mut Runner, defect: &Defect) -> Result<Signature> {
     Ok(signature(defect, defect.id(), rule, hit))
 }
 
-/// Shrinks the hit as a match would, so that it is sure to come down to the new reproducer.
+/// Drafts a signature for one more hit. It shrinks the hit as matching does, so that the hit matches the reproducer.
 pub(crate) fn draft_for_hit(runner: &mut Runner, defect: &Defect, id: &str) -> Result<Signature> {
     let hit = Hit { case: defect.hit.case.reprinted(), ..defect.hit.clone() };
     let small = match hit.lifted() {
@@ -46,7 +46,7 @@ fn anything() -> Result<Rule> {
     Rule::parse("anything", None).map_err(anyhow::Error::msg)
 }
 
-/// The operator at fault. Where none is, a hit has to shrink to the reproducer's operators, whatever the pattern.
+/// A pattern for the operator at fault, or else `anything`: a hit must then shrink to the reproducer's operators.
 fn outline(hit: &Hit) -> Result<Rule> {
     let probe = hit.wrong.culprit.as_ref().map(|culprit| &culprit.probe);
     probe.map(Rule::outline).filter(|rule| rule.occurs_in(&hit.case)).map_or_else(anything, Ok)
@@ -56,7 +56,7 @@ fn outline(hit: &Hit) -> Result<Rule> {
 fn workaround(runner: &mut Runner, Defect { hit, explanation, .. }: &Defect) -> Result<Option<Rule>> {
     let culprit = hit.wrong.culprit.as_ref().map(|culprit| &culprit.probe);
     let explained = explanation.as_ref().and_then(|explanation| explanation.candidate.as_ref()?.rule.clone());
-    // A rule for some other term may only have led the checker round the defect.
+    // A rule for another term may only steer the checker away from the defect.
     let library = Rule::library().into_iter().filter(|rule| culprit.is_none_or(|probe| rule.fits(probe)));
     let in_property =
         culprit.is_none().then(anything).transpose()?.map(|rule| rule.with_inlining(Some(Inlining::Negations)));

@@ -10,10 +10,10 @@ use tlafuzz_oracles::Symptom;
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit};
 
-/// For explaining a finding, and again for drafting its signature.
+/// The time for explaining a finding, and again for drafting its signature.
 pub(super) const BUDGET: Duration = Duration::from_secs(45);
 
-/// Fast runs for one finding.
+/// The most workaround candidates to try for one finding.
 const MAX_RUNS: usize = 150;
 
 /// The term at fault in a finding, and what works in its place. It displays as a few lines.
@@ -23,12 +23,12 @@ pub struct Explanation {
     pub operator: String,
     term: String,
     place: Option<String>,
-    /// What the checker makes of it on its own, if it is wrong on its own.
+    /// What the checker gets wrong about the term alone, if anything.
     mistake: Option<String>,
     pub(crate) candidate: Option<WorkaroundCandidate>,
 }
 
-/// `None` if no term is wrong on its own, and no equal term that was tried helps.
+/// Explains a hit. `None` if no term is wrong on its own, and no equal term that was tried helps.
 pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Explanation>> {
     reviewer.near(hit, BUDGET, |reviewer| {
         let Hit { case, wrong, .. } = hit;
@@ -45,9 +45,9 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
                 candidate,
             }));
         }
-        // In a broken module, or a pair that only differs, no answer is known to be right.
+        // With a rule violation, or a pair of variants that merely differ, no answer is known to be right.
         let is_plain = case.rule_violation().is_none() && case.variant().is_none();
-        // Many rewrites lead round the line of an exception, so none of them shows that its term is at fault.
+        // Many rewrites avoid the line that throws an exception, so none of them shows that its term is at fault.
         let is_plain = is_plain && wrong.symptom() != Symptom::Crash;
         let Some(prediction) = hit.expected().ok().filter(|_| is_plain) else { return Ok(None) };
         let equal = WorkaroundCandidate::all(case, prediction).take_while(|candidate| candidate.is_equal);

@@ -1,4 +1,4 @@
-//! The facts of a defect, to paste into an issue.
+//! Formats a defect as Markdown, to paste into an issue.
 
 use tlafuzz_oracles::sha256;
 
@@ -21,7 +21,7 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
     let account = wrong.to_string().lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
     let mut parts =
         vec![format!("# {}\n", defect.id()), fenced("text", &format!("{build}: {}\n{account}", wrong.symptom()))];
-    // Only a person's own files are shown with the lines that they were read in.
+    // Only a user's files keep their layout, so line numbers are valid only for them.
     let shown = |explanation: Explanation| if case.is_written() { explanation } else { explanation.without_line() };
     parts.extend(defect.explanation.clone().map(|explanation| fenced("text", &shown(explanation).to_string())));
     if !defect.place.suspects.is_empty() {

@@ -13,15 +13,15 @@ use crate::known::{Depth, Match};
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit, Reducer, Runner};
 
-/// For shrinking one finding. The smallest case by then is the result.
+/// The time for shrinking one finding. The smallest case by then is the result.
 const BUDGET: Duration = Duration::from_secs(180);
 
-/// Is given each improvement.
+/// A callback that is given each smaller case.
 type Keep<'k> = &'k mut dyn FnMut(&Case) -> Result<()>;
 
 pub(crate) struct Shrinker<'s> {
     reviewer: &'s mut Reviewer,
-    /// Whether the baseline must not share a smaller case's mistake.
+    /// Whether the baseline must be right about each smaller case, so that the finding stays a regression.
     keeps_regression: bool,
 }
 
@@ -36,7 +36,7 @@ impl<'s> Shrinker<'s> {
         Shrinker { reviewer, keeps_regression: false }
     }
 
-    /// The hit that a new process confirms, or else the outcome. Of a pair, one that is wrong on its own comes first.
+    /// The hit that a new process confirms, or else the outcome. For a pair, each variant is first tried alone.
     pub(crate) fn confirmed(&mut self, case: &Case) -> Result<Result<Hit, Outcome>> {
         for one in case.variant().into_iter().flat_map(|variant| [case.without_variant(), variant]) {
             if let Ok(hit) = self.confirmed(&one)? {
@@ -64,7 +64,8 @@ impl<'s> Shrinker<'s> {
         })
     }
 
-    /// The hit as warm runs show it, or else as runs with the checker's own queue and fingerprint set do.
+    /// Repeats a hit warm, if need be with the checker's stock queue and fingerprint set. `None` if it is gone or
+    /// known.
     fn as_shrinkable(&mut self, original: &Hit) -> Result<Option<Hit>> {
         let (mut case, sought) = (original.case.reprinted(), &original.wrong.observed);
         for _ in 0..2 {
@@ -104,7 +105,7 @@ impl<'s> Shrinker<'s> {
         keep(&original.case).map(|()| original)
     }
 
-    /// Ever smaller cases.
+    /// Shrinks with warm runs, and returns each accepted step, the smallest last.
     fn steps_from(&mut self, first: &Hit, depth: Depth, keep: Keep<'_>) -> Result<Vec<Hit>> {
         let (mut steps, mut reducer) = (Vec::new(), Reducer::default());
         loop {
@@ -124,7 +125,7 @@ impl<'s> Shrinker<'s> {
         }
     }
 
-    /// Undoes rewrites for as long as the two runs differ.
+    /// Shrinks a pair by undoing its variant's rewrites, for as long as the two runs differ.
     fn closest_pair(&mut self, mut best: Hit, keep: Keep<'_>) -> Result<Hit> {
         let mut place = 0;
         while let Some(closer) =

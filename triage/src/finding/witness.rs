@@ -1,4 +1,4 @@
-//! A folder that shows a defect with nothing but the stock checker.
+//! Writes a witness: a folder that shows a defect with nothing but the stock checker.
 
 use std::path::Path;
 
@@ -45,7 +45,7 @@ fn checks(hit: &Hit, behaviour: Option<&Vec<State>>) -> Vec<(&'static str, Case,
     checks.into_iter().filter_map(|(purpose, case)| Some((purpose, case.clone()?, case?.predict().ok()?))).collect()
 }
 
-/// With `has_transcript`, the script is run, and what it prints goes into the report.
+/// Writes a defect's witness. With `has_transcript`, its script is run, and the output goes into the report.
 pub(crate) fn write_witness(
     checker: &mut dyn Checker,
     defect: &Defect,

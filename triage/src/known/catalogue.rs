@@ -1,4 +1,4 @@
-//! The signatures for one build, and which of them it has.
+//! The signatures for one build, and which of their defects the build has.
 
 use anyhow::Result;
 use tlafuzz_core::Case;
@@ -14,18 +14,18 @@ const MAX_TRIES: usize = 3;
 /// Whether a build has a known defect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
-    /// It does not.
+    /// The build does not have the defect.
     Absent,
-    /// It does, and the signature is active.
+    /// The build has the defect, and the signature is active.
     Present,
-    /// It does, though it comes after the fix. The signature matches nothing there, and its hits are findings.
+    /// The build has the defect, though it is newer than the fix. The signature is inactive, so its hits are findings.
     Returned,
 }
 
 /// One form of one signature.
 struct Entry {
     id: String,
-    /// Under which its standing is cached.
+    /// The key of the form's standing in the cache.
     key: String,
     form: Form,
     is_fixed: bool,
@@ -36,7 +36,7 @@ struct Entry {
 /// A form that the build has, and whose symptom, pattern and place fit some hit.
 #[derive(Clone)]
 pub(crate) struct Suspect {
-    /// Its place in the catalogue.
+    /// The form's index in the catalogue.
     pub(crate) index: usize,
     pub(crate) id: String,
     pub(crate) form: Form,
@@ -51,7 +51,7 @@ pub(crate) struct Catalogue {
 }
 
 impl Catalogue {
-    /// Ignores a signature that is for another checker.
+    /// Adds the forms of a signature, unless it is for another checker.
     pub(crate) fn learn(&mut self, signature: &Signature, build: &Build) {
         let text = signature.is_for(build).then(|| signature.to_string());
         for (text, (number, form)) in
@@ -84,7 +84,7 @@ impl Catalogue {
         self.entries.len()
     }
 
-    /// A form's id and reproducer if the checker gets that wrong, and whether that is just what its signature allows.
+    /// If the checker fails a form's reproducer: the id, the reproducer, and whether the signature allows that failure.
     /// Unless `all`, only the reproducer of a defect that the build should no longer have is run.
     pub(crate) fn failing_reproducer(
         &mut self,
@@ -113,8 +113,8 @@ impl Catalogue {
         Ok(self.present(runner, would_hang)?.into_iter().next().map(|suspect| suspect.id))
     }
 
-    /// Of the chosen forms, those that may have caused a hit. One that has returned comes first, so that no other takes
-    /// its hits, and then one with a pattern of its own.
+    /// The chosen forms that may have caused a hit. Defects that are back after a fix come first, so that no other form
+    /// takes their hits. Then errors come before wrong answers, and specific patterns before `anything`.
     pub(crate) fn suspects(
         &mut self,
         runner: &mut Runner,

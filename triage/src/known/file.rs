@@ -1,4 +1,4 @@
-//! The TOML form of signatures.
+//! Reads and writes signatures as TOML.
 
 use std::fmt;
 use std::ops::Not;
@@ -74,7 +74,7 @@ enum Action {
 }
 
 impl Signature {
-    /// Those that come with tlafuzz.
+    /// The signatures that come with tlafuzz.
     pub fn shipped() -> Vec<Signature> {
         Signature::parse(SHIPPED).expect("a test reads the shipped signatures")
     }

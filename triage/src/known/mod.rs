@@ -29,17 +29,17 @@ use crate::search::{Hit, Runner};
 /// How far to look into a hit.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Depth {
-    /// Workarounds and expected errors.
+    /// Try workarounds and expected errors on the whole case.
     Case,
-    /// The term at fault too.
+    /// Also search for the term at fault.
     Term,
-    /// And the rest of a case that an expected error has cut short.
+    /// Also check the rest of a case that an expected error has cut short.
     Rest,
 }
 
 /// What the signatures make of a hit.
 pub(crate) enum Match {
-    /// The ids of a minimal set of defects that explains it.
+    /// The ids of a minimal set of known defects that explains the hit.
     Known(Vec<String>),
     /// The hit, with its term at fault if that was found.
     New(Box<Hit>),
@@ -60,7 +60,7 @@ impl Catalogue {
         };
         let left = rest.as_deref().unwrap_or(hit).clone();
         let mut left = if depth == Depth::Case { left } else { self.locate(runner, left)? };
-        // Without the search for the term at fault, a defect that is known by that cannot be told.
+        // A defect that is known by its term can match only after the search for the term at fault.
         let by_term = if depth == Depth::Case { None } else { term::match_term(runner, self, &left)? };
         match by_term {
             Some(cause) if !cause.has_returned => return Ok(known(&[cause])),
@@ -77,7 +77,7 @@ impl Catalogue {
         Ok(Match::New(hit.into()))
     }
 
-    /// Adds the term at fault, passing over those that a known defect spoils.
+    /// Adds the term at fault to a hit, skipping terms that are wrong because of a known defect.
     fn locate(&mut self, runner: &mut Runner, hit: Hit) -> Result<Hit> {
         Locator::new(runner, &mut |runner, term| self.explains(runner, term)).locate(hit)
     }
@@ -87,8 +87,8 @@ impl Catalogue {
         Ok(matches!(account, Account::Explained(causes, _) if !has_returned(&causes)))
     }
 
-    /// A new defect in what an expected error kept the checker from: the case in the usual mode, each thing that it
-    /// asks for on its own, or else each of its terms.
+    /// Looks for a new defect that an expected error hides. Tries the case in the usual mode, then each thing that it
+    /// checks on its own, and if all of those fail, each of its terms.
     fn behind_error(&mut self, runner: &mut Runner, error: &Hit) -> Result<Option<Hit>> {
         if error.case.rule_violation().is_some() {
             return Ok(None);
@@ -116,8 +116,7 @@ impl Catalogue {
         Ok(term::match_term(runner, self, &term)?.is_none_or(|cause| cause.has_returned).then_some(term))
     }
 
-    /// For a difference between two runs, where no prediction says what is right: the id of a defect whose workaround
-    /// makes the difference go away.
+    /// The id of a defect whose workaround makes two differing runs agree. This serves cases with no prediction.
     pub(crate) fn reconciles(
         &mut self,
         runner: &mut Runner,

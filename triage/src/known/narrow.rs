@@ -7,8 +7,8 @@ use tlafuzz_oracles::{COVERAGE, Ending, Report, STOCK};
 
 use crate::search::{Hit, Runner};
 
-/// The same hit without the options that make it hard to study, if they make no difference. TLC's cost model unfolds a
-/// `LET` at every use, so nested rewrites would take it minutes, and a stock run has no probes.
+/// Repeats a hit without its coverage and stock options, if they make no difference. TLC's cost model unfolds a `LET`
+/// at every use, so nested rewrites would take it minutes, and a stock run has no probes.
 pub(super) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
     let mut plain = hit.case.clone();
     [COVERAGE, STOCK].iter().for_each(|key| key.clear(plain.options_mut()));
@@ -18,8 +18,8 @@ pub(super) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<O
     Ok(runner.hit(&plain, hit.expected(), Some(&hit.wrong.observed))?.filter(|same| same.says_the_same(hit)))
 }
 
-/// Of a case with one state, such as a batch, the part that has every wrong value. What is left out has been compared,
-/// and was right. `None` unless the checker says just the same of the part.
+/// Slices a case with one state, such as a batch, down to the variables with wrong values. The others were compared,
+/// and are right. `None` unless the checker says just the same of the slice.
 pub(super) fn wrong_part(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
     let Some(part) = wrong_variables(hit).and_then(|names| slice(&hit.case, &names)) else { return Ok(None) };
     let (Ok(prediction), names) = (part.predict(), part.variables()) else { return Ok(None) };
@@ -33,7 +33,7 @@ fn shown(report: &Report) -> impl Iterator<Item = &State> + Clone {
     report.states.iter().chain(&report.trace).chain(&report.samples).flatten()
 }
 
-/// Those that have a wrong value in some state, if the case has one state and the checker passes it.
+/// The variables that have a wrong reported value, if the case has one state and the checker passes it.
 fn wrong_variables(Hit { case, expected, report, .. }: &Hit) -> Option<Vec<&str>> {
     let prediction = expected.as_ref().ok()?;
     let is_plain = (prediction.verdict(), prediction.distinct_states()) == (Verdict::Pass, Some(1))
@@ -45,7 +45,7 @@ fn wrong_variables(Hit { case, expected, report, .. }: &Hit) -> Option<Vec<&str>
     Some(wrong.collect::<Vec<_>>()).filter(|names| !names.is_empty())
 }
 
-/// Of some variables, in each state that the checker has shown.
+/// The values of the named variables, in each state that the checker has shown.
 fn values_of<'r>(names: &[&str], case: &Case, report: &'r Report) -> Vec<Vec<&'r Value>> {
     let variables = case.variables();
     let chosen = |state: &'r State| variables.iter().zip(state.iter()).filter(|(name, _)| names.contains(name));

@@ -11,7 +11,7 @@ pub struct Signature {
     pub(crate) checker: String,
     pub(crate) description: String,
     pub(crate) link: Option<String>,
-    /// At least one.
+    /// The ways in which the defect shows. There is at least one.
     pub(crate) forms: Vec<Form>,
 }
 
@@ -24,31 +24,31 @@ pub(crate) struct Form {
     pub(crate) message: Option<String>,
     /// Methods or classes of the checker. An error is raised under one of them, and a wrong answer passes through one.
     pub(crate) place: Vec<String>,
-    /// The first version that does not have it.
+    /// The first version without the defect.
     pub(crate) fixed_in: Option<String>,
-    /// What a case must need as well, which tells values apart where a pattern cannot.
+    /// A capability that a case must need too. It tells values apart where a pattern cannot.
     pub(crate) need: Option<Need>,
-    /// What must be predicted for a case, which tells a bad trace from a false one where the checker shows neither.
-    /// The inner `None` is for a case without a prediction, of which an error may be the right answer.
+    /// The verdict that must be predicted. It tells a bad trace from a false one where the checker shows neither. The
+    /// inner `None` is a case without a prediction, for which an error may be the right answer.
     pub(crate) verdict: Option<Option<Verdict>>,
     /// Whether the first difference must lie in sets alone.
     pub(crate) in_sets: bool,
-    /// Whether the term at fault must be that of the reproducer, even for an error that has its place and words.
+    /// Whether the term at fault must be the reproducer's, even for an error whose place and message match.
     pub(crate) by_term: bool,
-    /// Further rules of the language that a case may break, besides the one that the reproducer breaks.
+    /// The language rules that a case may violate, besides the one that the reproducer violates.
     pub(crate) broken_rules: Vec<String>,
-    /// At least one. All have a rewrite, or none has.
+    /// The patterns, of which there is at least one. All have a rewrite, or none has.
     pub(crate) rules: Vec<Rule>,
     pub(crate) reproducer: Case,
 }
 
 impl Signature {
-    /// Its name, which is safe as a file's.
+    /// The signature's name, which is safe to use as a file name.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// The name of the checker that it is for.
+    /// The name of the checker that has the defect.
     pub fn checker(&self) -> &str {
         &self.checker
     }
@@ -110,7 +110,7 @@ impl Form {
         let (Some(symptom), shown) = (self.symptom, wrong.cause.symptom) else { return false };
         let may_follow =
             symptom.is_wrong_answer() && !wrong.is_unparsed && (self.is_workaround() || shown.is_wrong_answer());
-        // A refusal may come before the one that a broken module is owed.
+        // An unrelated refusal may come before the error that a rule violation should give.
         let is_same = symptom == shown || (symptom, shown) == (Symptom::Refusal, Symptom::WrongDiagnosis);
         // TLC hides an error that it meets while it rebuilds a trace, and the trace ends there.
         let is_hidden = self.is_workaround() && shown == Symptom::WrongTrace;
@@ -118,10 +118,10 @@ impl Form {
             && (!self.in_sets || wrong.difference.is_in_sets())
     }
 
-    /// Whether a case has the pattern, the mode and the needs of the defect.
+    /// Whether a case has the form's pattern, mode, capability and verdict.
     pub(crate) fn occurs_in(&self, case: &Case, expected: Expected<'_>) -> bool {
         let is_like = |key: &str, wanted: &str, value: &String| match key {
-            // An error is known by where it is raised, whichever rule is broken.
+            // An error is known by where it is raised, whichever rule is violated.
             _ if key == BROKEN_RULE.name() && (self.is_error() || self.broken_rules.contains(value)) => true,
             // Apalache's `arrays` encodes functions as `funArrays` does.
             _ => wanted == value || (wanted, &**value) == ("funArrays", "arrays"),
@@ -134,7 +134,7 @@ impl Form {
             && self.rules.iter().any(|rule| rule.occurs_in(case))
     }
 
-    /// The case with the workaround made wherever it keeps the meaning, and gives the case none of the avoided needs.
+    /// Applies the workaround wherever it keeps the meaning and makes the case need no `avoided` capability.
     pub(crate) fn work_around(&self, case: &Case, expected: Expected<'_>, avoided: &[Need]) -> Option<Case> {
         self.rules.iter().fold(None, |done, rule| {
             rule.apply_avoiding(avoided, done.as_ref().unwrap_or(case), expected.ok()).or(done)

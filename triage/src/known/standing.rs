@@ -1,4 +1,4 @@
-//! What a reproducer shows of one build: whether it has the defect, and in which of its code.
+//! Runs a reproducer to learn whether a build has a known defect, and in which of its code.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,21 +15,21 @@ use crate::search::{HasRunner, Hit, MORE_PATIENCE, Runner, is_right};
 pub(crate) enum Standing {
     /// The checker is right about the reproducer.
     Right,
-    /// It is not, but this form of the defect is not the reason.
+    /// The checker is not right about the reproducer, but this form of the defect is not the reason.
     Otherwise,
     Present(Trail),
     /// The reproducer has timed out, which shows nothing either way.
     Unsettled,
 }
 
-/// The marks that a defect leaves on one build.
+/// The evidence by which a defect's hits are recognised on one build.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Trail {
     /// The edges of the form's place that the wrong run takes and the workaround does not.
     edges: Vec<usize>,
-    /// Whether the wrong answer comes of an exception that is thrown under the place, and not shown.
+    /// Whether the wrong answer is due to an exception that is thrown under the form's place and not reported.
     hides_error: bool,
-    /// The method that raises its error.
+    /// The method that raises the defect's error.
     site: Option<String>,
     /// Whether the form's message is in the checker's own output, and not only in our account of that.
     has_own_words: bool,
@@ -40,7 +40,7 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    /// For a form whose reproducer has shown nothing: its workaround or its message has to do.
+    /// The trail of a form whose reproducer timed out. Only its workaround or its message can match a hit.
     pub(crate) fn unsettled(form: &Form) -> Trail {
         Trail { has_own_words: form.message.is_some(), ..Trail::default() }
     }
@@ -58,7 +58,7 @@ impl Trail {
         };
         match &self.site {
             _ if self.hides_error => hides_error(form, hit),
-            // An exception in the very place is a defect of its own, and no effect of a wrong value.
+            // An exception thrown in the place itself is a separate defect, not the effect of a wrong value.
             _ if !form.is_error() && is_thrown_in_place(form, hit) => false,
             _ if !form.is_error() => {
                 let is_taken = |edge: &usize| hit.report.coverage.get(*edge).is_some_and(|count| *count > 0);
@@ -91,7 +91,7 @@ fn hides_error(form: &Form, hit: &Hit) -> bool {
 }
 
 impl Standing {
-    /// A reproducer that times out gets a second run, with more time.
+    /// Runs a form's reproducer. After a timeout it gets a second run, with more time.
     pub(crate) fn of(form: &Form, runner: &mut Runner) -> Result<Standing> {
         let is_hang = form.symptom.is_none_or(|symptom| symptom == Symptom::Hang);
         let patience = if is_hang { runner.short_patience()? } else { Patience::Usual };
@@ -101,7 +101,7 @@ impl Standing {
         }
     }
 
-    /// The reproducer has to fail as the form says, and the workaround has to make the checker right.
+    /// Tests a form once: the reproducer must fail as the form says, and any workaround must make the checker right.
     fn try_once(form: &Form, runner: &mut Runner) -> Result<Standing> {
         let (case, expected) = (&form.reproducer, form.reproducer.predict());
         let (report, expected) = (runner.run(case)?, expected.as_ref());
@@ -153,7 +153,7 @@ impl Standing {
     }
 }
 
-/// Whatever the line breaks.
+/// Whether the checker's output contains these words, ignoring line breaks.
 pub(crate) fn is_in_output(words: &str, report: &Report) -> bool {
     !words.trim().is_empty() && report.output.split_whitespace().collect::<Vec<_>>().join(" ").contains(words.trim())
 }
@@ -166,7 +166,7 @@ pub struct StandingCache {
 }
 
 impl StandingCache {
-    /// `setup` must tell apart any two builds, and any two ways of instrumenting or running them.
+    /// Opens the cache for `setup`, which must differ between builds, and between ways to instrument or run them.
     pub fn new(cache: &Cache, setup: &str) -> StandingCache {
         StandingCache { cache: cache.clone(), folder: cache.path(&format!("reproducers-{}", &sha256(setup)[..16])) }
     }

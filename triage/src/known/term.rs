@@ -1,4 +1,4 @@
-//! Matches the defects that have no workaround and no error of their own to be known by. The term at fault must be theirs.
+//! Matches a hit by its term at fault, for known defects that have no workaround and no distinctive error.
 
 use std::time::Duration;
 
@@ -8,10 +8,10 @@ use tlafuzz_core::transform::shape;
 use super::catalogue::{Catalogue, Suspect};
 use crate::search::{HasRunner, Hit, Reducer, Runner};
 
-/// For shrinking a hit to see whether it comes down to a reproducer.
+/// The time for shrinking a hit to see whether it comes down to a reproducer.
 pub(crate) const REDUCING: Duration = Duration::from_secs(60);
 
-/// For a hit whose term at fault has been looked for.
+/// Finds a known defect with the hit's term at fault. That term must have been searched for already.
 pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Suspect>> {
     let mut suspects = catalogue.suspects(runner, hit, |form| !form.is_workaround())?;
     suspects.retain(|suspect| suspect.trail.operator == hit.wrong.operator());
@@ -21,7 +21,7 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
             .find(|suspect| suspect.form.rules.iter().any(|rule| rule.fits(&culprit.probe))));
     }
     suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
-    // In a broken module, the rule that is broken is what is at fault.
+    // In a module with a rule violation, the violated rule takes the place of the term at fault.
     let needs_no_term = |suspect: &&Suspect| {
         (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.rule_violation().is_some()
     };
@@ -30,7 +30,7 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     } else if suspects.is_empty() {
         return Ok(None);
     }
-    // No term is wrong on its own, so the operators of the shrunk case stand for one.
+    // No term is wrong on its own, so the operators of the shrunk case are compared instead.
     let matching = |hit: &Hit| {
         let operators = shape(&hit.case);
         suspects.iter().find(|suspect| shape(&suspect.form.reproducer) == operators).cloned()

@@ -44,7 +44,7 @@ fn a_workaround_takes_no_hit_that_missed_its_place_or_its_operand_values() {
 #[test]
 fn a_defect_that_is_back_after_its_fix_is_a_finding() {
     for (version, presence, expected) in [("1.9", Presence::Present, "sum"), ("1.10", Presence::Returned, "finding")] {
-        // The second signature would cure it too.
+        // This signature's workaround would help too.
         let wide = signature("wide", "symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'b - (0 - a)'", "1 + 2");
         let mut triager = Triager::new(Fake::boxed(version, &[SUM]), &[of_sum("fixed_in = '1.10'"), wide]);
         assert_eq!(triager.presences().unwrap()[0].1, presence);

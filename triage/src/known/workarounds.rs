@@ -1,4 +1,4 @@
-//! Looks for a minimal set of known defects that accounts for a hit: errors by their place, and all else by workarounds.
+//! Finds a minimal set of known defects that explains a hit: errors by their place, and all else by workarounds.
 
 use anyhow::Result;
 use tlafuzz_core::{Case, Need};
@@ -9,14 +9,14 @@ use super::narrow::{without_costly_options, wrong_part};
 use super::signature::Form;
 use crate::search::{Hit, Runner, is_right};
 
-/// Known defects that may lie one behind another in one case.
+/// The most known defects that are worked around one after another in a case.
 const MAX_DEPTH: usize = 5;
 
-/// What the known defects come to for one hit.
+/// Whether known defects explain a hit.
 pub(crate) enum Account {
-    /// These explain it. With the last hit, if that is an error that has no workaround, behind which nothing was judged.
+    /// These defects explain it. The last hit is included if it is an error with no workaround, which may hide more.
     Explained(Vec<Suspect>, Option<Box<Hit>>),
-    /// With the case from which known defects were taken out, if that is wrong in another place.
+    /// They do not. If the case is wrong in another way once known defects are worked around, this is that hit.
     Unexplained(Option<Box<Hit>>),
 }
 
@@ -25,7 +25,7 @@ enum Remains {
     Nothing,
     /// The checker now gets as far as one of its limits, which the case had all along.
     Limit,
-    /// It runs out of time, stack or memory.
+    /// The checker runs out of time, stack or memory.
     Stop,
     Wrong(Box<Hit>),
     /// No workaround applies, or the answer cannot be judged.
@@ -35,11 +35,11 @@ enum Remains {
 /// What must be shown of the case once its known defects are worked around.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Proof {
-    /// That an error is gone, which was raised at a known defect's own place.
+    /// The error that was raised at a known defect's place is gone.
     ErrorIsGone,
-    /// That the checker gets through the case, or as far as a limit or its time allows.
+    /// The checker gets through the case, or as far as a limit or its time allows.
     NoError,
-    /// That its answer is right.
+    /// The checker's answer is right.
     RightAnswer,
 }
 
@@ -54,7 +54,7 @@ impl Search<'_> {
         self.behind(plain.as_ref().unwrap_or(hit), &[], Proof::ErrorIsGone)
     }
 
-    /// `used` are the forms that have been worked around already, and `owed` is what their hits ask for.
+    /// Explains a hit recursively. `used` are the forms worked around so far, and `owed` is the proof that they need.
     fn behind(&mut self, hit: &Hit, used: &[usize], owed: Proof) -> Result<Account> {
         let part = wrong_part(self.runner, hit)?;
         let hit = part.as_ref().unwrap_or(hit);
@@ -92,7 +92,7 @@ impl Search<'_> {
         Ok(Account::Unexplained(rest))
     }
 
-    /// An error that is known by where it is raised, or by the checker's own words, and not by its term.
+    /// Matches an error by where it is raised or by the checker's message, and not by its term.
     fn expected_error(&mut self, hit: &Hit) -> Result<Option<Suspect>> {
         let suspects = self.catalogue.suspects(self.runner, hit, |form| form.is_error() && !form.is_workaround())?;
         Ok(suspects
@@ -100,7 +100,7 @@ impl Search<'_> {
             .find(|suspect| suspect.trail.tells_error(&suspect.form) && suspect.trail.operator.is_none()))
     }
 
-    /// For defects that mask each other, so that no one workaround changes anything.
+    /// Finds a minimal set of workarounds that help only together, because their defects mask each other.
     fn minimal_set(&mut self, mut set: Vec<Suspect>, hit: &Hit, owed: Proof) -> Result<Option<Vec<Suspect>>> {
         let proof =
             if owed == Proof::RightAnswer || hit.is_wrong_answer() { Proof::RightAnswer } else { Proof::NoError };
@@ -118,13 +118,13 @@ impl Search<'_> {
         Ok(Some(set))
     }
 
-    /// `None` if none of them changes the case.
+    /// Runs the case with a group of workarounds applied. `None` if none of them changes the case.
     fn try_workarounds(&mut self, group: &[&Suspect], hit: &Hit) -> Result<Option<Remains>> {
         let (case, expected, mut avoided) = (&hit.case, hit.expected(), Vec::new());
         let (rewritten, report) = loop {
             let Some(rewritten) = work_around_all(group, case, expected, &avoided) else { return Ok(None) };
             let report = self.runner.run(&rewritten)?;
-            // A rewrite may keep the prediction and yet go past a limit, as one of an assignment in a dead branch does.
+            // A rewrite may keep the prediction and yet exceed a limit, as when it hits an assignment in a dead branch.
             let is_new = |need| !avoided.contains(&need) && rewritten.needs(need, None) && !case.needs(need, None);
             match report.ending {
                 Ending::Failed(Failure::Limit(need), _) if is_new(need) => avoided.push(need),

@@ -1,4 +1,4 @@
-//! One wrong run.
+//! A hit: one run in which the checker is wrong.
 
 use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Case, NoPrediction, Prediction, Verdict};
@@ -16,7 +16,7 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// Copies the case and its prediction.
+    /// Makes a hit, with copies of the case and its prediction.
     pub fn new(case: &Case, expected: Expected<'_>, wrong: Box<Disagreement>, report: Report) -> Hit {
         Hit { case: case.clone(), expected: expected.cloned().map_err(Clone::clone), wrong, report }
     }
@@ -45,7 +45,7 @@ impl Hit {
         self.wrong.raised_at.as_ref().map(Location::place)
     }
 
-    /// The term at fault on its own, in a case that shows the same symptom.
+    /// A case that has only the term at fault, built to show the same symptom.
     pub(crate) fn lifted(&self) -> Option<Case> {
         let probe = &self.wrong.culprit.as_ref()?.probe;
         Some(match self.wrong.cause.symptom {
@@ -56,7 +56,7 @@ impl Hit {
     }
 }
 
-/// Without a prediction, any answer that is not wrong counts as right.
+/// Whether a run counts as right. Without a prediction, any answer that is not wrong does.
 pub(crate) fn is_right(assessment: &Assessment, expected: Expected<'_>, report: &Report) -> bool {
     match assessment {
         Assessment::Inconclusive(_) => expected.is_err() && report.ending.is_answer(),

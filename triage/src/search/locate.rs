@@ -1,4 +1,4 @@
-//! Finds the smallest term that a checker gets wrong on its own, in a few fast runs.
+//! Finds the smallest term that a checker gets wrong on its own, in a few warm runs.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -11,17 +11,17 @@ use tlafuzz_oracles::{Culprit, Ending, Failure, Mistake, Symptom, assess};
 
 use super::{Hit, Runner};
 
-/// Terms in one run.
+/// The most terms in one run.
 pub(crate) const BATCH: usize = 100;
 
-/// For the terms of one state.
+/// The most runs for one list of terms.
 const MAX_RUNS: usize = 50;
 
-/// For one disagreement.
+/// The most terms to try for one disagreement.
 const MAX_PROBES: usize = 2_500;
 const MAX_STATES: usize = 60;
 
-/// A slow checker would need hours for as many runs, and the whole campaign would wait.
+/// The most checker time for one search. Without it, a slow checker would hold up the campaign for hours.
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
 /// Says whether a hit on a single term is a known defect, and so is to be passed over.
@@ -71,7 +71,7 @@ impl<'l> Locator<'l> {
         Locator { until: runner.waited + MAX_WAIT, runner, is_known, seen: HashSet::new() }
     }
 
-    /// Adds the term at fault, if there is one. An error or a bad trace that only follows from a wrong value counts as that.
+    /// Adds the term at fault, if any. If a wrong value leads to an error or a bad trace, it becomes the hit's cause.
     pub(crate) fn locate(mut self, mut hit: Hit) -> Result<Hit> {
         let error = hit.wrong.cause.message.is_some().then(|| hit.wrong.cause.clone());
         for state in suspects(&hit).into_iter().filter(|_| hit.case.rule_violation().is_none()).collect::<Vec<_>>() {
@@ -100,7 +100,7 @@ impl<'l> Locator<'l> {
         Ok(hit)
     }
 
-    /// Any term of the case that the checker gets wrong, in a case of its own. This judges what lies behind an error.
+    /// Finds any term of the case that the checker gets wrong on its own. This checks what an error has hidden.
     pub(crate) fn any_wrong_term(mut self, hit: &Hit) -> Result<Option<Hit>> {
         let states = [None].into_iter().chain(first_states(hit).map(Some));
         let probes = states.flat_map(|state| self.new_probes(&hit.case, state.as_ref())).collect();
@@ -113,7 +113,7 @@ impl<'l> Locator<'l> {
         probes
     }
 
-    /// The hit on the first term that is wrong, in this way if one is given, and not by a known defect.
+    /// Bisects for the first term that is wrong, like `sought` if that is given, and not because of a known defect.
     fn first_wrong(&mut self, mut probes: Vec<Probe>, origin: &Case, sought: Option<&Mistake>) -> Result<Option<Hit>> {
         let mut size = BATCH;
         // A term that the checker would refuse or misread shows nothing, and would hide the others.
@@ -130,7 +130,7 @@ impl<'l> Locator<'l> {
             let (expected, report) = (batch.predict(), self.runner.run(&batch)?);
             let is_wanted = |mistake: &Mistake| match sought {
                 Some(sought) => sought.is_like(mistake),
-                // Out of its place, a term may lack a type annotation that it needs.
+                // Taken out of its context, a term may lack a type annotation that it needs.
                 None => !matches!(report.ending, Ending::Failed(Failure::FrontEnd | Failure::Limit(_), _)),
             };
             let assessment = assess(&batch, expected.as_ref(), &report);
@@ -162,7 +162,7 @@ impl<'l> Locator<'l> {
     }
 }
 
-/// Adds the term at fault, with no regard to known defects.
+/// Adds the term at fault to a hit, with no regard to known defects.
 pub(crate) fn with_culprit(runner: &mut Runner, hit: Hit) -> Result<Hit> {
     Locator::new(runner, &mut |_, _| Ok(false)).locate(hit)
 }

@@ -1,4 +1,4 @@
-//! Goes round the edits that make a case smaller, for as long as a caller accepts the results.
+//! Cycles through the edits that make a case smaller, for as long as a caller accepts the results.
 
 use std::collections::HashSet;
 
@@ -34,7 +34,7 @@ impl Reducer {
             case.options_mut().remove(key);
             (0, (case, best.expected.clone()))
         });
-        // Without its bound a large case may take long.
+        // Keep the length bound of a deep case, which may take long without it.
         let plainer = plainer.filter(|(_, (case, _))| LENGTH.is_in(case.options()) || !is_deep(best));
         let start = if self.next < reductions.count() { self.next } else { 0 };
         let edited = (start..reductions.count()).chain(0..start).filter_map(|at| Some((at, reductions.get(at)?)));

@@ -8,7 +8,7 @@ use tlafuzz_oracles::{Checker, Expected, Mistake, Patience, Report, assess};
 
 use super::Hit;
 
-/// For a run after one that ran out of time, perhaps only because the machine is busy.
+/// The timeout for a retry, since the first run may have timed out only because the machine is busy.
 pub(crate) const MORE_PATIENCE: Patience = Patience::Times(3);
 
 const SIMPLEST: &str =
@@ -16,12 +16,12 @@ const SIMPLEST: &str =
 
 pub(crate) struct Runner {
     pub(crate) checker: Box<dyn Checker>,
-    /// For all runs so far.
+    /// The total time of all runs so far.
     pub(crate) waited: Duration,
-    /// So far.
+    /// The number of runs so far.
     pub(crate) runs: u64,
     pub(crate) patience: Patience,
-    /// When the search in hand gives up.
+    /// When the current search gives up.
     deadline: Option<Instant>,
 }
 
@@ -30,12 +30,12 @@ impl Runner {
         Runner { checker, waited: Duration::ZERO, runs: 0, patience: Patience::Usual, deadline: None }
     }
 
-    /// By the fastest means.
+    /// Runs a case by the fastest means, which is usually a warm process.
     pub(crate) fn run(&mut self, case: &Case) -> Result<Report> {
         self.checker.run(case).inspect(|report| self.count(report))
     }
 
-    /// On the unmodified checker, in a new process.
+    /// Runs a case on the unmodified checker, in a new process.
     pub(crate) fn run_fresh(&mut self, case: &Case, patience: Patience) -> Result<Report> {
         self.with_patience(patience, |runner| runner.checker.run_fresh(case)).inspect(|report| self.count(report))
     }
@@ -45,13 +45,13 @@ impl Runner {
         self.runs += 1;
     }
 
-    /// One fast run, if it is wrong. A stop is wrong only if a stop is what is `sought`.
+    /// Runs a case warm, and returns the hit if the checker is wrong. A stop counts only if a stop is `sought`.
     pub(crate) fn hit(&mut self, case: &Case, expected: Expected<'_>, sought: Option<&Mistake>) -> Result<Option<Hit>> {
         let report = self.run(case)?;
         Ok(assess(case, expected, &report).wrong_like(sought).map(|wrong| Hit::new(case, expected, wrong, report)))
     }
 
-    /// Without a prediction, any answer that is not wrong will do.
+    /// Whether a warm run is right about a case. Without a prediction, any answer that is not wrong counts.
     pub(crate) fn is_right_about(&mut self, case: &Case, expected: Expected<'_>) -> Result<bool> {
         let report = self.run(case)?;
         Ok(super::hit::is_right(&assess(case, expected, &report), expected, &report))
@@ -62,7 +62,7 @@ impl Runner {
         self.checker.capabilities().ignores.into_iter().find(|need| case.needs(*need, expected.ok()))
     }
 
-    /// A timeout that a warm checker has no need of on a small case.
+    /// A short timeout that is still ample for a warm checker on a small case.
     pub(crate) fn short_patience(&mut self) -> Result<Patience> {
         const LEAST: Duration = Duration::from_millis(750);
         let simplest = Runner::simplest()?;
@@ -71,12 +71,12 @@ impl Runner {
         Ok(Patience::AtMost((LEAST + 5 * usual) * factor))
     }
 
-    /// The timeout for cases near a wrong one. Many of those near one that stops do so too.
+    /// The timeout for cases similar to a hit's. It is short if the hit is a stop, since many of them will stop too.
     pub(crate) fn patience_near(&mut self, hit: &Hit) -> Result<Patience> {
         if hit.wrong.observed.is_stop() { self.short_patience() } else { Ok(self.patience) }
     }
 
-    /// A module whose time is all start-up.
+    /// A trivial module, whose run time is all start-up.
     pub(crate) fn simplest() -> Result<Case> {
         Ok(Case::read(SIMPLEST.as_bytes(), None, &|_| None)?)
     }
@@ -107,7 +107,7 @@ pub(crate) trait HasRunner: Sized {
         result
     }
 
-    /// Does work that tries cases near a wrong one, with a timeout that suits those.
+    /// Does work that tries cases similar to a hit's, within a budget and with a timeout that suits them.
     fn near<T>(&mut self, hit: &Hit, budget: Duration, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let patience = self.runner().patience_near(hit)?;
         self.with_patience(patience, |this| this.with_budget(budget, work))
