@@ -74,9 +74,8 @@ public final class PlantBreakdowns {
             case LOOP -> {
                 Label spin = code.newBoundLabel();
                 // The pause leaves the processor to other tests.
-                code.loadConstant(5L)
-                        .invokestatic(ClassDesc.of(Thread.class.getName()), "sleep", MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_long))
-                        .goto_(spin);
+                var pause = MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_long);
+                code.loadConstant(5L).invokestatic(ClassDesc.of(Thread.class.getName()), "sleep", pause).goto_(spin);
             }
             case RECURSE -> callItself(code, method).return_(TypeKind.from(type.returnType()));
             case HALT -> code.invokestatic(RUNTIME, "getRuntime", MethodTypeDesc.of(RUNTIME))

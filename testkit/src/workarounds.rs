@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 36] = [
+pub const ALL: [Neighbour; 37] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -67,6 +67,7 @@ pub const ALL: [Neighbour; 36] = [
         "BagOfAll(LAMBDA k : k, SetToBag({1}))",
     ),
     of("tlc-print-scrambles-function", "tlc2.module.TLC Print THROW 0", "Print(1, 2)"),
+    of("tlc-print-uses-up-except", "tlc2.module.TLC Print THROW 0", "Print(1, [<<2>> EXCEPT ![1] = 3])"),
     of("tlc-unchanged-through-operator", UNCHANGED_TUPLE, "Same(p) == p  Init == x = Same(0)  Next == UNCHANGED <<x>>"),
     of(
         "tlc-constant-temporal-operand",

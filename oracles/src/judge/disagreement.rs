@@ -110,6 +110,8 @@ pub struct Disagreement {
     pub frequency: Option<String>,
     /// Why this is a finding although it looks like a known defect or a limit.
     pub remark: Option<String>,
+    /// The id of the signature whose defect this is, if that is back after its fix.
+    pub returned: Option<String>,
     /// Whether the checker stopped in its parser, before it had evaluated anything.
     pub is_unparsed: bool,
 }
@@ -162,14 +164,15 @@ impl Disagreement {
             raised_at: report.origin().and_then(Raised::site).cloned(),
             frequency: None,
             remark: None,
+            returned: None,
             is_unparsed: matches!(report.ending, Ending::Failed(Failure::FrontEnd, _)),
         }
     }
 
     /// Copies the cause, culprit, error site and remark that an instrumented run found for the same mistake.
     pub fn learn_from(&mut self, warm: Disagreement) {
-        (self.cause, self.culprit, self.raised_at, self.remark) =
-            (warm.cause, warm.culprit, warm.raised_at, warm.remark);
+        (self.cause, self.culprit, self.raised_at) = (warm.cause, warm.culprit, warm.raised_at);
+        (self.remark, self.returned) = (warm.remark, warm.returned);
     }
 
     /// What kind of mistake it is.

@@ -41,7 +41,7 @@ struct Subject {
 /// An input on which the TLC without a fault is right.
 pub(crate) struct Control {
     pub(crate) case: Case,
-    prediction: Prediction,
+    pub(crate) prediction: Prediction,
     gist: Gist,
     reaches: Vec<usize>,
 }
@@ -82,15 +82,6 @@ impl Subject {
     }
 }
 
-impl Control {
-    pub(crate) fn shows_fault(&self, tlc: &mut dyn Checker) -> bool {
-        matches!(
-            judge(&self.case, Ok(&self.prediction), &tlc.run(&self.case).expect("TLC runs")),
-            Judgement::Disagree(_)
-        )
-    }
-}
-
 /// Two samples of faults in one TLC, and the cases that it gets right with all of them off.
 pub(crate) struct Sample {
     /// Each as `package/Class:line method: mutation`.
@@ -102,12 +93,13 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    pub(crate) fn plant() -> Sample {
+    pub(crate) fn plant(max_cases: usize) -> Sample {
         let lab = Lab::new("tlc", "");
         let (jar, faults) =
             faults::plant_sample(&tlc_class_path(), 2 * SAMPLE, &PACKAGES).expect("faults can be planted");
         let (cases, mut subject) = (corpus(&lab), Subject::start(jar, lab.path("switch")));
-        let controls: Vec<Control> = cases.into_iter().filter_map(|case| subject.control(case)).collect();
+        let controls: Vec<Control> =
+            cases.into_iter().take(max_cases).filter_map(|case| subject.control(case)).collect();
         println!("  {} cases", controls.len());
         Sample { faults, subject, controls, _lab: lab }
     }
@@ -176,7 +168,7 @@ fn corpus(lab: &Lab) -> Vec<Case> {
 
 /// Of two samples, only the first has its survivors listed, so that the second stays fit for a score.
 pub(crate) fn sampled_faults() {
-    let mut sample = Sample::plant();
+    let mut sample = Sample::plant(usize::MAX);
     for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|row| is_wanted(row.0)) {
         let (mut counts, mut findings, signatures) = ([0; 5], 0, Signature::shipped());
         for fault in first..first + SAMPLE {

@@ -2,15 +2,20 @@
 
 use std::time::Instant;
 
-use tlafuzz_oracles::Location;
+use tlafuzz_core::Case;
+use tlafuzz_oracles::{Judgement, Location, judge};
 use tlafuzz_testkit::findings::shrunk;
-use tlafuzz_triage::Signature;
+use tlafuzz_triage::{Signature, Triager};
 
 use crate::detection::{Control, SAMPLE, Sample};
 use crate::lab::is_wanted;
 use crate::percent;
 
 const FAULTS: usize = 40;
+
+/// The cases of the corpus that are used, and the most that one fault is tried on.
+const CASES: usize = 1_000;
+const MAX_TRIES: usize = 40;
 
 /// The place of the first suspect, from 1, that is in a faulty class, and of the first that is a faulty method.
 #[derive(Clone, Copy)]
@@ -42,16 +47,29 @@ impl Ranks {
     }
 }
 
+/// The smallest case that shows the fault which is on. A fault is given up once it hangs, which takes minutes to shrink.
+fn smallest_hit<'c>(triager: &mut Triager, controls: &[&'c Control]) -> Option<&'c Case> {
+    let mut controls = controls[..controls.len().min(MAX_TRIES)].to_vec();
+    controls.sort_by_key(|control| control.case.size());
+    for Control { case, prediction, .. } in controls {
+        let report =
+            Some(triager.checker_mut().run(case).expect("TLC runs")).filter(|report| report.ending.is_answer())?;
+        if matches!(judge(case, Ok(prediction), &report), Judgement::Disagree(_)) {
+            return Some(case);
+        }
+    }
+    None
+}
+
 /// The first faults of each sample that some case shows. The ranking was tuned on the first sample alone.
 pub(crate) fn planted() {
-    let (mut sample, signatures) = (Sample::plant(), Signature::shipped());
+    let (mut sample, signatures) = (Sample::plant(CASES), Signature::shipped());
     for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|row| is_wanted(row.0)) {
         let (mut all, mut slowest) = (Vec::new(), 0.0);
         println!("  {name} sample");
         for fault in first..first + SAMPLE {
             let found = sample.with_fault(fault, &signatures, |triager, controls| {
-                let is_wrong = |control: &&&Control| control.shows_fault(triager.checker_mut());
-                let case = &controls.iter().find(is_wrong)?.case;
+                let case = smallest_hit(triager, controls)?;
                 let (defect, started) = (shrunk(triager, case)?, Instant::now());
                 triager.localise(&defect).expect("TLC runs");
                 Some((defect, started.elapsed().as_secs_f64()))

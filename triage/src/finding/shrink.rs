@@ -82,15 +82,24 @@ impl<'s> Shrinker<'s> {
 
     fn smallest(&mut self, original: Hit, keep: Keep<'_>) -> Result<Hit> {
         let Some(first) = self.as_shrinkable(&original)? else { return Ok(original) };
+        let mut other = None;
         // The search for a term at fault is slow where there is none, so at first only the result gets one.
         if first.wrong.culprit.is_none()
             && let Some(last) = self.steps_from(&first, Depth::Case, keep)?.pop()
             && let Ok(confirmed) = self.confirmed(&last.case)?
-            && (confirmed.is_like(&first) || self.runner().is_out_of_time())
         {
-            return Ok(confirmed);
+            if confirmed.is_like(&first)
+                || (first.wrong.returned.is_some() && first.wrong.returned == confirmed.wrong.returned)
+            {
+                return Ok(confirmed);
+            }
+            other = Some(confirmed);
         }
         let mut steps = self.steps_from(&first, Depth::Term, keep)?;
+        // That small case may have another defect, but is worth more than one that there was no time to shrink.
+        if let Some(small) = other.filter(|_| self.runner().is_out_of_time()) {
+            return keep(&small.case).map(|()| small);
+        }
         if steps.is_empty() && first.case.to_string() == original.case.to_string() {
             return Ok(original);
         }

@@ -2,7 +2,6 @@
 
 mod catalogue;
 mod file;
-mod narrow;
 mod signature;
 mod standing;
 mod term;
@@ -64,7 +63,7 @@ impl Catalogue {
         let by_term = if depth == Depth::Case { None } else { term::match_term(runner, self, &left)? };
         match by_term {
             Some(cause) if !cause.has_returned => return Ok(known(&[cause])),
-            Some(cause) => left.wrong.remark = Some(remark_on_return(&cause)),
+            Some(cause) => mark_as_returned(&mut left, &cause),
             None => {}
         }
         Ok(if rest.is_some() { Match::Behind(left.into()) } else { Match::New(left.into()) })
@@ -73,7 +72,7 @@ impl Catalogue {
     fn unless_returned(&mut self, runner: &mut Runner, causes: &[Suspect], hit: &Hit, depth: Depth) -> Result<Match> {
         let Some(returned) = causes.iter().find(|cause| cause.has_returned) else { return Ok(known(causes)) };
         let mut hit = if depth == Depth::Case { hit.clone() } else { self.locate(runner, hit.clone())? };
-        hit.wrong.remark = Some(remark_on_return(returned));
+        mark_as_returned(&mut hit, returned);
         Ok(Match::New(hit.into()))
     }
 
@@ -148,6 +147,8 @@ fn known(causes: &[Suspect]) -> Match {
     Match::Known(ids)
 }
 
-fn remark_on_return(cause: &Suspect) -> String {
-    format!("the defect {} is back, though {} fixed it", cause.id, cause.form.fixed_in.as_deref().unwrap_or_default())
+fn mark_as_returned(hit: &mut Hit, cause: &Suspect) {
+    let fixed_in = cause.form.fixed_in.as_deref().unwrap_or_default();
+    hit.wrong.remark = Some(format!("the defect {} is back, though {fixed_in} fixed it", cause.id));
+    hit.wrong.returned = Some(cause.id.clone());
 }

@@ -5,8 +5,8 @@ use tlafuzz_core::{Case, Need};
 use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, assess};
 
 use super::catalogue::{Catalogue, Suspect};
-use super::narrow::{without_costly_options, wrong_part};
 use super::signature::Form;
+use crate::search::narrow::{without_costly_options, wrong_part};
 use crate::search::{Hit, Runner, is_right};
 
 /// The most known defects that are worked around one after another in a case.

@@ -52,7 +52,7 @@ pub(crate) fn localise(reviewer: &mut Reviewer, hit: &Hit, larger: &[&Case]) -> 
                 }
             }
         }
-        Ok(rank(reviewer, &smallest, &spectrum))
+        Ok(DefectPlace { returned: hit.wrong.returned.clone(), ..rank(reviewer, &smallest, &spectrum) })
     })
 }
 
@@ -87,6 +87,7 @@ fn rank(reviewer: &Reviewer, hit: &Hit, spectrum: &Spectrum) -> DefectPlace {
     DefectPlace {
         raised_at: clues.stack.first().map(|site| (*site).clone()),
         is_exception: is_crash && origin.is_some_and(|origin| origin.exception.is_some()),
+        returned: None,
         suspects: spectrum.rank(map, &clues),
     }
 }

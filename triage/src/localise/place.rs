@@ -16,6 +16,8 @@ pub struct DefectPlace {
     pub raised_at: Option<Location>,
     /// Whether that error is an exception that the checker did not mean to throw.
     pub is_exception: bool,
+    /// The id of the signature whose defect this is, if that is back after its fix.
+    pub returned: Option<String>,
     /// The checker's methods, likeliest first, each with its likeliest line.
     pub suspects: Vec<Location>,
 }
@@ -32,6 +34,7 @@ impl DefectPlace {
             |place: &DefectPlace, wanted: &Location| place.shown().iter().any(|at| at.place() == wanted.place());
         let leads = |one: &DefectPlace, other| one.suspects.first().is_some_and(|first| lists(other, first));
         match (&self.raised_at, &other.raised_at) {
+            _ if self.returned.is_some() && other.returned.is_some() => self.returned == other.returned,
             (Some(left), Some(right)) if left.place() != right.place() => false,
             (Some(left), Some(right)) if is_same_build && left.line != right.line => false,
             (Some(_), Some(_)) if self.is_exception && other.is_exception => true,
@@ -59,7 +62,7 @@ mod tests {
         let map = EdgeMap::parse(&suspects.iter().map(|suspect| format!("a.B {suspect}\n")).collect::<String>());
         let suspects: Vec<_> = map.taken(&[1; 9]).map(|(_, at)| at.clone()).collect();
         let raised_at = is_exception.map(|_| suspects[0].clone());
-        DefectPlace { raised_at, is_exception: is_exception == Some(true), suspects }
+        DefectPlace { raised_at, is_exception: is_exception == Some(true), returned: None, suspects }
     }
 
     #[test]

@@ -9,6 +9,7 @@ use tlafuzz_core::{Case, State, Verdict};
 use tlafuzz_interpreter::{ending_in, path_to};
 use tlafuzz_oracles::{Culprit, Ending, Failure, Mistake, Symptom, assess};
 
+use super::narrow::wrong_part;
 use super::{Hit, Runner};
 
 /// The most terms in one run.
@@ -74,11 +75,14 @@ impl<'l> Locator<'l> {
     /// Adds the term at fault, if any. If a wrong value leads to an error or a bad trace, it becomes the hit's cause.
     pub(crate) fn locate(mut self, mut hit: Hit) -> Result<Hit> {
         let error = hit.wrong.cause.message.is_some().then(|| hit.wrong.cause.clone());
-        for state in suspects(&hit).into_iter().filter(|_| hit.case.rule_violation().is_none()).collect::<Vec<_>>() {
+        // A batch has more terms than can be tried, and few of its variables are wrong.
+        let searched = wrong_part(self.runner, &hit)?.unwrap_or_else(|| hit.clone());
+        for state in suspects(&searched).into_iter().filter(|_| hit.case.rule_violation().is_none()).collect::<Vec<_>>()
+        {
             if self.runner.waited > self.until {
                 break;
             }
-            let mut probes = self.new_probes(&hit.case, state.as_ref());
+            let mut probes = self.new_probes(&searched.case, state.as_ref());
             probes.extend(probes.iter().filter_map(Probe::opened).collect::<Vec<_>>());
             let found = match self.first_wrong(probes.clone(), &hit.case, error.as_ref())? {
                 Some(failing) if error.is_some() => {

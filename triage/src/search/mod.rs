@@ -2,6 +2,7 @@
 
 mod hit;
 pub(crate) mod locate;
+pub(crate) mod narrow;
 mod reducer;
 mod runner;
 

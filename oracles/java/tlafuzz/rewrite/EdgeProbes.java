@@ -121,6 +121,7 @@ final class EdgeProbes {
             count = first;
             lines.clear();
             waiting = 0;
+            line = 0;
             probe(code);
         }
 
@@ -128,7 +129,8 @@ final class EdgeProbes {
         public void accept(CodeBuilder code, CodeElement element) {
             if (element instanceof LineNumber number) {
                 line = number.line();
-            } else if (element instanceof Instruction) {
+            } else if (element instanceof Instruction && line != 0) {
+                // The guards that another rewrite has put at the start of a method have no line.
                 for (; waiting > 0; waiting--) {
                     lines.set(lines.size() - waiting, line);
                 }

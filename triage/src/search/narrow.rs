@@ -5,11 +5,11 @@ use tlafuzz_core::transform::slice;
 use tlafuzz_core::{Case, State, Value, Verdict};
 use tlafuzz_oracles::{COVERAGE, Ending, Report, STOCK};
 
-use crate::search::{Hit, Runner};
+use super::{Hit, Runner};
 
 /// Repeats a hit without its coverage and stock options, if they make no difference. TLC's cost model unfolds a `LET`
 /// at every use, so nested rewrites would take it minutes, and a stock run has no probes.
-pub(super) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
+pub(crate) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
     let mut plain = hit.case.clone();
     [COVERAGE, STOCK].iter().for_each(|key| key.clear(plain.options_mut()));
     if plain.options() == hit.case.options() {
@@ -20,7 +20,7 @@ pub(super) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<O
 
 /// Slices a case with one state, such as a batch, down to the variables with wrong values. The others were compared,
 /// and are right. `None` unless the checker says just the same of the slice.
-pub(super) fn wrong_part(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
+pub(crate) fn wrong_part(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
     let Some(part) = wrong_variables(hit).and_then(|names| slice(&hit.case, &names)) else { return Ok(None) };
     let (Ok(prediction), names) = (part.predict(), part.variables()) else { return Ok(None) };
     Ok(runner.hit(&part, Ok(&prediction), None)?.filter(|Hit { report, .. }| {
