@@ -68,7 +68,7 @@ pub(crate) fn make(
 /// A random input. If no checker needs the portable dialect, up to two portable inputs are drawn again. The third is
 /// kept, since some shapes occur only in that dialect.
 fn fresh(technique: Technique, settings: &Settings, rng: &mut Rng) -> Vec<u8> {
-    let is_wanted = |input: &Vec<u8>| WANTS_PORTABLE.get() || technique.dialect_of(input, settings) == Dialect::Full;
+    let is_wanted = |input: &Vec<u8>| WANTS_PORTABLE.get() || !technique.is_needlessly_portable(input, settings);
     let mut draw = || technique.random_input(rng.u64(..), settings);
     std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw)
 }

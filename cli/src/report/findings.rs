@@ -37,7 +37,7 @@ pub(super) fn table(findings: &[FiledFinding], hits: &Hits) -> Block {
     let row = |finding: &FiledFinding| {
         let mut headline: String = finding.headline.chars().take(MAX_CHARACTERS).collect();
         headline.extend((headline.len() < finding.headline.len()).then_some('…'));
-        let place = finding.place.suspects.first().map(|first| format!("{}:{}", first.short_place(), first.line));
+        let place = finding.place.suspects.first().map(|first| format!("{}, line {}", first.short_place(), first.line));
         let regression = finding.is_regression.map_or("not asked", |is_new| if is_new { "yes" } else { "no" });
         let (symptom, hits) = (finding.symptom.clone(), hits.times_of(finding).count().to_string());
         vec![finding.id.clone(), symptom, headline, place.unwrap_or_default(), hits, regression.into()]

@@ -3,7 +3,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use tlafuzz_testkit::findings::{hits, read, with_value};
-use tlafuzz_testkit::{faults, triager};
+use tlafuzz_testkit::{faults, tlc_class_path, triager};
 
 use crate::Desk;
 
@@ -36,4 +36,27 @@ fn an_interrupted_shrink_leaves_the_best_so_far() {
     assert!(Command::new("kill").args(["-INT", &shrink.id().to_string()]).status().unwrap().success());
     let best = String::from_utf8(shrink.wait_with_output().unwrap().stdout).unwrap();
     assert!(best.len() < original.len() / 2 && read(&best).is_generated(), "{best}");
+}
+
+#[test]
+fn one_exception_in_two_shapes_gets_one_folder_and_another_defect_its_own() {
+    let sites = [vec!["tlc2.value.impl.SetEnumValue", "member", "THROW", "0"], faults::TAIL.sites()].concat();
+    let desk = Desk::new().with("TLAFUZZ_TLC", faults::plant(&tlc_class_path(), &sites).unwrap());
+    desk.write("c/config.toml", "");
+    for term in [r"1 \in {1}", r"{1} \ {1}", "Tail(<<1, 2>>)"] {
+        desk.write("M.tla", format!("\\* tlafuzz case, format 1\n{}", with_value("Sequences", term)));
+        desk.run("shrink --corpus c M.tla").is(0, &["finding: c/findings/"]);
+    }
+    let [crash, wrong] = &desk.files("c/findings")[..] else { panic!("{:?}", desk.files("c/findings")) };
+    assert_eq!(fs::read_dir(crash.join("examples")).unwrap().count(), 1);
+    for (folder, method) in [(crash, "member"), (wrong, "Tail")] {
+        let suspects: serde_json::Value =
+            serde_json::from_slice(&fs::read(folder.join("suspects.json")).unwrap()).unwrap();
+        assert!(suspects[0]["method"] == method && suspects[0]["line"].as_u64() > Some(0), "{suspects}");
+    }
+    let report = fs::read_to_string(crash.join("report.md")).unwrap();
+    assert!(
+        report.contains("## Where to look") && report.contains("\tat tlc2.value.impl.SetEnumValue.member("),
+        "{report}"
+    );
 }

@@ -23,7 +23,7 @@ use tlafuzz_interpreter::{Cause, NoPrediction, Prediction};
 use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Op, Spec, Type, Unit};
 
 use crate::case::{Case, Claim, EquivalentVariant, ROOT_MODULE};
-use crate::generate::{Choices, Definitions, Dialect, Known, Sections, Swarm, finish};
+use crate::generate::{Choices, Definitions, Known, Sections, Swarm, finish};
 use crate::settings::{CaseKind, Settings};
 
 /// What a technique makes of an input, before it becomes a [`Case`].
@@ -51,9 +51,9 @@ trait Method: Sync {
     /// The sections that a mutation may change. No later one has an effect on the case.
     fn sections_in_use(&self, sections: &Sections, settings: &Settings) -> Range<usize>;
 
-    /// The section that chooses the dialect and the operators.
-    fn swarm_section(&self, _settings: &Settings) -> usize {
-        pbt::SWARM
+    /// The section that chooses the dialect, unless portable cases have shapes that the others seldom do.
+    fn dialect_section(&self, _settings: &Settings) -> Option<usize> {
+        Some(pbt::SWARM)
     }
 
     /// Adjusts a new input or a mutant as a last step, for example to renew the section that is under test.
@@ -150,9 +150,10 @@ impl Technique {
         self.0.adopt(case, seed, settings);
     }
 
-    /// The dialect that the case of an input keeps to.
-    pub fn dialect_of(self, input: &[u8], settings: &Settings) -> Dialect {
-        Swarm::draw(self.0.split(input, settings).get(self.0.swarm_section(settings)), settings).dialect
+    /// Whether an input keeps to the portable dialect, and so tests less of a checker that takes the full one.
+    pub fn is_needlessly_portable(self, input: &[u8], settings: &Settings) -> bool {
+        let swarm = |section| Swarm::draw(self.0.split(input, settings).get(section), settings);
+        self.0.dialect_section(settings).is_some_and(|section| swarm(section).is_portable())
     }
 
     /// An input in which every section is random.

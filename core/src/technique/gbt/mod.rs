@@ -109,8 +109,8 @@ impl Method for Gbt {
         0..self.section_of(graph.nodes.min(graph.bound + 1), settings)
     }
 
-    fn swarm_section(&self, _: &Settings) -> usize {
-        SWARM
+    fn dialect_section(&self, _: &Settings) -> Option<usize> {
+        Some(SWARM)
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {

@@ -54,8 +54,8 @@ impl Method for Pbt {
         }
     }
 
-    fn swarm_section(&self, settings: &Settings) -> usize {
-        if settings.kind == Some(CaseKind::Graph) { GRAPHS.swarm_section(settings) } else { SWARM }
+    fn dialect_section(&self, settings: &Settings) -> Option<usize> {
+        if settings.kind == Some(CaseKind::Graph) { GRAPHS.dialect_section(settings) } else { Some(SWARM) }
     }
 
     /// Renews most expressions of a batch. With only one new expression, the run would be spent on the old ones.

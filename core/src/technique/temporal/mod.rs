@@ -122,8 +122,9 @@ impl Method for Temporal {
         0..SECTIONS
     }
 
-    fn swarm_section(&self, _: &Settings) -> usize {
-        SWARM
+    /// Few other cases are without fairness, for which a checker may have a search of its own.
+    fn dialect_section(&self, _: &Settings) -> Option<usize> {
+        None
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {

@@ -131,3 +131,21 @@ public class {name}Test extends ModelCheckerTestCase {{
         lines.join("\n\t\t")
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_status_that_a_right_tlc_may_give_is_allowed() {
+        let allowed = |definitions: &str, config: &str| {
+            let text = format!("---- MODULE M ----\nVARIABLE x\nInit == x = 0\n{definitions}\n====");
+            let config = format!("INIT Init NEXT Next {config}");
+            let case = Case::read(text.as_bytes(), Some(config.as_bytes()), &|_| None).unwrap();
+            statuses(&case, case.predict().ok().as_ref(), &Mode { workers: 1, is_simulated: false, args: Vec::new() })
+        };
+        assert_eq!(allowed("Next == x' = 1", ""), ["SUCCESS"]);
+        assert_eq!(allowed("Next == x' = 1  P == [](x = 0)", "PROPERTY P"), ["VIOLATION_SAFETY", "VIOLATION_LIVENESS"]);
+        assert!(allowed("Next == x' = x  Inv == <<TRUE>>[x]", "INVARIANT Inv").contains(&"FAILURE_SAFETY_EVAL"));
+    }
+}
