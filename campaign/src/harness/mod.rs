@@ -117,6 +117,8 @@ pub fn initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
     or_stop(try_initialise(technique, in_process));
 }
 
+/// Opens the campaign and takes up the role that the command line gives. It may restart the process with our default
+/// flags, and does not return after `cargo fuzz tmin` or `cargo fuzz run -j`, whose whole work is done here.
 fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Checker>>) -> Result<()> {
     let (directory, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
     let open = || directory.open().map(|campaign| Campaign { in_process, ..campaign });

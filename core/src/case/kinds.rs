@@ -32,8 +32,8 @@ pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
         })
 }
 
-/// Whether a term compares different kinds. An operand is `None` if it was never computed in full, as a set that is
-/// only tested or a function that is only applied.
+/// Whether a term may compare values of different kinds. In doubt, as for any operator of Bags, the answer is yes.
+/// An operand is `None` if it was never computed in full, as a set that is only tested or a function only applied.
 fn compares_kinds(term: &Expr, operands: &[Option<&Value>]) -> bool {
     let is_of_integers = |set: &Expr| matches!(set.operator(), Some(Op::Range | Op::Nat | Op::Int));
     match (&term.kind, operands) {

@@ -52,6 +52,7 @@ pub(super) struct Counterexample {
 }
 
 impl Counterexample {
+    /// The lasso of a violated property, or else a shortest behaviour that shows the predicted verdict, if any does.
     pub(super) fn of(spec: &Spec, prediction: &Prediction) -> Option<Counterexample> {
         let (model, verdict) = (Model::new(spec, Budget::GENERAL).ok()?, prediction.verdict());
         let (states, back) = match prediction.lasso().filter(|_| verdict == Verdict::Temporal) {
