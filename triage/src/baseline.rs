@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Expected, Patience, Report, assess};
+use tlafuzz_oracles::{Ending, Expected, Patience, Report, assess};
 
 use crate::known::{Catalogue, Presence};
 use crate::search::{HasRunner, Hit, Reducer, Runner, is_right};
@@ -15,6 +15,9 @@ const SHRINKING: Duration = Duration::from_secs(20);
 
 /// A hang or exhaustion is a regression only if the baseline answers this many times faster.
 const SAFETY_FACTOR: u32 = 10;
+
+/// A checker that gives up within this much more than the baseline takes has not run out of anything.
+const AT_ONCE: Duration = Duration::from_secs(1);
 
 /// What the baseline makes of a case that the new build gets wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,8 +75,10 @@ impl Baseline {
     /// faster.
     pub(crate) fn does_better(&mut self, case: &Case, expected: Expected<'_>, failed: &Report) -> Result<bool> {
         let report = self.runner.run(case)?;
-        let is_quick = failed.ending.is_answer() || report.waited * SAFETY_FACTOR <= failed.waited;
-        Ok(is_quick && assess(case, expected, &report).is_right())
+        let has_not_tried =
+            matches!(failed.ending, Ending::Inconclusive(_)) && failed.waited <= report.waited + AT_ONCE;
+        let is_quick = failed.ending.is_answer() || has_not_tried || report.waited * SAFETY_FACTOR <= failed.waited;
+        Ok(is_quick && report.ending != failed.ending && assess(case, expected, &report).is_right())
     }
 
     /// Whether a hit is a regression. Compares the whole case, then its term at fault or a shrunk case: on a large

@@ -24,12 +24,15 @@ impl HasRunner for Reviewer {
 }
 
 impl Reviewer {
-    /// Judges a report. An error that is otherwise allowed, such as a limit, is wrong if the baseline is right.
+    /// Judges a report. An ending that is otherwise allowed, such as a limit, is wrong if the baseline is right.
     pub(crate) fn assess(&mut self, case: &Case, expected: Expected<'_>, report: &Report) -> Result<Assessment> {
         let assessment = assess(case, expected, report);
         let is_allowed = matches!(assessment, Assessment::Limit(_) | Assessment::Inconclusive(_));
-        if let (Some(baseline), Ending::Failed(..), true) =
-            (&mut self.baseline, &report.ending, is_allowed && expected.is_ok())
+        let differs = match (&report.ending, expected) {
+            (Ending::Verdict(verdict), Ok(prediction)) => *verdict != prediction.verdict(),
+            (ending, expected) => matches!(ending, Ending::Failed(..)) && expected.is_ok(),
+        };
+        if let Some(baseline) = self.baseline.as_mut().filter(|_| is_allowed && differs)
             && baseline.does_better(case, expected, report)?
         {
             let mut wrong = Disagreement::of_failure(expected, report);

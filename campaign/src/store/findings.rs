@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tlafuzz_core::{Case, Technique};
-use tlafuzz_oracles::{Symptom, load_toml};
+use tlafuzz_oracles::{Symptom, load_toml, sha256};
 use tlafuzz_triage::{Defect, DefectPlace, Signature, Triager};
 
 use super::files::{self, Durability, cannot_write, files_in, write_atomically};
@@ -22,6 +22,7 @@ const DRAFT: &str = "signature.toml";
 
 /// The folder, inside a finding's, of further cases that have the same defect in another shape.
 const EXAMPLES: &str = "examples";
+const MAX_EXAMPLES: usize = 50;
 
 /// The suffix of a folder that holds a finding which has not been shrunk yet.
 const UNSHRUNK: &str = "-unshrunk";
@@ -114,16 +115,22 @@ impl Campaign {
         if filed.iter().any(|other| other.id == id && !other.place.suspects.is_empty()) {
             id.extend(defect.place.suspects.first().map(|first| format!("-{}", first.words())));
         }
+        if let Some(namesake) = filed.iter_mut().find(|other| other.id == id) {
+            return self.add_example(namesake, defect);
+        }
         self.add_folder(id, defect, |folder| write_finding(triager, defect, folder))
     }
 
     fn add_example(&self, filed: &mut FiledFinding, defect: &Defect) -> Result<PathBuf> {
         let (folder, hit_id) = (self.folder_of(filed), defect.hit.wrong.id(&defect.build));
-        let file = folder.join(EXAMPLES).join(defect.id() + ".tla");
-        if defect.id() != filed.id && !file.exists() {
-            self.write(&file, defect.hit.case.to_string().as_bytes(), Durability::Synced)?;
+        let text = defect.hit.case.to_string();
+        let is_new = fs::read(folder.join(CASE)).is_ok_and(|first| first != text.as_bytes());
+        if is_new && files_in(&folder.join(EXAMPLES)).len() < MAX_EXAMPLES {
+            let name = format!("{}-{}.tla", defect.id(), &sha256(&text)[..6]);
+            self.write(&folder.join(EXAMPLES).join(name), text.as_bytes(), Durability::Synced)?;
         }
-        if !filed.has_hit(&hit_id) {
+        if !filed.has_hit(&hit_id) || defect.is_regression > filed.is_regression {
+            filed.is_regression = filed.is_regression.max(defect.is_regression);
             filed.other_hit_ids.insert(hit_id);
             write_atomically(&folder.join(SUMMARY), &serde_json::to_vec_pretty(&filed)?)?;
         }

@@ -128,7 +128,9 @@ impl Disagreement {
     /// The disagreement for an error or a stop that the judge allows, but that other evidence shows to be wrong.
     pub fn of_failure(expected: Expected<'_>, report: &Report) -> Disagreement {
         let symptom = match report.ending {
-            Ending::Failed(..) => Symptom::Refusal,
+            Ending::Verdict(Verdict::Pass) => Symptom::MissedViolation,
+            Ending::Verdict(_) => Symptom::FalseViolation,
+            Ending::Failed(..) | Ending::Inconclusive(_) => Symptom::Refusal,
             Ending::Stopped(Stop::StackOverflow | Stop::OutOfMemory) => Symptom::Crash,
             _ => Symptom::Hang,
         };

@@ -186,12 +186,14 @@ fn compare(
         }
     }
     let Some(prediction) = prediction else { return Ok(in_trace.map_or(Comparison::Same, Comparison::Flaw)) };
+    let may_lie_further = matches!(verdict, Verdict::Counterexample | Verdict::Deadlock)
+        || (verdict == Verdict::Temporal && case.needs(Need::Properties, None));
     // A checker stops at whichever violation or deadlock it meets first, so any real one is right.
     let is_possible = verdict == prediction.verdict()
         || prediction.steps_to(verdict).is_some()
         // A checker may take a property such as `[]P` for an invariant.
         || (prediction.lasso().is_some() && matches!((verdict, &report.trace), (Verdict::Temporal, _) | (Verdict::Counterexample, None)))
-        || (verdict != Verdict::Pass && prediction.distinct_states().is_none() && in_trace.is_none());
+        || (may_lie_further && prediction.distinct_states().is_none() && in_trace.is_none());
     let (wrong_verdict, in_bounded_search) = match report.search {
         Search::Bounded { depth, ends_early } => {
             bounded::compare(&reference.model, prediction, depth, ends_early, verdict, report)?
@@ -208,7 +210,7 @@ fn compare(
             _ => in_bounded_search,
         };
         flaw = in_search.or(wrong_verdict.map(|symptom| Flaw::new(symptom, "")));
-        if flaw.is_some() && case.is_reduced() {
+        if flaw.is_some() && case.is_reduced() && states::may_merge(&reference, prediction) {
             flaw = states::check_closure(&reference, verdict, report)?;
             if flaw.is_none() {
                 return Ok(Comparison::Allowed("the result depends on which states stand for their VIEW or SYMMETRY"));

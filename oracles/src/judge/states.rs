@@ -61,6 +61,18 @@ pub(super) fn goes_past_prediction(case: &Case, prediction: &Prediction, verdict
             || !case.model().is_ok_and(|model| report.states.iter().flatten().all(|state| is_listed(&model, state))))
 }
 
+/// Whether a `VIEW` or `SYMMETRY` may leave a checker any choice. It does not if the interpreter kept every state.
+pub(super) fn may_merge(reference: &Reference<'_>, prediction: &Prediction) -> bool {
+    let kept: HashSet<&State> = prediction.states().map(|(state, _)| state).collect();
+    for from in [None].into_iter().chain(prediction.states().map(|(state, _)| Some(state))) {
+        // A state past the verdict may have a step that is undefined.
+        if !reference.model.reached(from).is_ok_and(|next| next.iter().all(|(state, _)| kept.contains(state))) {
+            return true;
+        }
+    }
+    false
+}
+
 /// Checks a search under `VIEW` or `SYMMETRY`, whichever state the checker kept for each class. Each state must follow
 /// from an earlier one. After a pass, each must also satisfy the invariants and have its successors' classes kept.
 pub(super) fn check_closure(

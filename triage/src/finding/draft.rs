@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tlafuzz_core::transform::Rule;
-use tlafuzz_oracles::{Ending, Failure, Symptom};
+use tlafuzz_oracles::{Ending, Failure, Location, Symptom};
 use tlafuzz_tla::syntax::Inlining;
 
 use super::defect::Defect;
@@ -38,7 +38,10 @@ fn signature(defect: &Defect, id: String, rule: Rule, hit: Hit) -> Signature {
     let description = format!("{}: {}", defect.build, hit.wrong.headline());
     // A checker refuses many things in one place and in the same words.
     let by_term = hit.wrong.cause.symptom == Symptom::Refusal && !rule.has_rewrite();
-    let form = Form { by_term, message: own_words(&hit), ..Form::new(hit.wrong.cause.symptom, rule, hit.case) };
+    // A rewrite may avoid other defects too, so a wrong answer must have passed through the likeliest method.
+    let suspect = defect.place.suspects.first().filter(|_| rule.has_rewrite() && hit.is_wrong_answer());
+    let place = suspect.map(Location::place).into_iter().collect();
+    let form = Form { by_term, place, message: own_words(&hit), ..Form::new(hit.wrong.cause.symptom, rule, hit.case) };
     Signature { id, checker: defect.build.name.clone(), description, link: None, forms: vec![form] }
 }
 

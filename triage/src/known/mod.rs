@@ -13,6 +13,7 @@ use anyhow::Result;
 pub(crate) use catalogue::Catalogue;
 pub use catalogue::Presence;
 use catalogue::Suspect;
+use itertools::Itertools;
 pub(crate) use signature::Form;
 pub use signature::Signature;
 pub use standing::StandingCache;
@@ -22,7 +23,7 @@ use tlafuzz_core::transform::checked_parts;
 use tlafuzz_oracles::{COVERAGE, Ending, Failure, Report, SIMULATE};
 use workarounds::{Account, Search, work_around_all};
 
-use crate::search::locate::Locator;
+use crate::search::locate::{Locator, without_operator};
 use crate::search::{Hit, Runner};
 
 /// How far to look into a hit.
@@ -62,11 +63,21 @@ impl Catalogue {
         // A defect that is known by its term can match only after the search for the term at fault.
         let by_term = if depth == Depth::Case { None } else { term::match_term(runner, self, &left)? };
         match by_term {
-            Some(cause) if !cause.has_returned => return Ok(known(&[cause])),
+            Some(cause) if !cause.has_returned => return self.unless_more_is_wrong(runner, cause, &left, depth),
             Some(cause) => mark_as_returned(&mut left, &cause),
             None => {}
         }
         Ok(if rest.is_some() { Match::Behind(left.into()) } else { Match::New(left.into()) })
+    }
+
+    /// A defect that is known by its term must account for all that is wrong, as far as values can stand for that term.
+    fn unless_more_is_wrong(&mut self, runner: &mut Runner, cause: Suspect, hit: &Hit, depth: Depth) -> Result<Match> {
+        let left = hit.wrong.culprit.as_ref().map(|culprit| without_operator(runner, hit, &culprit.probe));
+        let Some(left) = left.transpose()?.flatten() else { return Ok(known(&[cause])) };
+        Ok(match self.matches(runner, &left, depth)? {
+            Match::Known(ids) => Match::Known([cause.id].into_iter().chain(ids).unique().collect()),
+            Match::New(new) | Match::Behind(new) => Match::Behind(new),
+        })
     }
 
     fn unless_returned(&mut self, runner: &mut Runner, causes: &[Suspect], hit: &Hit, depth: Depth) -> Result<Match> {
@@ -142,9 +153,7 @@ fn has_returned(causes: &[Suspect]) -> bool {
 }
 
 fn known(causes: &[Suspect]) -> Match {
-    let mut ids: Vec<String> = Vec::new();
-    causes.iter().for_each(|cause| ids.extend((!ids.contains(&cause.id)).then(|| cause.id.clone())));
-    Match::Known(ids)
+    Match::Known(causes.iter().map(|cause| cause.id.clone()).unique().collect())
 }
 
 fn mark_as_returned(hit: &mut Hit, cause: &Suspect) {

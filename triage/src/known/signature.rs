@@ -63,10 +63,12 @@ impl Signature {
     }
 }
 
-/// The numbers with which a version starts, such as 2 and 19 for `v2.19-beta`.
+/// The numbers with which a version starts, such as 2 and 19 for `v2.19.0-beta`. Trailing zeros do not count.
 pub(crate) fn version_numbers(version: &str) -> Vec<u64> {
-    let numbered = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
-    numbered.split('.').map_while(|part| part.parse().ok()).collect()
+    let numbered = version.trim_start_matches('v').split(|c: char| !c.is_ascii_digit() && c != '.').next();
+    let mut numbers: Vec<u64> = numbered.unwrap_or_default().split('.').map_while(|part| part.parse().ok()).collect();
+    while numbers.pop_if(|last| *last == 0).is_some() {}
+    numbers
 }
 
 impl Form {
@@ -101,7 +103,9 @@ impl Form {
 
     /// Whether a build comes after the fix.
     pub(crate) fn is_fixed_in(&self, build: &Build) -> bool {
-        self.fixed_in.as_ref().is_some_and(|fixed| version_numbers(&build.version) >= version_numbers(fixed))
+        // A build that tells no version has a hash in its place, which may start with digits.
+        let is_later = |fixed: &String| version_numbers(&build.version) >= version_numbers(fixed);
+        build.version.contains('.') && self.fixed_in.as_ref().is_some_and(is_later)
     }
 
     /// Whether the symptom and the message fit. A wrong value that has a workaround can lead to any symptom but a
@@ -160,8 +164,8 @@ mod tests {
 
     #[test]
     fn versions_are_compared_by_their_numbers() {
-        let form = signature("a", "symptom = 'crash'\npattern = 'a'\nfixed_in = '2.19'", "0").forms.remove(0);
-        let versions = ["2.9", "2.18.4", "cafe01", "2.19", "v2.20-beta", "2026.04.29"];
+        let form = signature("a", "symptom = 'crash'\npattern = 'a'\nfixed_in = '2.19.0'", "0").forms.remove(0);
+        let versions = ["2.9", "2.18.4", "77123456", "2.19,", "v2.20-beta", "2026.04.29"];
         assert_eq!(
             versions.map(|version| form.is_fixed_in(&Build::new("fake", version))),
             [false, false, false, true, true, true]

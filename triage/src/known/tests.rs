@@ -67,3 +67,10 @@ fn a_message_in_our_own_words_or_a_bare_pattern_takes_only_its_own_term() {
     let mut triager = triager(&[SUM, PRODUCT], &[catch_all]);
     assert_eq!(["5 + 6", "<<0 + 0, 3 * 2>>"].map(|term| outcome(&mut triager, term)), ["sum", "finding"]);
 }
+
+#[test]
+fn a_defect_that_is_known_by_its_term_hides_no_other_in_the_same_case() {
+    let known = signature("sum", "symptom = 'wrong value'\npattern = 'a + b'", "1 + 2");
+    let mut triager = Triager::new(Fake::boxed("1", &[(" + ", " - "), (" * ", " % ")]), &[known]);
+    assert_eq!(["<<1 + 2, 7>>", "<<1 + 2, (4 - 1) * 2>>"].map(|term| outcome(&mut triager, term)), ["sum", "finding"]);
+}

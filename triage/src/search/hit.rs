@@ -40,6 +40,12 @@ impl Hit {
         self.wrong.cause.is_like(&other.wrong.cause) && self.wrong.operator() == other.wrong.operator()
     }
 
+    /// Whether an edit of another hit's case has left the mistake as it was. An error's message has lines that move.
+    pub(crate) fn is_unchanged_from(&self, other: &Hit) -> bool {
+        self.wrong.observed.is_like(&other.wrong.observed)
+            && (self.wrong.symptom(), &self.wrong.detail) == (other.wrong.symptom(), &other.wrong.detail)
+    }
+
     /// The class and method that raised the checker's error, if it ended with one and that is known.
     pub(crate) fn error_site(&self) -> Option<String> {
         self.wrong.raised_at.as_ref().map(Location::place)

@@ -1,7 +1,7 @@
 //! Finds the smallest term that a checker gets wrong on its own, in a few warm runs.
 
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tlafuzz_core::transform::Probe;
@@ -61,15 +61,15 @@ fn first_states(hit: &Hit) -> impl Iterator<Item = State> {
 pub(crate) struct Locator<'l> {
     runner: &'l mut Runner,
     is_known: IsKnown<'l>,
-    /// The runner's time at which the search gives up.
-    until: Duration,
+    /// When the search gives up. The time to replace a worker that was stopped counts too.
+    until: Instant,
     /// The terms that have been asked about, as text.
     seen: HashSet<String>,
 }
 
 impl<'l> Locator<'l> {
     pub(crate) fn new(runner: &'l mut Runner, is_known: IsKnown<'l>) -> Locator<'l> {
-        Locator { until: runner.waited + MAX_WAIT, runner, is_known, seen: HashSet::new() }
+        Locator { until: Instant::now() + MAX_WAIT, runner, is_known, seen: HashSet::new() }
     }
 
     /// Adds the term at fault, if any. If a wrong value leads to an error or a bad trace, it becomes the hit's cause.
@@ -79,7 +79,7 @@ impl<'l> Locator<'l> {
         let searched = wrong_part(self.runner, &hit)?.unwrap_or_else(|| hit.clone());
         for state in suspects(&searched).into_iter().filter(|_| hit.case.rule_violation().is_none()).collect::<Vec<_>>()
         {
-            if self.runner.waited > self.until {
+            if Instant::now() > self.until {
                 break;
             }
             let mut probes = self.new_probes(&searched.case, state.as_ref());
@@ -95,6 +95,12 @@ impl<'l> Locator<'l> {
                 found => found,
             };
             let Some(term) = found else { continue };
+            // A term that is wrong on its own may have no part in what is wrong with the case.
+            if let Some(culprit) = &term.wrong.culprit
+                && without_operator(self.runner, &hit, &culprit.probe)?.is_some_and(|left| left.is_unchanged_from(&hit))
+            {
+                continue;
+            }
             if !matches!(hit.wrong.cause.symptom, Symptom::MissedViolation | Symptom::FalseViolation) {
                 hit.wrong.cause = term.wrong.cause;
             }
@@ -127,7 +133,7 @@ impl<'l> Locator<'l> {
         probes.retain(|probe| limits.is_empty() || !probe.needs_any(&limits, origin));
         for _ in 0..MAX_RUNS {
             size = size.min(probes.len());
-            if size == 0 || self.runner.waited > self.until {
+            if size == 0 || Instant::now() > self.until {
                 break;
             }
             let batch = make_case(&probes[..size], origin);
@@ -171,6 +177,16 @@ pub(crate) fn with_culprit(runner: &mut Runner, hit: Hit) -> Result<Hit> {
     Locator::new(runner, &mut |_, _| Ok(false)).locate(hit)
 }
 
+/// What is still wrong once every use of a term's operator is replaced by its value, if that can be done.
+pub(crate) fn without_operator(runner: &mut Runner, hit: &Hit, term: &Probe) -> Result<Option<Hit>> {
+    let Some(case) = hit.expected().ok().and_then(|prediction| term.evaluated_in(&hit.case, prediction)) else {
+        return Ok(None);
+    };
+    // A literal may lack a type that the term had, and be refused for that.
+    let is_telling = |left: &Hit| left.is_wrong_answer() || left.wrong.observed.is_like(&hit.wrong.observed);
+    Ok(runner.hit(&case, hit.expected(), None)?.filter(is_telling))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -183,5 +199,12 @@ mod tests {
         assert_eq!(with_culprit(&mut runner, found.clone()).unwrap().wrong.headline(), "1 + 2 is -1 but should be 3");
         let is_sum = &mut |_: &mut Runner, term: &Hit| Ok(term.case.to_string().contains(" + "));
         assert_eq!(Locator::new(&mut runner, is_sum).locate(found).unwrap().wrong.operator().unwrap(), "times");
+    }
+
+    #[test]
+    fn a_wrong_term_that_has_no_part_in_the_mistake_is_not_at_fault() {
+        let mut runner = faulty(&[(" + ", " - "), ("77", crate::testing::FAILS)]);
+        let found = hit(&mut runner, "IF 1 + 2 = 9 THEN 0 ELSE 77");
+        assert!(with_culprit(&mut runner, found).unwrap().wrong.operator().is_none_or(|operator| operator != "plus"));
     }
 }

@@ -100,6 +100,26 @@ impl Probe {
         self.term.any(&|part| *part == other.term)
     }
 
+    /// The case with each use of the probe's operator replaced by its value. `None` unless each use has one value, and
+    /// the result has the same prediction and no such operator left.
+    pub fn evaluated_in(&self, case: &Case, prediction: &Prediction) -> Option<Case> {
+        const MAX_STATES: usize = 100;
+        let states = prediction.states().map(|(state, _)| state).take(MAX_STATES);
+        let observed = Model::observe(&case.spec, states, true, false);
+        let values = observed.into_iter().map(|seen| (seen.node, seen.value)).into_group_map();
+        let is_use = |expr: &Expr| expr.operator() == self.term.operator();
+        let (mut spec, mut paths) = (case.spec.clone(), case.spec.paths_where(&is_use));
+        paths.dedup_by(|inner, outer| inner.starts_with(outer));
+        for path in &paths {
+            let value = values.get(&case.spec.at(path).id())?.iter().all_equal_value().ok()?;
+            *spec.at_mut(path) = literal(value, None);
+            declare_model_values_in(&mut spec, [value]);
+        }
+        spec.complete(case.uses_module(Standard::Integers.name()));
+        let is_kept = || Prediction::of(&spec, Budget::rewritten(prediction)).is_ok_and(|new| new.is_like(prediction));
+        (!paths.is_empty() && spec.paths_where(&is_use).is_empty() && is_kept()).then(|| case.derive(spec))
+    }
+
     /// The outermost operator, as a word.
     pub fn operator(&self) -> String {
         self.term.operator().map(Op::word).unwrap_or_default()
