@@ -44,6 +44,7 @@ launch() {
     done
     wait "$child" 2>/dev/null
   fi
+  # shellcheck disable=SC2034 # The checker's own part of the script reads the status.
   status=$? child=
   LC_ALL=C sed -E 's/"([^"\\]|\\.)*"/""/g' output >words
 }
