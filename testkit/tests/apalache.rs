@@ -17,7 +17,7 @@ fn installed() -> ClassPath {
 
 #[test]
 #[ignore = "needs Apalache"]
-fn it_is_right_on_random_cases_as_text_and_as_ir() {
+fn apalache_is_right_on_random_cases_as_text_and_as_ir() {
     let class_path = installed();
     for takes_ir in [false, true] {
         let (mut apalache, mut compared, mut as_ir) = (started(class_path.clone(), takes_ir), 0, 0);
@@ -38,7 +38,7 @@ fn it_is_right_on_random_cases_as_text_and_as_ir() {
 
 #[test]
 #[ignore = "needs Apalache"]
-fn its_limits_legal_differences_and_known_defects_are_no_findings() {
+fn apalaches_limits_legal_differences_and_known_defects_are_no_findings() {
     let class_path = installed();
     let mut apalache = started(class_path, false);
     for (body, config, said) in [
@@ -77,7 +77,7 @@ fn a_planted_fault_is_blamed_on_apalache_alone_and_has_a_witness() {
 
 #[test]
 #[ignore = "needs Apalache"]
-fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
+fn apalaches_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
     let class_path = installed();
     let (id, mut others) = ("apalache-arrays-except-outside-domain", Signature::shipped());
     let mut apalache = started(class_path.clone(), false);
@@ -100,7 +100,7 @@ fn the_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
 
 #[test]
 #[ignore = "needs Apalache"]
-fn each_of_its_signatures_is_active_on_the_release_that_the_manual_names() {
+fn each_of_apalaches_signatures_is_active_on_the_release_that_the_manual_names() {
     let class_path = installed();
     let mut apalache = started(class_path, false);
     let version = apalache.checker().build().version.clone();

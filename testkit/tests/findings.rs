@@ -23,6 +23,7 @@ fn signature(fields: &str, reproducer: &str) -> Vec<Signature> {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn hits_of_one_fault_shrink_to_a_few_lines_with_one_id_and_a_working_witness() {
     for (fault, id) in [
         (faults::UNION, "tlc-wrong-value-union"),
@@ -53,6 +54,7 @@ fn hits_of_one_fault_shrink_to_a_few_lines_with_one_id_and_a_working_witness() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_missed_violation_stays_one_and_its_behaviour_is_pinned() {
     let case = read(
         "---- MODULE M ----\nEXTENDS Naturals, Sequences\nCONSTANT Ids\nVARIABLES queue, seen\n\

@@ -73,6 +73,7 @@ fn signal(name: &str, process: &str) {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn coverage_is_tlcs_and_grows_even_after_the_worker_is_killed() {
     let run = Run::new();
     let mut fuzzer = run.start_fuzzing("-runs=150");
@@ -92,6 +93,7 @@ fn coverage_is_tlcs_and_grows_even_after_the_worker_is_killed() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn nothing_is_left_after_the_fuzzer_is_killed_or_interrupted() {
     for name in ["-KILL", "-INT"] {
         let run = Run::new();
@@ -150,6 +152,7 @@ fn tmin_leaves_a_few_lines_that_replay_and_files_the_finding() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn parallel_jobs_keep_their_jvms_and_cmin_keeps_what_adds_coverage() {
     let run = Run::new();
     let mut fuzzer = run.command(&["-fork=2", "-runs=80", "corpus"]).spawn().unwrap();

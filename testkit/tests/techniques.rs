@@ -133,6 +133,7 @@ fn a_limit_that_comes_before_the_break_is_no_wrong_diagnosis() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn each_later_technique_catches_a_fault_that_graph_cases_miss() {
     let (settings, mut sound) = (Settings::default(), triager(tlc_class_path(), &Signature::shipped()));
     // To save time, only the cases that have these words are run. The benchmark fuzzes for the faults.

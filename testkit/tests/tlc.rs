@@ -74,6 +74,7 @@ fn first_finding(fault: Fault) -> (Prediction, RunResult) {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn faults_that_change_no_verdict_are_found() {
     for (fault, symptom) in [
         (faults::UNION, Symptom::WrongValue),

@@ -31,8 +31,8 @@ fn is_found_by_check_and_run(kind: &str, place: usize) {
 }
 
 macro_rules! breakdowns {
-    ($($name:ident: $kind:literal $place:literal,)*) => {
-        $(#[test]
+    ($($(#[$mark:meta])? $name:ident: $kind:literal $place:literal,)*) => {
+        $(#[test] $(#[$mark])?
         fn $name() {
             is_found_by_check_and_run($kind, $place);
         })*
@@ -41,20 +41,29 @@ macro_rules! breakdowns {
 
 breakdowns! {
     a_loop_in_an_operator: "LOOP" 0,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     a_loop_in_storing_a_state: "LOOP" 1,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     a_loop_in_the_tableau: "LOOP" 2,
     endless_recursion_in_an_operator: "RECURSE" 0,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     endless_recursion_in_storing_a_state: "RECURSE" 1,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     endless_recursion_in_the_tableau: "RECURSE" 2,
     a_halt_in_an_operator: "HALT" 0,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     a_halt_in_storing_a_state: "HALT" 1,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     a_halt_in_the_tableau: "HALT" 2,
     a_garbled_tuple: "SKIP" 0,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     a_garbled_boolean: "SKIP" 1,
+    #[ignore = "slow: `scripts/bench tests` runs it"]
     a_missing_trace: "SKIP" 2,
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_hang_gets_a_witness_that_ends() {
     let desk = desk(&breakdowns::all()[0]);
     desk.run("witness --as-is --corpus c M.tla -o w").is(0, &["tlc-hang-tail"]);

@@ -90,6 +90,7 @@ fn the_checker_gets_the_text_as_it_was_written() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_string_is_never_taken_for_an_exception() {
     let next = r#"Next == x' = x + 1 /\ Assert(x < 2, "java.lang.AssertionError: x")"#;
     model(&format!("Init == x = 0\n{next}"), "INIT Init NEXT Next").run("check M.tla").is(3, &["it reports an error"]);

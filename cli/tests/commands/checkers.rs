@@ -61,6 +61,7 @@ fn a_command_may_meet_an_undefined_term_before_a_violation_at_the_same_depth() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_faulty_command_gets_a_witness() {
     let desk = with_command(&faults::TAIL.class_path().to_string());
     desk.write("M.tla", QUEUE.replace("Short == Len(s) = 2", "Inv == Head(s) = 1"));

@@ -105,6 +105,7 @@ fn a_damaged_entry_is_named_and_kept_and_its_finding_is_filed_again() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn crashes_and_refusals_go_to_their_folders() {
     let sites = [faults::APPEND_THROWS, faults::EXCEPT_BREAKS_SANY].map(Fault::sites).concat();
     let jar = faults::plant(&tlc_class_path(), &sites).unwrap();
@@ -122,6 +123,7 @@ fn crashes_and_refusals_go_to_their_folders() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_refusal_of_the_front_end_goes_to_its_folder() {
     let mut settings = Settings::default();
     settings.kind = Some(CaseKind::Module);

@@ -3,6 +3,7 @@ use tlafuzz_testkit::faults;
 use crate::Desk;
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn compares_an_entry_tlcs_output_and_the_right_trace() {
     let desk = Desk::new().with("TLAFUZZ_TLC", faults::TAIL.jar());
     let module = "---- MODULE M ----\nEXTENDS Sequences\nVARIABLE s\nInit == s = <<1, 2>>\nNext == s' = Tail(s)\nInv == Len(s) = 2\n====";

@@ -9,6 +9,7 @@ fn shows_the_build_and_passes_the_self_test() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_wrong_or_useless_checker_fails_the_self_test() {
     Desk::new().with("TLAFUZZ_TLC", faults::PLUS.jar()).run("doctor").is(2, &["fails the self-test"]);
     Desk::new().with("TLAFUZZ_TLC", faults::REFUSES_ALL.jar()).run("doctor").is(2, &["refuses nearly every input"]);

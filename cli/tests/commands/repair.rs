@@ -100,6 +100,7 @@ fn mutate_writes_distinct_mutants_and_tlc_agrees_on_their_fates() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_specification_in_the_corpus_becomes_a_parent() {
     let (desk, text) = (Desk::new(), findings::with_value("Naturals", "{1, 2} \\cup {3}"));
     // Each length gets another equivalent variant, so these are not lost among the shipped seeds.

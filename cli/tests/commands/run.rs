@@ -11,6 +11,7 @@ fn names(desk: &Desk, folder: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_seeded_run_repeats_exactly_and_the_next_resumes() {
     let desk = Desk::new();
     let run = |name: &str| {
@@ -76,6 +77,7 @@ fn a_killed_job_is_replaced_and_ctrl_c_ends_with_a_summary() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_cache_that_is_deleted_during_a_run_is_rebuilt() {
     let desk = Desk::new().with("TLAFUZZ_TLC", "").with("TLAFUZZ_CACHE", "cache").with("JAVA_HOME", java().home());
     desk.write("cache/tlc/tla2tools.jar", fs::read(faults::plant(&tlc_class_path(), &[]).unwrap()).unwrap());

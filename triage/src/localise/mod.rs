@@ -102,6 +102,6 @@ mod tests {
         let mut triager = Triager::new(Fake::boxed("1", &[("Init", "Init"), ("<<", "<<"), ("Tail(", "Head(")]), &[]);
         let defect = triager.defect(&case("Tail(<<<<1>>, <<2>>>>)")).unwrap().unwrap();
         let suspects = triager.localise(&defect).unwrap().suspects;
-        assert_eq!(suspects.iter().map(|suspect| &*suspect.method).collect::<Vec<_>>(), ["fault2", "fault1", "fault0"]);
+        assert_eq!(suspects.iter().map(|suspect| &*suspect.method).collect::<Vec<_>>(), ["fault2", "fault1"]);
     }
 }

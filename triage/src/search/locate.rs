@@ -84,23 +84,7 @@ impl<'l> Locator<'l> {
             }
             let mut probes = self.new_probes(&searched.case, state.as_ref());
             probes.extend(probes.iter().filter_map(Probe::opened).collect::<Vec<_>>());
-            let found = match self.first_wrong(probes.clone(), &hit.case, error.as_ref())? {
-                Some(failing) if error.is_some() => {
-                    self.first_wrong(Probe::all_at(&failing.case, None), &hit.case, None)?.or(Some(failing))
-                }
-                // A guard that is wrongly true leads to a term that the interpreter never evaluates.
-                None if error.is_some() => {
-                    self.first_wrong(probes, &hit.case, None)?.filter(|term| term.wrong.cause.message.is_none())
-                }
-                found => found,
-            };
-            let Some(term) = found else { continue };
-            // A term that is wrong on its own may have no part in what is wrong with the case.
-            if let Some(culprit) = &term.wrong.culprit
-                && without_operator(self.runner, &hit, &culprit.probe)?.is_some_and(|left| left.is_unchanged_from(&hit))
-            {
-                continue;
-            }
+            let Some(term) = self.first_at_fault(probes, &hit, error.as_ref())? else { continue };
             if !matches!(hit.wrong.cause.symptom, Symptom::MissedViolation | Symptom::FalseViolation) {
                 hit.wrong.cause = term.wrong.cause;
             }
@@ -108,6 +92,31 @@ impl<'l> Locator<'l> {
             break;
         }
         Ok(hit)
+    }
+
+    /// The first of some terms that is wrong on its own, and may have a part in what is wrong with the hit.
+    fn first_at_fault(&mut self, mut probes: Vec<Probe>, hit: &Hit, error: Option<&Mistake>) -> Result<Option<Hit>> {
+        loop {
+            let found = match self.first_wrong(probes.clone(), &hit.case, error)? {
+                Some(failing) if error.is_some() => {
+                    self.first_wrong(Probe::all_at(&failing.case, None), &hit.case, None)?.or(Some(failing))
+                }
+                // A guard that is wrongly true leads to a term that the interpreter never evaluates.
+                None if error.is_some() => {
+                    self.first_wrong(probes.clone(), &hit.case, None)?.filter(|term| term.wrong.cause.message.is_none())
+                }
+                found => found,
+            };
+            let Some(culprit) = found.as_ref().and_then(|term| term.wrong.culprit.as_ref()) else { return Ok(None) };
+            if !without_operator(self.runner, hit, &culprit.probe)?.is_some_and(|left| left.is_unchanged_from(hit)) {
+                return Ok(found);
+            }
+            let count = probes.len();
+            probes.retain(|probe| !probe.contains(&culprit.probe));
+            if probes.len() == count {
+                return Ok(None);
+            }
+        }
     }
 
     /// Finds any term of the case that the checker gets wrong on its own. This checks what an error has hidden.
@@ -195,7 +204,7 @@ mod tests {
     #[test]
     fn the_smallest_wrong_term_that_is_not_known_is_at_fault() {
         let mut runner = faulty(&[(" + ", " - "), (" * ", " % ")]);
-        let found = hit(&mut runner, "<<Len(<<1 + 2>>), (4 - 1) * 2>>");
+        let found = hit(&mut runner, "<<1 + 2, (4 - 1) * 2>>");
         assert_eq!(with_culprit(&mut runner, found.clone()).unwrap().wrong.headline(), "1 + 2 is -1 but should be 3");
         let is_sum = &mut |_: &mut Runner, term: &Hit| Ok(term.case.to_string().contains(" + "));
         assert_eq!(Locator::new(&mut runner, is_sum).locate(found).unwrap().wrong.operator().unwrap(), "times");
@@ -203,8 +212,8 @@ mod tests {
 
     #[test]
     fn a_wrong_term_that_has_no_part_in_the_mistake_is_not_at_fault() {
-        let mut runner = faulty(&[(" + ", " - "), ("77", crate::testing::FAILS)]);
-        let found = hit(&mut runner, "IF 1 + 2 = 9 THEN 0 ELSE 77");
-        assert!(with_culprit(&mut runner, found).unwrap().wrong.operator().is_none_or(|operator| operator != "plus"));
+        let mut runner = faulty(&[(" + ", " - "), (" * ", " % ")]);
+        let found = hit(&mut runner, "<<Len(<<1 + 2>>), (4 - 1) * 2>>");
+        assert_eq!(with_culprit(&mut runner, found).unwrap().wrong.operator().unwrap(), "times");
     }
 }
