@@ -1,5 +1,6 @@
 //! Tells a broken set-up from a checker that has bugs, so that neither passes for the other.
 
+use tlafuzz_core::Settings;
 use anyhow::{Result, anyhow, bail};
 use tlafuzz_core::{BROKEN_RULE, Case, Need, Technique};
 use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, LENGTH, judge};
@@ -48,6 +49,9 @@ pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, ca
         BROKEN_RULE.clear(case.options_mut());
         case = case.without_properties().unwrap_or(case);
         LENGTH.set(case.options_mut(), 2);
+        if !checker.has_libraries_of(&case) {
+            case = Technique::PBT.decode(&[0, 1, seed as u8], &Settings::default()).0;
+        }
         match checker.run(&case)?.ending {
             Ending::Verdict(_) if answers == 1 => break,
             Ending::Verdict(_) => answers += 1,

@@ -9,6 +9,7 @@ mod config;
 mod feedback;
 pub mod harness;
 mod health;
+mod library;
 mod session;
 mod store;
 mod tally;

@@ -23,6 +23,9 @@ pub struct Tally {
     pub inconclusive: u64,
     /// The expressions in the batches whose values were compared.
     pub expressions: u64,
+    /// The calls of each library operator in the inputs whose values were compared, by `Module!Name`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub library_calls: BTreeMap<String, u64>,
     /// Disagreements that match a known defect.
     pub known: u64,
     /// Disagreements that no new process repeated.
@@ -139,6 +142,7 @@ impl Tally {
         self.compared += other.compared;
         self.inconclusive += other.inconclusive;
         self.expressions += other.expressions;
+add_counts(&mut self.library_calls, &other.library_calls);
         self.known += other.known;
         self.replayed += other.replayed;
         self.flaky += other.flaky;

@@ -15,6 +15,7 @@
 mod case;
 mod case_file;
 mod generate;
+mod library;
 pub mod measure;
 pub mod repair;
 mod rules;
@@ -26,8 +27,9 @@ mod typed_ir;
 
 pub use case::{BROKEN_RULE, Case, LanguageRule, OptionKey, Options, RuleViolation, Switch};
 pub use generate::Dialect;
+pub use library::{Library, LibrarySources, OperatorAccount, law_modules};
 pub use rules::Rules;
 pub use settings::{CaseKind, Settings};
 pub use technique::Technique;
 pub use tlafuzz_interpreter::{Model, Need, NoPrediction, Operator, Prediction, State, Value, Verdict};
-pub use tlafuzz_tla::parse::{Beside, ReadError};
+pub use tlafuzz_tla::parse::{Beside, Files, ReadError};

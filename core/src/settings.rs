@@ -7,6 +7,7 @@ use itertools::Itertools;
 use strum::VariantArray;
 use tlafuzz_tla::syntax::{Category, Op};
 
+use crate::library::Library;
 use crate::rules::Rules;
 
 /// The generator's settings. Start from `Settings::default()`.
@@ -37,6 +38,8 @@ pub struct Settings {
     pub rule_weights: BTreeMap<String, u8>,
     /// The most guards on an edge.
     pub max_guards: usize,
+    /// The libraries whose operators are called. Without any, `library` calls those of the standard modules.
+    pub library: Library,
 }
 
 /// What a case is.
@@ -66,6 +69,7 @@ impl Default for Settings {
             rules: None,
             rule_weights: BTreeMap::new(),
             max_guards: 2,
+library: Library::default(),
         }
     }
 }

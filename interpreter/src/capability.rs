@@ -63,6 +63,10 @@ pub enum Need {
     ConstantOperand,
     /// A conjunct of a property that holds, and that a checker may reject as a tautology.
     Tautology,
+    /// An operator of a library that the checker must have itself.
+    Libraries,
+    /// A string with a character beyond ASCII.
+    UnicodeStrings,
     /// One operator of the language or of a standard module.
     #[strum(disabled)]
     Operator(Operator),

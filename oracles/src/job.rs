@@ -2,8 +2,15 @@
 
 use tlafuzz_core::Case;
 
-const MODULES: [(&str, &str); 2] =
-    [("Apalache", include_str!("../modules/Apalache.tla")), ("Variants", include_str!("../modules/Variants.tla"))];
+/// The modules of which a checker gets our text: Apalache's, for one that lacks them, and the checker's side of the laws.
+const MODULES: [(&str, &str); 6] = [
+    ("Apalache", include_str!("../modules/Apalache.tla")),
+    ("Variants", include_str!("../modules/Variants.tla")),
+    ("JsonLaws", include_str!("../modules/JsonLaws.tla")),
+    ("RandomLaws", include_str!("../modules/RandomLaws.tla")),
+    ("RegisterLaws", include_str!("../modules/RegisterLaws.tla")),
+    ("TLCExtLaws", include_str!("../modules/TLCExtLaws.tla")),
+];
 
 /// The name and contents of each file for a run.
 pub(crate) type Files = Vec<(String, Vec<u8>)>;
@@ -14,7 +21,7 @@ pub(crate) struct Job {
     pub(crate) args: Vec<String>,
 }
 
-/// The files of a case, and TLA+ definitions of the Apalache modules that it uses, for a checker that lacks them.
+/// The files of a case, and those of our own modules that it uses.
 pub fn files_with_library(case: &Case) -> Files {
     let used = MODULES.iter().filter(|(name, _)| case.uses_module(name));
     let library = used.map(|(name, text)| (format!("{name}.tla"), text.as_bytes().to_vec()));

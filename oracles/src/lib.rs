@@ -9,6 +9,7 @@ mod host;
 mod job;
 mod judge;
 mod jvm;
+mod library;
 mod options;
 mod quoted;
 mod trace;
@@ -31,6 +32,7 @@ pub use judge::{
     Assessment, Culprit, Disagreement, FirstDifference, Judgement, Mistake, Symptom, assess, judge, replays,
 };
 pub use jvm::{ClassPath, Java};
+pub use library::library_sources;
 pub use options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length};
 pub use trace::Trace;
 pub use witness::{Evidence, write_files};

@@ -41,6 +41,10 @@ impl Baseline {
     }
 
     pub(crate) fn compare(&mut self, hit: &Hit) -> Result<Comparison> {
+        // A baseline that lacks the library has none of its defects.
+        if !self.runner.checker.has_libraries_of(&hit.case) {
+            return Ok(Comparison::Different);
+        }
         let patience = if hit.case.is_small() { self.runner.patience_near(hit)? } else { Patience::Usual };
         let report = self.runner.with_patience(patience, |runner| runner.run(&hit.case))?;
         let assessment = assess(&hit.case, hit.expected(), &report);

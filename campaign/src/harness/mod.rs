@@ -121,11 +121,13 @@ pub fn initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
 /// flags, and does not return after `cargo fuzz tmin` or `cargo fuzz run -j`, whose whole work is done here.
 fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Checker>>) -> Result<()> {
     let (directory, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
-    let open = || directory.open().map(|campaign| Campaign { in_process, ..campaign });
-    let opened = if flags.is_fuzzing() { open()?.for_fuzzing(flags.number("runs")) } else { open()? };
+    let bare = || directory.open().map(|campaign| Campaign { in_process, ..campaign });
+    let open = || bare()?.with_libraries();
+    let opened = if flags.is_fuzzing() { bare()?.with_current_libraries()?.for_fuzzing(flags.number("runs")) } else { open()? };
     let ((_, campaign), role) = (TARGET.get_or_init(|| (technique, opened)), flags.role());
     if role != Role::Formatter {
         directory.claim(campaign, technique)?;
+ campaign.record_libraries()?;
     }
     match role {
         Role::Formatter => {}

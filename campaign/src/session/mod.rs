@@ -138,7 +138,7 @@ impl Session {
                 let capabilities = triager.checker().capabilities();
                 let is_asked =
                     asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > fastest, case, expected);
-                is_asked.then(|| triager.check(case, expected))
+                (is_asked && triager.checker().has_libraries_of(case)).then(|| triager.check(case, expected))
             }
         })?;
         let adds_coverage = source.is_input() && self.count(input, &results);
@@ -147,6 +147,9 @@ impl Session {
         let has_values = asked.any(|(result, triager)| triager.has_compared_values(result));
         let expressions = if has_values { input.case.expressions() } else { 0 };
         self.tally.add(&results, expressions, !source.is_input());
+        for call in input.case.library_calls().into_iter().filter(|_| has_values) {
+            *self.tally.library_calls.entry(call).or_default() += 1;
+        }
         self.tally.findings += u64::from(finding.is_some());
         self.tally.already_there += u64::from(finding.as_ref().is_some_and(Finding::is_already_there));
         self.tally.generated += u64::from(matches!(source, Source::Mutator(_)) && results.iter().any(Option::is_some));

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use tlafuzz_core::Files;
 use anyhow::{Context, Result, bail};
 use tlafuzz_core::repair::MarkedModule;
 use tlafuzz_core::{Case, NoPrediction, Prediction, ReadError, Technique};
@@ -57,9 +58,10 @@ impl Input {
         how: Technique,
         campaign: &Campaign,
     ) -> Result<Input, ReadError> {
-        let mut case = match path {
-            Some(path) => Case::read_written(text, config, &|name| beside(path, name))?,
-            None => Case::read(text, config, &|_| None)?,
+        let library = &|name: &str| campaign.library_file(name);
+let mut case = match path {
+            Some(path) => Case::read_written(text, config, Files { beside: &|name| beside(path, name), library })?,
+            None => Case::read_with(text, config, Files { beside: &|_| None, library })?,
         };
         if case.is_plain() {
             how.adopt(&mut case, text.len() as u64, campaign.settings());
@@ -102,9 +104,10 @@ fn beside(module: &Path, name: &str) -> Option<Vec<u8>> {
 }
 
 /// Reads a module to be mutated or repaired. The error is a [`ReadError`] if its files could be loaded.
-pub fn load_marked_module(path: &Path, config: Option<&Path>) -> Result<MarkedModule> {
+pub fn load_marked_module(path: &Path, config: Option<&Path>, campaign: &Campaign) -> Result<MarkedModule> {
     let (name, config) = (path.file_name().unwrap_or_default().to_string_lossy(), config.map(load).transpose()?);
-    let module = MarkedModule::read(&name, &load(path)?, config.as_deref(), &|name| beside(path, name));
+    let files = Files { beside: &|name| beside(path, name), library: &|name| campaign.library_file(name) };
+let module = MarkedModule::read(&name, &load(path)?, config.as_deref(), files);
     module.with_context(|| path.display().to_string())
 }
 

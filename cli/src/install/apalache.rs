@@ -35,26 +35,12 @@ fn install_from(url: &str, sha256: &str, cache: &Cache) -> Result<Result<PathBuf
 
 #[cfg(test)]
 mod tests {
-    use std::io::{BufRead, BufReader, Write};
-    use std::net::TcpListener;
     use std::process::Command;
 
     use tlafuzz_oracles::sha256;
 
+    use super::super::download::testing::serve;
     use super::*;
-
-    /// Answers one request on the loopback address.
-    fn serve(status: &'static str, body: Vec<u8>) -> String {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/apalache.tgz", listener.local_addr().unwrap());
-        std::thread::spawn(move || {
-            let (mut client, _) = listener.accept().unwrap();
-            BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).for_each(drop);
-            write!(client, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
-            client.write_all(&body).unwrap();
-        });
-        url
-    }
 
     #[test]
     fn only_a_release_with_the_expected_hash_is_unpacked() {

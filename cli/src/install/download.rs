@@ -30,3 +30,23 @@ pub(super) fn verify(bytes: &[u8], expected: &str, what: &str) -> Result<()> {
     ensure!(actual == expected, "{what} has the SHA-256 {actual}, not {expected}, so it was not installed");
     Ok(())
 }
+
+#[cfg(test)]
+pub(super) mod testing {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+
+    /// Answers one request on the loopback address.
+    pub(in crate::install) fn serve(status: &'static str, body: Vec<u8>) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/file", listener.local_addr().unwrap());
+        std::thread::spawn(move || {
+            let (mut client, _) = listener.accept().unwrap();
+            BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).for_each(drop);
+            write!(client, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
+            client.write_all(&body).unwrap();
+        });
+        url
+    }
+
+}

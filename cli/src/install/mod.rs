@@ -1,12 +1,13 @@
 //! `tlafuzz install`: puts checkers in the cache, and a JDK if there is none.
 
 mod apalache;
+mod community_modules;
 mod download;
 mod jdk;
 mod tlc;
 
 use anyhow::{Result, bail};
-use tlafuzz_oracles::{Cache, Java};
+use tlafuzz_oracles::{Cache, Java, Tlc};
 
 use crate::{Corpus, Status};
 
@@ -19,7 +20,8 @@ pub(crate) struct Args {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Installable {
     Tlc,
-    Apalache,
+Apalache,
+CommunityModules,
 }
 
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
@@ -43,6 +45,12 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
                 "cannot get Apalache's release ({cause:#}): set TLAFUZZ_APALACHE to a build, or go on with TLC alone"
             ),
             Err(cause) => eprintln!("tlafuzz: cannot get Apalache's release ({cause:#}), so going on with TLC alone"),
+        }
+    }
+    if args.checkers.contains(&Installable::CommunityModules) {
+        println!("community-modules: {}", community_modules::install(&cache)?.display());
+        if campaign.locate_tlc(&cache).is_ok_and(|found| !Tlc::can_load_community_modules(&found)) {
+            eprintln!("tlafuzz: this TLC is too old to load them: set TLAFUZZ_TLC to a build of its master branch");
         }
     }
     Ok(Status::Clean)

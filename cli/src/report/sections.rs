@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
+use tlafuzz_core::{OperatorAccount, Technique};
 use itertools::Itertools;
 use strum::VariantArray;
 use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey, Tally};
@@ -42,6 +43,7 @@ pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>, hits: &H
         let covered = survey.builds.iter().filter(|build| !build.curve.is_empty());
         blocks.extend(covered.flat_map(|build| coverage(build, &survey)));
         blocks.extend(operators(&survey));
+blocks.extend(library_operators(campaign, &survey));
     }
     if !folders.is_empty() {
         let rows = folders.iter().map(|(folder, count)| [folder.clone(), count.to_string()]);
@@ -179,5 +181,26 @@ fn operators(survey: &Survey) -> [Block; 2] {
     [
         heading(2, "Operators generated"),
         Block::Folded("Rarest first".into(), Block::table(["Operator", "Occurrences"], rows).into()),
+    ]
+}
+
+/// Each operator of the libraries, with how many of its calls were compared, or why it has none.
+fn library_operators(campaign: &Campaign, survey: &Survey) -> Vec<Block> {
+    if !survey.techniques.contains_key(Technique::LIBRARY.name()) {
+        return Vec::new();
+    }
+    let accounts = campaign.settings().library.accounts();
+    let calls = |account: &OperatorAccount| survey.total.library_calls.get(&account.name).copied().unwrap_or_default();
+    let row = |account: &OperatorAccount| {
+        let unmet = (calls(account) == 0).then(|| "no input has called it yet".to_owned());
+        let overridden = if account.is_overridden { "yes" } else { "no" }.to_owned();
+        [account.name.clone(), overridden, calls(account).to_string(), account.obstacle.clone().or(unmet).unwrap_or_default()]
+    };
+    let overrides = accounts.iter().filter(|account| account.is_overridden).collect_vec();
+    let compared = overrides.iter().filter(|account| calls(account) > 0).count();
+    let table = Block::table(["Operator", "Overridden", "Calls compared", "Why none"], accounts.iter().map(row));
+    vec![
+        heading(2, "Library operators"),
+        Block::Folded(format!("{compared} of {} overridden operators were compared", overrides.len()), table.into()),
     ]
 }

@@ -89,11 +89,12 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let directory = directory.context(no_technique)?;
     // A mistake in the configuration is reported once, not by each job.
     let open = || Campaign::open(&directory)?.with_baseline(args.baseline.clone());
-    let campaign = open()?;
+    let campaign = open()?.with_current_libraries()?;
     let how = args.how.or(campaign.how()).context(no_technique)?;
     let techniques = techniques_of(how, &campaign);
     campaign.check_settings(techniques[0])?;
     campaign.claim(how)?;
+campaign.record_libraries()?;
 
     let (sender, messages) = mpsc::channel();
     let interrupts = sender.clone();

@@ -32,8 +32,8 @@ impl Corpus {
             self.named().or_else(|| Campaign::exists_at(".".as_ref()).then(|| ".".into())).or_else(only_one);
         let directory = directory.context("name the campaign with --corpus, such as fuzz/campaigns/gbt")?;
         ensure!(Campaign::exists_at(&directory), "there is no campaign in {}", directory.display());
-        Campaign::open(&directory)
-    }
+Campaign::open(&directory)?.with_libraries()
+}
 
     /// The campaign whose settings apply, for a command that only reads them.
     pub(crate) fn settings_for(&self, input: Option<&Path>) -> Result<Campaign> {
@@ -41,8 +41,10 @@ impl Corpus {
             ensure!(directory.exists(), "there is no campaign directory {}", directory.display());
         }
         match self.named().or_else(|| Campaign::directory_holding(input?)) {
-            Some(directory) => Campaign::open(&directory),
-            None => Ok(Campaign::default()),
+            Some(directory) => Campaign::open(&directory)?.with_libraries(),
+            // Text names its libraries itself, and most files are text.
+            None if input.is_none_or(|file| file.extension().is_some_and(|extension| extension == "tla")) => Ok(Campaign::default()),
+            None => Campaign::default().with_libraries(),
         }
     }
 }
@@ -111,7 +113,7 @@ pub(crate) struct Module {
 impl Module {
     /// Reads the module. Returns `None`, after saying why, if it is outside the language that tlafuzz reads.
     pub(crate) fn open(&self) -> Result<Option<MarkedModule>> {
-        match load_marked_module(&self.file, self.config.as_deref()) {
+        match load_marked_module(&self.file, self.config.as_deref(), &Campaign::default()) {
             Err(error) if matches!(error.downcast_ref(), Some(ReadError::Unsupported(_))) => {
                 eprintln!("tlafuzz: {error:#}");
                 Ok(None)

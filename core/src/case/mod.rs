@@ -12,6 +12,7 @@ mod written;
 use std::sync::Arc;
 
 pub(crate) use claim::Claim;
+use tlafuzz_tla::syntax::{Name, Unit};
 use itertools::Itertools;
 pub use options::{OptionKey, Options, Switch};
 use tlafuzz_interpreter::{Budget, Model, NoPrediction, Prediction};
@@ -105,6 +106,23 @@ impl Case {
     /// Whether some module extends or instantiates the one with this name.
     pub fn uses_module(&self, name: &str) -> bool {
         self.spec.uses_module(name)
+    }
+
+    /// Each use of an operator that a library defines, as `Module!Name`.
+    pub fn library_calls(&self) -> Vec<String> {
+        let used = if self.spec.libraries.is_empty() { Vec::new() } else { self.spec.used_names() };
+        let home = |name: &Name| {
+            let defines = |unit: &Unit| matches!(unit, Unit::Def(def) if def.name == *name && !def.is_local);
+            self.spec.libraries.iter().rfind(|library| library.units.iter().any(defines))
+        };
+        used.into_iter().filter_map(|name| Some(format!("{}!{name}", home(name)?.name))).collect()
+    }
+
+    /// The same case with its libraries copied under other names, so that the checker evaluates their definitions.
+    pub fn with_libraries_copied(&self) -> Option<Case> {
+        let mut spec = Some(&self.spec).filter(|spec| !spec.libraries.is_empty())?.clone();
+        spec.copy_libraries();
+        Some(self.derive(spec))
     }
 
     /// Apalache's type for each constant, variable and definition of the root, or why there are none.

@@ -6,6 +6,7 @@ mod properties;
 
 use std::cell::RefCell;
 
+use tlafuzz_tla::parse::Files;
 use header::{HEADER, Header, VARIANT_MARK};
 use tlafuzz_tla::parse::{self, Beside, ReadError};
 
@@ -19,6 +20,11 @@ impl Case {
 
     /// Reads a case file or a module. The configuration is `config`, else a `CONFIG` section, else the file beside it.
     pub fn read(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
+        Case::read_with(text, config, Files::beside(beside))
+    }
+
+    /// Reads like [`Case::read`], and looks in a checker's libraries for the modules that are not beside the text.
+    pub fn read_with(text: &[u8], config: Option<&[u8]>, files: Files<'_>) -> Result<Case, ReadError> {
         let text = parse::decode(text)?;
         let (first, variant) = text.split_once(VARIANT_MARK).filter(|_| text.contains(HEADER)).unwrap_or((&text, ""));
         let preamble = parse::preamble(first)?;
@@ -26,22 +32,22 @@ impl Case {
         if config.is_some() {
             header.void();
         }
-        let mut case = plain_case(first, config, beside, header.is_present)?;
+        let mut case = plain_case(first, config, files, header.is_present)?;
         header.apply(&mut case)?;
         if let Some(rewrites) = header.rewrites() {
-            let mut spec = plain_case(variant, None, beside, true)?.spec;
+            let mut spec = plain_case(variant, None, files, true)?.spec;
             spec.config.check_deadlock = case.checks_deadlock();
             case.variant = Some(EquivalentVariant { spec, rewrites, unsound_rule: None }.into());
         }
         Ok(case)
     }
 
-    /// Reads like [`Case::read`]. Unless the text is a case file, the case keeps the bytes of its files.
-    pub fn read_written(text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<Case, ReadError> {
+    /// Reads like [`Case::read_with`]. Unless the text is a case file, the case keeps the bytes of its files.
+    pub fn read_written(text: &[u8], config: Option<&[u8]>, files: Files<'_>) -> Result<Case, ReadError> {
         let opened = RefCell::new(Vec::new());
         let recording =
-            |name: &str| beside(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())));
-        let mut case = Case::read(text, config, &recording)?;
+            |name: &str| (files.beside)(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())));
+        let mut case = Case::read_with(text, config, Files { beside: &recording, ..files })?;
         if !tlafuzz_tla::text_of(text).contains(HEADER) {
             let (mut modules, configs): (Vec<_>, Vec<_>) =
                 opened.take().into_iter().partition(|(name, _)| name.ends_with(".tla"));
@@ -53,8 +59,8 @@ impl Case {
     }
 }
 
-fn plain_case(text: &str, config: Option<&[u8]>, beside: Beside<'_>, is_stored: bool) -> Result<Case, ReadError> {
-    let (mut spec, mut notes) = parse::specification(text, config, beside, is_stored)?;
+fn plain_case(text: &str, config: Option<&[u8]>, files: Files<'_>, is_stored: bool) -> Result<Case, ReadError> {
+    let (mut spec, mut notes) = parse::specification(text, config, files, is_stored)?;
     properties::leave_out_unjudged(&mut spec, &mut notes);
     Ok(Case { remarks: notes.remarks, left_out: notes.left_out, ..Case::plain(spec) })
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use tlafuzz_tla::print::Style;
+use tlafuzz_tla::parse::LIBRARY_MARK;
 use itertools::Itertools;
 use tlafuzz_interpreter::{NoPrediction, Prediction};
 use tlafuzz_tla::syntax::Spec;
@@ -29,7 +31,9 @@ impl Case {
 
     fn text_of(&self, spec: &Spec) -> String {
         let modules = spec.modules.iter().map(|module| self.style().print(module)).join("");
-        format!("{modules}---- CONFIG {} ----\n{}====\n", spec.root().name, spec.config)
+        let libraries = spec.libraries.iter().map(|library| Style::default().print(library)).join("");
+        let mark = if libraries.is_empty() { String::new() } else { format!("{LIBRARY_MARK}\n") };
+        format!("{modules}---- CONFIG {} ----\n{}====\n{mark}{libraries}", spec.root().name, spec.config)
     }
 
     fn claim_fields(&self) -> Vec<(&'static str, String)> {

@@ -14,14 +14,20 @@ pub(crate) fn finish(spec: &mut Spec, wants_types: bool) -> bool {
     let is_cast = |expr: &Expr| wrapped(expr).is_some_and(|def| def.is_cast);
     let is_typed = wants_types && !spec.roots().into_iter().any(|root| root.any(&is_cast));
     if !is_typed {
-        spec.for_each_mut(&mut |expr| {
-            if let Some(def) = wrapped(expr) {
-                *expr = def.body.clone();
-            }
-        });
+        spec.roots_mut().into_iter().for_each(without_annotations);
     }
+    spec.prune_libraries();
     spec.modules.iter_mut().for_each(|module| module.extend_what_is_used());
     is_typed
+}
+
+/// Removes the casts from a term, and the `LET`s that only annotate a part of it.
+pub(crate) fn without_annotations(term: &mut Expr) {
+    term.for_each_mut(&mut |expr| {
+        if let Some(def) = wrapped(expr) {
+            *expr = def.body.clone();
+        }
+    });
 }
 
 /// The definition in `LET t == e IN t`, which is the form of both a cast and an annotation.

@@ -1,10 +1,13 @@
 //! Swarm testing: each input uses a random subset of the language, so that the features in it meet more often.
 
+use std::sync::Arc;
 use std::collections::BTreeMap;
 
+use tlafuzz_tla::syntax::{Module, Spec, pruned};
 use tlafuzz_tla::print::Style;
 use tlafuzz_tla::syntax::{Category, Name, Op, Row, Type};
 
+use crate::library::{Operator, law_modules};
 use super::Choices;
 use crate::settings::Settings;
 
@@ -66,11 +69,46 @@ pub(crate) struct Swarm {
     pub(crate) dialect: Dialect,
     /// The options of the case. At first they hold only the printing style.
     pub(crate) options: BTreeMap<String, String>,
+    /// Whether some strings have quotes, escapes and characters beyond ASCII.
+    pub(super) has_odd_strings: bool,
+    /// The operators of a library that terms may call.
+    pub(super) library_operators: Vec<Operator>,
+    /// That library, last, and those that it uses.
+    libraries: Vec<Arc<Module>>,
 }
 
 impl Swarm {
     pub(crate) fn draw(bytes: &[u8], settings: &Settings) -> Swarm {
+        Swarm::draw_from(&mut Choices::new(bytes), settings)
+    }
+
+    /// Draws like [`Swarm::draw`], and now and then adds a few overridden operators of a library.
+    pub(crate) fn draw_with_library(bytes: &[u8], settings: &Settings) -> Swarm {
         let choices = &mut Choices::new(bytes);
+        let mut swarm = Swarm::draw_from(choices, settings);
+        let index = (choices.chance(1, 6) && !swarm.is_portable()).then(|| choices.weighted(&settings.library.weights(false)));
+        // The laws write files and set registers, so they are kept from a search that may have several threads.
+        let module = index.flatten().map(|index| settings.library.module(index));
+        let Some(module) = module.filter(|module| law_modules().all(|law| law != module.name)) else { return swarm };
+        let usable = module.operators.iter().filter(|operator| operator.is_overridden && operator.signatures[0].result.is_some());
+        let usable: Vec<&Operator> = usable.collect();
+        if !usable.is_empty() {
+            swarm.library_operators = (0..3).map(|_| (*choices.pick(&usable)).clone()).collect();
+            swarm.libraries = pruned(&module.modules, swarm.library_operators.iter().map(|operator| &operator.name).collect());
+        }
+        swarm
+    }
+
+    /// Lets every module of a specification call the library's operators.
+    pub(crate) fn with_its_library(&self, mut spec: Spec) -> Spec {
+        if let Some(library) = self.libraries.last() {
+            spec.modules.iter_mut().for_each(|module| module.extends.push(library.name.clone()));
+            spec.libraries.clone_from(&self.libraries);
+        }
+        spec
+    }
+
+    fn draw_from(choices: &mut Choices<'_>, settings: &Settings) -> Swarm {
         let (depth, is_portable) = (*choices.pick(&[2, 1, 2, 3]), !choices.chance(1, 2));
         // A symbolic checker's time grows with the text.
         let depth = if is_portable { depth.min(2) } else { depth };
@@ -81,7 +119,8 @@ impl Swarm {
         let is_off = |op: &Op| off.contains(&op.category()) || (is_portable && NOT_PORTABLE.contains(op));
         let weights = Op::ALL.iter().map(|op| if is_off(op) { 0 } else { settings.weight_of(*op) }).collect();
         let dialect = if is_portable { Dialect::Portable } else { Dialect::Full };
-        Swarm { off, weights, depth, dialect, options: draw_style(choices) }
+        let (options, has_odd_strings) = (draw_style(choices), choices.chance(1, 8));
+        Swarm { off, weights, depth, dialect, options, has_odd_strings, library_operators: Vec::new(), libraries: Vec::new() }
     }
 
     pub(crate) fn is_portable(&self) -> bool {

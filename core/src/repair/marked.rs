@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use tlafuzz_tla::parse::{Beside, Layout, ReadError};
+use tlafuzz_tla::parse::{Files, Layout, ReadError};
 use tlafuzz_tla::syntax::{Expr, Path};
 
 use crate::case::Case;
@@ -25,13 +25,13 @@ pub struct MarkedModule {
 }
 
 impl MarkedModule {
-    /// Reads like [`Case::read`], and finds the marks. `name` is the name of the root module's file.
-    pub fn read(name: &str, text: &[u8], config: Option<&[u8]>, beside: Beside<'_>) -> Result<MarkedModule, ReadError> {
+    /// Reads like [`Case::read_with`], and finds the marks. `name` is the name of the root module's file.
+    pub fn read(name: &str, text: &[u8], config: Option<&[u8]>, sources: Files<'_>) -> Result<MarkedModule, ReadError> {
         let files = RefCell::new(BTreeMap::from([(name.to_owned(), Layout::text_of(text))]));
         let noting = |name: &str| {
-            beside(name).inspect(|bytes| drop(files.borrow_mut().insert(name.into(), Layout::text_of(bytes))))
+            (sources.beside)(name).inspect(|bytes| drop(files.borrow_mut().insert(name.into(), Layout::text_of(bytes))))
         };
-        let case = Case::read(text, config, &noting)?.without_variant();
+        let case = Case::read_with(text, config, Files { beside: &noting, ..sources })?.without_variant();
         let files = files.into_inner();
         let layout_of = |module: &str| {
             let mut likeliest_first =

@@ -115,7 +115,7 @@ impl GuardRule {
             return Err(format!("uses {helper}"));
         }
         let alone =
-            Spec { modules: vec![Module::new("Rule", vec![Unit::Def(def.clone())])], config: Default::default() };
+            Spec::new(vec![Module::new("Rule", vec![Unit::Def(def.clone())])], Default::default());
         let (_, all) = infer_all(&alone).map_err(|untyped| format!("has no type: {}", untyped.reason))?;
         let signature = all.of_definition.get(&alone.roots()[0].id()).ok_or("has no type")?;
         let (mut explicit, mut fresh) = (alone.clone(), Fresh::new(&alone));

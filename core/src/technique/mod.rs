@@ -5,6 +5,7 @@ mod breed;
 mod census;
 mod gbt;
 mod ill_formed;
+mod library;
 mod mt;
 mod pbt;
 mod spoil;
@@ -92,6 +93,9 @@ impl Technique {
     pub const MT: Technique = Technique(&mt::Mt);
     /// A module that violates one rule of the language.
     pub const ILL_FORMED: Technique = Technique(&ill_formed::IllFormed);
+    /// Calls of a library's operators, each held to its definition.
+    pub const LIBRARY: Technique = Technique(&library::LibraryCalls);
+
     /// Every technique.
     pub const ALL: &[Technique] = &[
         Technique::GBT,
@@ -100,7 +104,8 @@ impl Technique {
         Technique::TEMPORAL,
         Technique::MT,
         Technique::ILL_FORMED,
-    ];
+Technique::LIBRARY,
+];
 
     /// The name of the fuzz target.
     pub fn name(self) -> &'static str {
@@ -124,7 +129,8 @@ impl Technique {
         let mut decoded = self.0.decode(&sections, settings);
         // A batch that is not portable is too large for a type checker, and annotations would only slow the parser.
         let is_batch = decoded.claim.as_ref().is_some_and(|claim| claim.expressions() > 0);
-        let is_typed = finish(&mut decoded.spec, decoded.swarm.is_portable() || !is_batch);
+        let wants_types = decoded.swarm.is_portable() || (!is_batch && decoded.spec.libraries.is_empty());
+        let is_typed = finish(&mut decoded.spec, wants_types);
         let case = Case {
             technique: Some(self.name()),
             variant: self.0.variant(&decoded, &sections, settings).map(Box::new),
@@ -198,7 +204,7 @@ fn draw_variables(choices: &mut Choices<'_>, swarm: &Swarm, settings: &Settings)
 fn assemble(variables: &[Known], needed: Definitions, units: impl Iterator<Item = Unit>, config: Config) -> Spec {
     let declared = variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
     let root = Module::new(ROOT_MODULE, declared.chain(needed.units).chain(units).collect());
-    Spec { modules: [root].into_iter().chain(needed.modules).collect(), config }
+    Spec::new([root].into_iter().chain(needed.modules).collect(), config)
 }
 
 /// Changes the body of a definition in the root module.

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use tlafuzz_tla::syntax::Name;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
 use tlafuzz_tla::parse;
@@ -41,10 +42,10 @@ impl Rule {
             inlining: None,
         };
         if let Some(replacement) = rule.replacement(0) {
-            let (before, after) = (rule.pattern.free_names(), replacement.free_names());
+            let (before, after) = (holes(&rule.pattern), replacement.free_names());
             if let Some(hole) = before.iter().find(|hole| !after.contains(hole)) {
                 return Err(format!("the rewrite drops the hole {hole}, and would hide any other defect in it"));
-            } else if let Some(name) = after.iter().find(|name| !before.contains(name)) {
+            } else if let Some(name) = after.iter().find(|name| !rule.pattern.free_names().contains(name)) {
                 return Err(format!("the rewrite uses {name}, which is no hole of the pattern"));
             }
         } else if condition.is_some() {
@@ -83,8 +84,7 @@ impl Rule {
 
     /// Whether the pattern is a bare hole.
     pub fn matches_anything(&self) -> bool {
-        matches!(self.pattern.kind, Kind::Call(..))
-    }
+        matches!(&self.pattern.kind, Kind::Call(_, args) if args.is_empty()) }
 
     /// Whether [`Rule::apply`] can do anything.
     pub fn has_rewrite(&self) -> bool {
@@ -219,6 +219,12 @@ impl Rule {
             *expr = filled;
         }
     }
+}
+
+/// The free names of a pattern, except that of a library's operator at its top.
+fn holes(term: &Expr) -> Vec<&Name> {
+    let calls_library = matches!(&term.kind, Kind::Call(_, args) if !args.is_empty());
+    term.free_names().into_iter().skip(calls_library.into()).collect()
 }
 
 impl Equation {

@@ -4,6 +4,7 @@
 
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 
+use super::library::enters_library;
 use super::binders::Binding;
 use super::env::{Env, Meaning};
 use super::{Machine, Step, Valuation};
@@ -102,6 +103,7 @@ impl<'a> Machine<'a> {
                 _ => Err(Cause::Unspecified("CASE in an action has several true arms").at(expr)),
             },
             _ => match self.unfold(expr, env)? {
+                Some(Meaning::Term(term)) if enters_library(expr, &term) && !self.is_action(expr, env) => test(then),
                 Some(Meaning::Term(term)) => self.nested(expr, || self.satisfy(goal, term.expr, &term.env, step, then)),
                 _ => test(then),
             },

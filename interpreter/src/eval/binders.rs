@@ -1,5 +1,7 @@
 //! Quantifiers, `CHOOSE`, and the constructors of sets and functions.
 
+use std::collections::BTreeSet;
+
 use itertools::{Either, Itertools};
 use tlafuzz_tla::syntax::{Binder, Bound, Expr, Pattern};
 
@@ -129,12 +131,28 @@ impl<'a> Machine<'a> {
                 _ => return Err(open),
             }
         }
-        self.require(Need::RepeatableChoice);
+        // Within a library, only the result is the checker's, and that is the same for every choice.
+        if !expr.origin.is_of_library() {
+            self.require(Need::RepeatableChoice);
+        }
         if self.choices.borrow().is_empty() {
             // The result rests on no assumption, so it may be remembered.
             self.guesses.set(guesses);
         }
         common.ok_or(open)
+    }
+
+    /// Adds the values that a term may have, for all the witnesses that its `CHOOSE`s may pick.
+    pub(crate) fn possible_values(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, values: &mut BTreeSet<Value>) -> Outcome<()> {
+        match self.eval(expr, env, step) {
+            Err(ref fault) if let Cause::Choice(options) = &fault.cause => options.iter().try_for_each(|option| {
+                self.choices.borrow_mut().push((options.clone(), option.clone()));
+                let result = self.nested(expr, || self.possible_values(expr, env, step, values));
+                self.choices.borrow_mut().pop();
+                result
+            }),
+            value => value.map(|value| _ = values.insert(value)),
+        }
     }
 }
 

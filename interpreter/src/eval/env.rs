@@ -85,11 +85,20 @@ impl<'a> Term<'a> {
     pub(crate) fn new(expr: &'a Expr, env: Env<'a>) -> Term<'a> {
         Term { expr, env, is_function: false, memo: MemoRef::None }
     }
+
+    /// Whether this is an argument or a `LET` definition.
+    pub(crate) fn is_argument(&self) -> bool {
+        matches!(self.memo, MemoRef::Local(_)) && !self.is_function
+    }
 }
 
 impl<'a> Env<'a> {
     pub(crate) fn top_of(module: ModuleId) -> Env<'a> {
         Env { module, ..Env::default() }
+    }
+
+    pub(crate) fn module(&self) -> ModuleId {
+        self.module
     }
 
     pub(crate) fn is_top(&self) -> bool {

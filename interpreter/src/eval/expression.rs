@@ -2,6 +2,7 @@
 
 use tlafuzz_tla::syntax::{Expr, Kind, Name, Op};
 
+use super::library::enters_library;
 use super::env::{Env, Meaning, Remembered, Term};
 use super::memory::builds_its_value;
 use super::{Machine, Step};
@@ -46,6 +47,7 @@ impl<'a> Machine<'a> {
             Kind::Field(record, field) => self.apply(expr, record, &Value::Str(field.clone()), env, step),
             Kind::Except(base, updates) => self.except(expr, base, updates, env, step),
             _ => match (self.unfold(expr, env)?, &expr.kind) {
+                (Some(Meaning::Term(callee)), _) if enters_library(expr, &callee) => self.library_call(expr, &callee, env, step),
                 (Some(meaning), _) => self.value_of(expr, meaning, step),
                 (None, Kind::Op(op, operands)) => self.operator(expr, *op, operands, env, step),
                 (None, _) => undefined("an operator is used as a value").at(expr),
@@ -134,6 +136,9 @@ impl<'a> Machine<'a> {
             (Op::OrStutter, [action, view]) => Value::Bool(holds(action)? || self.is_unchanged(view, env, step)?),
             (Op::NoStutter, [action, view]) => Value::Bool(holds(action)? && !self.is_unchanged(view, env, step)?),
             (Op::Enabled, [action]) => Value::Bool(self.is_enabled(action, None, env, step)?),
+            (Op::Seq, [set]) if let Some(slack) = self.path_slack.get().filter(|_| expr.origin.is_of_library()) => {
+                self.short_sequences(&eval(set)?, slack).at(expr)?
+            }
             (Op::Apply, [function, argument]) => self.apply(expr, function, &eval(argument)?, env, step)?,
             (Op::In | Op::NotIn | Op::SubsetEq | Op::Intersect | Op::SetMinus | Op::IsFiniteSet, _) => {
                 self.by_membership(expr, op, operands, env, step)?

@@ -7,6 +7,7 @@ mod binders;
 pub(crate) mod env;
 mod expression;
 mod functions;
+mod library;
 mod membership;
 pub(crate) mod memory;
 pub(crate) mod observe;
@@ -64,6 +65,8 @@ pub(crate) struct Machine<'a> {
     /// `UNCHANGED e` tests under `ENABLED` that wait for `e`'s variables to be assigned.
     pub(crate) postponed: RefCell<Vec<(&'a Expr, Env<'a>)>>,
     pub(crate) capabilities: RefCell<BTreeSet<Need>>,
+    /// While set, `Seq(S)` in a library lists the sequences that are at most this much longer than `S` is large.
+    pub(crate) path_slack: Cell<Option<usize>>,
     pub(crate) observer: Option<Observer>,
     pub(crate) memory: Memory,
     steps_left: Cell<u64>,
@@ -84,7 +87,8 @@ impl<'a> Machine<'a> {
             guesses: Cell::new(0),
             postponed: RefCell::default(),
             capabilities: RefCell::default(),
-            observer: None,
+            path_slack: Cell::new(None),
+observer: None,
             memory: Memory::default(),
             steps_left: Cell::new(budget.steps_per_state),
             depth: Cell::new(0),
@@ -145,6 +149,7 @@ impl<'a> Machine<'a> {
         self.depth.set(self.depth.get() + 1);
         let result = stacker::maybe_grow(RED_ZONE, SEGMENT, body);
         self.depth.set(self.depth.get() - 1);
-        result
+        // A library cannot be changed, so a fault inside one is that of the call.
+        result.map_err(|fault| if fault.origin.is_of_library() && !call.origin.is_of_library() { fault.cause.at(call) } else { fault })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use tlafuzz_tla::syntax::{AT, Category, Expr, Fresh, Kind, Name, NodeId, Op, Origin};
 
+use super::library::enters_library;
 use super::env::{Env, Meaning};
 use super::{Machine, Step};
 use crate::fault::Outcome;
@@ -68,9 +69,12 @@ impl<'a> Machine<'a> {
             met.borrow_mut().extend(expr.origin.condition().filter(|_| value == Value::Bool(true)));
             return Ok(value);
         }
+        if expr.origin.is_of_library() {
+            return Ok(value);
+        }
         // Closing a term evaluates too, and that is not recorded.
         if let Some(mut seen) = observer.seen.try_borrow_mut().ok().filter(|seen| seen.len() < MAX_OBSERVATIONS) {
-            let binders = observer.binders.as_ref().filter(|_| expr.operator().is_some());
+            let binders = observer.binders.as_ref().filter(|_| expr.operator().is_some() || self.calls_library(expr, env));
             let close =
                 |names: &Vec<Name>| self.close(expr, env, step, &mut Closing { binders: names.iter(), unfoldings: 0 });
             let closed = binders.and_then(|names| self.with_steps(MAX_STEPS, || close(names)));
@@ -79,9 +83,19 @@ impl<'a> Machine<'a> {
         Ok(value)
     }
 
+    fn calls_library(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
+        matches!(&expr.kind, Kind::Call(name, _) if self.names.library_of(env.module(), name).is_some())
+    }
+
     fn close(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, closing: &mut Closing<'_>) -> Option<Expr> {
         let small_literal = |value: &Value, ty| (value.measure().0 <= MAX_VALUE_SIZE).then(|| literal(value, ty));
         match (self.unfold(expr, env).ok()?, &expr.kind) {
+            (Some(Meaning::Term(callee)), Kind::Call(..)) if enters_library(expr, &callee) => {
+                self.close_children(expr, env, step, closing)
+            }
+            (Some(Meaning::Term(callee)), _) if enters_library(expr, &callee) => {
+                small_literal(&self.evaluate(expr, env, step).ok()?, None)
+            }
             (Some(Meaning::Value(value)), _) => small_literal(&value, None),
             (Some(Meaning::Variable(slot)), _) => {
                 let value =

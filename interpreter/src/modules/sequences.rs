@@ -39,7 +39,7 @@ impl Machine<'_> {
     fn slice(&self, sequence: &Value, start: usize, end: usize) -> Answer {
         self.spend(end - start)?;
         match sequence {
-            Value::Str(text) => Ok(Value::Str(text[start..end].into())),
+            Value::Str(text) => Ok(Value::Str(text.chars().take(end).skip(start).collect())),
             _ => Ok(Value::tuple(items(sequence)?.take(end).skip(start))),
         }
     }
@@ -48,7 +48,9 @@ impl Machine<'_> {
 fn length(sequence: &Value) -> Answer<usize> {
     match sequence {
         Value::Str(text) if text.is_ascii() => Ok(text.len()),
-        Value::Str(_) => Err(Cause::Unspecified("the characters of a string that is not ASCII")),
+        // Checkers count either code points or UTF-16 units, and those agree on these strings.
+        Value::Str(text) if text.chars().all(|character| character.len_utf16() == 1) => Ok(text.chars().count()),
+        Value::Str(_) => Err(Cause::Unspecified("the characters of a string that goes beyond 16 bits")),
         _ => Ok(items(sequence)?.len()),
     }
 }

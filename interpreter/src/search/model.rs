@@ -131,6 +131,14 @@ impl<'a> Model<'a> {
         self.value(name, self.machine.step(&valuation(state), &[]))
     }
 
+    /// Every value that a definition may have, whichever witnesses are chosen, and the steps that it took to find them.
+    pub fn possible_values(&self, name: &Name) -> Outcome<(Vec<Value>, u64)> {
+        let (term, mut values) = (self.formula(name)?, BTreeSet::new());
+        self.machine.refuel();
+        self.machine.possible_values(term.expr, &term.env, self.machine.step(&[], &[]), &mut values)?;
+        Ok((values.into_iter().collect(), self.machine.refuel()))
+    }
+
     pub(super) fn answer_query<T>(&self, compute: impl FnOnce() -> Outcome<T>) -> Result<T, NoPrediction> {
         self.machine.refuel();
         compute().map_err(|fault| NoPrediction::new(self.spec, &fault))

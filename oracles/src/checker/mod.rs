@@ -6,6 +6,7 @@ pub(crate) mod tlc;
 
 use std::path::Path;
 
+use tlafuzz_core::Need;
 use anyhow::Result;
 use tlafuzz_core::Case;
 
@@ -20,6 +21,11 @@ pub trait Checker {
     /// Which cases the checker can take.
     fn capabilities(&self) -> Capabilities {
         Capabilities::default()
+    }
+
+    /// Whether the checker has the libraries that a case uses. If not, it is not given the case.
+    fn has_libraries_of(&self, case: &Case) -> bool {
+        !case.needs(Need::Libraries, None)
     }
 
     /// Checks a case by the fastest means, which may be an instrumented copy.

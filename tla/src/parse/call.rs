@@ -197,8 +197,8 @@ impl Reader<'_, '_> {
             }
             operands.push(self.expr(operand)?);
         }
-        match self.symbol(&name, node)? {
-            Symbol::Standard(op) => Ok(Kind::Op(op, operands)),
+        match self.find(&name) {
+            Some(Symbol::Standard(op)) => Ok(Kind::Op(op, operands)),
             _ => self.apply(name, operands, node),
         }
     }

@@ -1,18 +1,25 @@
-//! The exports of the modules that come with a tool, and so need no file.
+//! The modules that come with a tool: which need no file, and which have definitions that are not their meaning.
 
 use super::scope::{Exports, Symbol};
 use crate::syntax::{Name, Op, Standard};
 
-/// Libraries of the proof system, of TLC and of the community, with the standard modules that each extends.
-/// The operators that they define are unknown to us. A file of the same name takes precedence.
-const UNKNOWN: [(&str, &[Standard]); 5] = {
+/// The community's modules whose definitions give their meaning. They are read if the checker has them.
+const PURE: &str = "Folds Functions FiniteSetsExt SequencesExt BagsExt Bitwise Combinatorics Graphs UndirectedGraphs \
+    Relation Quorum VectorClocks DyadicRationals SVG";
+
+/// The operators of those modules whose definitions only stand in for their Java code.
+const PLACEHOLDERS: [(&str, &str); 3] =
+    [("SVG", "SVGElemToString"), ("SVG", "NodeOfRingNetwork"), ("SVG", "NodesOfDirectedMultiGraph")];
+
+/// Libraries of the proof system, of TLC and of the community, with the standard modules that each extends. Most have
+/// effects, or placeholders for definitions. Unless one is beside the module or is [`PURE`], its operators are unknown.
+const UNKNOWN: [(&str, &[Standard]); 6] = {
     use Standard::*;
     [
+        (PURE, &[]),
         (
-            "TLAPS TLCExt Json IOUtils CSV Randomization Toolbox SVG GraphViz Folds Functions FiniteSetsExt \
-             SequencesExt BagsExt Bitwise Combinatorics Graphs UndirectedGraphs Relation Statistics VectorClocks \
-             DyadicRationals Option _DotTrace _JsonTrace _Possible _TLAPlusCounterExample \
-             _TLCActionTrace _TLCTESpec _TLCTrace _TLCTracePlain",
+            "TLAPS TLCExt Json IOUtils CSV Randomization Toolbox GraphViz Statistics Option _DotTrace _JsonTrace \
+             _Possible _TLAPlusCounterExample _TLCActionTrace _TLCTESpec _TLCTrace _TLCTracePlain",
             &[],
         ),
         ("Reals RealTime NaturalsInduction WellFoundedInduction FunctionTheorems", &[Integers]),
@@ -45,4 +52,18 @@ pub(super) fn unknown(name: &Name) -> Option<(Exports, Vec<Name>)> {
     let mut exports = Exports { unknown_library: Some(name.clone()), ..Exports::default() };
     extended.iter().for_each(|module| exports.include(&standard(*module), true));
     Some((exports, extended.iter().map(|module| module.name().into()).collect()))
+}
+
+/// The libraries that are called without being named: none has an operator with an effect.
+pub fn pure_libraries() -> impl Iterator<Item = &'static str> {
+    PURE.split_whitespace()
+}
+
+/// Whether the definitions of a module on a checker's class path can be taken for its meaning.
+pub fn is_readable_library(name: &str) -> bool {
+    Standard::named(name).is_none() && (unknown(&name.into()).is_none() || pure_libraries().any(|pure| pure == name))
+}
+
+pub(super) fn is_placeholder(module: &str, operator: &str) -> bool {
+    PLACEHOLDERS.contains(&(module, operator))
 }

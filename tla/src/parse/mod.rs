@@ -12,6 +12,7 @@ mod text;
 mod tree;
 mod units;
 
+use std::sync::Arc;
 use std::rc::Rc;
 
 use config::Author;
@@ -19,12 +20,29 @@ pub use layout::Layout;
 use rustc_hash::FxHashMap;
 use scope::{Exports, Symbol};
 use text::Source;
-pub use text::{decode, is_module};
+pub use library::{is_readable_library, pure_libraries};
+pub use text::{LIBRARY_MARK, decode, is_module};
 
+use crate::syntax::Origin;
 use crate::syntax::{Expr, Module, Name, Spec, Standard, Unit};
 
 /// Gives the contents of a file beside the one being read, such as `M.cfg`, or `None` if there is none.
 pub type Beside<'f> = &'f dyn Fn(&str) -> Option<Vec<u8>>;
+
+/// Where the modules that a text names are looked for, in this order.
+#[derive(Clone, Copy)]
+pub struct Files<'f> {
+    pub beside: Beside<'f>,
+    /// Gives a file of the checker's class path.
+    pub library: Beside<'f>,
+}
+
+impl<'f> Files<'f> {
+    /// The files for a checker that has no libraries.
+    pub fn beside(beside: Beside<'f>) -> Files<'f> {
+        Files { beside, library: &|_| None }
+    }
+}
 
 const MAX_MODULES: usize = 64;
 
@@ -59,7 +77,10 @@ impl Notes {
 
 /// Reads the modules that a root needs, each once.
 struct Loader<'f> {
-    beside: Beside<'f>,
+    files: Files<'f>,
+    /// The libraries that a case file holds, for a checker that lacks them.
+    embedded: Vec<Source>,
+    libraries: Vec<Arc<Module>>,
     /// The modules that were found in the files so far, and are not loaded yet.
     unread: Vec<Source>,
     /// The loaded modules, root first. An entry is `None` while its module is being read.
@@ -72,16 +93,16 @@ struct Loader<'f> {
 
 /// Reads the first module of a text, with the modules that it uses. The configuration is `config`, else the text's
 /// `CONFIG` section, else the file beside it. `is_stored` says that tlafuzz wrote that section, and not a person.
-pub fn specification(text: &str, config: Option<&[u8]>, beside: Beside<'_>, is_stored: bool) -> Read<(Spec, Notes)> {
+pub fn specification(text: &str, config: Option<&[u8]>, files: Files<'_>, is_stored: bool) -> Read<(Spec, Notes)> {
     let mut file = text::split(text)?;
     let root = file.modules.remove(0);
-    let mut loader = Loader::new(beside, file.modules);
+    let mut loader = Loader { embedded: file.libraries, ..Loader::new(files, file.modules) };
     let exports = loader.load(&root)?;
-    let Loader { modules, remarks, .. } = loader;
+    let Loader { modules, libraries, remarks, .. } = loader;
     let mut notes = Notes { remarks, left_out: Vec::new() };
 
     let config_file = format!("{}.cfg", root.name);
-    let given = config.map(<[u8]>::to_vec).or_else(|| file.config.is_none().then(|| beside(&config_file))?);
+    let given = config.map(<[u8]>::to_vec).or_else(|| file.config.is_none().then(|| (files.beside)(&config_file))?);
     let config = match (given, file.config) {
         (Some(bytes), _) => config::read(&text::decode(&bytes)?, 1, Author::Person, &exports, &mut notes)?,
         (None, Some((text, line))) => {
@@ -90,12 +111,34 @@ pub fn specification(text: &str, config: Option<&[u8]>, beside: Beside<'_>, is_s
         }
         (None, None) => config::by_convention(&config_file, &exports, &mut notes)?,
     };
-    Ok((Spec { modules: modules.into_iter().flatten().collect(), config }, notes))
+    let mut spec = Spec { modules: modules.into_iter().flatten().collect(), libraries, config };
+    spec.prune_libraries();
+    Ok((spec, notes))
+}
+
+/// A library, as it was read.
+pub struct Library {
+    /// The library itself, last, and those that it uses.
+    pub modules: Vec<Arc<Module>>,
+    /// Each of the operators that it exports but that cannot be read, with the reason.
+    pub left_out: Vec<(Name, String)>,
+}
+
+/// Reads a library from a checker's class path.
+pub fn read_library(name: &str, library: Beside<'_>) -> Read<Library> {
+    let mut loader = Loader::new(Files { beside: &|_| None, library }, Vec::new());
+    let missing = || ReadError::Invalid(format!("there is no {name}.tla whose definitions give its meaning"));
+    let exports = loader.module_named(&name.into())?.ok_or_else(missing)?.map_err(ReadError::Invalid)?;
+    let left_out = exports.symbols.iter().filter_map(|(name, symbol)| match symbol {
+        Symbol::LeftOut(cause) => Some((name.clone(), cause.to_string())),
+        _ => None,
+    });
+    Ok(Library { left_out: left_out.collect(), modules: loader.libraries })
 }
 
 /// Reads a text that needs no other file.
 pub fn module(text: &str) -> Read<Spec> {
-    specification(text, None, &|_| None, false).map(|(spec, _)| spec)
+    specification(text, None, Files::beside(&|_| None), false).map(|(spec, _)| spec)
 }
 
 /// What comes before the first module of a text.
@@ -107,7 +150,7 @@ pub fn preamble(text: &str) -> Read<&str> {
 pub fn term(text: &str) -> Result<Expr, String> {
     let standard = itertools::join(Standard::ALL.iter().map(|module| module.name()), ", ");
     let module = format!("---- MODULE M ---- EXTENDS {standard} Term_ ==\n{text}\n====");
-    let mut loader = Loader { has_holes: true, ..Loader::new(&|_| None, Vec::new()) };
+    let mut loader = Loader { has_holes: true, ..Loader::new(Files::beside(&|_| None), Vec::new()) };
     let loaded = text::split(&module).and_then(|file| loader.load(&file.modules[0]));
     // The line in a message would be that of the wrapping module, so it is dropped.
     let plain = |error: &ReadError| {
@@ -128,10 +171,8 @@ pub fn is_term(text: &str) -> bool {
 }
 
 impl<'f> Loader<'f> {
-    fn new(beside: Beside<'f>, unread: Vec<Source>) -> Loader<'f> {
-        Loader {
-            beside,
-            unread,
+    fn new(files: Files<'f>, unread: Vec<Source>) -> Loader<'f> {
+        Loader { files, embedded: Vec::new(), libraries: Vec::new(), unread,
             modules: Vec::new(),
             exports: FxHashMap::default(),
             remarks: Vec::new(),
@@ -152,26 +193,47 @@ impl<'f> Loader<'f> {
         Ok(exports)
     }
 
+    /// Loads a library. The checker is known to read it, so whatever stops us is our limit.
+    fn load_library(&mut self, source: &Source) -> Read<Rc<Exports>> {
+        self.exports.insert(source.name.clone(), None);
+        let (module, exports) =
+            units::read(self, source, Origin::LIBRARY).map_err(|cause| ReadError::Unsupported(cause.to_string()))?;
+        self.libraries.push(module.into());
+        self.exports.insert(source.name.clone(), Some(exports.clone()));
+        Ok(exports)
+    }
+
+    /// Finds the text of a module, and says whether it is a library.
+    fn source_of(&mut self, name: &Name) -> Read<Option<(Source, bool)>> {
+        let take = |sources: &mut Vec<Source>| {
+            sources.iter().position(|source| source.name == *name).map(|index| sources.remove(index))
+        };
+        if let Some(source) = take(&mut self.unread) {
+            return Ok(Some((source, false)));
+        }
+        let file = format!("{name}.tla");
+        let library = is_readable_library(name).then(|| (self.files.library)(&file)).flatten();
+        let Some(bytes) = (self.files.beside)(&file).or(library.clone()) else {
+            return Ok(take(&mut self.embedded).map(|source| (source, true)));
+        };
+        let in_file = |error| ReadError::Invalid(format!("{file}: {error}"));
+        let mut modules = text::decode(&bytes).and_then(|text| Ok(text::split(&text)?.modules)).map_err(in_file)?;
+        let source = modules.remove(0);
+        self.unread.extend(modules);
+        // Overrides go by the module's name, so they apply to a copy beside the module too.
+        Ok(Some((source, library.is_some_and(|library| text::decode(&library) == text::decode(&bytes)))))
+    }
+
     /// Loads a module, once. `None` if it has no file. The inner error is a cycle, or a file with another module.
     fn module_named(&mut self, name: &Name) -> Read<Option<Result<Rc<Exports>, String>>> {
         if let Some(known) = self.exports.get(name) {
             return Ok(Some(known.clone().ok_or_else(|| format!("the module {name} depends on itself"))));
         }
-        let source = match self.unread.iter().position(|source| source.name == *name) {
-            Some(index) => self.unread.remove(index),
-            None => {
-                let Some(bytes) = (self.beside)(&format!("{name}.tla")) else { return Ok(None) };
-                let in_file = |error| ReadError::Invalid(format!("{name}.tla: {error}"));
-                let mut modules =
-                    text::decode(&bytes).and_then(|text| Ok(text::split(&text)?.modules)).map_err(in_file)?;
-                let source = modules.remove(0);
-                self.unread.extend(modules);
-                source
-            }
-        };
-        match source.name == *name {
-            true => self.load(&source).map(|exports| Some(Ok(exports))),
-            false => Ok(Some(Err(format!("{name}.tla holds the module {}", source.name)))),
-        }
+        Ok(match self.source_of(name)? {
+            None => None,
+            Some((source, _)) if source.name != *name => Some(Err(format!("{name}.tla holds the module {}", source.name))),
+            Some((source, true)) => Some(Ok(self.load_library(&source)?)),
+            Some((source, false)) => Some(Ok(self.load(&source)?)),
+        })
     }
 }

@@ -10,11 +10,16 @@ const MAX_BYTES: usize = 1 << 20;
 /// SANY aligns bullets with tab stops this far apart.
 pub(super) const TAB: usize = 8;
 
+/// The line of a case file after which the definitions that it uses from libraries stand.
+pub const LIBRARY_MARK: &str = "\\* From the checker's libraries:";
+
 pub(super) struct File<'t> {
     /// What comes before the first module.
     pub(super) preamble: &'t str,
     /// The file's outermost modules. There is at least one.
     pub(super) modules: Vec<Source>,
+    /// The modules after [`LIBRARY_MARK`].
+    pub(super) libraries: Vec<Source>,
     /// The text of a `CONFIG` section, and its first line.
     pub(super) config: Option<(&'t str, usize)>,
 }
@@ -60,7 +65,7 @@ fn opening<'t>(text: &'t str, keyword: &str) -> Option<(usize, &'t str)> {
 }
 
 pub(super) fn split(text: &str) -> Read<File<'_>> {
-    let mut file = File { preamble: "", modules: Vec::new(), config: None };
+    let mut file = File { preamble: "", modules: Vec::new(), libraries: Vec::new(), config: None };
     let line_of = |offset: usize| text[..offset].matches('\n').count() + 1;
     let mut done = 0;
     loop {
@@ -70,7 +75,7 @@ pub(super) fn split(text: &str) -> Read<File<'_>> {
             let body = rest.split_once('\n').map_or("", |(_, body)| body);
             file.config = Some((body.split("====").next().unwrap_or(body), line_of(done + start) + 1));
         }
-        let Some((start, rest)) = module.filter(|_| file.modules.len() <= super::MAX_MODULES) else { break };
+        let Some((start, rest)) = module.filter(|_| file.modules.len() + file.libraries.len() <= super::MAX_MODULES) else { break };
         if file.modules.is_empty() {
             file.preamble = between;
         }
@@ -82,7 +87,8 @@ pub(super) fn split(text: &str) -> Read<File<'_>> {
             Err(_) if !file.modules.is_empty() => break,
             Err((row, what)) => return Err(ReadError::Invalid(format!("{}: {what}", source.place(row)))),
         }
-        file.modules.push(source);
+        let is_library = !file.modules.is_empty() && (!file.libraries.is_empty() || between.contains(LIBRARY_MARK));
+        if is_library { &mut file.libraries } else { &mut file.modules }.push(source);
     }
     match file.modules.is_empty() {
         true => Err(ReadError::Invalid("there is no `---- MODULE` line".into())),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use tree_sitter::Node;
 
+use crate::syntax::AT;
 use super::nesting::{MAX_NESTING, too_deep};
 use super::scope::{Exports, Symbol, unsupported};
 use super::text::Source;
@@ -79,7 +80,7 @@ impl<'r> Reader<'r, '_> {
     }
 
     pub(super) fn is_hole(&self, name: &Name) -> bool {
-        self.loader.has_holes && name.starts_with(super::text::is_word) && self.find(name).is_none()
+        self.loader.has_holes && name != AT && self.find(name).is_none()
     }
 
     pub(super) fn bind(&mut self, name: &Name, arity: usize) {
@@ -122,6 +123,10 @@ impl<'r> Reader<'r, '_> {
                     given.symbols.insert(declared.param.name.clone(), symbol);
                     units.push(if is_variable { Unit::Variable(declared) } else { Unit::Constant(declared) });
                 }
+            }
+            "operator_definition" if self.index == Origin::LIBRARY && library::is_placeholder(&self.source.name, &self.defined_name(node)) => {
+                let cause = self.unsupported(node, "an operator whose definition is a placeholder");
+                given.symbols.insert(self.defined_name(node), Symbol::LeftOut(cause));
             }
             "recursive_declaration" | "operator_definition" | "function_definition" | "module_definition" => {
                 match self.definitions(node, whole, units) {
@@ -241,7 +246,7 @@ impl<'r> Reader<'r, '_> {
             None => match (self.loader.module_named(&name)?, library::unknown(&name)) {
                 (Some(found), _) => found.map_err(|cause| self.invalid(node, cause))?,
                 (None, Some((exports, stand_ins))) => return Ok((Rc::new(exports), stand_ins)),
-                (None, None) => return Err(self.invalid(node, format!("there is no {name}.tla beside the module"))),
+                (None, None) => return Err(self.invalid(node, format!("there is no {name}.tla beside the module or on TLC's class path"))),
             },
         };
         Ok((exports, vec![name]))

@@ -234,6 +234,8 @@ impl<'a> Inference<'a> {
         let configured = if scope.is_top() { self.configured(&def.name, def.annotation.is_some(), at)? } else { None };
         match configured {
             Some(configured) => self.require(&ty, &configured, at)?,
+            // The checker need not use a library's definition, so its annotation is all that counts.
+            None if def.annotation.is_some() && at.is_of_library() => {}
             None => {
                 let body = stacker::maybe_grow(1 << 20, 8 << 20, || self.expr(&def.body, &inside))?;
                 if !def.is_cast {

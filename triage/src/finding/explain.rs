@@ -25,6 +25,8 @@ pub struct Explanation {
     place: Option<String>,
     /// What the checker gets wrong about the term alone, if anything.
     mistake: Option<String>,
+    /// Whether the checker is right once the libraries are copied under other names, so that no override applies.
+    is_in_override: bool,
     pub(crate) candidate: Option<WorkaroundCandidate>,
 }
 
@@ -42,6 +44,10 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
                 term,
                 place,
                 mistake: Some(wrong.headline()),
+is_in_override: match alone.with_libraries_copied() {
+    Some(copy) => reviewer.runner.is_right_about(&copy, copy.predict().as_ref())?,
+    None => false,
+},
                 candidate,
             }));
         }
@@ -56,6 +62,7 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
             term: candidate.old.clone(),
             place: candidate.place.clone(),
             mistake: None,
+is_in_override: false,
             candidate: Some(candidate),
         }))
     })
@@ -89,6 +96,9 @@ impl fmt::Display for Explanation {
         self.place.iter().try_for_each(|place| write!(out, "\nplace: {place}"))?;
         write!(out, "\noperator: {}", self.operator)?;
         self.mistake.iter().try_for_each(|mistake| write!(out, "\nwith its operands' values: {mistake}"))?;
+        if self.is_in_override {
+            return write!(out, "\nthe checker is right about a renamed copy of the library, so its override is at fault");
+        }
         let Some(candidate) = &self.candidate else { return write!(out, "\nno equal expression that was tried works") };
         candidate.operands.iter().try_for_each(|(operand, value)| write!(out, "\noperand: {operand} is {value}"))?;
         write!(out, "\nan equal expression that works: {}", candidate.new)?;

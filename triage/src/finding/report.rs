@@ -1,5 +1,6 @@
 //! Formats a defect as Markdown, to paste into an issue.
 
+use tlafuzz_oracles::files_with_library;
 use tlafuzz_oracles::sha256;
 
 use super::defect::Defect;
@@ -28,7 +29,8 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
         parts.push(format!("## Where to look\n\n{WHERE_TO_LOOK}\n\n{}", fenced("text", &defect.place.to_string())));
     }
     parts.push("## The model\n".into());
-    for (name, bytes) in case.file_bytes() {
+    let is_law = |(name, _): &(String, Vec<u8>)| name.ends_with("Laws.tla");
+ for (name, bytes) in case.file_bytes().into_iter().chain(files_with_library(case).into_iter().filter(is_law)) {
         let text = tlafuzz_tla::text_of(&bytes);
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));
     }

@@ -57,9 +57,10 @@ impl Runner {
         Ok(super::hit::is_right(&assess(case, expected, &report), expected, &report))
     }
 
-    /// A capability that the case needs and the checker would silently ignore.
+    /// A capability that the case needs and the checker would silently ignore, or the libraries that it lacks.
     pub(crate) fn ignored_in(&self, case: &Case, expected: Expected<'_>) -> Option<Need> {
-        self.checker.capabilities().ignores.into_iter().find(|need| case.needs(*need, expected.ok()))
+        let ignored = self.checker.capabilities().ignores.into_iter().find(|need| case.needs(*need, expected.ok()));
+        ignored.or_else(|| (!self.checker.has_libraries_of(case)).then_some(Need::Libraries))
     }
 
     /// A short timeout that is still ample for a warm checker on a small case.

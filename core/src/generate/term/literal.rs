@@ -2,6 +2,7 @@
 
 use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type, annotated};
 
+use crate::library::operands::ODD_STRINGS;
 use super::Terms;
 
 /// The usual integers. Most are small, so that indices hit and sets overlap.
@@ -25,6 +26,7 @@ impl Terms<'_> {
             Type::Bool => Expr::bool(self.choices.chance(1, 2)),
             Type::Int => integer(self.number()),
             Type::Named(_) => Op::Unit.of([]),
+            Type::Str if self.swarm.has_odd_strings && self.choices.chance(1, 2) => Expr::string(*self.choices.pick(&ODD_STRINGS)),
             Type::Str => Expr::string(*self.choices.pick(&STRINGS)),
             Type::Function(domain, range) => {
                 let set = self.literal(&Type::Set(domain.clone()), is_anchored);

@@ -11,10 +11,11 @@ pub(crate) use indirect::Definitions;
 pub(crate) use scope::Known;
 use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Type};
 
+use super::cast;
 use super::{Choices, Swarm};
 
 /// What a row's type variables stand for.
-type Instantiation = [Option<Type>; 2];
+type Instantiation = [Option<Type>; 8];
 
 /// Generates the terms and actions of one definition from one section of the input.
 pub(crate) struct Terms<'g> {
@@ -77,8 +78,8 @@ impl<'g> Terms<'g> {
     }
 
     fn operation(&mut self, want: Want<'_>) -> Expr {
-        if let Some(untyped) = self.in_another_role(want) {
-            return untyped;
+        if let Some(special) = self.in_another_role(want).or_else(|| self.library_call(want)) {
+            return special;
         }
         let rows: Vec<(Op, usize)> =
             Op::ALL.iter().map(|op| (*op, self.weight(*op, want.ty))).filter(|row| row.1 > 0).collect();
@@ -88,6 +89,24 @@ impl<'g> Terms<'g> {
             Some(op) => self.form(op, want).unwrap_or_else(|| self.by_signature(op, want)),
             None => self.leaf(want),
         }
+    }
+
+    /// Now and then, a call of one of the swarm's library operators that can give the wanted type.
+    fn library_call(&mut self, want: Want<'_>) -> Option<Expr> {
+        let operators = &self.swarm.library_operators;
+        let operator = (!operators.is_empty() && self.choices.chance(1, 2)).then(|| self.choices.pick(operators))?;
+        let (signature, mut chosen) = (&operator.signatures[0], Instantiation::default());
+        let has_room = signature.operands.iter().chain(&signature.result).flat_map(Type::variables).all(|id| (id as usize) < chosen.len());
+        (has_room && matches(signature.result.as_ref()?, want.ty, &mut chosen)).then_some(())?;
+        let mut args = Vec::new();
+        for pattern in &signature.operands {
+            args.push(match pattern.substitute(&mut |id| chosen[id as usize].clone().unwrap_or(Type::Int)) {
+                Type::Operator(params, result) => self.lambda(&params, |terms, _| terms.body(want.part(&result, true))),
+                ty => self.term(want.part(&ty, false)),
+            });
+        }
+        // The library's types are only inferred, so the term around the call must not depend on them.
+        Some(cast(self.fresh("t"), want.ty, operator.call(args)))
     }
 
     /// The weight of a row of the operator table, or zero if the row cannot give the wanted type here.

@@ -66,17 +66,17 @@ impl Gbt {
     /// Builds the module without guards, and makes it defined. This may drop edges of the graph, or replace the data.
     ///
     /// Its prediction contradicts the graph only if tlafuzz is wrong.
-    fn unguarded(&self, graph: &mut Graph, data: &mut Data, settings: &Settings) -> (Spec, Prediction) {
+    fn unguarded(&self, graph: &mut Graph, data: &mut Data, swarm: &Swarm, settings: &Settings) -> (Spec, Prediction) {
         let mut attempts = WALKS_PER_STATE.into_iter();
         loop {
             graph.thin_out(attempts.next().unwrap_or(1) * settings.max_states);
-            let mut spec = module::build(graph, data);
+            let mut spec = swarm.with_its_library(module::build(graph, data));
             let budget = Budget::generated(settings.max_states);
             match make_defined(&mut spec, budget) {
                 Ok(prediction)
                     if graph.check(&prediction).is_ok()
                         || data.is_plain()
-                        || !blame::is_due_to_repair(graph, &module::build(graph, data), &spec, &prediction, budget) =>
+                        || !blame::is_due_to_repair(graph, &swarm.with_its_library(module::build(graph, data)), &spec, &prediction, budget) =>
                 {
                     return (spec, prediction);
                 }
@@ -114,13 +114,16 @@ impl Method for Gbt {
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
-        let swarm = Swarm::draw(sections.get(SWARM), settings);
+        let swarm = match self.has_guards(settings) {
+            true => Swarm::draw(sections.get(SWARM), settings),
+            false => Swarm::draw_with_library(sections.get(SWARM), settings),
+        };
         let mut graph = Graph::draw(&mut Choices::new(sections.get(GRAPH)), settings);
         if swarm.is_portable() && sections.hash() % SPARSE_ONE_IN == 1 {
             graph.make_sparse(settings);
         }
         let mut data = self.draw_data(sections, &graph, &swarm, settings);
-        let (mut spec, prediction) = self.unguarded(&mut graph, &mut data, settings);
+        let (mut spec, prediction) = self.unguarded(&mut graph, &mut data, &swarm, settings);
         let mut prediction = Some(prediction);
         if let Some(unguarded) =
             prediction.take_if(|unguarded| self.has_guards(settings) && graph.check(unguarded).is_ok())

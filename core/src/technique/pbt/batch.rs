@@ -37,7 +37,7 @@ const KEY: &str = "expressions";
 
 /// The claim that each of this many expressions has the same value both times.
 #[derive(Debug)]
-struct Batch(usize);
+pub(in crate::technique) struct Batch(pub(in crate::technique) usize);
 
 impl Claim for Batch {
     fn fields(&self) -> Vec<(&'static str, String)> {
@@ -56,7 +56,7 @@ impl Claim for Batch {
     }
 }
 
-pub(super) fn read_claim(header: Header<'_>) -> Result<Option<Arc<dyn Claim>>, String> {
+pub(in crate::technique) fn read_claim(header: Header<'_>) -> Result<Option<Arc<dyn Claim>>, String> {
     let count = header(KEY).map(|count| count.parse().map_err(|_| format!("`{KEY}` is no number"))).transpose()?;
     Ok(count.map(|count| Arc::new(Batch(count)) as Arc<dyn Claim>))
 }
@@ -72,7 +72,7 @@ pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
     let operands = (0..OPERANDS).map(|index| operand(index, sections.get(FIRST_OPERAND + index), &swarm)).collect_vec();
     let variables = operands.iter().map(|operand| operand.variable.clone()).collect_vec();
     let state: [State; 1] = [operands.iter().map(|operand| operand.value.clone()).collect()];
-    let mut bench = Bench::new(&variables);
+    let mut bench = Bench::with_library(&variables, &swarm);
     let most = if swarm.is_portable() { MAX_PORTABLE } else { MAX_EXPRESSIONS };
     let count = Choices::new(sections.get(SIZE)).within(most * 3 / 4..=most);
     let expression = |bytes| {
@@ -100,7 +100,7 @@ fn has_nil(swarm: &Swarm) -> bool {
 }
 
 fn operand(index: usize, bytes: &[u8], swarm: &Swarm) -> Operand {
-    let (mut terms, mut bench, no_state) = (Terms::new(bytes, swarm, &[]), Bench::new(&[]), [State::from([])]);
+    let (mut terms, mut bench, no_state) = (Terms::new(bytes, swarm, &[]), Bench::with_library(&[], swarm), [State::from([])]);
     if index == 1 && has_nil(swarm) {
         let variable = Known::global(format!("var{index}"), Type::Str).holding_model_value();
         return Operand { variable, term: Expr::name(NIL), value: Value::Model(NIL) };
@@ -183,5 +183,5 @@ fn build(operands: &[Operand], expressions: &[(Expr, Type)], swarm: &Swarm) -> S
         declared.units.push(Unit::Constant(Declaration::typed(NIL, Type::Str)));
         config.overrides.push(Override { name: NIL, module: None, by: Replacement::Value(Constant::Model(NIL)) });
     }
-    assemble(&variables, declared, defs.into_iter().map(Unit::Def), config)
+    swarm.with_its_library(assemble(&variables, declared, defs.into_iter().map(Unit::Def), config))
 }

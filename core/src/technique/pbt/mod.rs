@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
+pub(super) use batch::{Batch, read_claim as read_batch_claim};
 pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 
 use super::gbt::Gbt;
@@ -76,10 +77,11 @@ impl Method for Pbt {
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
+        let swarm = || Swarm::draw_with_library(sections.get(SWARM), settings);
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.decode(sections, settings),
-            CaseKind::Module => spoil::now_and_then(module::decode(sections, settings), sections),
-            CaseKind::Expr => batch::decode(sections, Swarm::draw(sections.get(SWARM), settings)),
+            CaseKind::Module => spoil::now_and_then(module::decode_with(sections, swarm(), settings), sections),
+            CaseKind::Expr => batch::decode(sections, swarm()),
         }
     }
 

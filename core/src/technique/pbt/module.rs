@@ -39,7 +39,7 @@ pub(in crate::technique) fn decode(sections: &Sections, settings: &Settings) -> 
     decode_with(sections, Swarm::draw(sections.get(SWARM), settings), settings)
 }
 
-fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Settings) -> Decoded {
+pub(super) fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Settings) -> Decoded {
     let mut choices = Choices::new(sections.get(FRAME));
     let (actions, frame) = (choices.within(1..=MAX_ACTIONS), Frame::draw(&mut choices, &swarm));
     if frame.has_model_values {
@@ -50,7 +50,7 @@ fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Settings) -> De
     let variables = draw_variables(&mut Choices::new(sections.get(TYPES)), &swarm, settings);
     let mut attempt = Attempt { frame, actions, init: Manner { is_initial: true, depth: 2, ..Manner::FREE } };
     loop {
-        let mut spec = build(sections, &swarm, &variables, attempt);
+        let mut spec = swarm.with_its_library(build(sections, &swarm, &variables, attempt));
         let outcome = make_defined(&mut spec, budget).and_then(|found| prolong(&mut spec, found, &variables, budget));
         let Attempt { frame, actions, init } = &mut attempt;
         match outcome {
@@ -163,7 +163,7 @@ fn with_parent(mut spec: Spec, frame: &Frame) -> Spec {
     let root = &mut spec.modules[0];
     let is_init = |unit: &Unit| unit.name().is_some_and(|name| name == "Init");
     if let Some(init) = root.units.iter().position(is_init).filter(|_| frame.has_parent) {
-        let parent = Module::new(PARENT, root.units.drain(..init).collect_vec());
+        let parent = Module { extends: root.extends.clone(), ..Module::new(PARENT, root.units.drain(..init).collect_vec()) };
         root.extends.push(PARENT.into());
         spec.modules.insert(1, parent);
     }

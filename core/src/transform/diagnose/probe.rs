@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use tlafuzz_tla::syntax::Kind;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict, declare_model_values_in, literal};
 use tlafuzz_tla::print::one_line;
@@ -27,7 +28,7 @@ impl Probe {
     /// The terms that are evaluated in a state, or for the initial states if there is none. The smallest come first.
     pub fn all_at(case: &Case, state: Option<&State>) -> Vec<Probe> {
         let observed = Model::observe(&case.spec, state.into_iter(), state.is_none(), true);
-        let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| term.operator().is_some());
+        let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| !term.children().is_empty() || term.operator().is_some());
         let valued = |term: Expr| {
             let prediction = Prediction::of(&assigning(&case.spec, vec![term.clone()], Vec::new()), BUDGET).ok()?;
             Some(Probe { value: prediction.states().next()?.0[0].clone(), term, is_open: false })
@@ -107,7 +108,7 @@ impl Probe {
         let states = prediction.states().map(|(state, _)| state).take(MAX_STATES);
         let observed = Model::observe(&case.spec, states, true, false);
         let values = observed.into_iter().map(|seen| (seen.node, seen.value)).into_group_map();
-        let is_use = |expr: &Expr| expr.operator() == self.term.operator();
+        let is_use = |expr: &Expr| expr.operator() == self.term.operator() && called(expr) == called(&self.term);
         let (mut spec, mut paths) = (case.spec.clone(), case.spec.paths_where(&is_use));
         paths.dedup_by(|inner, outer| inner.starts_with(outer));
         for path in &paths {
@@ -122,7 +123,7 @@ impl Probe {
 
     /// The outermost operator, as a word.
     pub fn operator(&self) -> String {
-        self.term.operator().map(Op::word).unwrap_or_default()
+        self.term.operator().map(Op::word).or_else(|| called(&self.term).map(word_for_name)).unwrap_or_default()
     }
 
     /// The term as it stands in the case that it was taken from, with its line, if that was read from text.
@@ -157,6 +158,17 @@ impl Rule {
     }
 }
 
+/// The operator that a term calls by name.
+fn called(term: &Expr) -> Option<&Name> {
+    if let Kind::Call(name, _) = &term.kind { Some(name) } else { None }
+}
+
+/// An operator's name, or for a symbol the codes of its characters, which are safe in a file name.
+fn word_for_name(name: &Name) -> String {
+    let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_string() } else { format!("x{:x}", u32::from(letter)) };
+    name.chars().map(safe).collect()
+}
+
 /// A one-state specification that gives each term to a variable. `operands` are further variables, for the terms.
 fn assigning(origin: &Spec, terms: Vec<Expr>, operands: Vec<(Name, Expr)>) -> Spec {
     let mut fresh = Fresh::apart_from(origin);
@@ -179,7 +191,8 @@ fn assigning(origin: &Spec, terms: Vec<Expr>, operands: Vec<(Name, Expr)>) -> Sp
     let has_integers = origin.uses_module(Standard::Integers.name());
     spec.modules[0].extends.extend(has_integers.then(|| Standard::Integers.name().into()));
     spec.complete(has_integers);
-    spec
+ spec.prune_libraries();
+ spec
 }
 
 /// The term, on one line.

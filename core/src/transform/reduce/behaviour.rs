@@ -16,10 +16,10 @@ pub(crate) fn standing_still(origin: &Spec, variables: &[Name], init: Expr) -> S
     let declared = variables.iter().map(|name| Declaration { param: Param::plain(name.clone()), annotation: None });
     let definitions = [Def::new("Init", init), Def::new("Next", Expr::unchanged(variables))];
     let units = declared.map(Unit::Variable).chain(definitions.map(Unit::Def)).collect();
-    Spec {
-        modules: vec![Module::new(origin.root().name.clone(), units)],
-        config: Config { invariants: Vec::new(), ..Config::init_next_inv() },
-    }
+    let config = Config { invariants: Vec::new(), ..Config::init_next_inv() };
+    let mut spec = Spec::new(vec![Module::new(origin.root().name.clone(), units)], config);
+    spec.extend_libraries_of(origin);
+    spec
 }
 
 /// The same model, configured by `INIT` and `NEXT`.

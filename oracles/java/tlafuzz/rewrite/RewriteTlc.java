@@ -40,7 +40,7 @@ public final class RewriteTlc {
         ClassFile files = Hierarchy.classFileFor(new TreeMap<>(entries));
         SortedMap<String, ClassModel> classes = new TreeMap<>();
         entries.forEach((name, bytes) -> {
-            if (name.endsWith(".class") && PACKAGES.stream().anyMatch(name::startsWith)) {
+            if (name.endsWith(".class") && (PACKAGES.stream().anyMatch(name::startsWith) || isOverride(bytes))) {
                 classes.put(name.substring(0, name.lastIndexOf('.')), files.parse(bytes));
             }
         });
@@ -68,6 +68,11 @@ public final class RewriteTlc {
         digests.write(Path.of(args[1]));
         StandardModules.write(entries, Path.of(args[1]).getParent());
         Archive.write(entries, Path.of(args[1]));
+    }
+
+    /** Whether a class outside TLC's packages works on its values, as the overrides of a library do. */
+    private static boolean isOverride(byte[] bytes) {
+        return new String(bytes, StandardCharsets.ISO_8859_1).contains("tlc2/value/");
     }
 
     private static boolean isProbed(ClassModel owner, MethodModel method) {

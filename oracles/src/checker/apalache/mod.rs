@@ -4,6 +4,8 @@ mod limits;
 mod output;
 mod witness;
 
+use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -68,7 +70,9 @@ pub struct Apalache {
     settings: ApalacheSettings,
     patience: Patience,
     classes: String,
-    pool: Pool,
+/// The types of the operators in its versions of the community's modules.
+library_operators: OnceCell<BTreeMap<String, String>>,
+ pool: Pool,
 }
 
 impl ApalacheSettings {
@@ -152,6 +156,7 @@ impl Apalache {
             settings: settings.clone(),
             patience: Patience::Usual,
             classes: pool.installation.classes(),
+library_operators: OnceCell::new(),
             pool,
         })
     }
@@ -178,6 +183,17 @@ impl Checker for Apalache {
 
     fn capabilities(&self) -> Capabilities {
         self.capabilities.clone()
+    }
+
+    fn has_libraries_of(&self, case: &Case) -> bool {
+        let operators = || self.library_operators.get_or_init(|| self.pool.installation.class_path.rewired_operators());
+        let has_module = |name: &str| operators().keys().any(|operator| operator.starts_with(&format!("{name}!")));
+        let mut named = case.spec().libraries.iter().filter(|library| case.uses_module(&library.name));
+        // Apalache's version of a module does not pass on the operators of those that the original extends.
+        let has_operator = |call: &String| {
+            operators().contains_key(call) && call.split('!').next().is_some_and(|module| case.uses_module(module))
+        };
+        named.all(|library| has_module(&library.name)) && case.library_calls().iter().all(has_operator)
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {

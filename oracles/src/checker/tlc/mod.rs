@@ -26,6 +26,8 @@ use crate::{
 const MAIN_CLASS: &str = "tlc2.TLC";
 const REWRITER: &str = "tlafuzz.rewrite.RewriteTlc";
 const JAR: &str = "tla2tools.jar";
+/// A module by which a class path is seen to have CommunityModules.
+const COMMUNITY_MODULE: &str = "SequencesExt";
 const DUMP: &str = "states.dump";
 
 /// The arguments of every run. They fix the fingerprint polynomial and the seed, which would otherwise be random.
@@ -137,9 +139,34 @@ impl Tlc {
         Ok(class_path)
     }
 
-    /// The TLC that `TLAFUZZ_TLC` names, else the configured one, else any in the cache or on `PATH`.
+    /// Where `tlafuzz install` puts CommunityModules.
+    pub fn cached_community_modules(cache: &Cache) -> PathBuf {
+        cache.path("community-modules").join("CommunityModules-deps.jar")
+    }
+
+    /// Whether a build is new enough for the release of CommunityModules, which no TLC up to 2.19 can load.
+    pub fn can_load_community_modules(class_path: &ClassPath) -> bool {
+        class_path.ensure_class("tlc2.value.impl.KSubsetValue").is_ok()
+    }
+
+    /// The class path of one build, followed by the libraries that another has beside it.
+    pub fn with_libraries_of(build: &ClassPath, other: &ClassPath) -> ClassPath {
+        let libraries = other.without_class(MAIN_CLASS);
+        let is_too_old = libraries.has_library(COMMUNITY_MODULE) && !Tlc::can_load_community_modules(build);
+        if is_too_old { build.clone() } else { build.followed_by(&libraries) }
+    }
+
+    /// The TLC that `TLAFUZZ_TLC` names, else the configured one, else any in the cache or on `PATH`. It gets the
+    /// CommunityModules in the cache, unless it has its own or is too old.
     pub fn locate(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<ClassPath> {
-        let checked = |class_path: Result<ClassPath>, source: &str| {
+        let build = Tlc::locate_build(cache, configured)?;
+        Ok(match ClassPath::parse(Tlc::cached_community_modules(cache), Path::new("")) {
+            Ok(installed) if !build.has_library(COMMUNITY_MODULE) => Tlc::with_libraries_of(&build, &installed),
+            _ => build,
+        })
+    }
+
+    fn locate_build(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<ClassPath> { let checked = |class_path: Result<ClassPath>, source: &str| {
             class_path.map_err(|cause| {
                 anyhow!("{source} is not TLC ({cause:#}): name a {JAR}, or remove it and {HOW_TO_INSTALL}")
             })
@@ -229,6 +256,10 @@ impl Checker for Tlc {
 
     fn capabilities(&self) -> Capabilities {
         Capabilities { checks_properties: true, ..Capabilities::default() }
+    }
+
+    fn has_libraries_of(&self, case: &Case) -> bool {
+        case.spec().libraries.iter().all(|library| self.pool.installation.class_path.has_library(&library.name))
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {

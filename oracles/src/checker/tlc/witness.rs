@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use tlafuzz_core::Need;
 use anyhow::Result;
 use itertools::Itertools;
 use tlafuzz_core::{Case, Prediction, Verdict};
@@ -30,7 +31,11 @@ impl Tlc {
             states.iter().for_each(|state| script.after_first_check(["forbid", state]));
         }
         let internal = shell_words(failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]));
-        let java = format!("{} -cp \"$build\" {MAIN_CLASS}", shell_words(self.settings.jvm_flags(false)));
+        // Another build that the script is given still needs the libraries that the case uses.
+        let libraries = self.pool.installation.class_path.without_class(MAIN_CLASS);
+        let libraries = evidence.case.needs(Need::Libraries, None).then(|| shell_words([format!(":{libraries}")]));
+        let flags = shell_words(self.settings.jvm_flags(false));
+        let java = format!("{flags} -cp \"$build\"{} {MAIN_CLASS}", libraries.unwrap_or_default());
         let run = RUN.replacen("@INTERNAL@", &internal, 1).replacen("@JAVA_ARGS@", &java, 1);
         let file = script.write(&run, &self.build.location, folder)?;
 

@@ -45,6 +45,8 @@ impl Entry<'_> {
 /// The symbol table of each module.
 pub struct Names<'a> {
     modules: Vec<&'a Module>,
+    /// The libraries come last among the modules, from this index on.
+    first_library: ModuleId,
     tables: Vec<Option<FxHashMap<&'a Name, Entry<'a>>>>,
     variables: Vec<&'a Declaration>,
     definitions: usize,
@@ -56,8 +58,10 @@ impl<'a> Names<'a> {
             Unit::Module(module) => Some(module),
             _ => None,
         });
-        let modules: Vec<&Module> = spec.modules.iter().chain(nested).collect();
-        let mut names = Names { tables: vec![None; modules.len()], modules, variables: Vec::new(), definitions: 0 };
+        let libraries = spec.libraries.iter().map(|library| &**library);
+        let modules: Vec<&Module> = spec.modules.iter().chain(nested).chain(libraries).collect();
+        let first_library = modules.len() - spec.libraries.len();
+        let mut names = Names { tables: vec![None; modules.len()], modules, first_library, variables: Vec::new(), definitions: 0 };
         names.collect_variables(0, &mut Vec::new());
         (0..names.modules.len()).for_each(|module| names.fill(module));
         names
@@ -75,6 +79,20 @@ impl<'a> Names<'a> {
     /// Finds a module of the specification by name. Standard modules are not among them.
     pub fn module_named(&self, name: &str) -> Option<ModuleId> {
         self.modules.iter().position(|module| module.name == name)
+    }
+
+    /// The name of a module, if it is a library.
+    pub fn library_name(&self, module: ModuleId) -> Option<&'a Name> {
+        (module >= self.first_library).then(|| &self.modules[module].name)
+    }
+
+    /// The library that defines a name, as a module sees that name.
+    pub fn library_of(&self, module: ModuleId, name: &Name) -> Option<&'a Name> {
+        match self.get(module, name)? {
+            Entry::Def { home, .. } => self.library_name(*home),
+            Entry::Imported { instance, .. } => self.library_of(self.module_named(&instance.module)?, name),
+            Entry::Parameter { .. } | Entry::Instance { .. } => None,
+        }
     }
 
     /// The innermost module that has `root` among its outermost expressions.
@@ -149,7 +167,7 @@ impl<'a> Names<'a> {
         self.tables[home] = Some(table);
     }
 
-    /// The units of the root and of all that it extends, each with its module.
+    /// The units of the root and of all that it extends, each with its module. Those of libraries are left out.
     pub fn units_of_root(&self) -> Vec<(&'a Unit, ModuleId)> {
         let mut modules = vec![0];
         let mut next = 0;
@@ -158,6 +176,7 @@ impl<'a> Names<'a> {
             modules.extend(parents);
             next += 1;
         }
+        modules.retain(|module| *module < self.first_library);
         modules.into_iter().rev().flat_map(|m| self.modules[m].units.iter().map(move |unit| (unit, m))).collect()
     }
 }

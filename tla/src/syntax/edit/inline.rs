@@ -94,6 +94,9 @@ impl Names<'_> {
                 })
             }
             Kind::Label(_, _, inner) if meets(Inlining::Lets) => Some((**inner).clone()),
+            // The checker may override a library's definition, so its body would avoid a defect of the override.
+            Kind::Call(name, _) if self.library_of(context.home, name).is_some() => None,
+            Kind::Member(..) if self.is_library_member(&copy, context.home) => None,
             Kind::Call(name, _) | Kind::Member(name, ..) => match self.get(context.home, name) {
                 Some(Entry::Def { def, .. }) if context.only.is_some() && def.params.is_empty() => None,
                 Some(Entry::Def { def, .. }) if def.params.is_empty() || meets(Inlining::Operators) => {
@@ -107,6 +110,16 @@ impl Names<'_> {
             _ => None,
         };
         Some(expanded.unwrap_or(copy)).filter(|result| result.size() <= MAX_NODES)
+    }
+
+    fn is_library_member(&self, call: &Expr, module: ModuleId) -> bool {
+        match &call.kind {
+            Kind::Member(name, _, member) if let Some(Entry::Instance { instance, .. }) = self.get(module, name) => {
+                self.module_named(&instance.module).is_some_and(|inside| self.is_library_member(member, inside))
+            }
+            Kind::Call(name, _) => self.library_of(module, name).is_some(),
+            _ => false,
+        }
     }
 
     /// The body that a call stands for. The call's arguments must be expanded already.

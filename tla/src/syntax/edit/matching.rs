@@ -1,7 +1,8 @@
 //! Matches terms against patterns. A pattern is a term whose free names are holes.
 //!
 //! The bound names and field names of a pattern match any name. A hole may use the names that are bound
-//! around it, and `P(x)` is a hole that takes them as parameters.
+//! around it, and `P(x)` is a hole that takes them as parameters. A call with other arguments, such as `Reverse(s)` or
+//! `a & b`, is no hole: it stands for that operator of a library.
 
 use std::iter::zip;
 use std::mem::replace;
@@ -98,6 +99,10 @@ impl Bindings {
         match &pattern.kind {
             Kind::Call(name, _) if name == AT => pattern == expr,
             Kind::Call(name, _) if let Some(actual) = self.binders.get(name) => *expr == Expr::name(actual.clone()),
+            Kind::Call(name, args) if !args.iter().all(|arg| self.is_bound(arg)) => {
+                matches!(&expr.kind, Kind::Call(called, given) if called == name && given.len() == args.len())
+                    && zip(args, expr.children()).all(|(pattern, expr)| self.bind(pattern, expr))
+            }
             Kind::Call(name, args) => {
                 let actual =
                     |param: &Name| if param == AT { Some(param.clone()) } else { self.binders.get(param).cloned() };
@@ -111,6 +116,10 @@ impl Bindings {
             }
             _ => split(expr).is_some_and(|(simpler, _)| self.bind(pattern, &simpler)),
         }
+    }
+
+    fn is_bound(&self, arg: &Expr) -> bool {
+        matches!(&arg.kind, Kind::Call(name, _) if name == AT || self.binders.contains_key(name))
     }
 
     /// Whether two nodes are equal apart from their children, bound names and field names. Records how the names pair.

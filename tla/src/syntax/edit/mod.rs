@@ -2,11 +2,13 @@
 
 mod complete;
 mod inline;
+mod libraries;
 mod matching;
 mod temporal;
 mod typed;
 
 pub use inline::Inlining;
+pub use libraries::pruned;
 use itertools::Itertools;
 pub use matching::{Bindings, fields_mut, split};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -56,6 +56,22 @@ pub const CONFIG_SPELLINGS: [(&str, &str); 4] =
     [("\\leq", "<="), ("\\geq", ">="), ("\\oplus", "(+)"), ("\\ominus", "(-)")];
 
 impl Config {
+    /// The definitions and constants that it names.
+    pub fn names(&self) -> Vec<&Name> {
+        let mut names = match &self.behaviour {
+            Behaviour::None => Vec::new(),
+            Behaviour::InitNext(init, next) => vec![init, next],
+            Behaviour::Specification(name) => vec![name],
+        };
+        let lists = [&self.invariants, &self.properties, &self.constraints, &self.action_constraints];
+        names.extend(lists.into_iter().flatten().chain(&self.symmetry).chain(&self.view));
+        for entry in &self.overrides {
+            names.push(&entry.name);
+            names.extend(if let Replacement::Definition(other) = &entry.by { Some(other) } else { None });
+        }
+        names
+    }
+
     /// `INIT Init`, `NEXT Next` and `INVARIANT Inv`, without deadlock checking.
     pub fn init_next_inv() -> Config {
         Config {

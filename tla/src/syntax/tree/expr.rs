@@ -27,6 +27,9 @@ impl Origin {
     /// Marks a value that was written in the place of a variable.
     pub const OF_VARIABLE: Origin = Origin { module: u32::MAX, line: 0, start: 0, end: 0 };
 
+    /// The `module` of every node of a library.
+    pub const LIBRARY: u32 = u32::MAX - 2;
+
     /// Marks a condition, with its number, so that the interpreter can say whether it was ever true.
     pub fn of_condition(number: usize) -> Origin {
         Origin { module: u32::MAX - 1, line: 0, start: number as u32, end: 0 }
@@ -35,6 +38,10 @@ impl Origin {
     /// The number that was given to [`Origin::of_condition`], if this origin came from there.
     pub fn condition(self) -> Option<usize> {
         (self.module == Origin::of_condition(0).module).then_some(self.start as usize)
+    }
+
+    pub fn is_of_library(self) -> bool {
+        self.module == Origin::LIBRARY
     }
 
     pub fn is_of_variable(self) -> bool {

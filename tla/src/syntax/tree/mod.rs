@@ -8,12 +8,16 @@ pub use config::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Override, Replac
 pub use expr::{AT, Binder, Bound, Expr, Kind, Origin, Pattern, Selector, Update};
 pub use walk::{NodeId, Path};
 
+use std::sync::Arc;
+
 use super::{Name, Type};
 
 /// Everything that a checker is given: the modules, root first, and the configuration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spec {
     pub modules: Vec<Module>,
+    /// The modules that the checker has itself. It may override their definitions, so no walk or edit enters them.
+    pub libraries: Vec<Arc<Module>>,
     pub config: Config,
 }
 
@@ -135,6 +139,11 @@ impl Unit {
 }
 
 impl Spec {
+    /// A specification that uses no library.
+    pub fn new(modules: Vec<Module>, config: Config) -> Spec {
+        Spec { modules, libraries: Vec::new(), config }
+    }
+
     pub fn root(&self) -> &Module {
         &self.modules[0]
     }

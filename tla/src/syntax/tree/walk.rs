@@ -213,6 +213,7 @@ impl Spec {
     /// Every name that is declared, defined or bound anywhere.
     pub fn bound_names(&self) -> Vec<Name> {
         let mut names: Vec<Name> = self.units().into_iter().flat_map(Unit::declared).cloned().collect();
+        names.extend(self.libraries.iter().flat_map(|library| &library.units).filter_map(Unit::name).cloned());
         for root in self.roots() {
             root.for_each(&mut |expr| match &expr.kind {
                 Kind::Bind(_, bounds, _) => {

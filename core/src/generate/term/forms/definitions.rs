@@ -61,6 +61,8 @@ impl Terms<'_> {
         let params: Vec<_> = (0..self.choices.within(1..=2)).map(|_| self.parameter(want.ty)).collect();
         let name = self.fresh("F");
         let symbol = SYMBOLS.get(self.names_made - 1).filter(|_| params.len() == 2 && self.choices.chance(1, 2));
+        // A library may define the same symbol.
+        let symbol = symbol.filter(|_| self.swarm.library_operators.is_empty());
         let name = symbol.map_or(name, |symbol| Name::from(*symbol));
         let body = self.within(&params, |terms| terms.part(want, want.ty));
         let args: Vec<Expr> = params.iter().map(|(_, ty)| self.term(want.part(ty, true))).collect();
@@ -80,7 +82,7 @@ impl Terms<'_> {
     }
 
     /// A `LAMBDA` with parameters of these types. `make` is given them as terms, and makes the body.
-    pub(super) fn lambda(&mut self, params: &[Type], make: impl FnOnce(&mut Self, &[Expr]) -> Expr) -> Expr {
+    pub(in crate::generate) fn lambda(&mut self, params: &[Type], make: impl FnOnce(&mut Self, &[Expr]) -> Expr) -> Expr {
         let params: Vec<(Name, Type)> = params.iter().map(|ty| (self.fresh("x"), ty.clone())).collect();
         let names: Vec<Expr> = params.iter().map(|(name, _)| Expr::name(name.clone())).collect();
         let body = self.within(&params, |terms| make(terms, &names));

@@ -1,0 +1,33 @@
+---- MODULE JsonLaws ----
+\* What a value must be once it has been written to a JSON file and read back.
+LOCAL INSTANCE Naturals
+LOCAL INSTANCE FiniteSets
+LOCAL INSTANCE TLC
+
+\* @type: Seq(Int) => Seq(Int);
+NumbersViaJson(numbers_j) == numbers_j
+
+\* @type: Seq(Seq(Str)) => Seq(Seq(Str));
+TableViaJson(table_j) == table_j
+
+\* @type: { a: Seq(Int), b: Str, c: Bool } => { a: Seq(Int), b: Str, c: Bool };
+RecordViaJson(record_j) == record_j
+
+\* @type: Seq({ a: Seq(Bool), b: Str }) => Seq({ a: Seq(Bool), b: Str });
+LinesViaJson(lines_j) == lines_j
+
+\* A set becomes a list that has each element once.
+\* @type: Set(Int) => <<Int, Set(Int)>>;
+SetViaJson(set_j) == <<Cardinality(set_j), set_j>>
+
+\* A function that is no sequence becomes an object, whose keys are text.
+\* @type: (Int -> Int) => (Int -> Int);
+FunctionViaJson(function_j) ==
+  IF DOMAIN function_j = 1..Cardinality(DOMAIN function_j)
+  THEN function_j
+  ELSE [key_j \in {ToString(at_j) : at_j \in DOMAIN function_j} |->
+          function_j[CHOOSE at_j \in DOMAIN function_j : ToString(at_j) = key_j]]
+
+\* @type: (Seq(Seq(Int)), Seq(Seq(Int))) => Bool;
+HaveSameJson(left_j, right_j) == left_j = right_j
+====

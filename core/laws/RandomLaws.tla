@@ -1,0 +1,16 @@
+---- MODULE RandomLaws ----
+\* Whatever is picked at random must be legal. Each operator is defined only where something can be picked.
+LOCAL INSTANCE Naturals
+LOCAL INSTANCE FiniteSets
+
+LOCAL TrueIf(condition_r) == CASE condition_r -> TRUE
+
+\* @type: Set(a) => Bool;
+PicksElement(set_r) == TrueIf(set_r /= {})
+
+\* @type: (Int, Set(a)) => Bool;
+PicksSubset(size_r, set_r) == TrueIf(size_r \in 0..Cardinality(set_r))
+
+\* @type: (Int, Int, Set(a)) => Bool;
+PicksSubsets(count_r, size_r, set_r) == TrueIf(count_r \in 0..Cardinality(set_r) /\ size_r \in 1..Cardinality(set_r))
+====

@@ -1,0 +1,16 @@
+---- MODULE RandomLaws ----
+\* Picks at random, and says whether what was picked is legal. A quantifier over one element makes each pick once.
+LOCAL INSTANCE Naturals
+LOCAL INSTANCE FiniteSets
+LOCAL INSTANCE TLC
+LOCAL INSTANCE Randomization
+
+PicksElement(set_r) == \A picked_r \in {RandomElement(set_r)} : picked_r \in set_r
+
+PicksSubset(size_r, set_r) ==
+  \A picked_r \in {RandomSubset(size_r, set_r)} : picked_r \subseteq set_r /\ Cardinality(picked_r) = size_r
+
+PicksSubsets(count_r, size_r, set_r) ==
+  \A picked_r \in {RandomSetOfSubsets(count_r, size_r, set_r)} :
+    Cardinality(picked_r) <= count_r /\ \A subset_r \in picked_r : subset_r \subseteq set_r
+====
