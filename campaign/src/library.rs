@@ -32,7 +32,9 @@ impl Campaign {
         if recorded.as_ref() == Some(sources) {
             return Ok(());
         } else if recorded.is_some() {
-            eprintln!("tlafuzz: the checkers' libraries have changed, so some raw inputs of the corpus now stand for other cases");
+            eprintln!(
+                "tlafuzz: the checkers' libraries have changed, so some raw inputs of the corpus now stand for other cases"
+            );
         }
         write_atomically(&self.directory.join(RECORD), &serde_json::to_vec_pretty(sources)?)
     }
@@ -49,12 +51,18 @@ impl Campaign {
     fn recorded_libraries(&self) -> Result<Option<LibrarySources>> {
         let file = self.directory.join(RECORD);
         let bytes = fs::read(&file).ok().filter(|_| self.has_directory());
-        bytes.map(|bytes| serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged: remove it", file.display()))).transpose()
+        bytes
+            .map(|bytes| {
+                serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged: remove it", file.display()))
+            })
+            .transpose()
     }
 
     /// A checker that is missing or misnamed is reported when it is started, and has no libraries until then.
     fn current_libraries(&self) -> Result<LibrarySources> {
-        let Some(tlc) = self.tlc_class_path().filter(|_| self.in_process.is_none()) else { return Ok(LibrarySources::default()) };
+        let Some(tlc) = self.tlc_class_path().filter(|_| self.in_process.is_none()) else {
+            return Ok(LibrarySources::default());
+        };
         let apalache = self.locate_apalache(&Cache::from_env()?).ok().flatten();
         library_sources(&tlc, apalache.as_ref(), &self.config.library.modules)
     }

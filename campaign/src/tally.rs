@@ -142,7 +142,7 @@ impl Tally {
         self.compared += other.compared;
         self.inconclusive += other.inconclusive;
         self.expressions += other.expressions;
-add_counts(&mut self.library_calls, &other.library_calls);
+        add_counts(&mut self.library_calls, &other.library_calls);
         self.known += other.known;
         self.replayed += other.replayed;
         self.flaky += other.flaky;

@@ -69,7 +69,7 @@ impl Default for Settings {
             rules: None,
             rule_weights: BTreeMap::new(),
             max_guards: 2,
-library: Library::default(),
+            library: Library::default(),
         }
     }
 }

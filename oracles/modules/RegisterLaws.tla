@@ -1,9 +1,13 @@
 ---- MODULE RegisterLaws ----
-\* Sets TLC's registers, and reads the first one that was set.
+\* Sets TLC's registers, and reads the first one that was set. The operands are evaluated first, as they may set others.
 LOCAL INSTANCE TLC
 
-ViaRegister(number_g, value_g) == IF TLCSet(number_g, value_g) THEN TLCGet(number_g) ELSE "not set"
+LOCAL Only(set_g) == CHOOSE only_g \in set_g : TRUE
+
+ViaRegister(number_g, value_g) ==
+  Only({IF TLCSet(n_g, v_g) THEN TLCGet(n_g) ELSE "not set" : n_g \in {number_g}, v_g \in {value_g}})
 
 ViaTwoRegisters(first_g, one_g, second_g, other_g) ==
-  IF TLCSet(first_g, one_g) /\ TLCSet(second_g, other_g) THEN TLCGet(first_g) ELSE "not set"
+  Only({IF TLCSet(m_g, u_g) /\ TLCSet(n_g, v_g) THEN TLCGet(m_g) ELSE "not set" :
+          m_g \in {first_g}, u_g \in {one_g}, n_g \in {second_g}, v_g \in {other_g}})
 ====

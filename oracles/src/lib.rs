@@ -19,12 +19,14 @@ pub use answer::Expected;
 pub use answer::build::{Build, Capabilities, Patience};
 pub use answer::code::{EdgeMap, Location, Raised};
 pub use answer::diagnosis::Diagnosis;
+pub use answer::output::{NamedStep, Output, Statement};
 pub use answer::report::{Ending, Failure, Report, Search, Stop, Unreadable};
 pub use checker::Checker;
 pub use checker::apalache::{Apalache, ApalacheSettings};
 pub use checker::command::{CommandChecker, CommandSettings};
 pub use checker::tlc::{Tlc, TlcSettings};
 pub use host::cache::{Cache, sha256};
+pub use host::files::write_files;
 pub use host::scratch::Scratch;
 pub use host::toml_file::{from_toml, line_at, load_toml};
 pub use job::files_with_library;
@@ -33,9 +35,12 @@ pub use judge::{
 };
 pub use jvm::{ClassPath, Java};
 pub use library::library_sources;
-pub use options::{COVERAGE, Dice, ENCODING, LENGTH, Pace, SIMULATE, STOCK, check_options, is_mode, sufficient_length};
+pub use options::{
+    COVERAGE, Dice, ENCODING, FINGERPRINTS, Fingerprints, LENGTH, Pace, QUEUE, Queue, SIMULATE, STOCK, check_option,
+    check_options, is_mode, sufficient_length,
+};
 pub use trace::Trace;
-pub use witness::{Evidence, write_files};
+pub use witness::Evidence;
 
 /// The end of a message about a missing tool.
 const HOW_TO_INSTALL: &str = "run `tlafuzz install` (in a checkout, `scripts/fuzz gbt` does that)";

@@ -41,7 +41,9 @@ impl ClassPath {
     /// Whether TLC can run a case that uses this library.
     pub(crate) fn has_library(&self, name: &str) -> bool {
         match LAWS_NEED.iter().find(|(law, ..)| *law == name) {
-            Some((_, module, operator)) => self.module(&format!("{module}.tla")).is_some_and(|text| text_of(&text).contains(operator)),
+            Some((_, module, operator)) => {
+                self.module(&format!("{module}.tla")).is_some_and(|text| text_of(&text).contains(operator))
+            }
             None => self.module(&format!("{name}.tla")).is_some(),
         }
     }
@@ -51,7 +53,8 @@ impl ClassPath {
         let mut types = BTreeMap::new();
         for (name, stem) in REWIRED {
             let (file, rewired) = (format!("{name}.tla"), format!("__rewire_{stem}_in_apalache.tla"));
-            let library = parse::read_library(name, &|wanted| self.module(if wanted == file { &rewired } else { wanted }));
+            let library =
+                parse::read_library(name, &|wanted| self.module(if wanted == file { &rewired } else { wanted }));
             for unit in library.iter().filter_map(|library| library.modules.last()).flat_map(|module| &module.units) {
                 if let Unit::Def(def) = unit {
                     types.extend(def.annotation.as_ref().map(|ty| (format!("{name}!{}", def.name), ty.to_string())));
@@ -63,10 +66,12 @@ impl ClassPath {
 
     /// The words of a module that its class has as constants, as it has the name of each operator that it overrides.
     fn overridden(&self, module: &str, text: &str) -> BTreeSet<String> {
-        let class = CLASS_FOLDERS.iter().find_map(|folder| self.file(&format!("{folder}{module}.class"))).unwrap_or_default();
-        let words = text.lines().filter_map(|line| line.split_once("==")).flat_map(|(head, _)| {
-            head.split(['(', '[']).next().into_iter().flat_map(str::split_whitespace)
-        });
+        let class =
+            CLASS_FOLDERS.iter().find_map(|folder| self.file(&format!("{folder}{module}.class"))).unwrap_or_default();
+        let words = text
+            .lines()
+            .filter_map(|line| line.split_once("=="))
+            .flat_map(|(head, _)| head.split(['(', '[']).next().into_iter().flat_map(str::split_whitespace));
         // A constant is the tag 1, its length in two bytes, and its text.
         let is_constant = |word: &&str| {
             let constant = [&[1][..], &(word.len() as u16).to_be_bytes(), word.as_bytes()].concat();
@@ -79,7 +84,10 @@ impl ClassPath {
 /// Reads TLC's libraries that are known to have no effects, and the `named` ones, which must be there.
 pub fn library_sources(tlc: &ClassPath, apalache: Option<&ClassPath>, named: &[String]) -> Result<LibrarySources> {
     for name in named {
-        ensure!(parse::is_readable_library(name), "the definitions of {name} are not its meaning, so it cannot be in [library] modules");
+        ensure!(
+            parse::is_readable_library(name),
+            "the definitions of {name} are not its meaning, so it cannot be in [library] modules"
+        );
         ensure!(tlc.has_library(name), "{name}.tla of [library] modules is not on TLC's class path, {tlc}");
     }
     let (mut sources, files) = (LibrarySources::default(), RefCell::new(BTreeMap::new()));
@@ -87,13 +95,18 @@ pub fn library_sources(tlc: &ClassPath, apalache: Option<&ClassPath>, named: &[S
     sources.called = wanted.unique().filter(|name| tlc.has_library(name)).collect();
     for name in &sources.called {
         let recording = |file: &str| {
-            tlc.module(file).inspect(|bytes| drop(files.borrow_mut().insert(file.to_owned(), text_of(bytes).into_owned())))
+            tlc.module(file)
+                .inspect(|bytes| drop(files.borrow_mut().insert(file.to_owned(), text_of(bytes).into_owned())))
         };
         // The laws are built in.
-        if law_modules().all(|law| law != name) && let Err(cause) = parse::read_library(name, &recording) {
+        if law_modules().all(|law| law != name)
+            && let Err(cause) = parse::read_library(name, &recording)
+        {
             eprintln!("tlafuzz: warning: the library {name} is left out: {cause}");
         }
-        sources.overridden.extend(files.borrow().get(&format!("{name}.tla")).into_iter().flat_map(|text| tlc.overridden(name, text)));
+        sources
+            .overridden
+            .extend(files.borrow().get(&format!("{name}.tla")).into_iter().flat_map(|text| tlc.overridden(name, text)));
     }
     sources.files = files.into_inner();
     let is_called = |operator: &String| sources.called.iter().any(|module| operator.starts_with(&format!("{module}!")));

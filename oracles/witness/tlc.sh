@@ -1,13 +1,21 @@
 # shellcheck shell=sh disable=SC2034,SC2154
+start() {
+  @START@ "$@"
+}
+
 # Runs TLC and reads its answer.
 run() {
   rm -rf meta states.dump
-  jvm @JAVA_ARGS@ "$@"
+  start "$@"
   steps=$(grep -c -e 'STARTMSG 2217:' -e 'STARTMSG 2107:' words)
   count=$(sed -n 's/.* generated, \([0-9,]*\) distinct states found.*/\1/p' words | tail -n 1 | tr -d ,)
-  if grep -q -F @INTERNAL@ words || { [ "$status" = 0 ] && grep -q 'STARTMSG [0-9]*:1 ' words; }; then
+  if grep -q -F @INTERNAL@ words || { [ "$status" = 0 ] && ! is_among -continue "$@" && grep -q 'STARTMSG [0-9]*:1 ' words; } ||
+    grep '_ALIASEvalError' output | grep -q -F @INTERNAL@; then
     actual="a crash (exit status $status)"
   else
+    # Under -continue, the exit status need not tell of a violation.
+    [ "$status" != 0 ] || ! grep -q -e 'STARTMSG 2110:' -e 'STARTMSG 2107:' words || status=12
+    [ "$status" != 0 ] || ! grep -q -e 'STARTMSG 2112:' -e 'STARTMSG 2108:' -e 'STARTMSG 2116:' words || status=13
     case $status in
       0) actual="pass, ${count:-0} distinct states" ;;
       10) actual="false assumption" ;;
@@ -17,6 +25,13 @@ run() {
       *) actual="an error (exit status $status)" ;;
     esac
   fi
+}
+
+is_among() {
+  wanted=$1
+  shift
+  for arg; do [ "$arg" != "$wanted" ] || return 0; done
+  return 1
 }
 
 errors() {
@@ -42,4 +57,36 @@ forbid_lasso() {
     echo "  but its lasso does not show that"
     fail
   fi
+}
+
+# run_again ARGUMENT...: runs TLC on what its last run wrote, with its output in the file `second-output`.
+run_again() {
+  for arg; do
+    shift
+    [ "$arg" != @CHECKPOINT@ ] || arg=$(echo saved/*)
+    set -- "$@" "$arg"
+  done
+  start "$@"
+  cp output second-output
+}
+
+# forbid_text FILE WRONG: fails if the file has the text of the file WRONG, which is written without white space.
+forbid_text() {
+  if [ -f "$1" ] && { tr -d ' \t\r\n' <"$1" && echo; } | grep -q -F -f "$2"; then
+    echo "  but $1 has the wrong text that is in $2"
+    fail
+  fi
+}
+
+require_file() {
+  [ -s "$1" ] || { echo "  but it does not write $1" && fail; }
+}
+
+require_text() {
+  grep -q -F -e "$1" output || { echo "  but it does not print $1" && fail; }
+}
+
+# forbid_pass: fails if the last run passed, where its mode cannot miss the violation.
+forbid_pass() {
+  case $actual in pass*) echo "  but it cannot miss that in this mode" && fail ;; esac
 }

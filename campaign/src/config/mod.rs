@@ -29,13 +29,13 @@ pub(crate) struct Config {
     pub(crate) mutator: Mutator,
     pub(crate) workflow: Workflow,
     pub(crate) graph: Graph,
- pub(crate) library: Library,
+    pub(crate) library: Library,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Library {
- pub(crate) modules: Vec<String>,
+    pub(crate) modules: Vec<String>,
 }
 
 /// Which inputs are stored although no checker is wrong about them.

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use tlafuzz_core::Files;
 use anyhow::{Context, Result, bail};
+use tlafuzz_core::Files;
 use tlafuzz_core::repair::MarkedModule;
 use tlafuzz_core::{Case, NoPrediction, Prediction, ReadError, Technique};
 use tlafuzz_oracles::{Dice, Expected, Trace, check_options};
@@ -59,7 +59,7 @@ impl Input {
         campaign: &Campaign,
     ) -> Result<Input, ReadError> {
         let library = &|name: &str| campaign.library_file(name);
-let mut case = match path {
+        let mut case = match path {
             Some(path) => Case::read_written(text, config, Files { beside: &|name| beside(path, name), library })?,
             None => Case::read_with(text, config, Files { beside: &|_| None, library })?,
         };
@@ -107,7 +107,7 @@ fn beside(module: &Path, name: &str) -> Option<Vec<u8>> {
 pub fn load_marked_module(path: &Path, config: Option<&Path>, campaign: &Campaign) -> Result<MarkedModule> {
     let (name, config) = (path.file_name().unwrap_or_default().to_string_lossy(), config.map(load).transpose()?);
     let files = Files { beside: &|name| beside(path, name), library: &|name| campaign.library_file(name) };
-let module = MarkedModule::read(&name, &load(path)?, config.as_deref(), files);
+    let module = MarkedModule::read(&name, &load(path)?, config.as_deref(), files);
     module.with_context(|| path.display().to_string())
 }
 

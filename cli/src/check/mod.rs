@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use summary::Summary;
 use tlafuzz_campaign::{Campaign, Input, check_all};
 use tlafuzz_core::ReadError;
+use tlafuzz_oracles::check_option;
 use tlafuzz_oracles::{ENCODING, LENGTH};
 use tlafuzz_triage::Triager;
 use walkdir::WalkDir;
@@ -23,12 +24,20 @@ pub(crate) struct Args {
     /// The most steps that Apalache searches [default: as many as the interpreter finds to be enough]
     #[arg(long, value_name = "N")]
     length: Option<u32>,
+    /// Sets a run option as a case file's header would, such as tlc.continue=on. May be repeated
+    #[arg(long = "option", value_name = "KEY=VALUE", value_parser = parse_option)]
+    options: Vec<(String, String)>,
     /// Prints one JSON object for each input
     #[arg(long)]
     json: bool,
     /// Modules, case files, artifacts, or folders of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
+}
+
+fn parse_option(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    check_option(key, value).map(|()| (key.into(), value.into()))
 }
 
 /// The command exits with the first of these statuses that some input has.
@@ -44,6 +53,7 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
         let summary = match args.reading.open(file, &campaign) {
             Ok(mut input) => {
                 args.length.into_iter().for_each(|length| LENGTH.set(input.case.options_mut(), length as usize));
+                input.case.options_mut().extend(args.options.iter().cloned());
                 let wants_encoding = !input.case.is_generated() && !ENCODING.is_in(input.case.options());
                 if let Some(encoding) = campaign.pace().encodings.into_iter().next().filter(|_| wants_encoding) {
                     ENCODING.set(input.case.options_mut(), encoding);

@@ -13,8 +13,9 @@ const JAR: &str = "CommunityModules-deps.jar";
 
 /// Installs the release, unless it is there, and returns its jar.
 pub(super) fn install(cache: &Cache) -> Result<PathBuf> {
-    install_from(RELEASE_URL, cache)
-        .map_err(|cause| anyhow!("cannot install CommunityModules ({cause:#}): add its jar to TLAFUZZ_TLC, after a `:`"))
+    install_from(RELEASE_URL, cache).map_err(|cause| {
+        anyhow!("cannot install CommunityModules ({cause:#}): add its jar to TLAFUZZ_TLC, after a `:`")
+    })
 }
 
 fn install_from(release: &str, cache: &Cache) -> Result<PathBuf> {
@@ -24,7 +25,9 @@ fn install_from(release: &str, cache: &Cache) -> Result<PathBuf> {
     }
     let listing: serde_json::Value = serde_json::from_slice(&fetch(&scratch, release)?)?;
     let asset = listing["assets"].as_array().into_iter().flatten().find(|asset| asset["name"] == JAR);
-    let field = |name: &str| asset.and_then(|asset| asset[name].as_str()).with_context(|| format!("the release has no {JAR} with a {name}"));
+    let field = |name: &str| {
+        asset.and_then(|asset| asset[name].as_str()).with_context(|| format!("the release has no {JAR} with a {name}"))
+    };
     let (url, digest) = (field("browser_download_url")?, field("digest")?);
     let bytes = fetch(&scratch, url)?;
     verify(&bytes, digest.trim_start_matches("sha256:"), url)?;

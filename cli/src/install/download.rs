@@ -48,5 +48,4 @@ pub(super) mod testing {
         });
         url
     }
-
 }

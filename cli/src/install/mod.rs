@@ -20,8 +20,8 @@ pub(crate) struct Args {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Installable {
     Tlc,
-Apalache,
-CommunityModules,
+    Apalache,
+    CommunityModules,
 }
 
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use tlafuzz_core::{OperatorAccount, Technique};
 use itertools::Itertools;
 use strum::VariantArray;
 use tlafuzz_campaign::{BuildSurvey, Campaign, ClassCoverage, Survey, Tally};
+use tlafuzz_core::{OperatorAccount, Technique};
 use tlafuzz_triage::OutcomeKind;
 
 use super::document::{Block, Chart, duration};
@@ -43,7 +43,7 @@ pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>, hits: &H
         let covered = survey.builds.iter().filter(|build| !build.curve.is_empty());
         blocks.extend(covered.flat_map(|build| coverage(build, &survey)));
         blocks.extend(operators(&survey));
-blocks.extend(library_operators(campaign, &survey));
+        blocks.extend(library_operators(campaign, &survey));
     }
     if !folders.is_empty() {
         let rows = folders.iter().map(|(folder, count)| [folder.clone(), count.to_string()]);
@@ -194,7 +194,12 @@ fn library_operators(campaign: &Campaign, survey: &Survey) -> Vec<Block> {
     let row = |account: &OperatorAccount| {
         let unmet = (calls(account) == 0).then(|| "no input has called it yet".to_owned());
         let overridden = if account.is_overridden { "yes" } else { "no" }.to_owned();
-        [account.name.clone(), overridden, calls(account).to_string(), account.obstacle.clone().or(unmet).unwrap_or_default()]
+        [
+            account.name.clone(),
+            overridden,
+            calls(account).to_string(),
+            account.obstacle.clone().or(unmet).unwrap_or_default(),
+        ]
     };
     let overrides = accounts.iter().filter(|account| account.is_overridden).collect_vec();
     let compared = overrides.iter().filter(|account| calls(account) > 0).count();

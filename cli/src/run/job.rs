@@ -37,7 +37,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, corpus: &Corpus) -> Result<Status> {
-    let campaign = Campaign::open(&corpus.named().context("a job needs --corpus")?)?.with_baseline(args.baseline)?.with_libraries()?;
+    let campaign = Campaign::open(&corpus.named().context("a job needs --corpus")?)?
+        .with_baseline(args.baseline)?
+        .with_libraries()?;
     harness::drive(campaign.for_fuzzing(args.runs), args.how, args.replays, args.flags)?;
     Ok(Status::Clean)
 }

@@ -94,7 +94,7 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let techniques = techniques_of(how, &campaign);
     campaign.check_settings(techniques[0])?;
     campaign.claim(how)?;
-campaign.record_libraries()?;
+    campaign.record_libraries()?;
 
     let (sender, messages) = mpsc::channel();
     let interrupts = sender.clone();

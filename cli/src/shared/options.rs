@@ -32,8 +32,8 @@ impl Corpus {
             self.named().or_else(|| Campaign::exists_at(".".as_ref()).then(|| ".".into())).or_else(only_one);
         let directory = directory.context("name the campaign with --corpus, such as fuzz/campaigns/gbt")?;
         ensure!(Campaign::exists_at(&directory), "there is no campaign in {}", directory.display());
-Campaign::open(&directory)?.with_libraries()
-}
+        Campaign::open(&directory)?.with_libraries()
+    }
 
     /// The campaign whose settings apply, for a command that only reads them.
     pub(crate) fn settings_for(&self, input: Option<&Path>) -> Result<Campaign> {
@@ -43,7 +43,9 @@ Campaign::open(&directory)?.with_libraries()
         match self.named().or_else(|| Campaign::directory_holding(input?)) {
             Some(directory) => Campaign::open(&directory)?.with_libraries(),
             // Text names its libraries itself, and most files are text.
-            None if input.is_none_or(|file| file.extension().is_some_and(|extension| extension == "tla")) => Ok(Campaign::default()),
+            None if input.is_none_or(|file| file.extension().is_some_and(|extension| extension == "tla")) => {
+                Ok(Campaign::default())
+            }
             None => Campaign::default().with_libraries(),
         }
     }

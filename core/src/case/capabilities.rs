@@ -35,9 +35,11 @@ impl Case {
                             .is_some_and(|found| found.distinct_states() == Some(0) && !found.has_false_assumption)
                 }
                 // A checker's version of a library may have other types than its definitions suggest.
-            Need::ImplicitTypes => !(self.is_typed || (self.is_generated && spec.libraries.is_empty() && types::are_explicit(spec))),
-            Need::Libraries => !spec.libraries.is_empty(),
-            Need::UnicodeStrings => has(&|expr| matches!(&expr.kind, Kind::Str(text) if !text.is_ascii())),
+                Need::ImplicitTypes => {
+                    !(self.is_typed || (self.is_generated && spec.libraries.is_empty() && types::are_explicit(spec)))
+                }
+                Need::Libraries => !spec.libraries.is_empty(),
+                Need::UnicodeStrings => has(&|expr| matches!(&expr.kind, Kind::Str(text) if !text.is_ascii())),
                 Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
                 Need::VariableRange => self.lists(&|set| {
                     set.operator() == Some(Op::Range) && !set.children().into_iter().all(Expr::is_literal)

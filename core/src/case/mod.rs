@@ -12,12 +12,12 @@ mod written;
 use std::sync::Arc;
 
 pub(crate) use claim::Claim;
-use tlafuzz_tla::syntax::{Name, Unit};
 use itertools::Itertools;
 pub use options::{OptionKey, Options, Switch};
 use tlafuzz_interpreter::{Budget, Model, NoPrediction, Prediction};
 use tlafuzz_tla::print::Style;
 use tlafuzz_tla::syntax::{Expr, Names, Spec};
+use tlafuzz_tla::syntax::{Name, Unit};
 use tlafuzz_tla::types;
 pub(crate) use variant::{EquivalentVariant, difference};
 use violation::Broken;
@@ -175,6 +175,11 @@ impl Case {
     /// Whether `SYMMETRY` or `VIEW` makes several states count as one.
     pub fn is_reduced(&self) -> bool {
         self.spec.config.symmetry.is_some() || self.spec.config.view.is_some()
+    }
+
+    /// Whether all its definitions stand in the root module.
+    pub fn has_one_module(&self) -> bool {
+        self.spec.modules.len() == 1 && !self.spec.root().units.iter().any(|unit| matches!(unit, Unit::Module(_)))
     }
 
     /// Whether it was read from a module with no header.

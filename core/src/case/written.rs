@@ -48,6 +48,8 @@ impl Case {
 
 #[cfg(test)]
 mod tests {
+    use tlafuzz_tla::parse::Files;
+
     use super::*;
 
     const ROOT: &[u8] = b"\xef\xbb\xbf---- MODULE M ----\r\nEXTENDS N\r\nInit == x = (1)\r\nNext == x' = x\r\n====";
@@ -57,13 +59,13 @@ mod tests {
     #[test]
     fn the_files_keep_their_bytes_until_something_is_taken_out() {
         let beside = |name: &str| Some(if name == "N.tla" { OTHER } else { CONFIG }.to_vec());
-        let case = Case::read_written(ROOT, None, &beside).unwrap();
+        let case = Case::read_written(ROOT, None, Files::beside(&beside)).unwrap();
         let files = |config: &[u8]| {
             [("M.tla", ROOT), ("N.tla", OTHER), ("M.cfg", config)]
                 .map(|(name, bytes)| (name.to_owned(), bytes.to_vec()))
         };
         assert_eq!((case.file_bytes(), case.left_out()), (files(CONFIG).into(), &["ALIAS Init".to_owned()][..]));
         assert_eq!(case.without_left_out().file_bytes(), files(b"INIT Init\nNEXT Next\n"));
-        assert!(!Case::read_written(case.to_string().as_bytes(), None, &|_| None).unwrap().is_written());
+        assert!(!Case::read_written(case.to_string().as_bytes(), None, Files::beside(&|_| None)).unwrap().is_written());
     }
 }

@@ -6,8 +6,8 @@ mod properties;
 
 use std::cell::RefCell;
 
-use tlafuzz_tla::parse::Files;
 use header::{HEADER, Header, VARIANT_MARK};
+use tlafuzz_tla::parse::Files;
 use tlafuzz_tla::parse::{self, Beside, ReadError};
 
 use crate::case::{Case, EquivalentVariant, Written};
@@ -45,8 +45,9 @@ impl Case {
     /// Reads like [`Case::read_with`]. Unless the text is a case file, the case keeps the bytes of its files.
     pub fn read_written(text: &[u8], config: Option<&[u8]>, files: Files<'_>) -> Result<Case, ReadError> {
         let opened = RefCell::new(Vec::new());
-        let recording =
-            |name: &str| (files.beside)(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())));
+        let recording = |name: &str| {
+            (files.beside)(name).inspect(|bytes| opened.borrow_mut().push((name.to_owned(), bytes.clone())))
+        };
         let mut case = Case::read_with(text, config, Files { beside: &recording, ..files })?;
         if !tlafuzz_tla::text_of(text).contains(HEADER) {
             let (mut modules, configs): (Vec<_>, Vec<_>) =

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use tlafuzz_tla::print::Style;
-use tlafuzz_tla::parse::LIBRARY_MARK;
 use itertools::Itertools;
 use tlafuzz_interpreter::{NoPrediction, Prediction};
+use tlafuzz_tla::parse::LIBRARY_MARK;
+use tlafuzz_tla::print::Style;
 use tlafuzz_tla::syntax::Spec;
 
 use super::header::{CHECKSUM, FORMAT, HEADER, REWRITES, TYPES, UNPROVEN, VARIANT_MARK, checksum};

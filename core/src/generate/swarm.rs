@@ -1,14 +1,14 @@
 //! Swarm testing: each input uses a random subset of the language, so that the features in it meet more often.
 
-use std::sync::Arc;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use tlafuzz_tla::syntax::{Module, Spec, pruned};
 use tlafuzz_tla::print::Style;
 use tlafuzz_tla::syntax::{Category, Name, Op, Row, Type};
+use tlafuzz_tla::syntax::{Module, Spec, pruned};
 
-use crate::library::{Operator, law_modules};
 use super::Choices;
+use crate::library::{Operator, law_modules};
 use crate::settings::Settings;
 
 const FIELDS: [&str; 3] = ["a", "b", "c"];
@@ -86,15 +86,20 @@ impl Swarm {
     pub(crate) fn draw_with_library(bytes: &[u8], settings: &Settings) -> Swarm {
         let choices = &mut Choices::new(bytes);
         let mut swarm = Swarm::draw_from(choices, settings);
-        let index = (choices.chance(1, 6) && !swarm.is_portable()).then(|| choices.weighted(&settings.library.weights(false)));
+        let index =
+            (choices.chance(1, 6) && !swarm.is_portable()).then(|| choices.weighted(&settings.library.weights(false)));
         // The laws write files and set registers, so they are kept from a search that may have several threads.
         let module = index.flatten().map(|index| settings.library.module(index));
         let Some(module) = module.filter(|module| law_modules().all(|law| law != module.name)) else { return swarm };
-        let usable = module.operators.iter().filter(|operator| operator.is_overridden && operator.signatures[0].result.is_some());
+        let usable = module
+            .operators
+            .iter()
+            .filter(|operator| operator.is_overridden && operator.signatures[0].result.is_some());
         let usable: Vec<&Operator> = usable.collect();
         if !usable.is_empty() {
             swarm.library_operators = (0..3).map(|_| (*choices.pick(&usable)).clone()).collect();
-            swarm.libraries = pruned(&module.modules, swarm.library_operators.iter().map(|operator| &operator.name).collect());
+            swarm.libraries =
+                pruned(&module.modules, swarm.library_operators.iter().map(|operator| &operator.name).collect());
         }
         swarm
     }
@@ -120,7 +125,16 @@ impl Swarm {
         let weights = Op::ALL.iter().map(|op| if is_off(op) { 0 } else { settings.weight_of(*op) }).collect();
         let dialect = if is_portable { Dialect::Portable } else { Dialect::Full };
         let (options, has_odd_strings) = (draw_style(choices), choices.chance(1, 8));
-        Swarm { off, weights, depth, dialect, options, has_odd_strings, library_operators: Vec::new(), libraries: Vec::new() }
+        Swarm {
+            off,
+            weights,
+            depth,
+            dialect,
+            options,
+            has_odd_strings,
+            library_operators: Vec::new(),
+            libraries: Vec::new(),
+        }
     }
 
     pub(crate) fn is_portable(&self) -> bool {

@@ -61,8 +61,15 @@ pub(crate) struct LibraryModule {
 impl Operator {
     /// An operator of a standard module.
     pub(crate) fn of_row(op: Op) -> Operator {
-        let signature = Signature { operands: op.signature().operands.clone(), result: Some(op.signature().result.clone()) };
-        Operator { name: op.spelling().into(), form: Form::Row(op), signatures: vec![signature], portable: None, is_overridden: true }
+        let signature =
+            Signature { operands: op.signature().operands.clone(), result: Some(op.signature().result.clone()) };
+        Operator {
+            name: op.spelling().into(),
+            form: Form::Row(op),
+            signatures: vec![signature],
+            portable: None,
+            is_overridden: true,
+        }
     }
 
     pub(crate) fn call(&self, args: Vec<Expr>) -> Expr {
@@ -99,13 +106,16 @@ impl Signature {
 
     /// The signature with sequences in the place of its functions, if it has some that could be.
     fn on_sequences(&self) -> Option<Signature> {
-        let domains = self.operands.iter().filter_map(|ty| if let Type::Function(domain, _) = ty { Some(&**domain) } else { None });
+        let domains = self
+            .operands
+            .iter()
+            .filter_map(|ty| if let Type::Function(domain, _) = ty { Some(&**domain) } else { None });
         let domains = domains.collect_vec();
-        let narrowed = |ty: &Type| {
-            match ty.substitute(&mut |id| if domains.contains(&&Type::Variable(id)) { Type::Int } else { Type::Variable(id) }) {
-                Type::Function(domain, range) if *domain == Type::Int => Type::Seq(range),
-                other => other,
-            }
+        let narrowed = |ty: &Type| match ty
+            .substitute(&mut |id| if domains.contains(&&Type::Variable(id)) { Type::Int } else { Type::Variable(id) })
+        {
+            Type::Function(domain, range) if *domain == Type::Int => Type::Seq(range),
+            other => other,
         };
         let operands = self.operands.iter().map(narrowed).collect_vec();
         (operands != self.operands).then(|| Signature { operands, result: self.result.as_ref().map(narrowed) })
@@ -150,14 +160,17 @@ impl LibraryModule {
         overridden: &BTreeSet<String>,
         portable: &BTreeMap<String, String>,
     ) -> LibraryModule {
-        let text = |file: &str| files.get(file).map(String::as_str).or_else(|| laws::text_of(file.strip_suffix(".tla")?));
-        let mut learned = LibraryModule { name: name.into(), modules: Vec::new(), operators: Vec::new(), left_out: Vec::new() };
+        let text =
+            |file: &str| files.get(file).map(String::as_str).or_else(|| laws::text_of(file.strip_suffix(".tla")?));
+        let mut learned =
+            LibraryModule { name: name.into(), modules: Vec::new(), operators: Vec::new(), left_out: Vec::new() };
         let is_overridden = |operator: &str| overridden.contains(&format!("{name}!{operator}"));
         match parse::read_library(name, &|file| text(file).map(Vec::from)) {
             Ok(library) => {
                 let is_its_own = |(_, cause): &(Name, String)| cause.contains(&format!(" of module {name}:"));
                 let left_out = library.left_out.into_iter().filter(is_its_own);
-                learned.left_out = left_out.map(|(operator, cause)| (operator.clone(), is_overridden(&operator), cause)).collect();
+                learned.left_out =
+                    left_out.map(|(operator, cause)| (operator.clone(), is_overridden(&operator), cause)).collect();
                 learned.modules = library.modules;
             }
             Err(cause) => learned.left_out.push((Name::default(), false, cause.to_string())),
@@ -166,9 +179,7 @@ impl LibraryModule {
         for unit in library.iter().flat_map(|library| &library.units) {
             let Unit::Def(def @ Def { is_local: false, .. }) = unit else { continue };
             let used = pruned(&learned.modules, vec![&def.name]).pop();
-            let is_behind_it = |unit: &Unit| {
-                matches!(unit, Unit::Def(other) if (other.is_local || other.name == def.name) && is_overridden(&other.name))
-            };
+            let is_behind_it = |unit: &Unit| matches!(unit, Unit::Def(other) if (other.is_local || other.name == def.name) && is_overridden(&other.name));
             let form = if def.is_function { Form::Application } else { Form::Call };
             let portable = portable.get(&format!("{name}!{}", def.name)).and_then(|ty| ty.parse().ok());
             let mut operator = Operator {
@@ -176,7 +187,8 @@ impl LibraryModule {
                 form,
                 signatures: Vec::new(),
                 portable: portable.map(|ty| Signature::of(&ty, form)),
-                is_overridden: used.is_some_and(|used| used.units.iter().any(is_behind_it)) || laws::text_of(name).is_some(),
+                is_overridden: used.is_some_and(|used| used.units.iter().any(is_behind_it))
+                    || laws::text_of(name).is_some(),
             };
             match learned.signatures(&operator, def) {
                 Ok(signatures) => {
@@ -199,7 +211,8 @@ impl LibraryModule {
         let probe = Def { params: def.params.clone(), ..Def::new("Probe_", Expr::call(def.name.clone(), args)) };
         let inferred = types::infer(trial.with(probe)).ok().and_then(|mut types| types.pop());
         let mut signatures = Vec::from_iter(inferred.map(|(_, ty)| Signature::of(&ty, operator.form)));
-        if let Some(narrow) = signatures.first().filter(|_| def.annotation.is_none()).and_then(Signature::on_sequences) {
+        if let Some(narrow) = signatures.first().filter(|_| def.annotation.is_none()).and_then(Signature::on_sequences)
+        {
             // `DOMAIN s` and `s[i]` would do for any function, so only the names tell that a sequence is meant.
             let mut names = [&self.name, &def.name].into_iter().chain(def.params.iter().map(|param| &param.name));
             signatures.truncate(usize::from(!names.any(|name| name.to_lowercase().contains("seq"))));
@@ -210,7 +223,8 @@ impl LibraryModule {
             let all = def.params.iter().map(guesses).multi_cartesian_product().take(MAX_GUESSES);
             let mut best = (0, Vec::new());
             for operands in all {
-                let score = operator.samples(&operands, SAMPLES_OF_GUESS, &mut trial).filter(|has_value| *has_value).count();
+                let score =
+                    operator.samples(&operands, SAMPLES_OF_GUESS, &mut trial).filter(|has_value| *has_value).count();
                 best = if score > best.0 { (score, operands) } else { best };
                 if best.0 as u64 == SAMPLES_OF_GUESS {
                     break;
@@ -221,7 +235,11 @@ impl LibraryModule {
         // A string is a sequence only to a definition that never looks at one of its items.
         let on_strings = signatures.last().filter(|_| def.annotation.is_none()).and_then(Signature::on_strings);
         let mut takes_all = |signature: &Signature| {
-            operator.samples(&signature.operands, SAMPLES / 2, &mut trial).filter(|has_value| !has_value).nth(3).is_none()
+            operator
+                .samples(&signature.operands, SAMPLES / 2, &mut trial)
+                .filter(|has_value| !has_value)
+                .nth(3)
+                .is_none()
         };
         signatures.extend(on_strings.filter(|signature| takes_all(signature)));
         match signatures.is_empty() {

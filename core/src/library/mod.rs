@@ -90,11 +90,15 @@ impl Library {
         let of_module = |index| {
             let module = self.module(index);
             let account = |name: &str, is_overridden, obstacle| {
-                let name = [&module.name, name].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("!");
+                let name =
+                    [&module.name, name].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("!");
                 OperatorAccount { name, is_overridden, obstacle }
             };
             let called = module.operators.iter().map(|operator| account(&operator.name, operator.is_overridden, None));
-            let others = module.left_out.iter().map(|(name, is_overridden, cause)| account(name, *is_overridden, Some(cause.clone())));
+            let others = module
+                .left_out
+                .iter()
+                .map(|(name, is_overridden, cause)| account(name, *is_overridden, Some(cause.clone())));
             called.chain(others).collect::<Vec<_>>()
         };
         (0..self.0.modules.len()).flat_map(of_module).collect()

@@ -6,7 +6,8 @@ use tlafuzz_interpreter::{Value, literal};
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Name, Op, Type};
 
 /// The numbers at which a shift, a product or an index is likely to go wrong.
-const EDGES: [i64; 20] = [-1, -1, -2, -7, 4, 5, 6, 8, 12, 13, 16, 30, 31, 32, 33, 64, 255, 65_536, (1 << 30) - 1, i32::MAX as i64];
+const EDGES: [i64; 20] =
+    [-1, -1, -2, -7, 4, 5, 6, 8, 12, 13, 16, 30, 31, 32, 33, 64, 255, 65_536, (1 << 30) - 1, i32::MAX as i64];
 const STRINGS: [&str; 3] = ["a", "b", "ab"];
 
 /// Strings that a checker must escape or encode. The first differs from `"a"` only in its high byte.
@@ -30,7 +31,9 @@ pub(crate) fn operand(ty: &Type, rng: &mut Rng) -> Value {
     match ty {
         Type::Int if rng.u8(..4) == 0 => Value::Int(EDGES[rng.usize(..EDGES.len())]),
         Type::Int => Value::Int(rng.i64(0..=4)),
-        Type::Str if rng.u8(..4) > 0 => Value::Str((0..rng.usize(1..=4)).map(|_| rng.char('a'..='b')).collect::<String>().into()),
+        Type::Str if rng.u8(..4) > 0 => {
+            Value::Str((0..rng.usize(1..=4)).map(|_| rng.char('a'..='b')).collect::<String>().into())
+        }
         _ => value(ty, rng),
     }
 }
@@ -48,9 +51,13 @@ fn value(ty: &Type, rng: &mut Rng) -> Value {
         Type::Str => Value::Str(STRINGS[rng.usize(..STRINGS.len())].into()),
         Type::Set(element) => Value::set(members(element, rng)),
         Type::Seq(item) => Value::tuple((0..length).map(|_| value(item, rng))),
-        Type::Function(domain, range) => Value::function(members(domain, rng).into_iter().map(|at| (at, value(range, rng)))),
+        Type::Function(domain, range) => {
+            Value::function(members(domain, rng).into_iter().map(|at| (at, value(range, rng))))
+        }
         Type::Tuple(items) => Value::tuple(items.iter().map(|item| value(item, rng))),
-        Type::Record(row) => Value::function(row.entries.iter().map(|(name, field)| (Value::Str(name.clone()), value(field, rng)))),
+        Type::Record(row) => {
+            Value::function(row.entries.iter().map(|(name, field)| (Value::Str(name.clone()), value(field, rng))))
+        }
         _ if rng.u8(..10) == 0 => Value::Int([0, 0, 4, 8, -1, -3][rng.usize(..6)]),
         _ => Value::Int(rng.i64(1..=3)),
     }
@@ -78,7 +85,11 @@ pub(crate) fn near(value: &Value, rng: &mut Rng) -> Value {
         Value::Set(members) if !members.is_empty() => {
             let (mut members, at) = (members.to_vec(), rng.usize(..members.len()));
             let other = near(&members[at], rng);
-            if rng.bool() { members.push(other) } else { drop(members.remove(at)) }
+            if rng.bool() {
+                members.push(other)
+            } else {
+                drop(members.remove(at))
+            }
             Value::set(members)
         }
         Value::Function(pairs) if !pairs.is_empty() => {
@@ -103,24 +114,34 @@ pub(crate) fn lambda(operands: &[Type], result: &Type, fresh: &mut dyn FnMut() -
             (Type::Set(element), _) if **element == *result && operands.len() == 1 => {
                 let (picked, other) = (fresh(), fresh());
                 let is_least = Op::LessEq.of([picked.clone(), other.clone()].map(Expr::name));
-                let test = if *result == Type::Int { Expr::bind(Binder::Forall, other, param.clone(), is_least) } else { Expr::bool(true) };
+                let test = if *result == Type::Int {
+                    Expr::bind(Binder::Forall, other, param.clone(), is_least)
+                } else {
+                    Expr::bool(true)
+                };
                 bodies.push(Expr::bind(Binder::Choose, picked, param.clone(), test));
             }
             _ => {}
         }
         bodies.extend((ty == result).then_some(param));
     }
-    for ((left, left_type), (right, right_type)) in params().tuple_combinations().flat_map(|(a, b)| [(a.clone(), b.clone()), (b, a)]) {
+    for ((left, left_type), (right, right_type)) in
+        params().tuple_combinations().flat_map(|(a, b)| [(a.clone(), b.clone()), (b, a)])
+    {
         let both = |op: Op| op.of([left.clone(), right.clone()]);
         match (left_type, right_type, result) {
             (Type::Int, Type::Int, Type::Bool) => bodies.extend([Op::Less, Op::Less, Op::LessEq].map(both)),
             (Type::Int, Type::Int, Type::Int) => bodies.extend([Op::Plus, Op::Plus, Op::Times, Op::Minus].map(both)),
-            (Type::Set(_), ..) if [left_type, right_type] == [result; 2] => bodies.extend([Op::Union, Op::Union, Op::SetMinus].map(both)),
+            (Type::Set(_), ..) if [left_type, right_type] == [result; 2] => {
+                bodies.extend([Op::Union, Op::Union, Op::SetMinus].map(both))
+            }
             (Type::Seq(_), ..) if [left_type, right_type] == [result; 2] => bodies.extend([Op::Concat; 2].map(both)),
             (Type::Set(element), ..) if left_type == result && **element == *right_type => {
                 bodies.extend(vec![Op::Union.of([left.clone(), Op::Enumerate.of([right.clone()])]); 3]);
             }
-            (Type::Seq(item), ..) if left_type == result && **item == *right_type => bodies.extend([Op::Append; 3].map(both)),
+            (Type::Seq(item), ..) if left_type == result && **item == *right_type => {
+                bodies.extend([Op::Append; 3].map(both))
+            }
             _ => {}
         }
     }

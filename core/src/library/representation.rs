@@ -64,7 +64,12 @@ impl Writer {
             1..=4 if let Some(lazy) = self.lazy_set(members, less) => lazy,
             5 => Op::Union.of([self.set(back, less), self.set(front, less)]),
             6 => Op::BigUnion.of([Op::Enumerate.of([self.set(back, less), self.set(members, 0)])]),
-            7 | 8 if let Some(stranger) = members.first().map(|first| near(first, &mut self.rng)).filter(|other| !members.contains(other)) => {
+            7 | 8
+                if let Some(stranger) = members
+                    .first()
+                    .map(|first| near(first, &mut self.rng))
+                    .filter(|other| !members.contains(other)) =>
+            {
                 let larger = self.term(&Value::set(members.iter().cloned().chain([stranger.clone()])), less);
                 match self.rng.bool() {
                     true => Op::SetMinus.of([larger, self.set(&[stranger], 0)]),
@@ -97,7 +102,8 @@ impl Writer {
         let sets = members.iter().map(|member| if let Value::Set(inner) = member { Some(inner) } else { None });
         if let Some(sets) = sets.collect::<Option<Vec<_>>>() {
             let all = sets.iter().flat_map(|set| set.iter().cloned()).sorted().dedup().collect_vec();
-            return (all.len() < 8 && 1 << all.len() == members.len()).then(|| Op::Powerset.of([self.set(&all, depth)]));
+            return (all.len() < 8 && 1 << all.len() == members.len())
+                .then(|| Op::Powerset.of([self.set(&all, depth)]));
         }
         let factors = factors_of(members)?;
         let fields: Option<Vec<Name>> = factors.iter().map(|(argument, _)| argument.as_field().cloned()).collect();
@@ -113,19 +119,26 @@ impl Writer {
     }
 
     fn function(&mut self, value: &Value, pairs: &[(Value, Value)], depth: usize) -> Expr {
-        let (less, items) = (depth.saturating_sub(1), value.as_sequence().map(|items| items.iter().map(|pair| pair.1.clone()).collect_vec()));
+        let (less, items) = (
+            depth.saturating_sub(1),
+            value.as_sequence().map(|items| items.iter().map(|pair| pair.1.clone()).collect_vec()),
+        );
         let fields: Option<Vec<Name>> = pairs.iter().map(|(argument, _)| argument.as_field().cloned()).collect();
         match (if depth == 0 { 0 } else { self.rng.u8(..12) }, &items) {
             (1..=3, _) => {
                 let (name, domain) = (self.fresh(), pairs.iter().map(|pair| pair.0.clone()).collect_vec());
-                let set = interval_of(&domain).filter(|_| self.rng.bool()).map(|bounds| Op::Range.of(bounds.map(Expr::int)));
+                let set =
+                    interval_of(&domain).filter(|_| self.rng.bool()).map(|bounds| Op::Range.of(bounds.map(Expr::int)));
                 let result = Op::Apply.of([self.term(value, 0), Expr::name(name.clone())]);
                 Expr::bind(Binder::Function, name, set.unwrap_or_else(|| self.set(&domain, less)), result)
             }
             (4 | 5, _) if !pairs.is_empty() => {
                 let (mut other, at) = (pairs.to_vec(), self.rng.usize(..pairs.len()));
                 other[at].1 = near(&pairs[at].1, &mut self.rng);
-                let update = Update { path: vec![Selector::Index(self.term(&pairs[at].0, 0))], value: self.part(&pairs[at].1, depth) };
+                let update = Update {
+                    path: vec![Selector::Index(self.term(&pairs[at].0, 0))],
+                    value: self.part(&pairs[at].1, depth),
+                };
                 Kind::Except(self.term(&Value::function(other), less).into(), vec![update]).into()
             }
             (6, _) if !pairs.is_empty() => self.mappings(pairs, depth),
@@ -138,7 +151,8 @@ impl Writer {
             }
             (_, Some(items)) => Op::Tuple.of(items.iter().map(|item| self.part(item, depth))),
             _ if let Some(fields) = fields => {
-                let mut fields = fields.into_iter().zip(pairs).map(|(name, pair)| (name, self.part(&pair.1, depth))).collect_vec();
+                let mut fields =
+                    fields.into_iter().zip(pairs).map(|(name, pair)| (name, self.part(&pair.1, depth))).collect_vec();
                 self.rng.shuffle(&mut fields);
                 Kind::Record(fields).into()
             }
@@ -148,7 +162,10 @@ impl Writer {
 
     /// `a :> b @@ c :> d`, in any order. There must be a pair.
     fn mappings(&mut self, pairs: &[(Value, Value)], depth: usize) -> Expr {
-        let mut all = pairs.iter().map(|(argument, result)| Op::MapsTo.of([self.part(argument, depth), self.part(result, depth)])).collect_vec();
+        let mut all = pairs
+            .iter()
+            .map(|(argument, result)| Op::MapsTo.of([self.part(argument, depth), self.part(result, depth)]))
+            .collect_vec();
         self.rng.shuffle(&mut all);
         all.into_iter().reduce(|left, right| Op::Merge.of([left, right])).expect("there is a pair")
     }
@@ -174,7 +191,9 @@ mod tests {
             term.for_each(&mut |part| forms.extend(part.operator()));
             assert_eq!(trial.values(&term, false), Some(vec![value]), "{term}");
         }
-        for op in [Op::Range, Op::Powerset, Op::Product, Op::RecordSet, Op::FunctionSet, Op::Except, Op::Concat, Op::Merge] {
+        for op in
+            [Op::Range, Op::Powerset, Op::Product, Op::RecordSet, Op::FunctionSet, Op::Except, Op::Concat, Op::Merge]
+        {
             assert!(forms.contains(&op), "{op:?}");
         }
     }

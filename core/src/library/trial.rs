@@ -28,7 +28,10 @@ impl Trial {
     pub(crate) fn new(modules: &[Arc<Module>], wanted: Vec<&Name>) -> Trial {
         let extends = modules.last().map(|library| library.name.clone()).into_iter().collect();
         let root = Module { extends, ..Module::new("Trial_", Vec::new()) };
-        Trial { spec: Spec { libraries: pruned(modules, wanted), ..Spec::new(vec![root], Config::default()) }, steps: 0 }
+        Trial {
+            spec: Spec { libraries: pruned(modules, wanted), ..Spec::new(vec![root], Config::default()) },
+            steps: 0,
+        }
     }
 
     /// The specification that has just this definition.

@@ -114,8 +114,7 @@ impl GuardRule {
         } else if let Some(helper) = def.body.free_names().into_iter().find(|name| !params.contains(name)) {
             return Err(format!("uses {helper}"));
         }
-        let alone =
-            Spec::new(vec![Module::new("Rule", vec![Unit::Def(def.clone())])], Default::default());
+        let alone = Spec::new(vec![Module::new("Rule", vec![Unit::Def(def.clone())])], Default::default());
         let (_, all) = infer_all(&alone).map_err(|untyped| format!("has no type: {}", untyped.reason))?;
         let signature = all.of_definition.get(&alone.roots()[0].id()).ok_or("has no type")?;
         let (mut explicit, mut fresh) = (alone.clone(), Fresh::new(&alone));

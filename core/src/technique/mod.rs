@@ -6,6 +6,7 @@ mod census;
 mod gbt;
 mod ill_formed;
 mod library;
+mod modes;
 mod mt;
 mod pbt;
 mod spoil;
@@ -96,6 +97,9 @@ impl Technique {
     /// Calls of a library's operators, each held to its definition.
     pub const LIBRARY: Technique = Technique(&library::LibraryCalls);
 
+    /// A small model, to be run in one of the many ways that a checker has.
+    pub const MODES: Technique = Technique(&modes::Modes);
+
     /// Every technique.
     pub const ALL: &[Technique] = &[
         Technique::GBT,
@@ -104,8 +108,9 @@ impl Technique {
         Technique::TEMPORAL,
         Technique::MT,
         Technique::ILL_FORMED,
-Technique::LIBRARY,
-];
+        Technique::LIBRARY,
+        Technique::MODES,
+    ];
 
     /// The name of the fuzz target.
     pub fn name(self) -> &'static str {
@@ -191,6 +196,13 @@ Technique::LIBRARY,
 
     pub(crate) fn read_claim(self, header: Header<'_>) -> Result<Option<Arc<dyn Claim>>, String> {
         self.0.read_claim(header)
+    }
+}
+
+impl Case {
+    /// Whether this technique made the case, or the one that it was derived from.
+    pub fn is_made_by(&self, technique: Technique) -> bool {
+        self.technique == Some(technique.name())
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::cell::LazyCell;
 
-use tlafuzz_tla::syntax::Name;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
 use tlafuzz_tla::parse;
 use tlafuzz_tla::print::one_line;
+use tlafuzz_tla::syntax::Name;
 use tlafuzz_tla::syntax::{Bindings, Expr, Fresh, Inlining, Kind, Names, Op, Origin, Spec, Unit, split};
 
 use crate::case::Case;
@@ -84,7 +84,8 @@ impl Rule {
 
     /// Whether the pattern is a bare hole.
     pub fn matches_anything(&self) -> bool {
-        matches!(&self.pattern.kind, Kind::Call(_, args) if args.is_empty()) }
+        matches!(&self.pattern.kind, Kind::Call(_, args) if args.is_empty())
+    }
 
     /// Whether [`Rule::apply`] can do anything.
     pub fn has_rewrite(&self) -> bool {

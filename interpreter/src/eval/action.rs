@@ -4,9 +4,9 @@
 
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 
-use super::library::enters_library;
 use super::binders::Binding;
 use super::env::{Env, Meaning};
+use super::library::enters_library;
 use super::{Machine, Step, Valuation};
 use crate::budget::Budget;
 use crate::capability::Need;

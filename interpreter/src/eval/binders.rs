@@ -143,7 +143,13 @@ impl<'a> Machine<'a> {
     }
 
     /// Adds the values that a term may have, for all the witnesses that its `CHOOSE`s may pick.
-    pub(crate) fn possible_values(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>, values: &mut BTreeSet<Value>) -> Outcome<()> {
+    pub(crate) fn possible_values(
+        &self,
+        expr: &'a Expr,
+        env: &Env<'a>,
+        step: Step<'_>,
+        values: &mut BTreeSet<Value>,
+    ) -> Outcome<()> {
         match self.eval(expr, env, step) {
             Err(ref fault) if let Cause::Choice(options) = &fault.cause => options.iter().try_for_each(|option| {
                 self.choices.borrow_mut().push((options.clone(), option.clone()));

@@ -2,8 +2,8 @@
 
 use tlafuzz_tla::syntax::{Expr, Kind, Name, Op};
 
-use super::library::enters_library;
 use super::env::{Env, Meaning, Remembered, Term};
+use super::library::enters_library;
 use super::memory::builds_its_value;
 use super::{Machine, Step};
 use crate::fault::{Blame, Cause, Outcome, undefined};
@@ -47,7 +47,15 @@ impl<'a> Machine<'a> {
             Kind::Field(record, field) => self.apply(expr, record, &Value::Str(field.clone()), env, step),
             Kind::Except(base, updates) => self.except(expr, base, updates, env, step),
             _ => match (self.unfold(expr, env)?, &expr.kind) {
-                (Some(Meaning::Term(callee)), _) if enters_library(expr, &callee) => self.library_call(expr, &callee, env, step),
+                (Some(Meaning::Term(callee)), _) if enters_library(expr, &callee) => {
+                    self.library_call(expr, &callee, env, step)
+                }
+                (Some(Meaning::Term(callee)), Kind::Call(..))
+                    if expr.origin.is_of_library() && !callee.expr.origin.is_of_library() =>
+                {
+                    self.evaluate_arguments(expr, env, step)?;
+                    self.term(expr, &callee, step)
+                }
                 (Some(meaning), _) => self.value_of(expr, meaning, step),
                 (None, Kind::Op(op, operands)) => self.operator(expr, *op, operands, env, step),
                 (None, _) => undefined("an operator is used as a value").at(expr),

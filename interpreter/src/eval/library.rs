@@ -18,16 +18,18 @@ pub(crate) fn enters_library(call: &Expr, callee: &Term<'_>) -> bool {
 }
 
 impl<'a> Machine<'a> {
-    /// Evaluates a call that [enters a library](enters_library). An override evaluates every argument, used or not.
-    pub(crate) fn library_call(&self, call: &'a Expr, callee: &Term<'a>, env: &Env<'a>, step: Step<'_>) -> Outcome<Value> {
-        for argument in call.children().into_iter().filter(|argument| !self.is_operator(argument, env)) {
-            match self.eval(argument, env, step) {
-                Err(fault) if fault.cause == Cause::Infinite => self.require(Need::InfiniteSets),
-                evaluated => drop(evaluated?),
-            }
-        }
+    /// Evaluates a call that [enters a library](enters_library).
+    pub(crate) fn library_call(
+        &self,
+        call: &'a Expr,
+        callee: &Term<'a>,
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Outcome<Value> {
+        self.evaluate_arguments(call, env, step)?;
         let evaluate = || self.value_of(call, Meaning::Term(callee.clone()), step);
-        let is_about_paths = || self.names.library_name(callee.env.module()).is_some_and(|name| ABOUT_PATHS.contains(&name.as_str()));
+        let is_about_paths =
+            || self.names.library_name(callee.env.module()).is_some_and(|name| ABOUT_PATHS.contains(&name.as_str()));
         match evaluate() {
             Err(fault) if fault.cause == Cause::Infinite && !self.budget.is_strict && is_about_paths() => {
                 let [shorter, longer] = [0, 1].map(|slack| {
@@ -45,13 +47,25 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Fails if an argument has no value. An override passes values only, also to an operator that it was given.
+    pub(crate) fn evaluate_arguments(&self, call: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
+        for argument in call.children().into_iter().filter(|argument| !self.is_operator(argument, env)) {
+            match self.eval(argument, env, step) {
+                Err(fault) if fault.cause == Cause::Infinite => self.require(Need::InfiniteSets),
+                evaluated => drop(evaluated?),
+            }
+        }
+        Ok(())
+    }
+
     fn is_operator(&self, argument: &'a Expr, env: &Env<'a>) -> bool {
         match &argument.kind {
             Kind::Lambda(..) => true,
             Kind::Call(..) | Kind::Member(..) => match self.unfold(argument, env) {
                 Ok(Some(Meaning::Term(term))) => {
                     let is_passed_on = argument.children().is_empty() && term.is_argument();
- is_passed_on && self.nested(argument, || Ok(self.is_operator(term.expr, &term.env))).unwrap_or_default()
+                    is_passed_on
+                        && self.nested(argument, || Ok(self.is_operator(term.expr, &term.env))).unwrap_or_default()
                 }
                 meaning => meaning.is_err(),
             },

@@ -2,9 +2,9 @@
 
 use tlafuzz_tla::syntax::{Binder, Bound, Expr, Kind, Op};
 
-use super::library::enters_library;
 use super::binders::bind_all;
 use super::env::{Env, Meaning, Term};
+use super::library::enters_library;
 use super::{Machine, Step};
 use crate::capability::Need;
 use crate::fault::{Blame, Cause, Outcome, undefined};
@@ -123,7 +123,12 @@ impl<'a> Machine<'a> {
         }
         if let Some(meaning) = self.unfold(expr, env)? {
             return match meaning {
-                Meaning::Term(term) if enters_library(expr, &term) && let Ok(set) = self.eval(expr, env, step) => listed(set),
+                Meaning::Term(term)
+                    if enters_library(expr, &term)
+                        && let Ok(set) = self.eval(expr, env, step) =>
+                {
+                    listed(set)
+                }
                 Meaning::Term(term) if !self.is_known(&term, step) => {
                     match self.nested(expr, || self.describe(term.expr, &term.env, step))? {
                         // Evaluate it through its name, so that the value is cached.

@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
             postponed: RefCell::default(),
             capabilities: RefCell::default(),
             path_slack: Cell::new(None),
-observer: None,
+            observer: None,
             memory: Memory::default(),
             steps_left: Cell::new(budget.steps_per_state),
             depth: Cell::new(0),
@@ -150,6 +150,8 @@ observer: None,
         let result = stacker::maybe_grow(RED_ZONE, SEGMENT, body);
         self.depth.set(self.depth.get() - 1);
         // A library cannot be changed, so a fault inside one is that of the call.
-        result.map_err(|fault| if fault.origin.is_of_library() && !call.origin.is_of_library() { fault.cause.at(call) } else { fault })
+        result.map_err(|fault| {
+            if fault.origin.is_of_library() && !call.origin.is_of_library() { fault.cause.at(call) } else { fault }
+        })
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use tlafuzz_tla::syntax::{AT, Category, Expr, Fresh, Kind, Name, NodeId, Op, Origin};
 
-use super::library::enters_library;
 use super::env::{Env, Meaning};
+use super::library::enters_library;
 use super::{Machine, Step};
 use crate::fault::Outcome;
 use crate::value::{Value, literal};
@@ -74,7 +74,8 @@ impl<'a> Machine<'a> {
         }
         // Closing a term evaluates too, and that is not recorded.
         if let Some(mut seen) = observer.seen.try_borrow_mut().ok().filter(|seen| seen.len() < MAX_OBSERVATIONS) {
-            let binders = observer.binders.as_ref().filter(|_| expr.operator().is_some() || self.calls_library(expr, env));
+            let binders =
+                observer.binders.as_ref().filter(|_| expr.operator().is_some() || self.calls_library(expr, env));
             let close =
                 |names: &Vec<Name>| self.close(expr, env, step, &mut Closing { binders: names.iter(), unfoldings: 0 });
             let closed = binders.and_then(|names| self.with_steps(MAX_STEPS, || close(names)));

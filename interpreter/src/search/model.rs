@@ -89,6 +89,17 @@ impl<'a> Model<'a> {
         self.answer_query(|| self.violations(state))
     }
 
+    /// Whether a definition of the root, applied to `args`, allows a step. `None` if there is no such action, or it has
+    /// no value there.
+    pub fn takes_step(&self, action: &str, args: &[Value], from: &State, to: &State) -> Option<bool> {
+        self.machine.refuel();
+        let args: Vec<Meaning<'a>> = args.iter().cloned().map(Meaning::Value).collect();
+        let Meaning::Term(term) = self.machine.meaning(&action.into(), &args, &Env::default()).ok()? else {
+            return None;
+        };
+        self.machine.holds(term.expr, &term.env, self.machine.step(&valuation(from), &valuation(to))).ok()
+    }
+
     /// A state's key in a search, which is equal for all states that `SYMMETRY` and `VIEW` identify.
     pub fn class_of(&self, state: &State) -> Result<State, NoPrediction> {
         self.answer_query(|| self.class(state))

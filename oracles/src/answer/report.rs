@@ -7,6 +7,7 @@ use tlafuzz_core::{Need, State, Verdict};
 
 use super::code::Raised;
 use super::diagnosis::Diagnosis;
+use super::output::Output;
 
 /// How much of a model a checker looked at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +42,8 @@ pub struct Report {
     pub unreadable: Option<Unreadable>,
     /// Further violations that the checker reported in the same run.
     pub further: Vec<Report>,
+    /// What else the checker printed or wrote.
+    pub outputs: Vec<Output>,
     /// If the checker [stopped](Ending::Stopped), the part of its method that is known to be costly for such a case.
     pub cost: Option<&'static str>,
     /// How much of the model the checker looked at.
@@ -136,6 +139,7 @@ impl Report {
             diagnosis: None,
             unreadable: None,
             further: Vec::new(),
+            outputs: Vec::new(),
             cost: None,
             search: Search::Exhaustive,
             samples: Vec::new(),

@@ -6,11 +6,12 @@ pub(crate) mod tlc;
 
 use std::path::Path;
 
-use tlafuzz_core::Need;
 use anyhow::Result;
 use tlafuzz_core::Case;
+use tlafuzz_core::Need;
 
-use crate::witness::{Evidence, write_files};
+use crate::host::files::write_files;
+use crate::witness::Evidence;
 use crate::{Build, Capabilities, EdgeMap, Patience, Report};
 
 /// A model checker under test. An `Err` means a broken set-up: whatever the checker does wrong is a [`Report`].

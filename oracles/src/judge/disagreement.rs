@@ -7,6 +7,7 @@ use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Prediction, State, Value, Verdict};
 
 use super::{Expected, Mistake, Symptom};
+use crate::answer::output::Output;
 use crate::{Build, Ending, Failure, Location, Raised, Report, Search, Stop};
 
 /// A symptom and the evidence for it.
@@ -102,6 +103,8 @@ pub struct Disagreement {
     reported: String,
     /// The states around the first difference.
     pub difference: FirstDifference,
+    /// The output that is wrong, if the verdict's own trace and states are right.
+    pub output: Option<Output>,
     /// The term at fault, if one has been found.
     pub culprit: Option<Culprit>,
     /// Where the checker raised its error, if it ended with one and is instrumented.
@@ -162,6 +165,7 @@ impl Disagreement {
             reported: summary(report),
             difference,
             cause,
+            output: None,
             culprit: None,
             raised_at: report.origin().and_then(Raised::site).cloned(),
             frequency: None,
@@ -187,7 +191,13 @@ impl Disagreement {
     pub fn id(&self, build: &Build) -> String {
         let site = self.raised_at.as_ref().filter(|_| !self.cause.symptom.is_wrong_answer());
         let operator = self.operator().filter(|_| site.is_none() || self.cause.symptom != Symptom::Crash);
-        self.named(build, operator.into_iter().chain(site.map(Location::words)))
+        self.named(build, operator.into_iter().chain(site.map(Location::words)).chain(self.output_words()))
+    }
+
+    /// The wrong output, as words of an id.
+    pub fn output_words(&self) -> Option<String> {
+        let output = self.output.as_ref().filter(|_| self.symptom() == Symptom::WrongOutput)?;
+        Some(output.subject.trim_start_matches("its ").to_lowercase())
     }
 
     /// The checker, the symptom and some further words, as a name that is safe for a file.

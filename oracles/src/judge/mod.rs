@@ -2,6 +2,7 @@
 
 mod bounded;
 mod disagreement;
+mod outputs;
 mod refusal;
 mod states;
 mod symptom;
@@ -140,7 +141,18 @@ fn assess_verdict(case: &Case, expected: Expected<'_>, verdict: Verdict, report:
     };
     let further = report.further.iter().map(|further| assess(case, expected, further));
     let severity = |judged: &Assessment| (matches!(judged, Assessment::Wrong(_)), !matches!(judged, Assessment::Agree));
-    further.fold(first, |worst, next| if severity(&next) > severity(&worst) { next } else { worst })
+    let worst = further.fold(first, |worst, next| if severity(&next) > severity(&worst) { next } else { worst });
+    // These come last, so that a known defect in one of them hides nothing else.
+    match expected.ok().filter(|_| worst.is_right()).map(|prediction| outputs::check(case, prediction, verdict, report))
+    {
+        Some(Ok(Some((flaw, output)))) => {
+            let mut wrong = Disagreement::new(flaw, expected, report);
+            wrong.output = Some(output.clone());
+            Assessment::Wrong(wrong.into())
+        }
+        Some(Err(cause)) => Assessment::Partial(format!("not all of its output can be judged: {cause}")),
+        _ => worst,
+    }
 }
 
 /// The flaw behind an error. If the trace to the error does not replay, a wrong value came first and is the cause.

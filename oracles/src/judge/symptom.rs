@@ -28,6 +28,9 @@ pub enum Symptom {
     /// The checker's trace cannot be read, does not show the verdict, or is not a shortest one.
     #[strum(to_string = "wrong trace")]
     WrongTrace,
+    /// The checker's verdict, trace and states are right, but something else that it prints or writes is not.
+    #[strum(to_string = "wrong output")]
+    WrongOutput,
     /// The checker fails internally, or runs out of stack or memory on a small model.
     Crash,
     /// The checker gives an error message for a model that is valid and defined.

@@ -1,16 +1,16 @@
 //! A checker's jars and class folders.
 
-use std::time::SystemTime;
-use std::io::{BufReader, Read};
-use std::collections::HashMap;
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fmt};
 
-use itertools::Itertools;
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use crate::sha256;
@@ -22,7 +22,7 @@ pub struct ClassPath(Vec<PathBuf>);
 type Jar = zip::ZipArchive<BufReader<File>>;
 
 fn open_jar(path: &Path) -> Option<Jar> {
- zip::ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()
+    zip::ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()
 }
 
 /// A file in one jar or folder.

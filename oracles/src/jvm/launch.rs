@@ -1,15 +1,16 @@
 //! Starts JVMs that are isolated from the user's environment and leave no files behind.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Java;
 use crate::Scratch;
+use crate::host::files::write_files;
 use crate::host::process::run_script;
 
 /// The flags of every JVM that runs a checker.
@@ -54,8 +55,7 @@ impl Launcher {
     pub(super) fn prepare(&self, files: &[(String, Vec<u8>)]) -> Result<()> {
         self.scratch.folder("tmp")?;
         let folder = self.scratch.folder("run")?;
-        (files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)))
-            .with_context(|| format!("cannot write to {}", folder.display()))
+        write_files(&folder, files.iter().map(|(name, bytes)| (name.clone(), bytes)))
     }
 
     /// A file in the working folder.

@@ -42,16 +42,38 @@ fn equations(text: &str) -> Result<Vec<(&str, Value)>, String> {
 
 /// Reads a printed state, and returns its values in the order of `variables`.
 pub(crate) fn state(text: &str, variables: &[&str]) -> Result<State, Unreadable> {
+    state_after(None, text, variables)
+}
+
+/// Reads the value at the start of a text, and returns the rest of the text too.
+pub(crate) fn value(text: &str) -> Result<(Value, &str), String> {
+    let mut reader = Reader { rest: text, nesting: 0 };
+    reader.value().map(|value| (value, reader.rest))
+}
+
+/// Reads an action's name with its arguments, such as `Move(1, "a")`.
+pub(crate) fn action(text: &str) -> Option<(String, Vec<Value>)> {
+    let mut reader = Reader { rest: text, nesting: 0 };
+    let name = Some(reader.word()).filter(|name| !name.is_empty())?;
+    let args = if reader.rest.starts_with('(') { reader.list("(", ",", ")", Reader::value).ok()? } else { Vec::new() };
+    Some((name.to_owned(), args))
+}
+
+/// Reads like [`state`]. A variable that is not printed has the value that it has in `previous`, if that is given.
+pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&str]) -> Result<State, Unreadable> {
     // TLC prints some sets as they were written, such as `SUBSET S`, and those are still TLA+.
     let is_legal = |cause: &str| cause == TOO_DEEP || text.len() > MAX_PARSED_BYTES || is_term(text);
     let classified =
         |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
     let mut equations = equations(text).map_err(classified)?;
-    let mut take = |variable: &&str| {
+    let mut take = |(slot, variable): (usize, &&str)| {
         let found = equations.iter().position(|(name, _)| name == variable);
-        found.map(|index| equations.swap_remove(index).1).ok_or_else(|| format!("{variable} is missing"))
+        found
+            .map(|index| equations.swap_remove(index).1)
+            .or_else(|| Some(previous?[slot].clone()))
+            .ok_or_else(|| format!("{variable} is missing"))
     };
-    let state = variables.iter().map(&mut take).collect::<Result<_, _>>().map_err(Unreadable::Garbled)?;
+    let state = variables.iter().enumerate().map(&mut take).collect::<Result<_, _>>().map_err(Unreadable::Garbled)?;
     equations.first().map_or(Ok(state), |(name, _)| Err(Unreadable::Garbled(format!("`{name}` is no variable"))))
 }
 

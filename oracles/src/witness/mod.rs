@@ -2,10 +2,7 @@
 
 mod script;
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 pub(crate) use script::{Script, shell_words};
 use tlafuzz_core::{Case, Prediction};
 
@@ -40,13 +37,4 @@ impl Evidence<'_> {
         let others = self.checks.iter().map(|(purpose, case, prediction)| (*purpose, case, Some(prediction)));
         [("the model", self.case, self.prediction)].into_iter().chain(others).collect()
     }
-}
-
-/// Writes files by their paths within a folder, and makes the folders that they need.
-pub fn write_files<T: AsRef<[u8]>>(folder: &Path, files: impl IntoIterator<Item = (String, T)>) -> Result<()> {
-    let write = |(name, text): (String, T)| {
-        let file = folder.join(name);
-        file.parent().map(fs::create_dir_all).transpose().and_then(|_| fs::write(&file, text))
-    };
-    files.into_iter().try_for_each(write).with_context(|| format!("cannot write to {}", folder.display()))
 }

@@ -8,7 +8,8 @@ use anyhow::Result;
 use itertools::Itertools;
 use tlafuzz_core::{Case, Prediction};
 
-use super::{Evidence, write_files};
+use super::Evidence;
+use crate::host::files::write_files;
 use crate::job::Job;
 use crate::{Ending, Symptom};
 
@@ -69,7 +70,7 @@ impl Script {
     }
 
     /// Adds a line straight after the check of the finding's case, where it sees the output of that run.
-    pub(crate) fn after_first_check(&mut self, line: [&str; 2]) {
+    pub(crate) fn after_first_check(&mut self, line: &[&str]) {
         self.lines.insert(1, shell_words(line));
     }
 

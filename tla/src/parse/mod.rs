@@ -12,15 +12,15 @@ mod text;
 mod tree;
 mod units;
 
-use std::sync::Arc;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use config::Author;
 pub use layout::Layout;
+pub use library::{is_readable_library, pure_libraries};
 use rustc_hash::FxHashMap;
 use scope::{Exports, Symbol};
 use text::Source;
-pub use library::{is_readable_library, pure_libraries};
 pub use text::{LIBRARY_MARK, decode, is_module};
 
 use crate::syntax::Origin;
@@ -172,7 +172,11 @@ pub fn is_term(text: &str) -> bool {
 
 impl<'f> Loader<'f> {
     fn new(files: Files<'f>, unread: Vec<Source>) -> Loader<'f> {
-        Loader { files, embedded: Vec::new(), libraries: Vec::new(), unread,
+        Loader {
+            files,
+            embedded: Vec::new(),
+            libraries: Vec::new(),
+            unread,
             modules: Vec::new(),
             exports: FxHashMap::default(),
             remarks: Vec::new(),
@@ -231,7 +235,9 @@ impl<'f> Loader<'f> {
         }
         Ok(match self.source_of(name)? {
             None => None,
-            Some((source, _)) if source.name != *name => Some(Err(format!("{name}.tla holds the module {}", source.name))),
+            Some((source, _)) if source.name != *name => {
+                Some(Err(format!("{name}.tla holds the module {}", source.name)))
+            }
             Some((source, true)) => Some(Ok(self.load_library(&source)?)),
             Some((source, false)) => Some(Ok(self.load(&source)?)),
         })

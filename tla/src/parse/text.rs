@@ -75,7 +75,10 @@ pub(super) fn split(text: &str) -> Read<File<'_>> {
             let body = rest.split_once('\n').map_or("", |(_, body)| body);
             file.config = Some((body.split("====").next().unwrap_or(body), line_of(done + start) + 1));
         }
-        let Some((start, rest)) = module.filter(|_| file.modules.len() + file.libraries.len() <= super::MAX_MODULES) else { break };
+        let Some((start, rest)) = module.filter(|_| file.modules.len() + file.libraries.len() <= super::MAX_MODULES)
+        else {
+            break;
+        };
         if file.modules.is_empty() {
             file.preamble = between;
         }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use crate::syntax::AT;
 use super::nesting::{MAX_NESTING, too_deep};
 use super::scope::{Exports, Symbol, unsupported};
 use super::text::Source;
 use super::tree::parts;
 use super::{Loader, Read, ReadError, library, tree};
+use crate::syntax::AT;
 use crate::syntax::{
     Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Standard, Type, Unit,
 };
@@ -124,7 +124,10 @@ impl<'r> Reader<'r, '_> {
                     units.push(if is_variable { Unit::Variable(declared) } else { Unit::Constant(declared) });
                 }
             }
-            "operator_definition" if self.index == Origin::LIBRARY && library::is_placeholder(&self.source.name, &self.defined_name(node)) => {
+            "operator_definition"
+                if self.index == Origin::LIBRARY
+                    && library::is_placeholder(&self.source.name, &self.defined_name(node)) =>
+            {
                 let cause = self.unsupported(node, "an operator whose definition is a placeholder");
                 given.symbols.insert(self.defined_name(node), Symbol::LeftOut(cause));
             }
@@ -246,7 +249,11 @@ impl<'r> Reader<'r, '_> {
             None => match (self.loader.module_named(&name)?, library::unknown(&name)) {
                 (Some(found), _) => found.map_err(|cause| self.invalid(node, cause))?,
                 (None, Some((exports, stand_ins))) => return Ok((Rc::new(exports), stand_ins)),
-                (None, None) => return Err(self.invalid(node, format!("there is no {name}.tla beside the module or on TLC's class path"))),
+                (None, None) => {
+                    return Err(
+                        self.invalid(node, format!("there is no {name}.tla beside the module or on TLC's class path"))
+                    );
+                }
             },
         };
         Ok((exports, vec![name]))

@@ -105,7 +105,8 @@ impl Check<'_> {
             RunResult::new(outcome, Report::new(Ending::Inconclusive("it was not run".into()), String::new()))
         };
         if let Some(need) = self.reviewer.runner.ignored_in(case, expected) {
-            let lack = if need == Need::Libraries { "lacks a library of the case".into() } else { format!("ignores {need}") };
+            let lack =
+                if need == Need::Libraries { "lacks a library of the case".into() } else { format!("ignores {need}") };
             return Ok(not_run(Outcome::Inconclusive(format!("it {lack}, and so was not run"))));
         } else if !self.reviewer.runner.checker.capabilities().can_refuse(case) {
             return Ok(not_run(Outcome::Inconclusive("it checks no types, and so was not run".into())));

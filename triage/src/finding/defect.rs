@@ -1,6 +1,7 @@
 //! A confirmed defect, and how its id is made.
 
 use tlafuzz_core::transform::shape;
+use tlafuzz_oracles::is_mode;
 use tlafuzz_oracles::{Build, sha256};
 
 use super::explain::Explanation;
@@ -35,6 +36,15 @@ impl Defect {
     /// A name made of the checker, the symptom and the operators of the case, which should be a shrunk one.
     pub fn id(&self) -> String {
         let Hit { case, wrong, .. } = &self.hit;
+        if let Some(output) = wrong.output_words() {
+            let modes = case
+                .options()
+                .keys()
+                .filter(|key| is_mode(key))
+                .filter_map(|key| key.split('.').nth(1))
+                .map(String::from);
+            return wrong.named(&self.build, [output].into_iter().chain(modes));
+        }
         let mut words = case.rule_violation().map_or_else(|| shape(case), |violation| vec![violation.rule.to_string()]);
         words.retain(|word| Some(word) != wrong.operator().as_ref());
         // If no term is wrong on its own, the operator that the explanation replaces comes first.

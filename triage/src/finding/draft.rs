@@ -17,7 +17,9 @@ pub(crate) fn draft(runner: &mut Runner, defect: &Defect) -> Result<Signature> {
     let hit = Hit { case: defect.hit.case.reprinted(), ..defect.hit.clone() };
     let is_exception = matches!(hit.report.ending, Ending::Failed(Failure::Crash, _)) && !hit.is_wrong_answer();
     // The place that throws an exception identifies it, whichever term causes it.
-    let rule = match is_exception && hit.report.origin().is_some_and(|origin| origin.exception.is_some()) {
+    let rule = match hit.wrong.output.is_some()
+        || (is_exception && hit.report.origin().is_some_and(|origin| origin.exception.is_some()))
+    {
         true => anything()?,
         false => runner.near(&hit, BUDGET, |runner| workaround(runner, defect))?.map_or_else(|| outline(&hit), Ok)?,
     };
@@ -76,6 +78,15 @@ fn workaround(runner: &mut Runner, Defect { hit, explanation, .. }: &Defect) -> 
 
 /// The longest run of words in an error that the checker itself printed, and that nothing in the case supplied.
 fn own_words(hit: &Hit) -> Option<String> {
+    // The account of a wrong output says what is wrong before its colon, and with which values after it.
+    if hit.wrong.output.is_some() {
+        return hit
+            .wrong
+            .detail
+            .split(|c: char| c == ':' || c.is_ascii_digit())
+            .next()
+            .map(|words| words.trim().to_owned());
+    }
     let (message, text) = (hit.wrong.cause.message.as_ref()?, hit.case.to_string());
     let is_own = |word: &&str| {
         let name = word.trim_matches(|c: char| !c.is_alphanumeric());

@@ -44,17 +44,17 @@ pub(crate) fn explain(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Expla
                 term,
                 place,
                 mistake: Some(wrong.headline()),
-is_in_override: match alone.with_libraries_copied() {
-    Some(copy) => reviewer.runner.is_right_about(&copy, copy.predict().as_ref())?,
-    None => false,
-},
+                is_in_override: match alone.with_libraries_copied() {
+                    Some(copy) => reviewer.runner.is_right_about(&copy, copy.predict().as_ref())?,
+                    None => false,
+                },
                 candidate,
             }));
         }
         // With a rule violation, or a pair of variants that merely differ, no answer is known to be right.
         let is_plain = case.rule_violation().is_none() && case.variant().is_none();
         // Many rewrites avoid the line that throws an exception, so none of them shows that its term is at fault.
-        let is_plain = is_plain && wrong.symptom() != Symptom::Crash;
+        let is_plain = is_plain && wrong.symptom() != Symptom::Crash && wrong.output.is_none();
         let Some(prediction) = hit.expected().ok().filter(|_| is_plain) else { return Ok(None) };
         let equal = WorkaroundCandidate::all(case, prediction).take_while(|candidate| candidate.is_equal);
         Ok(first_that_helps(reviewer, equal)?.map(|candidate| Explanation {
@@ -62,7 +62,7 @@ is_in_override: match alone.with_libraries_copied() {
             term: candidate.old.clone(),
             place: candidate.place.clone(),
             mistake: None,
-is_in_override: false,
+            is_in_override: false,
             candidate: Some(candidate),
         }))
     })
@@ -97,7 +97,10 @@ impl fmt::Display for Explanation {
         write!(out, "\noperator: {}", self.operator)?;
         self.mistake.iter().try_for_each(|mistake| write!(out, "\nwith its operands' values: {mistake}"))?;
         if self.is_in_override {
-            return write!(out, "\nthe checker is right about a renamed copy of the library, so its override is at fault");
+            return write!(
+                out,
+                "\nthe checker is right about a renamed copy of the library, so its override is at fault"
+            );
         }
         let Some(candidate) = &self.candidate else { return write!(out, "\nno equal expression that was tried works") };
         candidate.operands.iter().try_for_each(|(operand, value)| write!(out, "\noperand: {operand} is {value}"))?;

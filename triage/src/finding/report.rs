@@ -30,7 +30,7 @@ pub(super) fn markdown(defect: &Defect, transcript: Option<&str>) -> String {
     }
     parts.push("## The model\n".into());
     let is_law = |(name, _): &(String, Vec<u8>)| name.ends_with("Laws.tla");
- for (name, bytes) in case.file_bytes().into_iter().chain(files_with_library(case).into_iter().filter(is_law)) {
+    for (name, bytes) in case.file_bytes().into_iter().chain(files_with_library(case).into_iter().filter(is_law)) {
         let text = tlafuzz_tla::text_of(&bytes);
         parts.push(format!("`{name}`:\n\n{}", fenced(if name.ends_with(".tla") { "tla" } else { "text" }, &text)));
     }

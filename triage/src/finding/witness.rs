@@ -29,7 +29,8 @@ fn right_behaviour(hit: &Hit) -> Option<Vec<State>> {
 /// Further cases in which the defect may change the verdict, each with its purpose and its right answer.
 fn checks(hit: &Hit, behaviour: Option<&Vec<State>>) -> Vec<(&'static str, Case, Prediction)> {
     let Hit { case, wrong, .. } = hit;
-    if case.rule_violation().is_some() || case.variant().is_some() || wrong.observed.is_stop() {
+    if case.rule_violation().is_some() || case.variant().is_some() || wrong.observed.is_stop() || wrong.output.is_some()
+    {
         return Vec::new();
     }
     let is_listable = |prediction: &&Prediction| {

@@ -20,7 +20,7 @@ pub use standing::StandingCache;
 pub(crate) use standing::is_in_output;
 pub(crate) use term::REDUCING;
 use tlafuzz_core::transform::checked_parts;
-use tlafuzz_oracles::{COVERAGE, Ending, Failure, Report, SIMULATE};
+use tlafuzz_oracles::{ENCODING, Ending, Failure, Report, is_mode};
 use workarounds::{Account, Search, work_around_all};
 
 use crate::search::locate::{Locator, without_operator};
@@ -104,7 +104,7 @@ impl Catalogue {
             return Ok(None);
         }
         let mut usual = error.case.clone();
-        [COVERAGE, SIMULATE].iter().for_each(|key| key.clear(usual.options_mut()));
+        usual.options_mut().retain(|key, _| !is_mode(key) || key == ENCODING.name());
         let in_usual_mode = (usual.options() != error.case.options()).then(|| usual.clone());
         let mut has_answered = false;
         for part in in_usual_mode.into_iter().chain(usual.without_properties()).chain(checked_parts(&usual)) {

@@ -112,8 +112,12 @@ impl Form {
     /// parser's refusal.
     pub(crate) fn may_cause(&self, wrong: &Disagreement) -> bool {
         let (Some(symptom), shown) = (self.symptom, wrong.cause.symptom) else { return false };
-        let may_follow =
-            symptom.is_wrong_answer() && !wrong.is_unparsed && (self.is_workaround() || shown.is_wrong_answer());
+        // A wrong output is told by its own words, and has nothing to do with a wrong verdict, value or trace.
+        let is_apart = [symptom, shown].contains(&Symptom::WrongOutput);
+        let may_follow = symptom.is_wrong_answer()
+            && symptom != Symptom::WrongOutput
+            && !wrong.is_unparsed
+            && (self.is_workaround() || (shown.is_wrong_answer() && !is_apart));
         // An unrelated refusal may come before the error that a rule violation should give.
         let is_same = symptom == shown || (symptom, shown) == (Symptom::Refusal, Symptom::WrongDiagnosis);
         // TLC hides an error that it meets while it rebuilds a trace, and the trace ends there.
@@ -127,8 +131,11 @@ impl Form {
         let is_like = |key: &str, wanted: &str, value: &String| match key {
             // An error is known by where it is raised, whichever rule is violated.
             _ if key == BROKEN_RULE.name() && (self.is_error() || self.broken_rules.contains(value)) => true,
+            // A count or a seed does not change which code runs.
+            _ if wanted.parse::<u32>().is_ok() => true,
+            _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
             // Apalache's `arrays` encodes functions as `funArrays` does.
-            _ => wanted == value || (wanted, &**value) == ("funArrays", "arrays"),
+            _ => (wanted, &**value) == ("funArrays", "arrays"),
         };
         // A defect of one mode or encoding says nothing of another.
         let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key));

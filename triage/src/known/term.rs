@@ -23,7 +23,8 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
     // In a module with a rule violation, the violated rule takes the place of the term at fault.
     let needs_no_term = |suspect: &&Suspect| {
-        (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.rule_violation().is_some()
+        let is_by_words = hit.wrong.output.is_some() && suspect.form.message.is_some();
+        (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.rule_violation().is_some() || is_by_words
     };
     if let Some(suspect) = suspects.iter().find(needs_no_term) {
         return Ok(Some(suspect.clone()));

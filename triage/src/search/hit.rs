@@ -37,7 +37,9 @@ impl Hit {
 
     /// Whether two runs have the same kind of mistake, with the same operator at fault.
     pub(crate) fn is_like(&self, other: &Hit) -> bool {
-        self.wrong.cause.is_like(&other.wrong.cause) && self.wrong.operator() == other.wrong.operator()
+        self.wrong.cause.is_like(&other.wrong.cause)
+            && self.wrong.operator() == other.wrong.operator()
+            && self.wrong.output_words() == other.wrong.output_words()
     }
 
     /// Whether an edit of another hit's case has left the mistake as it was. An error's message has lines that move.

@@ -74,6 +74,10 @@ impl<'l> Locator<'l> {
 
     /// Adds the term at fault, if any. If a wrong value leads to an error or a bad trace, it becomes the hit's cause.
     pub(crate) fn locate(mut self, mut hit: Hit) -> Result<Hit> {
+        // The checker's values were right, so no term is at fault.
+        if hit.wrong.output.is_some() {
+            return Ok(hit);
+        }
         let error = hit.wrong.cause.message.is_some().then(|| hit.wrong.cause.clone());
         // A batch has more terms than can be tried, and few of its variables are wrong.
         let searched = wrong_part(self.runner, &hit)?.unwrap_or_else(|| hit.clone());

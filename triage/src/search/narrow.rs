@@ -4,6 +4,7 @@ use anyhow::Result;
 use tlafuzz_core::transform::slice;
 use tlafuzz_core::{Case, State, Value, Verdict};
 use tlafuzz_oracles::{COVERAGE, Ending, Report, STOCK};
+use tlafuzz_oracles::{FINGERPRINTS, QUEUE};
 
 use super::{Hit, Runner};
 
@@ -11,7 +12,8 @@ use super::{Hit, Runner};
 /// at every use, so nested rewrites would take it minutes, and a stock run has no probes.
 pub(crate) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
     let mut plain = hit.case.clone();
-    [COVERAGE, STOCK].iter().for_each(|key| key.clear(plain.options_mut()));
+    let costly = [COVERAGE.name(), STOCK.name(), QUEUE.name(), FINGERPRINTS.name()];
+    plain.options_mut().retain(|key, _| !costly.contains(&key.as_str()));
     if plain.options() == hit.case.options() {
         return Ok(None);
     }

@@ -2,8 +2,8 @@
 
 use tlafuzz_tla::syntax::{Binder, Category, Expr, Kind, Op, Type, annotated};
 
-use crate::library::operands::ODD_STRINGS;
 use super::Terms;
+use crate::library::operands::ODD_STRINGS;
 
 /// The usual integers. Most are small, so that indices hit and sets overlap.
 const INTEGERS: [i64; 16] = [1, 0, 2, 3, -1, 1, 2, 4, 5, -2, 3, 7, 0, -3, 10, 100];
@@ -26,7 +26,9 @@ impl Terms<'_> {
             Type::Bool => Expr::bool(self.choices.chance(1, 2)),
             Type::Int => integer(self.number()),
             Type::Named(_) => Op::Unit.of([]),
-            Type::Str if self.swarm.has_odd_strings && self.choices.chance(1, 2) => Expr::string(*self.choices.pick(&ODD_STRINGS)),
+            Type::Str if self.swarm.has_odd_strings && self.choices.chance(1, 2) => {
+                Expr::string(*self.choices.pick(&ODD_STRINGS))
+            }
             Type::Str => Expr::string(*self.choices.pick(&STRINGS)),
             Type::Function(domain, range) => {
                 let set = self.literal(&Type::Set(domain.clone()), is_anchored);

@@ -96,7 +96,12 @@ impl<'g> Terms<'g> {
         let operators = &self.swarm.library_operators;
         let operator = (!operators.is_empty() && self.choices.chance(1, 2)).then(|| self.choices.pick(operators))?;
         let (signature, mut chosen) = (&operator.signatures[0], Instantiation::default());
-        let has_room = signature.operands.iter().chain(&signature.result).flat_map(Type::variables).all(|id| (id as usize) < chosen.len());
+        let has_room = signature
+            .operands
+            .iter()
+            .chain(&signature.result)
+            .flat_map(Type::variables)
+            .all(|id| (id as usize) < chosen.len());
         (has_room && matches(signature.result.as_ref()?, want.ty, &mut chosen)).then_some(())?;
         let mut args = Vec::new();
         for pattern in &signature.operands {

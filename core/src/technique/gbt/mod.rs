@@ -76,7 +76,13 @@ impl Gbt {
                 Ok(prediction)
                     if graph.check(&prediction).is_ok()
                         || data.is_plain()
-                        || !blame::is_due_to_repair(graph, &swarm.with_its_library(module::build(graph, data)), &spec, &prediction, budget) =>
+                        || !blame::is_due_to_repair(
+                            graph,
+                            &swarm.with_its_library(module::build(graph, data)),
+                            &spec,
+                            &prediction,
+                            budget,
+                        ) =>
                 {
                     return (spec, prediction);
                 }

@@ -84,7 +84,8 @@ impl<'c> Caller<'c> {
             [value] if self.writer.rng.bool() => {
                 let hole = Expr::name("result_");
                 let (context, mut fresh) = (self.use_of(&hole, value, operator, &types), Default::default());
-                let mut filled = |call: &Expr| context.applied(&["result_".into()], std::slice::from_ref(call), &mut fresh);
+                let mut filled =
+                    |call: &Expr| context.applied(&["result_".into()], std::slice::from_ref(call), &mut fresh);
                 if self.has_one_value(&filled(&closed), operator.is_overridden) { filled(&call) } else { call }
             }
             [_] => call,
@@ -101,9 +102,11 @@ impl<'c> Caller<'c> {
     /// The types of the operands and the result, with a type for each type variable.
     fn types(&mut self, operator: &Operator) -> Option<(Vec<Type>, Option<Type>)> {
         let rng = &mut self.writer.rng;
-        let signature = if self.swarm.is_portable() { operator.portable.as_ref()? } else { rng.choice(&operator.signatures)? };
+        let signature =
+            if self.swarm.is_portable() { operator.portable.as_ref()? } else { rng.choice(&operator.signatures)? };
         let (is_plain, mut chosen) = (rng.bool(), FxHashMap::default());
-        let mut choose = |id| chosen.entry(id).or_insert_with(|| if is_plain { Type::Int } else { element_type(rng) }).clone();
+        let mut choose =
+            |id| chosen.entry(id).or_insert_with(|| if is_plain { Type::Int } else { element_type(rng) }).clone();
         let operands = signature.operands.iter().map(|ty| ty.substitute(&mut choose)).collect();
         Some((operands, signature.result.as_ref().map(|ty| ty.substitute(&mut choose))))
     }
@@ -111,7 +114,7 @@ impl<'c> Caller<'c> {
     fn arguments(&mut self, types: &[Type], may_nest: bool) -> Vec<Expr> {
         let mut earlier: Vec<(&Type, Value)> = Vec::new();
         let argument = |index: usize| {
-let ty = &types[index];
+            let ty = &types[index];
             let mut rng = self.writer.rng.fork();
             if let Type::Operator(operands, result) = ty {
                 return lambda(operands, result, &mut || self.writer.fresh(), &mut rng);
@@ -173,7 +176,8 @@ let ty = &types[index];
                 if form < 7 {
                     return Op::Apply.of([result.clone(), index]);
                 }
-                let update = Update { path: vec![Selector::Index(index)], value: self.writer.term(&near(old, &mut rng), 0) };
+                let update =
+                    Update { path: vec![Selector::Index(index)], value: self.writer.term(&near(old, &mut rng), 0) };
                 Kind::Except(result.clone().into(), vec![update]).into()
             }
             (Value::Function(_), _) => if value.as_sequence().is_some() { Op::Concat } else { Op::Merge }.of(both),

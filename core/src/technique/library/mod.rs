@@ -36,18 +36,30 @@ pub(super) struct LibraryCalls;
 
 /// The operators of the standard modules whose signatures say what they take.
 fn standard_operators(settings: &Settings) -> Vec<Operator> {
-    let is_overridden = |op: &&Op| matches!(op.module(), Some(Standard::Sequences | Standard::FiniteSets | Standard::Bags | Standard::Tlc));
-    let is_plain = |op: &&Op| settings.weight_of(**op) > 0 && !matches!(op, Op::Assert | Op::Print | Op::PrintT | Op::Seq);
+    let is_overridden = |op: &&Op| {
+        matches!(op.module(), Some(Standard::Sequences | Standard::FiniteSets | Standard::Bags | Standard::Tlc))
+    };
+    let is_plain =
+        |op: &&Op| settings.weight_of(**op) > 0 && !matches!(op, Op::Assert | Op::Print | Op::PrintT | Op::Seq);
     Op::ALL.iter().filter(is_overridden).filter(is_plain).copied().map(Operator::of_row).collect()
 }
 
 /// Chooses a library, and a few of its operators. With many, most runs would meet one that has a known defect.
-fn draw_focus<'s>(choices: &mut Choices<'_>, swarm: &mut Swarm, settings: &'s Settings) -> (&'s [Arc<Module>], Vec<Operator>) {
+fn draw_focus<'s>(
+    choices: &mut Choices<'_>,
+    swarm: &mut Swarm,
+    settings: &'s Settings,
+) -> (&'s [Arc<Module>], Vec<Operator>) {
     let library = &settings.library;
     let portable = swarm.is_portable().then(|| choices.weighted(&library.weights(true))).flatten();
-    let portable = portable.filter(|index| library.module(*index).operators.iter().any(|operator| operator.portable.is_some()));
+    let portable =
+        portable.filter(|index| library.module(*index).operators.iter().any(|operator| operator.portable.is_some()));
     swarm.dialect = if portable.is_some() { Dialect::Portable } else { Dialect::Full };
-    let any = library.weights(false).into_iter().map(|(index, weight)| (Some(index), weight)).chain([(None, STANDARD_WEIGHT)]);
+    let any = library
+        .weights(false)
+        .into_iter()
+        .map(|(index, weight)| (Some(index), weight))
+        .chain([(None, STANDARD_WEIGHT)]);
     let module = portable.or_else(|| choices.weighted(&any.collect_vec())?).map(|index| library.module(index));
     let (modules, mut operators) = match module.filter(|module| !module.operators.is_empty()) {
         Some(module) => (&module.modules[..], module.operators.clone()),
@@ -62,10 +74,12 @@ fn draw_focus<'s>(choices: &mut Choices<'_>, swarm: &mut Swarm, settings: &'s Se
 
 /// A module in which each call gives a variable its value, in `Init` and again in `Next`.
 fn build(calls: Vec<Call>, libraries: &[Arc<Module>], has_invariant: bool) -> Spec {
-    let (mut variables, mut defs, mut init, mut next, mut holds) = (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut variables, mut defs, mut init, mut next, mut holds) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, Call { term, ty, input, is_precomputed }) in calls.into_iter().enumerate() {
         let [name, result] = ["Call", "out"].map(|stem| Name::from(format!("{stem}{index}_")));
-        let mut declare = |name: &Name, annotation| variables.push(Declaration { param: Param::plain(name.clone()), annotation });
+        let mut declare =
+            |name: &Name, annotation| variables.push(Declaration { param: Param::plain(name.clone()), annotation });
         if let Some((name, ty, value)) = input {
             declare(&name, ty);
             init.push(Op::Eq.of([Expr::name(name.clone()), value]));
@@ -86,7 +100,10 @@ fn build(calls: Vec<Call>, libraries: &[Arc<Module>], has_invariant: bool) -> Sp
     defs.extend([Def::new("Init", Expr::junction(Op::And, init)), Def::new("Next", Expr::junction(Op::And, next))]);
     defs.extend(has_invariant.then(|| Def::new("Inv", Expr::junction(Op::And, holds))));
     let units = variables.into_iter().map(Unit::Variable).chain(defs.into_iter().map(Unit::Def)).collect();
-    let root = Module { extends: libraries.last().map(|library| library.name.clone()).into_iter().collect(), ..Module::new(ROOT_MODULE, units) };
+    let root = Module {
+        extends: libraries.last().map(|library| library.name.clone()).into_iter().collect(),
+        ..Module::new(ROOT_MODULE, units)
+    };
     let mut config = Config::init_next_inv();
     config.invariants.truncate(has_invariant.into());
     Spec { libraries: libraries.to_vec(), ..Spec::new(vec![root], config) }

@@ -12,7 +12,7 @@ use crate::technique::edit;
 const DEPTHS: [usize; 4] = [1, 1, 2, 3];
 
 /// The module with a conjunct in its invariant that excludes one reachable state, and its new prediction.
-pub(super) fn aimed(
+pub(in crate::technique) fn aimed(
     spec: &Spec,
     prediction: &Prediction,
     choices: &mut Choices<'_>,

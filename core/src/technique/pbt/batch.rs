@@ -100,7 +100,8 @@ fn has_nil(swarm: &Swarm) -> bool {
 }
 
 fn operand(index: usize, bytes: &[u8], swarm: &Swarm) -> Operand {
-    let (mut terms, mut bench, no_state) = (Terms::new(bytes, swarm, &[]), Bench::with_library(&[], swarm), [State::from([])]);
+    let (mut terms, mut bench, no_state) =
+        (Terms::new(bytes, swarm, &[]), Bench::with_library(&[], swarm), [State::from([])]);
     if index == 1 && has_nil(swarm) {
         let variable = Known::global(format!("var{index}"), Type::Str).holding_model_value();
         return Operand { variable, term: Expr::name(NIL), value: Value::Model(NIL) };

@@ -9,7 +9,7 @@ use crate::technique::{number, tuple_definition, unchanged};
 
 const STEP: &str = "step";
 const LAST: &str = "last";
-const MODELS: &str = "Models";
+pub(in crate::technique) const MODELS: &str = "Models";
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {

@@ -8,8 +8,10 @@ mod module;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fastrand::Rng;
+pub(super) use aim::aimed;
 pub(super) use batch::{Batch, read_claim as read_batch_claim};
+use fastrand::Rng;
+pub(super) use frame::MODELS;
 pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 
 use super::gbt::Gbt;

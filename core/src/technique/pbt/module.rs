@@ -163,7 +163,8 @@ fn with_parent(mut spec: Spec, frame: &Frame) -> Spec {
     let root = &mut spec.modules[0];
     let is_init = |unit: &Unit| unit.name().is_some_and(|name| name == "Init");
     if let Some(init) = root.units.iter().position(is_init).filter(|_| frame.has_parent) {
-        let parent = Module { extends: root.extends.clone(), ..Module::new(PARENT, root.units.drain(..init).collect_vec()) };
+        let parent =
+            Module { extends: root.extends.clone(), ..Module::new(PARENT, root.units.drain(..init).collect_vec()) };
         root.extends.push(PARENT.into());
         spec.modules.insert(1, parent);
     }

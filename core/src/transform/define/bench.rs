@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use tlafuzz_interpreter::{Budget, Fault, Model, Need, State, Value};
 use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Name, Spec, Type, Unit};
 
-use crate::generate::Swarm;
 use super::repair::repair;
 use crate::case::ROOT_MODULE;
 use crate::generate::Known;
+use crate::generate::Swarm;
 
 const TERM: Name = Name::new_inline("Term");
 
@@ -28,12 +28,12 @@ impl Bench {
         let declared = variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
         let units = declared.chain([Unit::Def(Def::new(TERM, Expr::bool(true)))]).collect();
         Bench { spec: Spec::new(vec![Module::new(ROOT_MODULE, units)], Config::default()) }
-}
+    }
 
-/// A bench for terms that may call the library of a swarm.
-pub(crate) fn with_library(variables: &[Known], swarm: &Swarm) -> Bench {
-    Bench { spec: swarm.with_its_library(Bench::new(variables).spec) }
-}
+    /// A bench for terms that may call the library of a swarm.
+    pub(crate) fn with_library(variables: &[Known], swarm: &Swarm) -> Bench {
+        Bench { spec: swarm.with_its_library(Bench::new(variables).spec) }
+    }
 
     /// The term, repaired until it has a small value in each state, and those values.
     pub(crate) fn made_defined(&mut self, term: Expr, ty: &Type, states: &[State]) -> Option<(Expr, Vec<Value>)> {

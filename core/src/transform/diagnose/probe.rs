@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use tlafuzz_tla::syntax::Kind;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict, declare_model_values_in, literal};
 use tlafuzz_tla::print::one_line;
+use tlafuzz_tla::syntax::Kind;
 use tlafuzz_tla::syntax::{Declaration, Def, Expr, Fresh, Name, Names, Op, Spec, Standard, Unit, fields_mut};
 
 use crate::case::Case;
@@ -28,7 +28,10 @@ impl Probe {
     /// The terms that are evaluated in a state, or for the initial states if there is none. The smallest come first.
     pub fn all_at(case: &Case, state: Option<&State>) -> Vec<Probe> {
         let observed = Model::observe(&case.spec, state.into_iter(), state.is_none(), true);
-        let terms = observed.into_iter().filter_map(|seen| seen.closed).filter(|term| !term.children().is_empty() || term.operator().is_some());
+        let terms = observed
+            .into_iter()
+            .filter_map(|seen| seen.closed)
+            .filter(|term| !term.children().is_empty() || term.operator().is_some());
         let valued = |term: Expr| {
             let prediction = Prediction::of(&assigning(&case.spec, vec![term.clone()], Vec::new()), BUDGET).ok()?;
             Some(Probe { value: prediction.states().next()?.0[0].clone(), term, is_open: false })
@@ -165,7 +168,9 @@ fn called(term: &Expr) -> Option<&Name> {
 
 /// An operator's name, or for a symbol the codes of its characters, which are safe in a file name.
 fn word_for_name(name: &Name) -> String {
-    let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_string() } else { format!("x{:x}", u32::from(letter)) };
+    let safe = |letter: char| {
+        if letter.is_ascii_alphanumeric() { letter.to_string() } else { format!("x{:x}", u32::from(letter)) }
+    };
     name.chars().map(safe).collect()
 }
 
@@ -191,8 +196,8 @@ fn assigning(origin: &Spec, terms: Vec<Expr>, operands: Vec<(Name, Expr)>) -> Sp
     let has_integers = origin.uses_module(Standard::Integers.name());
     spec.modules[0].extends.extend(has_integers.then(|| Standard::Integers.name().into()));
     spec.complete(has_integers);
- spec.prune_libraries();
- spec
+    spec.prune_libraries();
+    spec
 }
 
 /// The term, on one line.

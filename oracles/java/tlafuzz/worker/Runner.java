@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
 import tlafuzz.runtime.Errors;
 import tlafuzz.runtime.Exit;
@@ -56,6 +57,8 @@ final class Runner {
 
     Result run(String[] commandLine, Duration timeout) throws InterruptedException {
         Statics.reset();
+        // TLC keeps some of its flags in system properties, which would hold for later runs.
+        Properties properties = (Properties) System.getProperties().clone();
         Thread thread = new Thread(threads, () -> callMain(commandLine), "main");
         String stuckIn = finishes(thread, timeout) ? null : sampleStacks();
         if (stuckIn != null) {
@@ -64,6 +67,7 @@ final class Runner {
         }
         boolean reusable = thread.join(stuckIn == null ? GRACE : UNWINDING) && othersSettle();
         Exit.setStopping(false);
+        System.setProperties(properties);
         return new Result(Exit.takeStatus(statusWithoutExit), reusable, stuckIn);
     }
 

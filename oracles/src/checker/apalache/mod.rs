@@ -4,8 +4,8 @@ mod limits;
 mod output;
 mod witness;
 
-use std::collections::BTreeMap;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -70,9 +70,9 @@ pub struct Apalache {
     settings: ApalacheSettings,
     patience: Patience,
     classes: String,
-/// The types of the operators in its versions of the community's modules.
-library_operators: OnceCell<BTreeMap<String, String>>,
- pool: Pool,
+    /// The types of the operators in its versions of the community's modules.
+    library_operators: OnceCell<BTreeMap<String, String>>,
+    pool: Pool,
 }
 
 impl ApalacheSettings {
@@ -156,7 +156,7 @@ impl Apalache {
             settings: settings.clone(),
             patience: Patience::Usual,
             classes: pool.installation.classes(),
-library_operators: OnceCell::new(),
+            library_operators: OnceCell::new(),
             pool,
         })
     }

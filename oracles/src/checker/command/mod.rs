@@ -13,10 +13,11 @@ pub use settings::CommandSettings;
 use settings::{Meaning, NamedCapability};
 use tlafuzz_core::{Case, Dialect, Verdict};
 
+use super::tlc::modes::Plan;
+use crate::host::files::write_files;
 use crate::host::process::{Exit, read_text, run_to_end};
 use crate::job::{Job, files_with_library};
 use crate::quoted::blank_strings;
-use crate::witness::write_files;
 use crate::{
     Build, Capabilities, Checker, Ending, Evidence, Failure, Patience, Report, Scratch, Stop, Trace, Unreadable, sha256,
 };
@@ -43,7 +44,11 @@ impl CommandChecker {
             name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)),
             "{table}: a name has only letters, digits, `-` and `_`"
         );
-        ensure!(settings.verdicts.as_ref().is_some_and(|rules| !rules.is_empty()), "{table} has no `verdicts`");
+        let has_rules = settings.verdicts.as_ref().is_some_and(|rules| !rules.is_empty());
+        ensure!(has_rules || settings.format.is_some(), "{table} has no `verdicts`");
+        let is_mixed =
+            settings.format.is_some() && (has_rules || settings.states.is_some() || settings.trace.is_some());
+        ensure!(!is_mixed, "{table}: with `format`, leave out `verdicts`, `states` and `trace`");
         ensure!(settings.states.iter().all(|text| text.contains(COUNT)), "{table}: `states` has no {COUNT}");
         let named = settings.program.as_ref().with_context(|| format!("{table} has no `program`"))?;
         let program = which::which_in(named, std::env::var_os("PATH"), std::path::absolute(base.join("."))?).ok();
@@ -72,6 +77,10 @@ impl CommandChecker {
     }
 
     fn job(&self, case: &Case) -> Job {
+        if self.settings.format.is_some() {
+            let job = Plan::for_command(case).job(case, &[]);
+            return Job { args: [self.args(case.name(), true), job.args].concat(), ..job };
+        }
         Job { files: files_with_library(case), args: self.args(case.name(), case.checks_deadlock()) }
     }
 
@@ -91,6 +100,15 @@ impl CommandChecker {
     }
 
     fn read(&self, case: &Case, status: i32, output: String) -> Report {
+        if self.settings.format.is_some() {
+            let mut report = Plan::for_command(case).read(case, status, output, &self.scratch.path().join("run"));
+            if let Ending::Failed(failure @ (Failure::Evaluation | Failure::FrontEnd), _) = &mut report.ending
+                && let Some(need) = self.capabilities().refused_in(case)
+            {
+                *failure = Failure::Limit(need);
+            }
+            return report;
+        }
         let first_rule = |output: &str| {
             self.settings.verdicts.iter().flatten().find(|rule| {
                 rule.exit.is_none_or(|exit| exit == status) && rule.output.iter().all(|text| output.contains(text))
@@ -183,8 +201,9 @@ impl Checker for CommandChecker {
             refuses: needs(&self.settings.lacks),
             ignores: needs(&self.settings.ignores),
             slowness: 1,
-            tells_only_verdicts: true,
-            checks_properties: self.settings.verdicts.iter().flatten().any(|rule| rule.verdict == Meaning::Temporal),
+            tells_only_verdicts: self.settings.format.is_none(),
+            checks_properties: self.settings.format.is_some()
+                || self.settings.verdicts.iter().flatten().any(|rule| rule.verdict == Meaning::Temporal),
             checks_types: false,
             dialect: Dialect::Full,
         }

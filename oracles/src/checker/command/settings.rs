@@ -17,6 +17,7 @@ const SHIPPED: [(&str, &str); 2] = [
 #[serde(deny_unknown_fields)]
 pub struct CommandSettings {
     pub(super) program: Option<String>,
+    pub(super) format: Option<Format>,
     pub(super) args: Option<Vec<String>>,
     pub(super) ignore_deadlock_args: Option<Vec<String>>,
     pub(super) version_args: Option<Vec<String>>,
@@ -26,6 +27,14 @@ pub struct CommandSettings {
     pub(super) lacks: Option<Vec<NamedCapability>>,
     pub(super) ignores: Option<Vec<NamedCapability>>,
     pub(super) timeout_sec: Option<NonZeroU32>,
+}
+
+/// A language of flags and messages that a command shares with another checker.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Format {
+    /// TLC's flags, and its messages under `-tool`.
+    Tlc,
 }
 
 /// A rule that gives a run its verdict if the exit status and the output fit.
@@ -98,6 +107,7 @@ impl CommandSettings {
         let (Some(user), Some(shipped)) = (user.cloned(), shipped.clone()) else { return user.cloned().or(shipped) };
         Some(CommandSettings {
             program: user.program.or(shipped.program),
+            format: user.format.or(shipped.format),
             args: user.args.or(shipped.args),
             ignore_deadlock_args: user.ignore_deadlock_args.or(shipped.ignore_deadlock_args),
             version_args: user.version_args.or(shipped.version_args),

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use tlafuzz_core::{Prediction, Verdict};
 
 use super::{COUNT, CommandChecker};
+use crate::checker::tlc::{self, modes::Plan};
 use crate::host::process::run_script;
 use crate::witness::{Evidence, Script, shell_words};
 use crate::{Ending, Failure};
@@ -16,9 +17,25 @@ const RUN: &str = include_str!("../../../witness/command.sh");
 impl CommandChecker {
     /// Writes the witness, and returns what its script prints on this build if the evidence asks for a transcript.
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
-        let script = Script::new(evidence, folder, |case, prediction| {
-            (self.job(case), prediction.map(|prediction| self.right_answers(prediction)))
+        let is_like_tlc = self.settings.format.is_some();
+        let mut script = Script::new(evidence, folder, |case, prediction| {
+            let answers = |prediction| match is_like_tlc {
+                true => tlc::witness::right_answers(&Plan::for_command(case), prediction),
+                false => self.right_answers(prediction),
+            };
+            (self.job(case), prediction.map(answers))
         })?;
+        if is_like_tlc {
+            tlc::witness::forbid_wrong_output(&mut script, evidence, &Plan::for_command(evidence.case), folder)?;
+            let part = tlc::witness::checker_part("launch env HOME=\"$work\" \"$build\"");
+            let simplest = shell_words(self.args("Simplest", true).into_iter().chain(["-tool".into()]));
+            let file = script.write(
+                &part.replacen("run -tool Simplest", &format!("run {simplest} Simplest"), 1),
+                &self.build.location,
+                folder,
+            )?;
+            return evidence.transcript(|| run_script(&file, None, 4 * self.settings.timeout()));
+        }
         let mut rules = self.settings.verdicts.iter().flatten().map(|rule| {
             let verdict = match rule.verdict.ending(String::new()) {
                 Ending::Verdict(verdict) => verdict.to_string(),

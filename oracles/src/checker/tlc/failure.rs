@@ -54,7 +54,10 @@ pub(super) const INTERNAL: [&str; 24] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 26] = [
+const LIMITS: [(&str, Need); 29] = [
+    ("does not support checking liveness", Need::Properties),
+    ("no state satisfying the initial state predicate", Need::EmptyInit),
+    ("no initial states", Need::EmptyInit),
     ("maximum supported size in disjunctive normal form", Need::LargeNormalForm),
     ("cannot handle the temporal formula", Need::TemporalForms),
     ("Temporal formulas containing actions must be", Need::TemporalForms),
@@ -118,6 +121,13 @@ pub(super) fn classify(status: i32, output: &str, words: &str, errors: &[&Messag
             None => Ending::Failed(Failure::Evaluation, summary(errors[0].text)),
         },
     }
+}
+
+/// The internal exception that an `ALIAS` has thrown, if one has. TLC prints it as a field of the state.
+pub(super) fn alias_exception(output: &str) -> Option<String> {
+    let errors = output.lines().filter_map(|line| line.strip_prefix("/\\ _ALIASEvalError = "));
+    let error = errors.into_iter().find(|error| INTERNAL.iter().any(|sign| error.contains(sign)))?;
+    Some(format!("its ALIAS fails: {}", summary(&error.replace('"', ""))))
 }
 
 impl Report {

@@ -3,24 +3,25 @@
 mod failure;
 mod junit;
 mod message;
+pub(crate) mod modes;
 mod output;
-mod witness;
+pub(crate) mod witness;
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, bail};
-use tlafuzz_core::{Case, Need, OptionKey, Switch, Verdict};
+use modes::{Features, Plan};
+use tlafuzz_core::{Case, Technique};
 
-use crate::host::process::read_text;
-use crate::job::{Job, files_with_library};
+use crate::job::Job;
 use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
-use crate::options::{COVERAGE, SIMULATE, STOCK};
+
 use crate::{
-    Build, Cache, Capabilities, Checker, ClassPath, Diagnosis, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java,
-    Patience, Report, Search, Stop,
+    Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java, Patience, Report,
+    Stop,
 };
 
 const MAIN_CLASS: &str = "tlc2.TLC";
@@ -28,17 +29,6 @@ const REWRITER: &str = "tlafuzz.rewrite.RewriteTlc";
 const JAR: &str = "tla2tools.jar";
 /// A module by which a class path is seen to have CommunityModules.
 const COMMUNITY_MODULE: &str = "SequencesExt";
-const DUMP: &str = "states.dump";
-
-/// The arguments of every run. They fix the fingerprint polynomial and the seed, which would otherwise be random.
-const ARGS: &str = "-tool -fp 0 -seed 0 -metadir meta";
-
-/// Keeps the fingerprint set small, since every run clears it. A full set spills to disk.
-const SMALL_SET: &str = "-fpbits 0 -fpmem 0.01";
-
-/// The arguments of a simulation. Each behaviour is written to a file whose name starts with `SAMPLE`.
-const SIMULATION: &str = "-simulate file=sample,num=8 -depth 40";
-const SAMPLE: &str = "sample";
 
 const JVM_FLAGS: [&str; 2] = ["-Xmx512m", "-ea"];
 
@@ -87,32 +77,6 @@ impl TlcSettings {
         let flags = JVM_FLAGS.into_iter().chain(if is_long_lived { HUGE_PAGES } else { Some(QUICK_COMPILER) });
         flags.map(String::from).chain(self.jvm_args.iter().cloned()).collect()
     }
-
-    /// Whether a switch of the case is on. Switches apply only to TLC with one worker thread.
-    fn has_option(&self, case: &Case, key: OptionKey<Switch>) -> bool {
-        self.workers == 1 && key.is_in(case.options())
-    }
-
-    /// Whether a case needs TLC's stock queue and fingerprint set, which a warm worker does not have.
-    fn is_stock(&self, case: &Case) -> bool {
-        case.is_written() || self.has_option(case, STOCK)
-    }
-
-    fn job(&self, case: &Case) -> Job {
-        let (workers, dump) = (format!("-workers {}", self.workers), format!("-dump {DUMP}"));
-        let parts = [
-            (true, ARGS),
-            (true, &workers),
-            (!self.is_stock(case), SMALL_SET),
-            (true, if self.has_option(case, SIMULATE) { SIMULATION } else { &dump }),
-            (self.has_option(case, COVERAGE), "-coverage 1"),
-            (!case.checks_deadlock(), "-deadlock"),
-        ];
-        let flags =
-            parts.into_iter().filter(|(is_on, _)| *is_on).flat_map(|(_, part)| part.split(' ')).map(String::from);
-        let args = flags.chain(self.args.iter().cloned()).chain([format!("{}.tla", case.name())]).collect();
-        Job { files: files_with_library(case), args }
-    }
 }
 
 /// One build of TLC, with a warm, instrumented copy for speed.
@@ -120,6 +84,7 @@ pub struct Tlc {
     build: Build,
     settings: TlcSettings,
     patience: Patience,
+    features: Features,
     /// Whether the worker has run out of memory or stack, which can leave any class half initialised.
     is_spoilt: bool,
     classes: String,
@@ -166,7 +131,8 @@ impl Tlc {
         })
     }
 
-    fn locate_build(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<ClassPath> { let checked = |class_path: Result<ClassPath>, source: &str| {
+    fn locate_build(cache: &Cache, configured: Option<(&str, &Path)>) -> Result<ClassPath> {
+        let checked = |class_path: Result<ClassPath>, source: &str| {
             class_path.map_err(|cause| {
                 anyhow!("{source} is not TLC ({cause:#}): name a {JAR}, or remove it and {HOW_TO_INSTALL}")
             })
@@ -188,8 +154,9 @@ impl Tlc {
     /// Instruments the build, unless the cache has an instrumented copy, and starts its worker.
     pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &TlcSettings) -> Result<Tlc> {
         let (location, name) = (class_path.to_string(), if settings.workers > 1 { "tlcn" } else { "tlc" });
+        let (features, empty) = (Features::of(&class_path), Case::read(WARM_UP, None, &|_| None)?);
         let installation = Installation::new(java, cache, class_path, REWRITER)?;
-        let warm_up = settings.job(&Case::read(WARM_UP, None, &|_| None)?);
+        let warm_up = Plan::new(&empty, settings.workers, &features).job(&empty, &settings.args);
         let mut pool = Pool::new(installation, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), warm_up)?;
         let version = (pool.start(str::to_owned).and_then(|output| output::version(&output)))
             .with_context(|| format!("the TLC in {location} does not start (try `tlafuzz doctor`)"))?;
@@ -197,14 +164,45 @@ impl Tlc {
             build: Build { sha256: pool.installation.sha256.clone(), location, ..Build::new(name, &version) },
             settings: settings.clone(),
             patience: Patience::Usual,
+            features,
             is_spoilt: false,
             classes: pool.installation.classes(),
             pool,
         })
     }
 
-    fn report(&self, case: &Case, exit: Exit) -> Report {
-        let mut report = exit.into_report(|status, output| self.read(case, status, output));
+    fn plan(&self, case: &Case) -> Plan {
+        Plan::new(case, self.settings.workers, &self.features)
+    }
+
+    fn execute(&mut self, plan: &Plan, job: &Job, is_fresh: bool) -> Result<Exit> {
+        if is_fresh {
+            let flags = [self.settings.jvm_flags(false), plan.properties()].concat();
+            return self.pool.run_fresh(
+                MAIN_CLASS,
+                &flags,
+                job,
+                self.patience.timeout(self.settings.timeout, START_UP),
+            );
+        }
+        // Shrinking a case that stops keeps a spoilt worker for speed, since a new process confirms the result.
+        if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
+            self.pool.retire();
+        }
+        self.pool.run(job, self.patience.timeout(self.settings.timeout, Duration::ZERO))
+    }
+
+    /// Runs a plan, which may take a second run on what the first has written.
+    fn report(&mut self, case: &Case, plan: &Plan, is_fresh: bool) -> Result<Report> {
+        let (exit, folder) =
+            (self.execute(plan, &plan.job(case, &self.settings.args), is_fresh)?, self.pool.launcher.file(""));
+        let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
+        if let Some(job) = plan.second_job(case, &report, &folder) {
+            let second = self
+                .execute(plan, &job, is_fresh)?
+                .into_report(|status, output| plan.read_second(case, status, output));
+            plan.add_second(&mut report, second);
+        }
         let may_be_in_tableau = match report.ending {
             // Only a warm worker lists the methods that it was in when time ran out.
             Ending::Stopped(Stop::Timeout) => report.output.contains(LIVENESS),
@@ -212,40 +210,7 @@ impl Tlc {
             _ => false,
         };
         report.cost = (may_be_in_tableau && case.has_large_formula()).then_some("the tableau of a large formula");
-        report
-    }
-
-    fn read(&self, case: &Case, status: i32, output: String) -> Report {
-        let (variables, is_sampled) = (case.variables(), self.settings.has_option(case, SIMULATE));
-        let mut report = output::read(status, output, &variables);
-        // The other workers go on for a while after an error, so the dump and the count need not agree.
-        let is_steady = !is_sampled && (self.settings.workers == 1 || report.ending == Ending::Verdict(Verdict::Pass));
-        if is_steady {
-            output::read_search(&mut report, &read_text(&self.pool.launcher.file(DUMP)), &variables);
-        } else {
-            report.distinct_states = None;
-        }
-        if is_sampled {
-            let files = fs::read_dir(self.pool.launcher.file("")).into_iter().flatten().flatten();
-            for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE)) {
-                output::read_sample(&mut report, &read_text(&file.path()), &variables);
-            }
-            report.search = Search::Sampled;
-        }
-        report.is_breadth_first = !is_sampled && self.settings.workers == 1;
-        // TLC reports a property of the form `[]P` as an invariant.
-        if report.invariant.take_if(|name| case.needs(Need::Properties, None) && !case.has_invariant(name)).is_some() {
-            report.ending = Ending::Verdict(Verdict::Temporal);
-        }
-        match report.ending {
-            // TLC stops wherever it finds the violation, with states that are dumped but not yet counted.
-            Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
-            Ending::Failed(..) => {
-                report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS))
-            }
-            _ => {}
-        }
-        report
+        Ok(report)
     }
 }
 
@@ -263,31 +228,23 @@ impl Checker for Tlc {
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {
-        if self.settings.is_stock(case) {
+        let plan = self.plan(case);
+        if plan.is_stock() {
             return self.run_fresh(case);
         }
-        // Shrinking a case that stops keeps a spoilt worker for speed, since a new process confirms the result.
-        if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
-            self.pool.retire();
-        }
-        let exit =
-            self.pool.run(&self.settings.job(case), self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
-        let mut report = self.report(case, exit);
-        if report.search == Search::Sampled {
-            // The simulator's thread goes on until it is told to stop, so its edges depend on the scheduler.
-            report.is_coverage_steady = false;
-        } else if self.settings.workers > 1 {
-            // How often several workers take an edge depends on the scheduler.
+        let mut report = self.report(case, &plan, false)?;
+        if plan.is_simulated() || plan.workers > 1 {
+            // How often several threads take an edge depends on the scheduler. So does whether the simulator's thread
+            // takes one, as it goes on until it is told to stop: only the target that is after those edges counts them.
             report.coverage.iter_mut().for_each(|count| *count = (*count).min(1));
+            report.is_coverage_steady &= !plan.is_simulated() || case.is_made_by(Technique::MODES);
         }
         self.is_spoilt |= !report.ending.is_answer() && report.ending != Ending::Stopped(Stop::Timeout);
         Ok(report)
     }
 
     fn run_fresh(&mut self, case: &Case) -> Result<Report> {
-        let (flags, timeout) = (self.settings.jvm_flags(false), self.patience.timeout(self.settings.timeout, START_UP));
-        let exit = self.pool.run_fresh(MAIN_CLASS, &flags, &self.settings.job(case), timeout)?;
-        Ok(self.report(case, exit))
+        self.report(case, &self.plan(case), true)
     }
 
     fn set_patience(&mut self, patience: Patience) {

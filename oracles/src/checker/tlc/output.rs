@@ -1,6 +1,7 @@
 //! Reads what TLC prints under `-tool`, and its dump of states.
 
 use anyhow::{Context, Result};
+use tlafuzz_core::State;
 use tlafuzz_core::Verdict;
 
 use super::failure;
@@ -11,10 +12,11 @@ use crate::{Ending, Failure, Report, Unreadable};
 
 // Message codes.
 const VERSION: u32 = 2262;
-const SUCCESS: u32 = 2193;
+pub(super) const SUCCESS: u32 = 2193;
 const SIMULATING: u32 = 2188;
 const FINISHED: u32 = 2186;
-const STATISTICS: u32 = 2199;
+pub(super) const STATISTICS: u32 = 2199;
+const DEPTH_FIRST_STATISTICS: u32 = 2204;
 const FALSE_ASSUMPTION: u32 = 2104;
 const INITIAL_VIOLATION: u32 = 2107;
 const VIOLATION: u32 = 2110;
@@ -22,11 +24,11 @@ const INITIAL_PROPERTY: u32 = 2108;
 const ACTION_PROPERTY: u32 = 2112;
 const TEMPORAL_PROPERTY: u32 = 2116;
 const LASSO_FOLLOWS: u32 = 2264;
-const BACK_TO_STATE: u32 = 2122;
+pub(super) const BACK_TO_STATE: u32 = 2122;
 const STUTTERING: u32 = 2218;
 const DEADLOCK: u32 = 2114;
 const TRACE_FOLLOWS: u32 = 2121;
-const TRACE_STATE: u32 = 2217;
+pub(super) const TRACE_STATE: u32 = 2217;
 
 /// What TLC 2.15 prints in place of an error that has no code.
 const LOST_ERROR: &str = "@!@!@STARTMSG -1:";
@@ -43,8 +45,31 @@ pub(super) fn version(output: &str) -> Result<String> {
     banner.and_then(|rest| rest.split_whitespace().next()).map(String::from).with_context(first_line)
 }
 
+/// How a run prints its traces.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Layout<'l> {
+    /// The variables, and then any further fields of an `ALIAS`.
+    pub(super) fields: &'l [&'l str],
+    /// Whether a state leaves out the fields that it has not changed.
+    pub(super) is_diff: bool,
+    /// Whether the run goes on past a violation.
+    pub(super) continues: bool,
+    /// Whether the run may end without saying that it has found no error.
+    pub(super) may_end_quietly: bool,
+}
+
+impl Layout<'_> {
+    fn states<'b>(self, blocks: impl Iterator<Item = &'b str>) -> impl Iterator<Item = Result<State, Unreadable>> {
+        blocks.scan(None, move |previous: &mut Option<State>, block| {
+            let state = printed::state_after(previous.as_ref().filter(|_| self.is_diff), body(block), self.fields);
+            *previous = state.as_ref().ok().cloned();
+            Some(state)
+        })
+    }
+}
+
 /// Reads a run, apart from its dump of states. The messages decide the ending, and the exit status has to agree.
-pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
+pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
     let words = blank_strings(&output);
     let messages = messages(&output, &words);
     let is_error = |message: &Message<'_>| {
@@ -56,15 +81,19 @@ pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
     let parts = messages.chunk_by(|_, next| !is_error(next)).filter(|part| is_error(&part[0]));
     let answers = match errors.iter().map(|error| error.code).collect::<Vec<_>>()[..] {
         // A simulation may end before the thread that reports on it has started.
-        [] if says(SUCCESS) || (says(SIMULATING) && says(FINISHED) && !has_lost_error) => {
+        [] if says(SUCCESS) || (layout.may_end_quietly && says(FINISHED) && !has_lost_error) => {
             Some(vec![(Report::new(Ending::Verdict(Verdict::Pass), String::new()), &[0][..])])
         }
         // After one violation, TLC still checks the temporal properties on the states that it has found.
-        [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, variables)).collect(),
+        [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, layout)).collect(),
+        [_, ..] if layout.continues => parts.map(|part| violation(part, layout)).collect(),
         _ => None,
     };
     let mut report = match answers {
-        Some(answers) if answers.iter().any(|(_, statuses)| statuses.contains(&status)) => {
+        // A run that goes on and then claims success is judged on its violations first.
+        Some(answers)
+            if answers.iter().any(|(_, statuses)| statuses.contains(&status)) || (layout.continues && status == 0) =>
+        {
             let mut further: Vec<Report> = answers.into_iter().map(|(report, _)| report).collect();
             let first = further.remove(0);
             Report { further, ..first }
@@ -75,20 +104,26 @@ pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
         }
         None => Report::new(failure::classify(status, &output, &words, &errors), String::new()),
     };
+    if let Some(exception) = failure::alias_exception(&output) {
+        report = Report::new(Ending::Failed(Failure::Crash, exception), String::new());
+    }
     if let Ending::Failed(failure, message) = &mut report.ending {
         if *failure == Failure::Crash && has_lost_error {
             message.push_str(", and its error printer has failed");
         }
         // The state in which the error came may be incomplete.
-        let states = with_code(&messages, TRACE_STATE).map_while(|block| printed::state(body(block), variables).ok());
+        let states = layout.states(with_code(&messages, TRACE_STATE)).map_while(Result::ok);
         report.trace = Some(states.collect::<Vec<_>>()).filter(|states| !states.is_empty());
     }
     // After a violation in an initial state there are no counts.
-    if !says(INITIAL_VIOLATION) && !says(INITIAL_PROPERTY) && !says(FALSE_ASSUMPTION) {
+    if (layout.continues || (!says(INITIAL_VIOLATION) && !says(INITIAL_PROPERTY))) && !says(FALSE_ASSUMPTION) {
         let is_verdict = matches!(report.ending, Ending::Verdict(_));
-        report.distinct_states =
-            with_code(&messages, STATISTICS).next_back().and_then(distinct_states).filter(|_| is_verdict);
-        if is_verdict && report.distinct_states.is_none() && !says(SIMULATING) {
+        report.distinct_states = with_code(&messages, STATISTICS)
+            .chain(with_code(&messages, DEPTH_FIRST_STATISTICS))
+            .next_back()
+            .and_then(distinct_states)
+            .filter(|_| is_verdict);
+        if is_verdict && report.distinct_states.is_none() && !says(SIMULATING) && !layout.continues {
             report.unreadable = Some(Unreadable::Garbled("it gives no count of its states".into()));
         }
     }
@@ -96,7 +131,7 @@ pub(super) fn read(status: i32, output: String, variables: &[&str]) -> Report {
 }
 
 /// The violation that the first message announces and the others show, and the exit statuses that go with it.
-fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'static [i32])> {
+fn violation(messages: &[Message<'_>], layout: Layout<'_>) -> Option<(Report, &'static [i32])> {
     let has_lasso = messages.iter().any(|message| matches!(message.code, BACK_TO_STATE | STUTTERING));
     let (verdict, statuses): (_, &[i32]) = match messages[0].code {
         VIOLATION | INITIAL_VIOLATION => (Verdict::Counterexample, &[12]),
@@ -115,7 +150,7 @@ fn violation(messages: &[Message<'_>], variables: &[&str]) -> Option<(Report, &'
     }
     let blocks =
         [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE].into_iter().flat_map(|code| with_code(messages, code));
-    match blocks.map(|block| printed::state(body(block), variables)).collect::<Result<Vec<_>, _>>() {
+    match layout.states(blocks).collect::<Result<Vec<_>, _>>() {
         Ok(trace) => {
             let numbered = |text: &str| text.split(':').next()?.parse::<usize>().ok()?.checked_sub(1);
             let stutters = with_code(messages, STUTTERING).next().and_then(|_| trace.len().checked_sub(1));
@@ -137,7 +172,7 @@ pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
 }
 
 /// The text of a state, without its heading line.
-fn body(block: &str) -> &str {
+pub(super) fn body(block: &str) -> &str {
     block.split_once('\n').map_or("", |(_, state)| state)
 }
 
@@ -168,6 +203,8 @@ fn distinct_states(statistics: &str) -> Option<usize> {
 mod tests {
     use super::*;
 
+    const PLAIN: Layout<'_> = Layout { fields: &["x"], is_diff: false, continues: false, may_end_quietly: false };
+
     fn block(code: u32, severity: u32, text: &str) -> String {
         format!("@!@!@STARTMSG {code}:{severity} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@\n")
     }
@@ -177,9 +214,9 @@ mod tests {
         let violation = block(INITIAL_VIOLATION, 1, "Invariant Inv is violated by the initial state:\nx = 1");
         let error = block(1000, 1, "TLC threw an unexpected exception.");
 
-        assert_eq!(read(12, violation.clone(), &["x"]).ending, Ending::Verdict(Verdict::Counterexample));
+        assert_eq!(read(12, violation.clone(), PLAIN).ending, Ending::Verdict(Verdict::Counterexample));
         for (status, output) in [(0, violation), (0, error), (12, block(SUCCESS, 0, "")), (0, String::new())] {
-            let ending = read(status, output, &["x"]).ending;
+            let ending = read(status, output, PLAIN).ending;
             assert!(matches!(ending, Ending::Failed(Failure::Crash, _)), "{ending}");
         }
     }
@@ -187,7 +224,7 @@ mod tests {
     #[test]
     fn an_exception_in_the_middle_of_a_refusal_is_a_crash() {
         let failed = "Parsing or semantic analysis failed.";
-        let ending = |text: &str| read(150, block(2171, 1, text), &["x"]).ending;
+        let ending = |text: &str| read(150, block(2171, 1, text), PLAIN).ending;
         let thrown = format!("{failed}java.util.UnknownFormatConversionException: Conversion = ':'");
         assert!(matches!(ending(failed), Ending::Failed(Failure::FrontEnd, _)));
         assert!(matches!(ending(&thrown), Ending::Failed(Failure::Crash, _)));
@@ -196,9 +233,10 @@ mod tests {
     #[test]
     fn a_simulation_passes_if_it_finishes_without_an_error() {
         let (start, end) = (block(SIMULATING, 0, ""), block(FINISHED, 0, ""));
-        assert_eq!(read(0, start.clone() + &end, &["x"]).ending, Ending::Verdict(Verdict::Pass));
-        for part in [start, end] {
-            assert!(matches!(read(0, part, &["x"]).ending, Ending::Failed(Failure::Crash, _)));
+        let simulated = Layout { may_end_quietly: true, ..PLAIN };
+        assert_eq!(read(0, start.clone() + &end, simulated).ending, Ending::Verdict(Verdict::Pass));
+        for (part, layout) in [(start, simulated), (end, PLAIN)] {
+            assert!(matches!(read(0, part, layout).ending, Ending::Failed(Failure::Crash, _)));
         }
     }
 
@@ -206,10 +244,10 @@ mod tests {
     fn a_string_of_the_specification_is_never_taken_for_tlcs_words() {
         for said in ["java.lang.AssertionError: x", "java.lang.StackOverflowError", "Attempted to compare", "TLC bug"] {
             let failed = block(2132, 1, &format!("The first argument of Assert evaluated to FALSE:\n\"{said}\""));
-            assert!(matches!(read(14, failed, &["x"]).ending, Ending::Failed(Failure::Evaluation, _)), "{said}");
+            assert!(matches!(read(14, failed, PLAIN).ending, Ending::Failed(Failure::Evaluation, _)), "{said}");
         }
         let state = format!("x = \"{}\"", block(DEADLOCK, 1, "").replace('\n', " "));
-        let report = read(12, block(INITIAL_VIOLATION, 1, &format!("Invariant Inv is violated:\n{state}")), &["x"]);
+        let report = read(12, block(INITIAL_VIOLATION, 1, &format!("Invariant Inv is violated:\n{state}")), PLAIN);
         assert_eq!((report.ending, report.trace.unwrap().len()), (Ending::Verdict(Verdict::Counterexample), 1));
     }
 }

@@ -3,15 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use tlafuzz_core::Need;
 use anyhow::Result;
 use itertools::Itertools;
+use tlafuzz_core::Need;
 use tlafuzz_core::{Case, Prediction, Verdict};
 
-use super::{DUMP, MAIN_CLASS, START_UP, Tlc, failure, junit, output};
-use crate::options::{COVERAGE, SIMULATE};
+use super::modes::{DUMP, Plan, SECOND_OUTPUT};
+use super::{MAIN_CLASS, START_UP, Tlc, failure, junit, output};
+use crate::host::files::write_files;
+use crate::options::keys::DUMP_TRACE;
 use crate::trace::printed;
-use crate::witness::{Evidence, Script, shell_words, write_files};
+use crate::witness::{Evidence, Script, shell_words};
 use crate::{Checker, Ending, Judgement, Symptom, judge};
 
 const RUN: &str = include_str!("../../../witness/tlc.sh");
@@ -23,41 +25,28 @@ impl Tlc {
     /// Writes the witness, and returns what its script prints on this build if the evidence asks for a transcript.
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
         let mut script = Script::new(evidence, folder, |case, prediction| {
-            (self.settings.job(case), prediction.map(|prediction| self.right_answers(case, prediction)))
+            let plan = self.plan(case);
+            (plan.job(case, &self.settings.args), prediction.map(|prediction| right_answers(&plan, prediction)))
         })?;
+        let plan = self.plan(evidence.case);
         if evidence.case.rule_violation().is_none() && !evidence.wrong.cause.is_stop() {
-            wrong_lasso(evidence).iter().for_each(|lasso| script.after_first_check(["forbid_lasso", lasso]));
+            forbid_wrong_output(&mut script, evidence, &plan, folder)?;
             let states = self.unreachable_states(evidence.case, evidence.prediction)?;
-            states.iter().for_each(|state| script.after_first_check(["forbid", state]));
+            states.iter().for_each(|state| script.after_first_check(&["forbid", state]));
         }
-        let internal = shell_words(failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]));
         // Another build that the script is given still needs the libraries that the case uses.
-        let libraries = self.pool.installation.class_path.without_class(MAIN_CLASS);
-        let libraries = evidence.case.needs(Need::Libraries, None).then(|| shell_words([format!(":{libraries}")]));
-        let flags = shell_words(self.settings.jvm_flags(false));
-        let java = format!("{flags} -cp \"$build\"{} {MAIN_CLASS}", libraries.unwrap_or_default());
-        let run = RUN.replacen("@INTERNAL@", &internal, 1).replacen("@JAVA_ARGS@", &java, 1);
-        let file = script.write(&run, &self.build.location, folder)?;
-
-        let (case, prediction) = self.case_for_junit(evidence)?;
-        write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction, &self.junit_mode(case)))?;
-        evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
-    }
-
-    /// The answers that the script accepts. TLC may stop at either a violation or a deadlock, whichever it meets first.
-    fn right_answers(&self, case: &Case, prediction: &Prediction) -> String {
-        let is_simulated = self.settings.has_option(case, SIMULATE);
-        let is_shortest = !is_simulated && self.settings.workers == 1;
-        let shown = [Verdict::Counterexample, Verdict::Deadlock].into_iter().filter_map(|verdict| {
-            let steps = prediction.steps_to(verdict)?;
-            Some(if is_shortest { format!("{verdict} after {steps} steps") } else { verdict.to_string() })
-        });
-        match (prediction.verdict(), prediction.distinct_states()) {
-            (Verdict::Pass, Some(count)) if !is_simulated => format!("pass, {count} distinct states"),
-            (verdict @ (Verdict::Pass | Verdict::FalseAssumption), _) => verdict.to_string(),
-            (Verdict::Temporal, _) => format!("{} or {}", Verdict::Temporal, Verdict::Counterexample),
-            _ => shown.chain(is_simulated.then(|| "pass".into())).join(" or "),
+        let libraries = self.pool.installation.class_path.without_class(MAIN_CLASS).to_string();
+        let is_needed = evidence.case.needs(Need::Libraries, None) || DUMP_TRACE.is_in(evidence.case.options());
+        let libraries = (is_needed && !libraries.is_empty()).then(|| shell_words([format!(":{libraries}")]));
+        let flags = shell_words([self.settings.jvm_flags(false), plan.properties()].concat());
+        let java = format!("jvm {flags} -cp \"$build\"{} {MAIN_CLASS}", libraries.unwrap_or_default());
+        let file = script.write(&checker_part(&java), &self.build.location, folder)?;
+        // TLC's test class can assert a verdict and counts, but nothing of what else a run writes.
+        if evidence.wrong.output.is_none() && !plan.has_wrapper() && plan.properties().is_empty() {
+            let (case, prediction) = self.case_for_junit(evidence)?;
+            write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction, &self.junit_mode(case)))?;
         }
+        evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
 
     /// The unreachable states that TLC finds, as it prints them but without spaces. The script compares them as text,
@@ -76,14 +65,15 @@ impl Tlc {
 
     /// The options of a case as TLC's test class takes them, with their files in its folder for states.
     fn junit_mode(&self, case: &Case) -> junit::Mode {
-        let is_simulated = self.settings.has_option(case, SIMULATE);
-        let search = if is_simulated { "-simulate num=8 -depth 40" } else { "-dump ${metadir}/states" };
-        let coverage = if self.settings.has_option(case, COVERAGE) { "-coverage 1" } else { "" };
-        let args = ["-seed 0", search, coverage].into_iter().flat_map(str::split_whitespace).map(String::from);
+        let plan = self.plan(case);
+        let dump = if plan.is_simulated() { "" } else { "-dump ${metadir}/states" };
+        let args = ["-seed 0", dump].into_iter().flat_map(str::split_whitespace).map(String::from);
+        // The test has no use for the behaviours' files.
+        let flags = plan.mode_flags().into_iter().map(|flag| flag.rsplit(',').next().unwrap_or_default().to_owned());
         junit::Mode {
-            workers: self.settings.workers,
-            is_simulated,
-            args: args.chain(self.settings.args.clone()).collect(),
+            workers: plan.workers,
+            is_simulated: plan.is_simulated(),
+            args: args.chain(flags).chain(self.settings.args.clone()).collect(),
         }
     }
 
@@ -101,6 +91,71 @@ impl Tlc {
         }
         Ok((evidence.case, evidence.prediction))
     }
+}
+
+/// The part of a script that runs TLC, or a checker like it, with the command `start`.
+pub(crate) fn checker_part(start: &str) -> String {
+    let internal = shell_words(failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]));
+    RUN.replace("@INTERNAL@", &internal).replacen("@START@", start, 1)
+}
+
+/// The answers that the script accepts. TLC may stop at either a violation or a deadlock, whichever it meets first.
+pub(crate) fn right_answers(plan: &Plan, prediction: &Prediction) -> String {
+    let is_shortest = plan.is_breadth_first() && !plan.has_no_single_end();
+    let shown = [Verdict::Counterexample, Verdict::Deadlock].into_iter().filter_map(|verdict| {
+        let steps = prediction.steps_to(verdict)?;
+        Some(if is_shortest { format!("{verdict} after {steps} steps") } else { verdict.to_string() })
+    });
+    let may_pass = plan.is_simulated() && prediction.steps_to(Verdict::Counterexample) != Some(0);
+    let answers = match (prediction.verdict(), prediction.distinct_states()) {
+        (Verdict::Pass, Some(count)) if !plan.is_simulated() && !plan.has_no_single_end() => {
+            return format!("pass, {count} distinct states");
+        }
+        (verdict @ (Verdict::Pass | Verdict::FalseAssumption), _) => return verdict.to_string(),
+        (Verdict::Temporal, _) => vec![Verdict::Temporal.to_string(), Verdict::Counterexample.to_string()],
+        _ => shown.chain(prediction.lasso().map(|_| Verdict::Temporal.to_string())).collect(),
+    };
+    answers.into_iter().chain(may_pass.then(|| "pass".into())).join(" or ")
+}
+
+/// Makes the script fail on the very lasso, trace or other output that is wrong, where the verdict does not show that.
+pub(crate) fn forbid_wrong_output(
+    script: &mut Script,
+    evidence: &Evidence<'_>,
+    plan: &Plan,
+    folder: &Path,
+) -> Result<()> {
+    wrong_lasso(evidence).iter().for_each(|lasso| script.after_first_check(&["forbid_lasso", lasso]));
+    let Evidence { wrong, report, .. } = evidence;
+    let (file, text) = match &wrong.output {
+        Some(_) if wrong.symptom() == Symptom::MissedViolation => {
+            script.after_first_check(&["forbid_pass"]);
+            return Ok(());
+        }
+        Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),
+        None if matches!(wrong.symptom(), Symptom::WrongTrace | Symptom::WrongValue) && !plan.is_breadth_first()
+            || plan.has_no_single_end() =>
+        {
+            let starts = || report.output.match_indices("@!@!@STARTMSG 2217:").map(|(at, _)| at);
+            let Some((first, last)) = starts().next().zip(starts().last()) else { return Ok(()) };
+            ("output", &report.output[first..last + report.output[last..].find("@!@!@ENDMSG").unwrap_or_default()])
+        }
+        None => return Ok(()),
+    };
+    match text.split_whitespace().join("") {
+        text if text.is_empty() && file == "output" => {
+            script.after_first_check(&["require_text", "tlafuzz: counterexample"])
+        }
+        text if text.is_empty() => script.after_first_check(&["require_file", file]),
+        text => {
+            write_files(folder, [("wrong.txt".to_owned(), text + "\n")])?;
+            script.after_first_check(&["forbid_text", file, "wrong.txt"]);
+        }
+    }
+    if let Some(args) = plan.second_args(evidence.case, report, "@CHECKPOINT@").filter(|_| file == SECOND_OUTPUT) {
+        script.after_first_check(&["run_again"].into_iter().chain(args.iter().map(String::as_str)).collect_vec());
+    }
+    Ok(())
 }
 
 /// The lasso that TLC printed, without spaces, if its verdict is right but that lasso is wrong.

@@ -61,7 +61,8 @@ impl<'a> Names<'a> {
         let libraries = spec.libraries.iter().map(|library| &**library);
         let modules: Vec<&Module> = spec.modules.iter().chain(nested).chain(libraries).collect();
         let first_library = modules.len() - spec.libraries.len();
-        let mut names = Names { tables: vec![None; modules.len()], modules, first_library, variables: Vec::new(), definitions: 0 };
+        let mut names =
+            Names { tables: vec![None; modules.len()], modules, first_library, variables: Vec::new(), definitions: 0 };
         names.collect_variables(0, &mut Vec::new());
         (0..names.modules.len()).for_each(|module| names.fill(module));
         names

@@ -55,7 +55,11 @@ impl Spec {
     pub fn prune_libraries(&mut self) {
         if !self.libraries.is_empty() {
             let is_named = self.libraries.iter().any(|library| self.uses_module(&library.name));
-            self.libraries = if is_named || self.has_local_instance() { pruned(&self.libraries, self.used_names()) } else { Vec::new() };
+            self.libraries = if is_named || self.has_local_instance() {
+                pruned(&self.libraries, self.used_names())
+            } else {
+                Vec::new()
+            };
         }
     }
 

@@ -8,8 +8,8 @@ mod temporal;
 mod typed;
 
 pub use inline::Inlining;
-pub use libraries::pruned;
 use itertools::Itertools;
+pub use libraries::pruned;
 pub use matching::{Bindings, fields_mut, split};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use typed::{annotated, name_lambda, simplest};

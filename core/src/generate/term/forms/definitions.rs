@@ -82,7 +82,11 @@ impl Terms<'_> {
     }
 
     /// A `LAMBDA` with parameters of these types. `make` is given them as terms, and makes the body.
-    pub(in crate::generate) fn lambda(&mut self, params: &[Type], make: impl FnOnce(&mut Self, &[Expr]) -> Expr) -> Expr {
+    pub(in crate::generate) fn lambda(
+        &mut self,
+        params: &[Type],
+        make: impl FnOnce(&mut Self, &[Expr]) -> Expr,
+    ) -> Expr {
         let params: Vec<(Name, Type)> = params.iter().map(|ty| (self.fresh("x"), ty.clone())).collect();
         let names: Vec<Expr> = params.iter().map(|(name, _)| Expr::name(name.clone())).collect();
         let body = self.within(&params, |terms| make(terms, &names));

@@ -3,24 +3,11 @@
 //! A choice that was stored in the input would pass to its mutants, and a slow one would soon fill the corpus.
 
 use sha2::{Digest, Sha256};
-use tlafuzz_core::{BROKEN_RULE, Case, Need, OptionKey, Prediction, Switch};
+use tlafuzz_core::{Case, Need, Prediction, Switch, Technique};
 
+use super::keys::{COVERAGE, ENCODING, LENGTH, SIMULATE, STOCK};
+use super::modes;
 use crate::{Capabilities, Expected};
-
-/// Makes TLC simulate rather than search.
-pub const SIMULATE: OptionKey<Switch> = OptionKey::new("tlc.simulate");
-
-/// Makes TLC count the evaluations of each term.
-pub const COVERAGE: OptionKey<Switch> = OptionKey::new("tlc.coverage");
-
-/// Runs TLC with its stock queue and fingerprint set, which takes a new process.
-pub const STOCK: OptionKey<Switch> = OptionKey::new("tlc.stock");
-
-/// Apalache's SMT encoding.
-pub const ENCODING: OptionKey<String> = OptionKey::new("apalache.encoding");
-
-/// The most steps that Apalache searches.
-pub const LENGTH: OptionKey<usize> = OptionKey::new("apalache.length");
 
 /// Apalache's work budgets: the usual one, a larger one for a case with a property and for one in eight of the others,
 /// and the largest for a third of the cases that have a property or only one behaviour.
@@ -76,8 +63,16 @@ impl Dice {
         let length = (!pace.is_every && self.roll(3, 512) != 0).then(affordable);
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
+        let seed = u64::from_le_bytes(std::array::from_fn(|index| self.0[24 + index]));
+        let drawn = expected
+            .ok()
+            .filter(|_| case.is_made_by(Technique::MODES))
+            .map(|prediction| modes::draw(case, prediction, seed));
         let options = case.options_mut();
-        mode.into_iter().for_each(|key| key.set(options, Switch::On));
+        match drawn {
+            Some(drawn) => options.extend(drawn),
+            None => mode.into_iter().for_each(|key| key.set(options, Switch::On)),
+        }
         length.into_iter().for_each(|length| LENGTH.set(options, length));
         encoding.into_iter().for_each(|encoding| ENCODING.set(options, encoding));
     }
@@ -118,28 +113,6 @@ fn odds_against(checker: &Capabilities, case: &Case) -> usize {
     const USUAL_SIZE: f64 = 650.0;
     let factor = (case.size() as f64 / USUAL_SIZE).powi(4).clamp(0.3, 20.0);
     (checker.slowness as f64 * factor).ceil().max(1.0) as usize
-}
-
-/// Whether an option sends the checker through other code.
-pub fn is_mode(key: &str) -> bool {
-    [SIMULATE.name(), COVERAGE.name(), STOCK.name(), ENCODING.name(), BROKEN_RULE.name()].contains(&key)
-}
-
-/// Fails on an option that a person has mistyped in a case file.
-pub fn check_options(case: &Case) -> Result<(), String> {
-    let is_word = |value: &str| !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let is_known = |key: &str, value: &str| {
-        [SIMULATE, COVERAGE, STOCK].iter().any(|switch| switch.takes(key, value))
-            || (LENGTH.takes(key, value) && value.parse::<u32>().is_ok())
-            || (key == ENCODING.name() && is_word(value))
-            // These keys were checked when the case file was read.
-            || key.starts_with("print.")
-            || key.starts_with("break.")
-    };
-    match case.options().iter().find(|(key, value)| !is_known(key, value)) {
-        Some((key, value)) => Err(format!("the header of the case file: `{key}: {value}` is no option")),
-        None => Ok(()),
-    }
 }
 
 /// The depth at which a bounded search has seen all that there is to see.

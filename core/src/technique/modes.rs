@@ -1,0 +1,87 @@
+//! A small model for a checker's other modes. The options that choose the mode are drawn when the case is run.
+//!
+//! Most of what those modes write is about a trace, so most models have one, and many end where a constraint does.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use tlafuzz_interpreter::{Budget, Prediction, Verdict};
+use tlafuzz_tla::syntax::{Def, Expr, Op, Spec, Unit};
+
+use super::{Decoded, Method, pbt, temporal};
+use crate::generate::{Choices, Sections};
+use crate::settings::Settings;
+
+/// The section that says which technique makes the model, and how it is changed. That technique reads the earlier ones.
+const SHAPE: usize = if temporal::SECTIONS > pbt::MODULE_SECTIONS { temporal::SECTIONS } else { pbt::MODULE_SECTIONS };
+
+/// The most states. A mode may print a trace for each.
+const MAX_STATES: usize = 150;
+
+pub(super) struct Modes;
+
+/// Adds a constraint that rules out just the states that violate the invariant, or the steps to them.
+fn constrain_at_violation(spec: &mut Spec, is_of_steps: bool) {
+    let (name, holds) = (spec.fresh_name("Within"), Expr::name("Inv"));
+    spec.modules[0]
+        .units
+        .push(Unit::Def(Def::new(name.clone(), if is_of_steps { Op::Prime.of([holds]) } else { holds })));
+    if is_of_steps { &mut spec.config.action_constraints } else { &mut spec.config.constraints }.push(name);
+}
+
+impl Method for Modes {
+    fn name(&self) -> &'static str {
+        "modes"
+    }
+
+    fn split(&self, input: &[u8], _: &Settings) -> Sections {
+        Sections::parse(input, SHAPE, 1)
+    }
+
+    fn sections_in_use(&self, _: &Sections, _: &Settings) -> Range<usize> {
+        0..SHAPE + 1
+    }
+
+    fn refresh(&self, sections: &mut Sections, rng: &mut Rng, _: &Settings) {
+        if rng.bool() {
+            sections.renew(SHAPE, rng);
+        }
+    }
+
+    fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
+        let choices = &mut Choices::new(sections.get(SHAPE));
+        if choices.chance(2, 5) {
+            return temporal::decode(sections, settings);
+        }
+        let max_states = settings.max_states.min(MAX_STATES);
+        let (mut decoded, budget) =
+            (pbt::decode_module(sections, &Settings { max_states, ..settings.clone() }), Budget::generated(max_states));
+        // An aim cannot name a model value, and tells apart the states that a view merges.
+        let config = &decoded.spec.config;
+        let may_aim = config.view.is_none()
+            && config.overrides.iter().all(|entry| entry.name != pbt::MODELS)
+            && choices.chance(2, 3);
+        let aimed = decoded
+            .prediction
+            .as_ref()
+            .filter(|_| may_aim)
+            .and_then(|found| pbt::aimed(&decoded.spec, found, choices, &decoded.swarm, budget));
+        if let Some((spec, prediction)) = aimed {
+            (decoded.spec, decoded.prediction) = (spec, Some(prediction));
+        }
+        let is_violated = decoded
+            .prediction
+            .as_ref()
+            .and_then(|found| found.steps_to(Verdict::Counterexample))
+            .is_some_and(|steps| steps > 0);
+        if is_violated && !decoded.swarm.is_portable() && choices.chance(1, 3) {
+            let mut spec = decoded.spec.clone();
+            let has_enabled = spec.reaches(&Expr::name("Inv"), &|expr| expr.operator() == Some(Op::Enabled));
+            constrain_at_violation(&mut spec, choices.chance(1, 3) && !has_enabled);
+            if let Ok(prediction) = Prediction::of(&spec, budget) {
+                (decoded.spec, decoded.prediction) = (spec, Some(prediction));
+            }
+        }
+        decoded
+    }
+}

@@ -1,0 +1,66 @@
+//! What a checker prints or writes besides its verdict, its trace and its states.
+
+use tlafuzz_core::{State, Value};
+
+/// One further thing that a checker said, and where it said it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output {
+    /// What it is, as the subject of a sentence, such as `its JSON trace`.
+    pub subject: &'static str,
+    /// What it says.
+    pub statement: Statement,
+    /// The file that holds it, or `None` for the console.
+    pub file: Option<String>,
+    /// The text that says it. If that is empty, the file or the output is missing.
+    pub text: String,
+}
+
+/// What an output says of the model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Statement {
+    /// It contradicts the rest of the checker's answer, or cannot be read. The text is the rest of the sentence.
+    Contradiction(String),
+    /// Each of these steps is one of the action that it names.
+    Steps(Vec<NamedStep>),
+    /// These are edges of the graph of states.
+    Edges {
+        /// Each edge's two states.
+        edges: Vec<(State, State)>,
+        /// The states that are marked as initial.
+        initial: Vec<State>,
+    },
+    /// The complete search has this many levels.
+    Depth(usize),
+    /// The complete search has generated this many states, repeats included.
+    Generated(usize),
+    /// The search went on past each violation, and the report has them all.
+    AllViolations,
+    /// Every behaviour with at most this many steps was checked.
+    SearchedTo(usize),
+    /// Behaviours with up to this many steps were drawn, once the assumptions and all initial states were checked.
+    SimulatedTo(usize),
+}
+
+/// A step, and the action that a checker says takes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NamedStep {
+    pub(crate) from: State,
+    pub(crate) to: State,
+    pub(crate) action: String,
+    pub(crate) args: Vec<Value>,
+}
+
+impl Output {
+    /// Something that was printed on the console.
+    pub(crate) fn printed(subject: &'static str, statement: Statement, text: &str) -> Output {
+        Output { subject, statement, file: None, text: text.to_owned() }
+    }
+
+    /// Something that was written to a file.
+    pub(crate) fn written(subject: &'static str, statement: Statement, file: &str, text: &str) -> Output {
+        Output { file: Some(file.to_owned()), ..Output::printed(subject, statement, text) }
+    }
+}

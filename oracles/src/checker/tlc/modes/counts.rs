@@ -1,0 +1,111 @@
+//! Reads the figures that TLC gives of a search, and the names that it gives the steps of a trace.
+
+use tlafuzz_core::{Case, Need, State, Value, Verdict};
+
+use super::super::message::{Message, messages, with_code};
+use super::super::output::{BACK_TO_STATE, STATISTICS, TRACE_STATE};
+use super::plan::Plan;
+use super::wrapper::STATISTICS_MARK;
+use crate::answer::output::{NamedStep, Output, Statement};
+use crate::options::keys::{COVERAGE, POSTCONDITION};
+use crate::trace::printed;
+use crate::{Ending, Report};
+
+const DEPTH: u32 = 2194;
+const ACTION_COVERAGE: u32 = 2772;
+
+/// The numbers in a message, which may have commas between their thousands.
+fn numbers(text: &str) -> Vec<usize> {
+    text.split([' ', '.', ':']).flat_map(|word| word.replace(',', "").parse()).collect()
+}
+
+/// The step between two states, if `label` names an action that can only be the root module's.
+pub(super) fn named_step(case: &Case, label: &str, from: &State, to: &State) -> Option<NamedStep> {
+    let (action, args) = printed::action(label).filter(|_| case.has_one_module())?;
+    Some(NamedStep { from: from.clone(), to: to.clone(), action, args })
+}
+
+/// The value that the `POSTCONDITION` printed after a mark, with its text.
+pub(super) fn printed_after<'o>(mark: &str, output: &'o str) -> Option<(Result<Value, String>, &'o str)> {
+    let after = output[output.find(mark)? + mark.len()..].trim_start_matches(',');
+    Some(match printed::value(after) {
+        Ok((value, rest)) => (Ok(value), &after[..after.len() - rest.len()]),
+        Err(cause) => (Err(cause), ""),
+    })
+}
+
+pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
+    let messages = messages(&report.output, &report.output);
+    // In a person's module, a definition inside a `LET` may have the name of one outside.
+    let mut outputs = Vec::from_iter(case.is_generated().then(|| steps(case, report, &messages)).flatten());
+    if plan.is_breadth_first() && report.ending == Ending::Verdict(Verdict::Pass) {
+        let figure = |code| {
+            with_code(&messages, code)
+                .next_back()
+                .and_then(|text| Some((numbers(text), text)).filter(|(all, _)| !all.is_empty()))
+        };
+        let (totals, depth) = (figure(STATISTICS), figure(DEPTH));
+        outputs.extend(depth.iter().map(|(all, text)| Output::printed("its depth", Statement::Depth(all[0]), text)));
+        outputs.extend(
+            totals.iter().map(|(all, text)| {
+                Output::printed("its count of generated states", Statement::Generated(all[0]), text)
+            }),
+        );
+        if let Some(((totals, _), (depth, _))) = totals.zip(depth).filter(|((totals, _), _)| totals.len() == 3) {
+            let figures =
+                [("generated", totals[0]), ("distinct", totals[1]), ("queue", totals[2]), ("diameter", depth[0])];
+            outputs.extend(plan.has(POSTCONDITION).then(|| statistics(&report.output, figures)).flatten());
+        }
+        // Checking a property evaluates the actions again.
+        if plan.has(COVERAGE) && !case.needs(Need::Properties, None) {
+            outputs.extend(coverage(case, report, &messages));
+        }
+    }
+    report.outputs.extend(outputs);
+}
+
+/// The actions that the headings of a trace's states name.
+fn steps(case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Output> {
+    let trace = report.trace.as_ref().filter(|_| report.further.is_empty())?;
+    let blocks: Vec<&str> = with_code(messages, TRACE_STATE).collect();
+    let back = with_code(messages, BACK_TO_STATE).zip(report.back.and_then(|back| trace.get(back)));
+    let entered = blocks.iter().copied().zip(trace).skip(1).chain(back);
+    let step = |(from, (heading, to)): (&State, (&str, &State))| {
+        named_step(case, heading.lines().next()?.split_once('<')?.1, from, to)
+    };
+    let steps = trace.iter().zip(entered).filter_map(step).collect();
+    let (first, last) = (report.output.find(blocks.first()?)?, blocks.last()?);
+    let text = report.output.get(first..report.output.rfind(last)? + last.len())?;
+    Some(Output::printed("its trace", Statement::Steps(steps), text))
+}
+
+/// Compares `TLCGet("stats")` with the figures of TLC's last messages.
+fn statistics(output: &str, figures: [(&str, usize); 4]) -> Option<Output> {
+    let wrong =
+        |what: String, text| Some(Output::printed("its TLCGet(\"stats\")", Statement::Contradiction(what), text));
+    let Some((Ok(Value::Function(fields)), text)) = printed_after(STATISTICS_MARK, output) else {
+        return wrong("is not printed by the POSTCONDITION".into(), "");
+    };
+    let differs = |(name, right): &(&str, usize)| {
+        fields.iter().find(|(field, value)| *field == Value::Str((*name).into()) && *value != Value::Int(*right as i64))
+    };
+    let ((name, right), (_, value)) = figures.iter().find_map(|figure| Some((figure, differs(figure)?)))?;
+    // The other fields hold the time.
+    let field = text.split([',', '[', ']']).find(|field| field.trim_start().starts_with(name)).unwrap_or(text);
+    wrong(format!("has a wrong {name}: {value} in the place of {right}"), field)
+}
+
+/// Compares the distinct states that `-coverage` credits to the actions with those that are not initial.
+fn coverage(case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Output> {
+    let lines: Vec<&str> = with_code(messages, ACTION_COVERAGE).collect();
+    let credited: usize =
+        lines.iter().map(|line| numbers(line.rsplit_once(">:")?.1).first().copied()).sum::<Option<_>>()?;
+    let prediction = case.predict().ok().filter(|_| !case.is_reduced() && report.distinct_states.is_some())?;
+    let later = prediction.states().filter(|(_, depth)| *depth > 0).count();
+    let what = Statement::Contradiction(format!(
+        "credits its actions with {credited} distinct states, but they reach {later}"
+    ));
+    let (first, last) = (report.output.find(lines.first()?)?, lines.last()?);
+    let text = report.output.get(first..report.output.rfind(last)? + last.len())?;
+    (credited != later).then(|| Output::printed("its coverage", what, text))
+}

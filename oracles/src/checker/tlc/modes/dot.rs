@@ -1,0 +1,109 @@
+//! Reads the graph of states that `-dump dot` draws.
+
+use std::collections::HashMap;
+
+use tlafuzz_core::{Case, State, Verdict};
+
+use super::counts::named_step;
+use super::plan::DOT_FILE;
+use crate::answer::output::{Output, Statement};
+use crate::options::keys::DotStyle;
+use crate::quoted::closing_quote;
+use crate::trace::printed;
+use crate::{Ending, Report, Unreadable};
+
+const SUBJECT: &str = "its dot graph";
+
+/// A node, or an edge if it has a target.
+struct Item<'t> {
+    id: &'t str,
+    target: Option<&'t str>,
+    attributes: HashMap<&'t str, String>,
+}
+
+/// Reads the item at the start of a line, and returns what follows it. `None` if the line has none.
+fn item(text: &str) -> Option<(Item<'_>, &str)> {
+    fn number(text: &str) -> Option<(&str, &str)> {
+        let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '-')?);
+        digits.parse::<i64>().ok().map(|_| (digits, rest))
+    }
+    let (id, rest) = number(text)?;
+    let (target, mut rest) =
+        rest.strip_prefix(" -> ").and_then(number).map_or((None, rest), |(target, rest)| (Some(target), rest));
+    let mut attributes = HashMap::new();
+    while let Some((name, after)) =
+        rest.trim_start_matches(' ').strip_prefix(['[', ',']).and_then(|rest| rest.split_once('='))
+    {
+        let after = after.trim_start();
+        let value;
+        (value, rest) = match after.strip_prefix('"') {
+            Some(quoted) => closing_quote(quoted).map(|end| (&quoted[..end], &quoted[end + 1..]))?,
+            None => after.split_at(after.find([',', ']'])?),
+        };
+        attributes.insert(name.trim(), tlafuzz_tla::print::unquote(value));
+    }
+    Some((Item { id, target, attributes }, rest))
+}
+
+fn items(mut text: &str) -> Vec<Item<'_>> {
+    let mut items = Vec::new();
+    while !text.is_empty() {
+        let rest = item(text).map_or(text, |(item, rest)| {
+            items.push(item);
+            rest
+        });
+        text = rest.split_once('\n').map_or("", |(_, next)| next);
+    }
+    items
+}
+
+/// Adds the graph's nodes to a report as its states, and its edges as outputs.
+pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &str) {
+    let (variables, items) = (case.variables(), items(text));
+    let mut say = |statement| report.outputs.push(Output::written(SUBJECT, statement, DOT_FILE, text));
+    let (mut nodes, mut initial, mut kept): (HashMap<&str, State>, _, _) = Default::default();
+    for node in items.iter().filter(|item| item.target.is_none()) {
+        let state = match printed::state(node.attributes.get("label").map_or("", String::as_str), &variables) {
+            Ok(state) => state,
+            Err(Unreadable::Garbled(cause)) => {
+                return say(Statement::Contradiction(format!("has a node that cannot be read: {cause}")));
+            }
+            Err(legal) => return report.unreadable = Some(legal),
+        };
+        // A state that a constraint rules out has a colour, and an initial state is only filled.
+        match (node.attributes.contains_key("fillcolor"), node.attributes.contains_key("style")) {
+            (true, _) => {}
+            (false, true) => {
+                [&mut initial, &mut kept].into_iter().for_each(|list: &mut Vec<State>| list.push(state.clone()))
+            }
+            (false, false) => kept.push(state.clone()),
+        }
+        nodes.insert(node.id, state);
+    }
+    // The stuttering that liveness checking adds is dashed.
+    let is_step = |item: &&Item<'_>| item.target.is_some() && !item.attributes.contains_key("style");
+    let (mut edges, mut steps) = (Vec::new(), Vec::new());
+    for edge in items.iter().filter(is_step) {
+        let Some((from, to)) = nodes.get(edge.id).zip(edge.target.and_then(|target| nodes.get(target))) else {
+            // A worker that is stopped by another's violation may not have drawn its node yet.
+            if report.distinct_states.is_some() {
+                return say(Statement::Contradiction("has an edge to or from no node".into()));
+            }
+            continue;
+        };
+        let label = edge.attributes.get("label").filter(|_| style.0.contains(&"actionlabels"));
+        steps.extend(label.and_then(|label| named_step(case, label, from, to)));
+        edges.push((from.clone(), to.clone()));
+    }
+    if report.ending == Ending::Verdict(Verdict::Pass) && report.distinct_states.is_some_and(|count| count > kept.len())
+    {
+        return say(Statement::Contradiction(format!(
+            "lacks nodes: it has {} for the distinct states that it counts",
+            kept.len()
+        )));
+    }
+    say(Statement::Edges { edges, initial });
+    say(Statement::Steps(steps));
+    report.states = Some(kept).filter(|_| report.ending == Ending::Verdict(Verdict::Pass));
+    report.distinct_states = report.distinct_states.filter(|_| report.states.is_some());
+}

@@ -1,0 +1,39 @@
+//! Which options a build of TLC has, going by the words in its classes and modules.
+
+use std::collections::BTreeSet;
+
+use crate::jvm::ClassPath;
+
+/// Each feature, with a file of the build and a word that it holds only if the build has that feature.
+const SIGNS: [(&str, &str, &str); 13] = [
+    ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
+    ("dump-trace", "tlc2/TLC.class", "-dumpTrace"),
+    ("load-trace", "tlc2/TLC.class", "-loadTrace"),
+    ("trace-spec", "tlc2/TLC.class", "-teSpecOutDir"),
+    ("constrained", "tlc2/TLC.class", "constrained"),
+    ("stuttering", "tlc2/TLC.class", "stuttering"),
+    ("strict", "tlc2/TLC.class", "strict"),
+    ("alias", "tlc2/tool/impl/ModelConfig.class", "ALIAS"),
+    ("counterexample", "tla2sany/StandardModules/TLCExt.tla", "CounterExample =="),
+    ("trace", "tla2sany/StandardModules/TLCExt.tla", "\nTrace =="),
+    ("byte-queue", "tlc2/tool/ModelChecker.class", "BAQueue"),
+    ("byte-queue", "tlc2/tool/queue/IStateQueue.class", "BAQueue"),
+    // The formats of `-dumpTrace` that are TLA+ are written by CommunityModules.
+    ("text-traces", "IOUtils.tla", "Serialize("),
+];
+
+/// The features of one build. The default has none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Features(BTreeSet<&'static str>);
+
+impl Features {
+    pub(crate) fn of(class_path: &ClassPath) -> Features {
+        let holds =
+            |file, word| class_path.file(file).is_some_and(|bytes| String::from_utf8_lossy(&bytes).contains(word));
+        Features(SIGNS.into_iter().filter(|(_, file, word)| holds(file, *word)).map(|(feature, ..)| feature).collect())
+    }
+
+    pub(super) fn has(&self, feature: &str) -> bool {
+        self.0.contains(feature)
+    }
+}

@@ -1,0 +1,130 @@
+//! The ways of running TLC: from a case's options to a command line, and from all that the run leaves to a report.
+
+mod copies;
+mod counts;
+mod dot;
+mod features;
+mod plan;
+mod replay;
+mod wrapper;
+
+use std::fs;
+use std::path::Path;
+
+pub(crate) use features::Features;
+use plan::{DOT_FILE, SAMPLE, SIMULATION_DEPTH};
+pub(crate) use plan::{DUMP, Plan};
+pub(crate) use replay::SECOND_OUTPUT;
+use tlafuzz_core::{Case, Need, Verdict};
+
+use super::output::{self, Layout};
+use super::{failure, message};
+use crate::answer::output::{Output, Statement};
+use crate::host::process::read_text;
+use crate::options::keys::{CONTINUE, DFID, DIFFTRACE, DOT, GENERATE};
+use crate::{Diagnosis, Ending, Report, Search, Unreadable};
+
+impl Plan {
+    /// Reads a run that has ended, and the files that it has left in `folder`.
+    pub(crate) fn read(&self, case: &Case, status: i32, output: String, folder: &Path) -> Report {
+        let (variables, mut report) = (case.variables(), self.read_console(case, status, output));
+        let is_pass = report.ending == Ending::Verdict(Verdict::Pass);
+        // The other workers go on for a while after an error, so the dump and the count need not agree.
+        let is_steady = !self.is_simulated() && ((self.workers == 1 && !self.has(DFID)) || is_pass);
+        if !is_steady {
+            report.distinct_states = None;
+        } else if self.dumps_states() && folder.join(DUMP).is_file() {
+            output::read_search(&mut report, &read_text(&folder.join(DUMP)), &variables);
+        } else if self.dumps_states() && self.is_tlc_itself && report.distinct_states.is_some() {
+            report.unreadable = Some(Unreadable::Garbled(format!("it writes no {DUMP}")));
+        }
+        if self.is_simulated() {
+            let files = fs::read_dir(folder).into_iter().flatten().flatten();
+            for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE)) {
+                output::read_sample(&mut report, &read_text(&file.path()), &variables);
+            }
+        }
+        if matches!(report.ending, Ending::Verdict(_)) && report.unreadable.is_none() {
+            if let Some(style) = DOT.get(&self.options) {
+                dot::read(&mut report, case, &style, &read_text(&folder.join(DOT_FILE)));
+            }
+            self.read_reach(case, status, &mut report);
+            copies::read(self, case, &mut report, folder);
+            counts::read(self, case, &mut report);
+        }
+        if !self.left_out.is_empty() && !case.is_generated() {
+            report
+                .unreadable
+                .get_or_insert(Unreadable::Legal(format!("it was run without {}", self.left_out.join(", "))));
+        }
+        report
+    }
+
+    /// Reads what a run has printed: its verdict, its traces and its count of states.
+    fn read_console(&self, case: &Case, status: i32, output: String) -> Report {
+        let variables = case.variables();
+        let fields = [&variables[..], wrapper::alias_fields(self)].concat();
+        let may_end_quietly = self.is_simulated() || self.has(DFID);
+        let layout =
+            Layout { fields: &fields, is_diff: self.has(DIFFTRACE), continues: self.has(CONTINUE), may_end_quietly };
+        let mut report = output::read(status, output, layout);
+        wrapper::take_alias(self, &mut report, variables.len());
+        report.search = if self.is_simulated() { Search::Sampled } else { Search::Exhaustive };
+        report.is_breadth_first = !self.is_simulated() && self.workers == 1 && !self.has(DFID);
+        let mut further = std::mem::take(&mut report.further);
+        for part in further.iter_mut().chain([&mut report]) {
+            // TLC reports a property of the form `[]P` as an invariant.
+            if part.invariant.take_if(|name| case.needs(Need::Properties, None) && !case.has_invariant(name)).is_some()
+            {
+                part.ending = Ending::Verdict(Verdict::Temporal);
+            }
+        }
+        report.further = further;
+        match report.ending {
+            // TLC stops wherever it finds the violation, with states that are dumped but not yet counted.
+            Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
+            Ending::Verdict(Verdict::Deadlock) if self.has(GENERATE) => {
+                report.ending =
+                    Ending::Inconclusive("under -generate, a step that is not picked looks like a deadlock".into());
+            }
+            Ending::Failed(..) => {
+                report.diagnosis = Some(Diagnosis::read(&report.output, case.name(), &failure::SIGNS))
+            }
+            _ => {}
+        }
+        report
+    }
+
+    /// Adds how far the search has gone, where that is not simply to its end or its first violation.
+    fn read_reach(&self, case: &Case, status: i32, report: &mut Report) {
+        let has_deadlock =
+            [&*report].into_iter().chain(&report.further).any(|part| part.ending == Ending::Verdict(Verdict::Deadlock));
+        if let Some(levels) = DFID.get(&self.options).map(|levels| usize::from(levels.get())) {
+            let has_room = |prediction: tlafuzz_core::Prediction| {
+                prediction.distinct_states().is_some() && prediction.states().all(|(_, depth)| depth + 2 < levels)
+            };
+            if !case.predict().is_ok_and(has_room) {
+                (report.search, report.distinct_states) = (Search::Sampled, None);
+                report.outputs.push(Output::printed("its depth-first search", Statement::SearchedTo(levels - 1), ""));
+            }
+        } else if self.is_simulated() && !self.has(GENERATE) {
+            report.outputs.push(Output::printed("its simulation", Statement::SimulatedTo(SIMULATION_DEPTH - 1), ""));
+        } else if self.has(CONTINUE) && report.ending == Ending::Verdict(Verdict::Counterexample) && !has_deadlock {
+            let messages = message::messages(&report.output, &report.output);
+            let counts = message::with_code(&messages, output::STATISTICS).next_back().unwrap_or_default();
+            report.outputs.push(Output::printed("its continued search", Statement::AllViolations, counts));
+        }
+        if self.has(CONTINUE) && report.ending != Ending::Verdict(Verdict::Pass) {
+            let messages = message::messages(&report.output, &report.output);
+            let success = message::with_code(&messages, output::SUCCESS).next().and_then(|text| text.lines().next());
+            if success.is_some() || status == 0 {
+                let what = Statement::Contradiction("claims success after it has reported a violation".into());
+                report.outputs.push(Output::printed(
+                    "its last message or exit status",
+                    what,
+                    success.unwrap_or_default(),
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Turns the options of a case into the files and the command line of a run.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use tlafuzz_core::{Case, OptionKey, Options};
+
+use super::features::Features;
+use crate::job::{Job, files_with_library};
+use crate::options::keys::*;
+
+pub(crate) const DUMP: &str = "states.dump";
+pub(super) const DOT_FILE: &str = "states.dot";
+pub(super) const TRACE_SPEC: &str = "TraceSpec";
+
+/// The folder that keeps a checkpoint.
+pub(super) const SAVED: &str = "saved";
+
+/// A simulation writes each behaviour to a file whose name starts with this.
+pub(super) const SAMPLE: &str = "sample";
+pub(super) const SIMULATION_DEPTH: usize = 40;
+
+/// Fixes the fingerprint polynomial and the seed, which would otherwise be random.
+const STEADY: &str = "-fp 0 -seed 0";
+
+/// Keeps the fingerprint set small, since every run clears it. A full set spills to disk.
+const SMALL_SET: &str = "-fpbits 0 -fpmem 0.01";
+
+/// One way of running TLC on one case.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    /// The options of the case that the build has, and that go together.
+    pub(super) options: Options,
+    /// The names of the others.
+    pub(super) left_out: Vec<String>,
+    pub(crate) workers: u32,
+    /// Whether the checker is TLC, and not another that takes its flags.
+    pub(super) is_tlc_itself: bool,
+    is_written: bool,
+}
+
+impl TraceFormat {
+    pub(super) fn file(self) -> &'static str {
+        match self {
+            TraceFormat::Json => "trace.json",
+            TraceFormat::Tlc => "trace.bin",
+            TraceFormat::Tla | TraceFormat::TlcPlain | TraceFormat::TlcAction => "DumpedTrace.tla",
+        }
+    }
+}
+
+impl Plan {
+    /// The plan for a build with some features. Options apply only if it is configured with one worker thread.
+    pub(crate) fn new(case: &Case, workers: u32, features: &Features) -> Plan {
+        let of_tlc = case.options().iter().filter(|(key, _)| workers == 1 && key.starts_with("tlc."));
+        let options = of_tlc.map(|(key, value)| (key.clone(), value.clone())).collect();
+        let mut plan =
+            Plan { options, left_out: Vec::new(), workers, is_tlc_itself: true, is_written: case.is_written() };
+        plan.leave_out_unusable(case, features);
+        plan.workers = WORKERS.get(&plan.options).map_or(workers, |count| count.get().into());
+        plan
+    }
+
+    /// The plan for a checker that only takes TLC's main flags.
+    pub(crate) fn for_command(case: &Case) -> Plan {
+        let left_out = case.options().keys().filter(|key| key.starts_with("tlc.")).cloned().collect();
+        Plan { options: Options::new(), left_out, workers: 1, is_tlc_itself: false, is_written: false }
+    }
+
+    fn leave_out_unusable(&mut self, case: &Case, features: &Features) {
+        if let Some(DotStyle(words)) = DOT.get(&self.options) {
+            let is_there = |word: &&str| ["actionlabels", "colorize"].contains(word) || features.has(word);
+            DOT.set(&mut self.options, DotStyle(words.into_iter().filter(is_there).collect()));
+        }
+        self.keep_if(GENERATE, features.has("generate"));
+        self.keep_if(QUEUE, QUEUE.get(&self.options) == Some(Queue::Disk) || features.has("byte-queue"));
+        self.keep_if(DFID, !self.is_simulated());
+        let is_search = !self.is_simulated() && !self.has(DFID);
+        self.keep_if(CONTINUE, is_search);
+        self.keep_if(WORKERS, !self.has(DFID));
+        self.keep_if(DOT, is_search && !case.is_reduced() && !self.has(DIFFTRACE));
+        // What TLC writes of a trace is about its only one.
+        let has_one_trace = !self.has(CONTINUE) && !self.has(DFID);
+        let has_alias =
+            features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
+        self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
+        self.keep_if(POSTCONDITION, has_one_trace && features.has("counterexample"));
+        let format = DUMP_TRACE.get(&self.options);
+        let is_loadable = matches!(format, Some(TraceFormat::Json | TraceFormat::Tlc));
+        self.keep_if(
+            DUMP_TRACE,
+            has_one_trace
+                && features.has(if is_loadable { "dump-trace" } else { "text-traces" })
+                && features.has("dump-trace"),
+        );
+        let is_replayable = match REPLAY.get(&self.options) {
+            Some(Replay::Load) => is_loadable && self.has(DUMP_TRACE) && features.has("load-trace"),
+            Some(Replay::Spec) => features.has("trace-spec"),
+            _ => is_search,
+        };
+        self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced());
+    }
+
+    fn keep_if<T: FromStr + Display>(&mut self, key: OptionKey<T>, is_usable: bool) {
+        if !is_usable && self.options.remove(key.name()).is_some() {
+            self.left_out.push(key.name().into());
+        }
+    }
+
+    pub(super) fn has<T: FromStr + Display>(&self, key: OptionKey<T>) -> bool {
+        key.is_in(&self.options)
+    }
+
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.has(SIMULATE) || self.has(GENERATE)
+    }
+
+    /// Whether a trace must be a shortest one.
+    pub(crate) fn is_breadth_first(&self) -> bool {
+        !self.is_simulated() && !self.has(DFID) && self.workers == 1
+    }
+
+    /// Whether the run may end at a bound, or reports more than its first violation.
+    pub(crate) fn has_no_single_end(&self) -> bool {
+        self.has(DFID) || self.has(CONTINUE)
+    }
+
+    pub(super) fn dumps_states(&self) -> bool {
+        !self.is_simulated() && !self.has(DFID) && !self.has(DOT)
+    }
+
+    pub(super) fn takes_checkpoint(&self) -> bool {
+        REPLAY.get(&self.options) == Some(Replay::Checkpoint)
+    }
+
+    /// Whether the run needs TLC's own queue and fingerprint set, which a warm worker does not have.
+    pub(crate) fn is_stock(&self) -> bool {
+        self.is_written || self.has(STOCK) || self.has(QUEUE) || self.has(FINGERPRINTS) || self.takes_checkpoint()
+    }
+
+    /// The system properties of the JVM, as its flags. Only a [stock](Plan::is_stock) run has any.
+    pub(crate) fn properties(&self) -> Vec<String> {
+        let set = |name| format!("tlc2.tool.fp.FPSet.impl=tlc2.tool.fp.{name}DiskFPSet");
+        let properties = [
+            self.has(QUEUE).then(|| "tlc2.tool.queue.DiskStateQueue.BufSize=3".to_owned()),
+            (QUEUE.get(&self.options) == Some(Queue::Bytes)).then(|| "tlc2.tool.ModelChecker.BAQueue=true".to_owned()),
+            FINGERPRINTS.get(&self.options).map(|kind| set(["MSB", "LSB", "OffHeap"][kind as usize])),
+            self.takes_checkpoint().then(|| "tlc2.TLCGlobals.chkpt=1".to_owned()),
+            self.takes_checkpoint().then(|| "tlc2.tool.ModelChecker.vetoCleanup=true".to_owned()),
+        ];
+        properties.into_iter().flatten().map(|property| format!("-D{property}")).collect()
+    }
+
+    /// The flags that choose the search, and what it prints.
+    pub(crate) fn mode_flags(&self) -> Vec<String> {
+        let simulation = |flag| format!("{flag} file={SAMPLE},num=8 -depth {SIMULATION_DEPTH}");
+        words([
+            self.is_simulated().then(|| simulation(if self.has(GENERATE) { "-generate" } else { "-simulate" })),
+            DFID.get(&self.options).map(|levels| format!("-dfid {levels}")),
+            self.has(CONTINUE).then(|| "-continue".into()),
+            self.has(COVERAGE).then(|| "-coverage 1".into()),
+            self.has(DIFFTRACE).then(|| "-difftrace".into()),
+        ])
+    }
+
+    /// The flags of every run of this plan, with `workers` threads.
+    pub(super) fn common_flags(&self, case: &Case, workers: u32) -> Vec<String> {
+        words([
+            Some("-tool".into()),
+            self.is_tlc_itself
+                .then(|| format!("{STEADY} -metadir {}", if self.takes_checkpoint() { SAVED } else { "meta" })),
+            Some(format!("-workers {workers}")),
+            (self.is_tlc_itself && !self.is_stock()).then(|| SMALL_SET.into()),
+            (!case.checks_deadlock()).then(|| "-deadlock".into()),
+        ])
+    }
+
+    /// The run, with the user's further `args`. `wrapper` is the name and the files of a module that extends the case.
+    pub(super) fn job_on(
+        &self,
+        case: &Case,
+        args: &[String],
+        wrapper: Option<(String, Vec<(String, Vec<u8>)>)>,
+    ) -> Job {
+        let dot = |DotStyle(style)| {
+            format!("-dump {} {DOT_FILE}", ["dot"].into_iter().chain(style).collect::<Vec<_>>().join(","))
+        };
+        let outputs = words([
+            self.dumps_states().then(|| format!("-dump {DUMP}")),
+            DOT.get(&self.options).map(dot),
+            DUMP_TRACE.get(&self.options).map(|format| format!("-dumpTrace {format} {}", format.file())),
+            (REPLAY.get(&self.options) == Some(Replay::Spec))
+                .then(|| format!("-generateSpecTE -noGenerateSpecTEBin -teSpecOutDir {TRACE_SPEC}.tla")),
+        ]);
+        let (root, more) = wrapper.unwrap_or_else(|| (case.name().to_owned(), Vec::new()));
+        let args =
+            [&self.common_flags(case, self.workers), &outputs, &self.mode_flags(), args, &[format!("{root}.tla")]]
+                .concat();
+        Job { files: [files_with_library(case), more].concat(), args }
+    }
+}
+
+fn words<const N: usize>(parts: [Option<String>; N]) -> Vec<String> {
+    parts.iter().flatten().flat_map(|part| part.split(' ')).map(String::from).collect()
+}

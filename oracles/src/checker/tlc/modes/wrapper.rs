@@ -1,0 +1,118 @@
+//! A module that extends a case with an `ALIAS`, a `POSTCONDITION` or pauses, and the check of what that alias shows.
+
+use itertools::Itertools;
+use tlafuzz_core::{Case, State, Value};
+
+use super::super::message::{messages, with_code};
+use super::super::output::TRACE_STATE;
+use super::plan::Plan;
+use crate::Report;
+use crate::answer::output::{Output, Statement};
+use crate::job::Job;
+use crate::options::keys::{ALIAS, Alias, POSTCONDITION, SCHEDULE};
+
+/// The words with which the `POSTCONDITION` starts each value that it prints.
+pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
+pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
+
+/// The fields that the alias has after the variables.
+pub(super) fn alias_fields(plan: &Plan) -> &'static [&'static str] {
+    match ALIAS.get(&plan.options) {
+        None => &[],
+        Some(Alias::Level) => &["level_"],
+        Some(Alias::Next) => &["level_", "next_"],
+        Some(Alias::Trace) => &["level_", "trace_"],
+    }
+}
+
+/// Each definition of the wrapper, with the keyword under which the configuration names it.
+fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, String)> {
+    let variables = case.variables();
+    let alias = ALIAS.get(&plan.options).map(|alias| {
+        let last = match alias {
+            Alias::Level => String::new(),
+            Alias::Next => format!(", next_ |-> <<{}>>'", variables.join(", ")),
+            Alias::Trace => ", trace_ |-> Sequences_!Len(TLCExt_!Trace)".into(),
+        };
+        let same = variables.iter().map(|name| format!("{name} |-> {name}")).join(", ");
+        ("ALIAS", "Alias_", format!("[{same}, level_ |-> TLC_!TLCGet(\"level\"){last}]"))
+    });
+    let postcondition = plan.has(POSTCONDITION).then(|| {
+        let statistics = format!("TLC_!PrintT(<<{STATISTICS_MARK}, TLC_!TLCGet(\"stats\")>>)");
+        (
+            "POSTCONDITION",
+            "Postcondition_",
+            format!("{statistics} /\\ TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)"),
+        )
+    });
+    // The pauses are part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the state.
+    let pauses = SCHEDULE.get(&plan.options).map(|seed| {
+        let is_paused = format!("TLC_!RandomElement(Naturals_!..(0, {})) = {}", 2 + seed % 3, seed / 3 % 3);
+        (
+            "ACTION_CONSTRAINT",
+            "Pauses_",
+            format!("IF {is_paused} THEN \\A i_ \\in Naturals_!..(1, {}) : TRUE ELSE TRUE", 2_000 + 10 * seed),
+        )
+    });
+    // TLC takes no checkpoint in its first three seconds.
+    let wait = plan.takes_checkpoint().then(|| {
+        let is_late = "\\E i_ \\in Naturals_!..(1, 2000000000) : Naturals_!>(TLC_!TLCGet(\"duration\"), 4)";
+        ("CONSTRAINT", "Waits_", format!("IF TLC_!TLCGet(\"level\") = 3 THEN {is_late} ELSE TRUE"))
+    });
+    [alias, postcondition, pauses, wait].into_iter().flatten().collect()
+}
+
+impl Plan {
+    /// Whether the run is on a module that extends the case.
+    pub(crate) fn has_wrapper(&self) -> bool {
+        self.has(ALIAS) || self.has(POSTCONDITION) || self.has(SCHEDULE) || self.takes_checkpoint()
+    }
+
+    /// The name of the module that TLC is run on.
+    pub(super) fn root(&self, case: &Case) -> String {
+        format!("{}{}", case.name(), if self.has_wrapper() { "_Run" } else { "" })
+    }
+
+    /// The run, with the user's further `args`.
+    pub(crate) fn job(&self, case: &Case, args: &[String]) -> Job {
+        let (name, definitions) = (self.root(case), definitions(self, case));
+        let wrapper = self.has_wrapper().then(|| {
+            let bodies = definitions.iter().map(|(_, name, body)| format!("{name} == {body}\n")).join("");
+            // Named instances bring in no name that the case might have too.
+            let used = ["Naturals", "Sequences", "TLC", "TLCExt"]
+                .into_iter()
+                .filter(|module| bodies.contains(&format!("{module}_!")));
+            let instances = used.map(|module| format!("{module}_ == INSTANCE {module}\n")).join("");
+            let module = format!("---- MODULE {name} ----\nEXTENDS {}\n{instances}{bodies}====\n", case.name());
+            let entries = definitions.iter().map(|(keyword, name, _)| format!("\n{keyword} {name}")).join("");
+            let config =
+                [case.file_bytes().pop().map(|(_, config)| config).unwrap_or_default(), (entries + "\n").into()]
+                    .concat();
+            (name.clone(), vec![(format!("{name}.tla"), module.into()), (format!("{name}.cfg"), config)])
+        });
+        self.job_on(case, args, wrapper)
+    }
+}
+
+/// Takes the alias's own fields out of each trace, and checks them against the variables.
+pub(super) fn take_alias(plan: &Plan, report: &mut Report, variables: usize) {
+    let Some(alias) = ALIAS.get(&plan.options) else { return };
+    report.further.iter_mut().for_each(|further| take_alias(plan, further, variables));
+    let Some(shown) = report.trace.take() else { return };
+    let trace: Vec<State> = shown.iter().map(|state| state[..variables].into()).collect();
+    let objection = shown.iter().enumerate().find_map(|(index, state)| {
+        // After the last state of a finite trace, TLC takes it to stutter.
+        let next = trace.get(index + 1).unwrap_or(&trace[report.back.unwrap_or(index).min(index)]);
+        let level = Value::Int(index as i64 + 1);
+        let last = if alias == Alias::Next { Value::tuple(next.iter().cloned()) } else { level.clone() };
+        let mut fields = alias_fields(plan).iter().zip(&state[variables..]).zip([level, last]);
+        let ((name, value), right) = fields.find(|((_, value), right)| *value != right)?;
+        Some((index, format!("has a wrong {name}: {value} in the place of {right} at step {index}")))
+    });
+    if let Some((index, what)) = objection {
+        let messages = messages(&report.output, &report.output);
+        let text = with_code(&messages, TRACE_STATE).nth(index).unwrap_or_default();
+        report.outputs.push(Output::printed("its ALIAS", Statement::Contradiction(what), text));
+    }
+    report.trace = Some(trace);
+}

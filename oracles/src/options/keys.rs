@@ -1,0 +1,192 @@
+//! Every option that says how a checker is run, with the type of its value.
+
+use std::fmt;
+use std::num::NonZeroU16;
+use std::str::FromStr;
+
+use itertools::Itertools;
+use strum::{Display, EnumString};
+use tlafuzz_core::{BROKEN_RULE, Case, OptionKey, Switch};
+
+/// Declares each option, and a table of their names with a test of a value.
+macro_rules! options {
+    ($($(#[$doc:meta])* $visibility:vis $constant:ident: $ty:ty = $name:literal;)*) => {
+        $($(#[$doc])* $visibility const $constant: OptionKey<$ty> = OptionKey::new($name);)*
+
+        const ALL: &[(&str, fn(&str) -> bool)] = &[$(($name, |value| value.parse::<$ty>().is_ok())),*];
+    };
+}
+
+options! {
+    /// Makes TLC simulate rather than search.
+    pub SIMULATE: Switch = "tlc.simulate";
+    /// Makes TLC simulate, and pick one successor without listing the others.
+    pub(crate) GENERATE: Switch = "tlc.generate";
+    /// Makes TLC search depth first, to this many levels.
+    pub(crate) DFID: NonZeroU16 = "tlc.dfid";
+    /// Makes TLC go on past a violation.
+    pub(crate) CONTINUE: Switch = "tlc.continue";
+    /// The number of TLC's worker threads.
+    pub(crate) WORKERS: NonZeroU16 = "tlc.workers";
+    /// Makes TLC's workers pause at some steps, which this number picks.
+    pub(crate) SCHEDULE: u16 = "tlc.schedule";
+    /// Makes TLC count the evaluations of each term.
+    pub COVERAGE: Switch = "tlc.coverage";
+    /// Makes TLC print only what changes from one state of a trace to the next.
+    pub(crate) DIFFTRACE: Switch = "tlc.difftrace";
+    /// Makes TLC print its trace through an `ALIAS`.
+    pub(crate) ALIAS: Alias = "tlc.alias";
+    /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
+    pub(crate) POSTCONDITION: Switch = "tlc.postcondition";
+    /// Makes TLC write its trace in this format.
+    pub(crate) DUMP_TRACE: TraceFormat = "tlc.dump-trace";
+    /// Makes TLC run a second time, on what the first run wrote.
+    pub(crate) REPLAY: Replay = "tlc.replay";
+    /// Makes TLC draw its graph of states.
+    pub(crate) DOT: DotStyle = "tlc.dot";
+    /// Runs TLC with its stock queue and fingerprint set, which takes a new process.
+    pub STOCK: Switch = "tlc.stock";
+    /// Runs TLC with this queue, and buffers so small that it goes to disk.
+    pub QUEUE: Queue = "tlc.queue";
+    /// Runs TLC with this fingerprint set.
+    pub FINGERPRINTS: Fingerprints = "tlc.fingerprints";
+    /// Apalache's SMT encoding.
+    pub ENCODING: String = "apalache.encoding";
+    /// The most steps that Apalache searches.
+    pub LENGTH: usize = "apalache.length";
+    /// Makes Apalache check the model in another way.
+    pub(crate) APALACHE_MODE: ApalacheMode = "apalache.mode";
+}
+
+/// What an `ALIAS` shows besides the variables.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Alias {
+    /// `TLCGet("level")`.
+    Level,
+    /// That, and the values of the next state.
+    Next,
+    /// `TLCGet("level")`, and the length of `TLCExt!Trace`.
+    Trace,
+}
+
+/// A format of `-dumpTrace`.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum TraceFormat {
+    Json,
+    Tlc,
+    Tla,
+    TlcPlain,
+    TlcAction,
+}
+
+/// What TLC's second run takes from its first.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Replay {
+    /// The dumped trace, by `-loadTrace`.
+    Load,
+    /// The generated trace specification.
+    Spec,
+    /// A checkpoint, by `-recover`.
+    Checkpoint,
+}
+
+/// One of TLC's queues of states.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Queue {
+    /// `DiskStateQueue`, the default.
+    Disk,
+    /// `DiskByteArrayQueue`.
+    Bytes,
+}
+
+/// One of TLC's sets of fingerprints.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Fingerprints {
+    /// `MSBDiskFPSet`.
+    Msb,
+    /// `LSBDiskFPSet`.
+    Lsb,
+    /// `OffHeapDiskFPSet`.
+    OffHeap,
+}
+
+/// A way of running Apalache, other than `check` with a configuration.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum ApalacheMode {
+    Simulate,
+    /// The constants get their values from `--cinit`.
+    Cinit,
+    /// Several counterexamples, by `--max-error` and `--view`.
+    MaxError,
+    ActionInvariant,
+    TraceInvariant,
+    /// One step, from the states that `--init` lists.
+    Inductive,
+    /// What `typecheck` writes as JSON is checked in the place of the module.
+    ViaJson,
+    /// What `parse` writes as TLA+ is checked in the place of the module.
+    ViaTla,
+}
+
+/// The words after `-dump dot`, written as `plain` or as a list such as `strict,colorize`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct DotStyle(pub(crate) Vec<&'static str>);
+
+impl DotStyle {
+    pub(crate) const WORDS: [&str; 5] = ["actionlabels", "colorize", "constrained", "stuttering", "strict"];
+}
+
+impl FromStr for DotStyle {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<DotStyle, ()> {
+        let words = text
+            .split(',')
+            .filter(|_| text != "plain")
+            .map(|word| DotStyle::WORDS.into_iter().find(|known| *known == word));
+        words.collect::<Option<_>>().map(DotStyle).ok_or(())
+    }
+}
+
+impl fmt::Display for DotStyle {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&if self.0.is_empty() { "plain".into() } else { self.0.join(",") })
+    }
+}
+
+/// Whether an option sends the checker through other code.
+pub fn is_mode(key: &str) -> bool {
+    key == BROKEN_RULE.name() || (key != LENGTH.name() && ALL.iter().any(|(name, _)| *name == key))
+}
+
+/// Fails unless a key is a run option, and the value is one that it takes.
+pub fn check_option(key: &str, value: &str) -> Result<(), String> {
+    let is_sensible = match key {
+        _ if key == ENCODING.name() => !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric()),
+        _ if key == LENGTH.name() => value.parse::<u32>().is_ok(),
+        _ if key == WORKERS.name() => value.parse::<u8>().is_ok(),
+        _ => true,
+    };
+    match ALL.iter().find(|(name, _)| *name == key) {
+        Some((_, takes)) if takes(value) && is_sensible => Ok(()),
+        Some(_) => Err(format!("`{key}: {value}` is no option: {key} does not take that value")),
+        None => {
+            Err(format!("`{key}: {value}` is no option: choose from {}", ALL.iter().map(|(name, _)| name).join(", ")))
+        }
+    }
+}
+
+/// Fails on an option that a person has mistyped in a case file.
+pub fn check_options(case: &Case) -> Result<(), String> {
+    // The other keys were checked when the case file was read.
+    let mut of_runs = case.options().iter().filter(|(key, _)| !key.starts_with("print.") && !key.starts_with("break."));
+    of_runs
+        .try_for_each(|(key, value)| check_option(key, value))
+        .map_err(|cause| format!("the header of the case file: {cause}"))
+}

@@ -1,0 +1,125 @@
+//! Draws a combination of options for a case of the `modes` target.
+
+use std::num::NonZeroU16;
+
+use fastrand::Rng;
+use strum::VariantArray;
+use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Verdict};
+
+use super::keys::*;
+
+/// How TLC goes through the states.
+#[derive(Clone, Copy, PartialEq)]
+enum Search {
+    Plain,
+    Continued,
+    Parallel,
+    Simulated,
+    Generated,
+    DepthFirst,
+    /// With the queue and the fingerprint set that a warm worker lacks. It takes a new process.
+    OnDisk,
+    /// Resumed from a checkpoint. It takes two new processes, and seconds until the first checkpoint.
+    Recovered,
+}
+
+fn weighted<T: Copy>(rng: &mut Rng, options: &[(T, usize)]) -> T {
+    let mut point = rng.usize(..options.iter().map(|(_, weight)| weight).sum::<usize>());
+    let is_hit = |(_, weight): &&(T, usize)| point.checked_sub(*weight).map(|rest| point = rest).is_none();
+    options.iter().find(is_hit).expect("the point lies within the weights").0
+}
+
+fn count(number: usize) -> NonZeroU16 {
+    NonZeroU16::new(number.min(u16::MAX.into()) as u16).unwrap_or(NonZeroU16::MIN)
+}
+
+pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
+    let (mut options, mut rng) = (Options::new(), Rng::with_seed(seed));
+    APALACHE_MODE.set(&mut options, ApalacheMode::VARIANTS[rng.usize(..ApalacheMode::VARIANTS.len())]);
+    let (has_property, has_states) = (case.needs(Need::Properties, None), prediction.states().len() > 0);
+    let (is_whole, is_violated) = (prediction.distinct_states().is_some(), prediction.verdict() != Verdict::Pass);
+    let weight = |weight: usize, is_apt: bool| if is_apt { weight } else { 0 };
+    let searches = [
+        (Search::Plain, 160),
+        (Search::Continued, weight(50, is_whole && is_violated)),
+        (Search::Parallel, if has_property { 70 } else { 25 }),
+        (Search::Simulated, weight(60, has_states)),
+        // A step that is not picked looks like a deadlock.
+        (Search::Generated, weight(20, has_states && !case.checks_deadlock())),
+        (Search::DepthFirst, weight(if has_property { 2 } else { 30 }, is_whole && !case.is_reduced())),
+        (Search::OnDisk, weight(3, prediction.states().len() > 8)),
+        (Search::Recovered, weight(1, !is_violated && prediction.states().len() > 30 && rng.bool())),
+    ];
+    let (search, options_mut) = (weighted(&mut rng, &searches), &mut options);
+    match search {
+        Search::Plain => {}
+        Search::Continued => CONTINUE.set(options_mut, Switch::On),
+        Search::Parallel => {
+            WORKERS.set(options_mut, count(rng.usize(2..=4)));
+            SCHEDULE.set(options_mut, rng.u16(..1_000));
+        }
+        Search::Simulated => SIMULATE.set(options_mut, Switch::On),
+        Search::Generated => GENERATE.set(options_mut, Switch::On),
+        Search::DepthFirst => {
+            let enough = prediction.states().last().map_or(0, |(_, depth)| depth) + 3;
+            DFID.set(options_mut, count(if rng.u8(..4) == 0 { rng.usize(2..=enough) } else { enough }));
+        }
+        Search::OnDisk => {
+            QUEUE.set(options_mut, weighted(&mut rng, &[(Queue::Disk, 2), (Queue::Bytes, 1)]));
+            FINGERPRINTS
+                .set(options_mut, [Fingerprints::Msb, Fingerprints::Lsb, Fingerprints::OffHeap][rng.usize(..3)]);
+        }
+        Search::Recovered => {
+            REPLAY.set(options_mut, Replay::Checkpoint);
+            QUEUE.set(options_mut, Queue::Disk);
+            FINGERPRINTS
+                .set(options_mut, [Fingerprints::Msb, Fingerprints::Lsb, Fingerprints::OffHeap][rng.usize(..3)]);
+            return options;
+        }
+    }
+    if search == Search::Simulated && rng.u8(..4) == 0 {
+        WORKERS.set(options_mut, count(2));
+    }
+    draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
+    options
+}
+
+/// Adds what TLC is to print or write. Most of that is about a trace, and so is asked for only if there will be one.
+fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &Case, rng: &mut Rng) {
+    let is_plain = matches!(search, Search::Plain | Search::Parallel | Search::Continued);
+    if is_plain && !case.is_reduced() && rng.u8(..4) == 0
+        || (search == Search::Plain && !has_trace && !case.is_reduced() && rng.bool())
+    {
+        DOT.set(
+            options,
+            DotStyle(
+                DotStyle::WORDS
+                    .into_iter()
+                    .filter(|word| rng.u8(..if *word == "strict" { 12 } else { 2 }) == 0)
+                    .collect(),
+            ),
+        );
+    } else if has_trace && rng.u8(..4) == 0 {
+        ALIAS.set(options, weighted(rng, &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1)]));
+    } else if has_trace && rng.u8(..6) == 0 {
+        DIFFTRACE.set(options, Switch::On);
+    }
+    if rng.u8(..8) == 0 && search != Search::DepthFirst {
+        COVERAGE.set(options, Switch::On);
+    }
+    if matches!(search, Search::DepthFirst | Search::Continued) {
+        return;
+    } else if rng.u8(..3) == 0 {
+        POSTCONDITION.set(options, Switch::On);
+    }
+    if has_trace && rng.bool() {
+        use TraceFormat::*;
+        let format = weighted(rng, &[(Json, 6), (Tlc, 4), (Tla, 1), (TlcPlain, 1), (TlcAction, 1)]);
+        DUMP_TRACE.set(options, format);
+        if format == Tlc || (format == Json && rng.bool()) {
+            REPLAY.set(options, Replay::Load);
+        }
+    } else if has_trace && rng.bool() {
+        REPLAY.set(options, Replay::Spec);
+    }
+}
