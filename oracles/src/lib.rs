@@ -36,8 +36,8 @@ pub use judge::{
 pub use jvm::{ClassPath, Java};
 pub use library::library_sources;
 pub use options::{
-    COVERAGE, Dice, ENCODING, FINGERPRINTS, Fingerprints, LENGTH, Pace, QUEUE, Queue, SIMULATE, STOCK, check_option,
-    check_options, is_mode, sufficient_length,
+    COVERAGE, Dice, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH, Pace, QUEUE, Queue, SIMULATE, STOCK,
+    check_option, check_options, is_mode, sufficient_length,
 };
 pub use trace::Trace;
 pub use witness::Evidence;

@@ -70,14 +70,6 @@ run_again() {
   cp output second-output
 }
 
-# forbid_text FILE WRONG: fails if the file has the text of the file WRONG, which is written without white space.
-forbid_text() {
-  if [ -f "$1" ] && { tr -d ' \t\r\n' <"$1" && echo; } | grep -q -F -f "$2"; then
-    echo "  but $1 has the wrong text that is in $2"
-    fail
-  fi
-}
-
 require_file() {
   [ -s "$1" ] || { echo "  but it does not write $1" && fail; }
 }

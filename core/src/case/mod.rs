@@ -161,6 +161,11 @@ impl Case {
         self.spec.config.invariants.iter().any(|invariant| invariant == name)
     }
 
+    /// Whether a module declares this constant.
+    pub fn has_constant(&self, name: &str) -> bool {
+        self.spec.units().iter().any(|unit| matches!(unit, Unit::Constant(declared) if declared.param.name == name))
+    }
+
     /// The same case without its `PROPERTY` entries, if it has any.
     pub fn without_properties(&self) -> Option<Case> {
         (!self.spec.config.properties.is_empty()).then(|| {

@@ -145,6 +145,10 @@ pub(crate) fn lambda(operands: &[Type], result: &Type, fresh: &mut dyn FnMut() -
             _ => {}
         }
     }
-    let body = rng.choice(bodies).filter(|_| rng.u8(..12) > 0).unwrap_or_else(|| constant(result, rng));
+    let body = rng.choice(bodies).filter(|_| rng.u8(..12) > 0).unwrap_or_else(|| match constant(result, rng) {
+        // TLC takes an operator that ignores its parameters for a value, and one such call would end a whole batch.
+        body if rng.u8(..12) == 0 => body,
+        body => Op::If.of([Op::Eq.of([0, 0].map(|_| Expr::name(names[0].clone()))), body.clone(), body]),
+    });
     Kind::Lambda(names, body.into()).into()
 }

@@ -95,7 +95,7 @@ impl Writer {
     /// An interval, a powerset, a product, or a set of records or functions, if the members make one.
     fn lazy_set(&mut self, members: &[Value], depth: usize) -> Option<Expr> {
         if members.is_empty() {
-            return Some(Op::Range.of([[1, 0], [3, 1], [0, -1]][self.rng.usize(..3)].map(Expr::int)));
+            return Some(Op::Range.of([[3, 1], [0, -1]].get(self.rng.usize(..16)).unwrap_or(&[1, 0]).map(Expr::int)));
         } else if let Some(bounds) = interval_of(members).filter(|[_, high]| *high < i32::MAX.into()) {
             return Some(Op::Range.of(bounds.map(Expr::int)));
         }

@@ -6,8 +6,10 @@ use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
 use tlafuzz_tla::parse;
 use tlafuzz_tla::print::one_line;
-use tlafuzz_tla::syntax::Name;
-use tlafuzz_tla::syntax::{Bindings, Expr, Fresh, Inlining, Kind, Names, Op, Origin, Spec, Unit, split};
+
+use tlafuzz_tla::syntax::{
+    Bindings, Expr, Fresh, Inlining, Kind, Name, Names, Op, Origin, Spec, Unit, copy_name, split,
+};
 
 use crate::case::Case;
 use crate::rules::{BUILT_IN, Equation};
@@ -77,6 +79,24 @@ impl Rule {
         Rule { inlining, ..self }
     }
 
+    /// Reads a call of a library's operator. Where the condition is true, a copy of its definition is called instead.
+    pub fn parse_override(pattern: &str, condition: Option<&str>) -> Result<Rule, String> {
+        let rule = Rule::parse_conditional(pattern, Some(pattern), condition)?;
+        match &rule.pattern.kind {
+            Kind::Call(name, args) if !args.is_empty() => Ok(Rule {
+                rewrite: Some(Kind::Call(copy_name(name), args.clone()).into()),
+                inlining: Some(Inlining::Overrides),
+                ..rule
+            }),
+            _ => Err("the pattern must be a call of a library's operator".into()),
+        }
+    }
+
+    /// The inlining that is done within a match, unless the match is replaced as a whole.
+    fn inlining_within(&self) -> Option<Inlining> {
+        self.inlining.filter(|_| self.rewrite.is_none())
+    }
+
     /// See [`Rule::with_inlining`].
     pub fn inlining(&self) -> Option<Inlining> {
         self.inlining
@@ -113,7 +133,7 @@ impl Rule {
 
     /// The pattern and the rewrite, as [`Rule::parse`] takes them.
     pub fn texts(&self) -> (String, Option<String>) {
-        (one_line(&self.pattern), self.rewrite.as_ref().map(one_line))
+        (one_line(&self.pattern), self.rewrite.as_ref().filter(|_| self.inlining.is_none()).map(one_line))
     }
 
     /// Whether the pattern is anywhere in the case.
@@ -138,7 +158,7 @@ impl Rule {
         self.has_rewrite().then_some(())?;
         let mut sites = case.spec.paths_where(&|expr| self.matches(expr));
         // Inlining goes all the way down by itself.
-        sites.dedup_by(|inner, outer| self.inlining.is_some() && inner.starts_with(outer));
+        sites.dedup_by(|inner, outer| self.inlining_within().is_some() && inner.starts_with(outer));
         // Innermost first, so that the paths of the others still hold.
         let mut sites = sites.into_iter().rev().enumerate().collect_vec();
         let has = |edited: &Spec, need: Need| {
@@ -155,15 +175,19 @@ impl Rule {
         let is_allowed = |edited: &Spec| {
             !needs.iter().any(|need| has(edited, *need)) && prediction.is_none_or(|old| is_kept(edited, old))
         };
-        let mut spec = sites.first().map(|_| case.spec.clone())?;
+        let mut unedited = sites.first().map(|_| case.spec.clone())?;
+        if self.inlining == Some(Inlining::Overrides) {
+            unedited.add_library_copies();
+        }
+        let mut spec = unedited.clone();
         self.apply_at(&mut spec, &sites, &is_allowed);
         if self.condition.is_some() {
             let met = Model::conditions_met(&spec, prediction.map_or(Budget::near(None), Budget::rewritten));
             sites.retain(|(number, _)| met.contains(number));
-            spec = case.spec.clone();
+            spec = unedited.clone();
             self.apply_at(&mut spec, &sites, &is_allowed);
         }
-        let is_changed = spec != case.spec;
+        let is_changed = spec != unedited;
         spec.complete(true);
         is_changed.then(|| case.derive(spec))
     }
@@ -183,7 +207,7 @@ impl Rule {
         let names = Names::new(spec);
         for (site, path) in sites {
             let (old, home) = (spec.at(path), names.home_of(spec.at(&path[..1])));
-            match self.inlining.map(|which| match which {
+            match self.inlining_within().map(|which| match which {
                 Inlining::Negations => names.in_positive_form(spec, old, home, &mut fresh),
                 Inlining::Connectives => {
                     names.in_positive_form(spec, old, home, &mut fresh).map(|term| spec.padded_to_one_depth(term).0)

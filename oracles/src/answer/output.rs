@@ -35,8 +35,8 @@ pub enum Statement {
     Depth(usize),
     /// The complete search has generated this many states, repeats included.
     Generated(usize),
-    /// The search went on past each violation, and the report has them all.
-    AllViolations,
+    /// The search went on past each violation, and the report has all those within this many steps.
+    AllViolations(usize),
     /// Every behaviour with at most this many steps was checked.
     SearchedTo(usize),
     /// Behaviours with up to this many steps were drawn, once the assumptions and all initial states were checked.

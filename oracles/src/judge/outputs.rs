@@ -40,7 +40,7 @@ pub(super) fn check<'r>(
             Statement::Edges { edges, initial } => (Symptom::WrongOutput, judge.edges(edges, initial)?),
             Statement::Depth(levels) => (Symptom::WrongOutput, judge.depth(*levels)),
             Statement::Generated(count) => (Symptom::WrongOutput, judge.generated(*count)),
-            Statement::AllViolations => (Symptom::WrongOutput, judge.all_violations(report)?),
+            Statement::AllViolations(steps) => (Symptom::WrongOutput, judge.all_violations(report, *steps)?),
             Statement::SearchedTo(steps) => (Symptom::MissedViolation, judge.searched_to(*steps)),
             Statement::SimulatedTo(steps) => (Symptom::MissedViolation, judge.simulated_to(*steps)?),
         };
@@ -98,11 +98,11 @@ impl Judge<'_> {
         (count < distinct).then(|| format!("is {count}, which is fewer than the {distinct} distinct states"))
     }
 
-    fn all_violations(&self, report: &Report) -> Objection {
+    fn all_violations(&self, report: &Report, steps: usize) -> Objection {
         let reports = || [report].into_iter().chain(&report.further);
         let ends: HashSet<&State> = reports().filter_map(|report| report.trace.as_ref()?.last()).collect();
         let found: HashSet<&State> = report.states.iter().flatten().collect();
-        for (state, _) in self.prediction.states() {
+        for (state, _) in self.prediction.states().take_while(|(_, depth)| *depth <= steps) {
             if report.states.is_some() && !found.contains(state) {
                 return Ok(Some(format!("leaves out the reachable state {}", self.show(state))));
             } else if !ends.contains(state) && !self.model.violated_by(state)?.is_empty() {

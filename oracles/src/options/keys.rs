@@ -21,7 +21,7 @@ options! {
     /// Makes TLC simulate rather than search.
     pub SIMULATE: Switch = "tlc.simulate";
     /// Makes TLC simulate, and pick one successor without listing the others.
-    pub(crate) GENERATE: Switch = "tlc.generate";
+    pub GENERATE: Switch = "tlc.generate";
     /// Makes TLC search depth first, to this many levels.
     pub(crate) DFID: NonZeroU16 = "tlc.dfid";
     /// Makes TLC go on past a violation.

@@ -135,9 +135,13 @@ impl<'t> Reader<'t> {
     }
 
     fn field(&mut self) -> Result<(Value, Value), String> {
-        let name = Value::Str(self.word().into());
+        // A record that Java code has made may have any string for a name, and TLC prints that bare.
+        let (name, _) = self.rest.split_once(" |->").ok_or_else(|| self.expected("a field"))?;
+        let is_bare = |name: &&str| !["\n", " -> ", ": "].iter().any(|sign| name.contains(sign));
+        let name = Some(name.trim_ascii_start()).filter(is_bare).ok_or_else(|| self.expected("a field"))?;
+        self.rest = &self.rest.trim_ascii_start()[name.len()..];
         self.expect("|->")?;
-        Ok((name, self.value()?))
+        Ok((Value::Str(name.into()), self.value()?))
     }
 
     fn mapping(&mut self) -> Result<(Value, Value), String> {

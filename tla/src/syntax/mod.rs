@@ -8,7 +8,9 @@ mod tree;
 
 pub use analysis::{Entry, Level, ModuleId, Names};
 pub use annotation::{Row, Type};
-pub use edit::{Bindings, Fresh, Inlining, annotated, fields_mut, name_lambda, pruned, simplest, split};
+pub use edit::{
+    Bindings, Fresh, Inlining, annotated, as_identifier, copy_name, fields_mut, name_lambda, pruned, simplest, split,
+};
 pub use operator::{Category, Op, Precedence, Standard, Syntax};
 pub use tree::{
     AT, Behaviour, Binder, Bound, CONFIG_SPELLINGS, Config, Constant, Declaration, Def, Expr, Instance, Kind, Module,

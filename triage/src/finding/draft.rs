@@ -65,7 +65,8 @@ fn workaround(runner: &mut Runner, Defect { hit, explanation, .. }: &Defect) -> 
     let library = Rule::library().into_iter().filter(|rule| culprit.is_none_or(|probe| rule.fits(probe)));
     let in_property =
         culprit.is_none().then(anything).transpose()?.map(|rule| rule.with_inlining(Some(Inlining::Negations)));
-    for rule in explained.into_iter().chain(library).chain(in_property) {
+    let copied = culprit.and_then(|probe| Rule::parse_override(&Rule::outline(probe).texts().0, None).ok());
+    for rule in copied.into_iter().chain(explained).chain(library).chain(in_property) {
         if !runner.is_out_of_time()
             && let Some(rewritten) = rule.apply(&hit.case, hit.expected().ok())
             && runner.is_right_about(&rewritten, hit.expected())?

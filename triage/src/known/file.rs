@@ -131,8 +131,10 @@ fn read_form(entry: Entry) -> Result<Form, String> {
     } else if fixed_in.as_deref().is_some_and(|version| version_numbers(version).is_empty()) {
         return Err("`fixed_in` is a version, such as \"2.19\"".into());
     }
-    let read_rule = |Pattern { pattern, when, rewrite }| {
-        Rule::parse_conditional(&pattern, rewrite.as_deref(), when.as_deref()).map(|rule| rule.with_inlining(inline))
+    let read_rule = |Pattern { pattern, when, rewrite }| match inline {
+        Some(Inlining::Overrides) => Rule::parse_override(&pattern, when.as_deref()),
+        _ => Rule::parse_conditional(&pattern, rewrite.as_deref(), when.as_deref())
+            .map(|rule| rule.with_inlining(inline)),
     };
     let rules =
         [Pattern { pattern, when, rewrite }].into_iter().chain(also).map(read_rule).collect::<Result<_, _>>()?;

@@ -2,7 +2,7 @@
 
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, Need, Prediction, Verdict};
-use tlafuzz_oracles::{Build, Disagreement, Expected, Symptom, is_mode};
+use tlafuzz_oracles::{Build, Disagreement, Expected, GENERATE, SIMULATE, Symptom, is_mode};
 
 /// One entry of a signature file, which stands for one cause. It displays as that entry.
 #[derive(Clone, Debug)]
@@ -134,12 +134,15 @@ impl Form {
             // A count or a seed does not change which code runs.
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
-            // Apalache's `arrays` encodes functions as `funArrays` does.
-            _ => (wanted, &**value) == ("funArrays", "arrays"),
+            // Apalache's `arrays` encodes functions as `funArrays` does, and every alias shows the level.
+            _ => matches!((wanted, &**value), ("funArrays", "arrays") | ("level", "next" | "trace")),
         };
-        // A defect of one mode or encoding says nothing of another.
+        // A defect of one mode or encoding says nothing of another, except that `-generate` is a simulation too.
         let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key));
-        modes.all(|(key, wanted)| case.options().get(key).is_some_and(|value| is_like(key, wanted, value)))
+        let given = |key: &str| {
+            case.options().get(key).or_else(|| case.options().get(GENERATE.name()).filter(|_| key == SIMULATE.name()))
+        };
+        modes.all(|(key, wanted)| given(key).is_some_and(|value| is_like(key, wanted, value)))
             && self.need.is_none_or(|need| case.needs(need, expected.ok()))
             && self.verdict.is_none_or(|verdict| expected.ok().map(Prediction::verdict) == verdict)
             && self.rules.iter().any(|rule| rule.occurs_in(case))

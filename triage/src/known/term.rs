@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::transform::shape;
+use tlafuzz_oracles::{ENCODING, is_mode};
 
 use super::catalogue::{Catalogue, Suspect};
 use crate::search::{HasRunner, Hit, Reducer, Runner};
@@ -23,7 +24,8 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
     // In a module with a rule violation, the violated rule takes the place of the term at fault.
     let needs_no_term = |suspect: &&Suspect| {
-        let is_by_words = hit.wrong.output.is_some() && suspect.form.message.is_some();
+        let is_of_mode = suspect.form.reproducer.options().keys().any(|key| is_mode(key) && key != ENCODING.name());
+        let is_by_words = (hit.wrong.output.is_some() || is_of_mode) && suspect.form.message.is_some();
         (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.rule_violation().is_some() || is_by_words
     };
     if let Some(suspect) = suspects.iter().find(needs_no_term) {

@@ -5,8 +5,10 @@ use std::fmt;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict, declare_model_values_in, literal};
 use tlafuzz_tla::print::one_line;
-use tlafuzz_tla::syntax::Kind;
-use tlafuzz_tla::syntax::{Declaration, Def, Expr, Fresh, Name, Names, Op, Spec, Standard, Unit, fields_mut};
+
+use tlafuzz_tla::syntax::{
+    Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Spec, Standard, Unit, as_identifier, fields_mut,
+};
 
 use crate::case::Case;
 use crate::transform::reduce::standing_still;
@@ -126,7 +128,11 @@ impl Probe {
 
     /// The outermost operator, as a word.
     pub fn operator(&self) -> String {
-        self.term.operator().map(Op::word).or_else(|| called(&self.term).map(word_for_name)).unwrap_or_default()
+        self.term
+            .operator()
+            .map(Op::word)
+            .or_else(|| called(&self.term).map(|name| as_identifier(name)))
+            .unwrap_or_default()
     }
 
     /// The term as it stands in the case that it was taken from, with its line, if that was read from text.
@@ -164,14 +170,6 @@ impl Rule {
 /// The operator that a term calls by name.
 fn called(term: &Expr) -> Option<&Name> {
     if let Kind::Call(name, _) = &term.kind { Some(name) } else { None }
-}
-
-/// An operator's name, or for a symbol the codes of its characters, which are safe in a file name.
-fn word_for_name(name: &Name) -> String {
-    let safe = |letter: char| {
-        if letter.is_ascii_alphanumeric() { letter.to_string() } else { format!("x{:x}", u32::from(letter)) }
-    };
-    name.chars().map(safe).collect()
 }
 
 /// A one-state specification that gives each term to a variable. `operands` are further variables, for the terms.

@@ -1,31 +1,32 @@
 //! Runs Apalache, the symbolic model checker.
 
 mod limits;
+mod modes;
 mod output;
+mod plan;
 mod witness;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use tlafuzz_core::Case;
-use walkdir::WalkDir;
 
-use crate::host::process::read_text;
+use self::plan::Plan;
+
 use crate::job::Job;
 use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
-use crate::options::{ENCODING, LENGTH, sufficient_length};
 use crate::{Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, Java, Patience, Report, Stop};
 
 const MAIN_CLASS: &str = "at.forsyte.apalache.tla.Tool";
 const WARM_MAIN_CLASS: &str = "tlafuzz.worker.ApalacheMain";
 const REWRITER: &str = "tlafuzz.rewrite.RewriteApalache";
 const JAR: &str = "lib/apalache.jar";
-const OUT: &str = "out";
 
 const JVM_FLAGS: [&str; 4] =
     ["-Xmx1g", "-ea", "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"];
@@ -35,9 +36,6 @@ const START_UP: Duration = Duration::from_secs(20);
 
 /// The package through which Apalache calls the solver.
 const SOLVER: &str = "com.microsoft.z3.";
-
-/// The search length for a case with no prediction and no length option. It is Apalache's default.
-const DEFAULT_LENGTH: usize = 10;
 
 /// The module of a worker's first run, which makes Apalache do its one-time set-up.
 const WARM_UP: &str = "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE\n\\* @type: Seq(Set(Int));\nx\n\
@@ -78,25 +76,6 @@ pub struct Apalache {
 impl ApalacheSettings {
     fn jvm_flags(&self) -> Vec<String> {
         JVM_FLAGS.map(String::from).into_iter().chain(self.jvm_args.iter().cloned()).collect()
-    }
-
-    /// The files and arguments for a case, and the number of steps that the run searches.
-    fn job(&self, case: &Case) -> (Job, usize) {
-        let given = LENGTH.get(case.options());
-        let sufficient = case.predict().ok().map(|prediction| sufficient_length(case, &prediction));
-        let length = given.into_iter().chain(sufficient).min().unwrap_or(DEFAULT_LENGTH);
-        let mut files = if case.is_written() { case.file_bytes() } else { case.annotated().file_bytes() };
-        let mut input = format!("{}.tla", case.name());
-        if let Some(ir) = self.takes_ir.then(|| case.typed_ir().ok()).flatten() {
-            input = format!("{}.json", case.name());
-            files.push((input.clone(), ir.into()));
-        }
-        let mut args = vec!["check".into(), format!("--config={}.cfg", case.name()), format!("--length={length}")];
-        args.extend(["--output-traces".into(), format!("--out-dir={OUT}")]);
-        args.extend((!case.checks_deadlock()).then(|| "--no-deadlock".into()));
-        args.extend(ENCODING.get(case.options()).map(|encoding| format!("--smt-encoding={encoding}")));
-        args.extend(self.args.iter().cloned().chain([input]));
-        (Job { files, args }, length)
     }
 }
 
@@ -141,7 +120,7 @@ impl Apalache {
     pub fn start(java: &Java, cache: &Cache, class_path: ClassPath, settings: &ApalacheSettings) -> Result<Apalache> {
         let location = class_path.to_string();
         let installation = Installation::new(java, cache, class_path, REWRITER)?;
-        let (warm_up, _) = settings.job(&Case::read(WARM_UP.as_bytes(), None, &|_| None)?);
+        let warm_up = Plan::new(&Case::read(WARM_UP.as_bytes(), None, &|_| None)?, settings).job;
         // The optimising compiler takes a core for thousands of Apalache's runs, which a small machine cannot spare.
         let is_small = std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
         let compiler = Vec::from_iter(is_small.then(|| QUICK_COMPILER.to_owned()));
@@ -161,18 +140,43 @@ impl Apalache {
         })
     }
 
-    fn report(&self, case: &Case, length: usize, exit: Exit) -> Report {
-        let mut report = exit.into_report(|status, output| {
-            let find = |name: &str| {
-                WalkDir::new(self.pool.launcher.file(OUT)).into_iter().flatten().find(|file| file.file_name() == name)
-            };
-            let trace = find("violation.itf.json").or_else(|| find("example.itf.json"));
-            output::read(case, length, status, output, trace.map(|file| read_text(file.path())).as_deref())
-        });
+    fn execute(&mut self, job: &Job, is_fresh: bool) -> Result<Exit> {
+        if is_fresh {
+            let flags = [vec![QUICK_COMPILER.into()], self.settings.jvm_flags()].concat();
+            return self.pool.run_fresh(
+                MAIN_CLASS,
+                &flags,
+                job,
+                self.patience.timeout(self.settings.timeout, START_UP),
+            );
+        }
+        let exit = self.pool.run(job, self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
+        // Running out of time, memory or stack can leave any class half initialised.
+        if matches!(exit, Exit::TimedOut { .. }) {
+            self.pool.retire();
+        }
+        Ok(exit)
+    }
+
+    fn report(&mut self, case: &Case, is_fresh: bool) -> Result<Report> {
+        let (mut plan, folder) = (Plan::new(case, &self.settings), self.pool.launcher.file(""));
+        let mut unconverted = None;
+        if let Some((args, file)) = plan.conversion.take().zip(plan.job.args.last().cloned()) {
+            let exit = self.execute(&Job { files: plan.job.files.clone(), args }, is_fresh)?;
+            match fs::read(folder.join(&file)) {
+                Ok(converted) => plan.job.files.push((file, converted)),
+                Err(_) => unconverted = Some(exit),
+            }
+        }
+        let exit = unconverted.map_or_else(|| self.execute(&plan.job, is_fresh), Ok)?;
+        let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
+        if !is_fresh && matches!(report.ending, Ending::Stopped(Stop::StackOverflow | Stop::OutOfMemory)) {
+            self.pool.retire();
+        }
         if report.ending == Ending::Stopped(Stop::Timeout) && report.output.contains(SOLVER) {
             report.ending = Ending::Inconclusive("timed out in the solver".into());
         }
-        Report { cost: Some("translating the whole model for the solver"), ..report }
+        Ok(Report { cost: Some("translating the whole model for the solver"), ..report })
     }
 }
 
@@ -197,23 +201,11 @@ impl Checker for Apalache {
     }
 
     fn run(&mut self, case: &Case) -> Result<Report> {
-        let (job, length) = self.settings.job(case);
-        let exit = self.pool.run(&job, self.patience.timeout(self.settings.timeout, Duration::ZERO))?;
-        // Running out of time, memory or stack can leave any class half initialised.
-        let is_interrupted = matches!(exit, Exit::TimedOut { .. });
-        let report = self.report(case, length, exit);
-        if is_interrupted || matches!(report.ending, Ending::Stopped(_)) {
-            self.pool.retire();
-        }
-        Ok(report)
+        self.report(case, false)
     }
 
     fn run_fresh(&mut self, case: &Case) -> Result<Report> {
-        let ((job, length), timeout) =
-            (self.settings.job(case), self.patience.timeout(self.settings.timeout, START_UP));
-        let flags = [vec![QUICK_COMPILER.into()], self.settings.jvm_flags()].concat();
-        let exit = self.pool.run_fresh(MAIN_CLASS, &flags, &job, timeout)?;
-        Ok(self.report(case, length, exit))
+        self.report(case, true)
     }
 
     fn set_patience(&mut self, patience: Patience) {

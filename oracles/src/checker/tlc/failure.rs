@@ -165,6 +165,9 @@ fn summary(message: &str) -> String {
     let line = if line.is_empty() { message.lines().last().unwrap_or_default() } else { line.trim_start_matches(": ") };
     let line =
         line.split_once(" failed. ").filter(|_| line.starts_with("Evaluating ")).map_or(line, |(_, cause)| cause);
+    // An error within an operator argument is wrapped once for each override that it passes through.
+    let innermost = line.rmatch_indices("Attempted to apply the operator overridden").next().map(|(at, _)| at);
+    let line = &line[innermost.filter(|_| line.len() > MAX_CHARACTERS).unwrap_or(0)..];
     match line.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line.to_owned(),

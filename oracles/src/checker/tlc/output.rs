@@ -61,7 +61,12 @@ pub(super) struct Layout<'l> {
 impl Layout<'_> {
     fn states<'b>(self, blocks: impl Iterator<Item = &'b str>) -> impl Iterator<Item = Result<State, Unreadable>> {
         blocks.scan(None, move |previous: &mut Option<State>, block| {
-            let state = printed::state_after(previous.as_ref().filter(|_| self.is_diff), body(block), self.fields);
+            let state = match previous.as_ref().filter(|_| self.is_diff) {
+                None if body(block).trim().is_empty() && !self.fields.is_empty() => {
+                    Err(Unreadable::Garbled("a state is empty".into()))
+                }
+                previous => printed::state_after(previous, body(block), self.fields),
+            };
             *previous = state.as_ref().ok().cloned();
             Some(state)
         })

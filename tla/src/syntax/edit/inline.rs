@@ -30,6 +30,8 @@ pub enum Inlining {
     Atoms,
     /// Inline nothing, but make the `[]<>` and `<>[]` of a temporal formula opaque.
     Recurrences,
+    /// Call a copy of a library's definition, in the place of the operator that the checker overrides.
+    Overrides,
 }
 
 #[derive(Clone, Copy)]

@@ -115,4 +115,56 @@ impl Spec {
             }
         });
     }
+
+    /// Adds a copy of each library that can be used beside it, since each definition has its [`copy_name`] there.
+    pub fn add_library_copies(&mut self) {
+        let mut copies = Spec { libraries: self.libraries.clone(), ..Spec::new(Vec::new(), Default::default()) };
+        copies.copy_libraries();
+        let defined: FxHashSet<Name> = copies.units().into_iter().filter_map(Unit::name).cloned().collect();
+        let rename = |name: &mut Name| *name = if defined.contains(name) { copy_name(name) } else { name.clone() };
+        for unit in copies.modules.iter_mut().flat_map(|module| &mut module.units) {
+            match unit {
+                Unit::Def(def) => {
+                    def.params.iter_mut().map(|param| &mut param.name).chain([&mut def.name]).for_each(rename)
+                }
+                Unit::Recursive(declared) => rename(&mut declared.name),
+                Unit::Instance(instance) => instance.name.iter_mut().for_each(rename),
+                _ => {}
+            }
+        }
+        copies.for_each_mut(&mut |mut expr| {
+            expr.binders_mut().into_iter().for_each(rename);
+            loop {
+                match &mut expr.kind {
+                    Kind::Member(instance, _, member) => {
+                        rename(instance);
+                        expr = member;
+                    }
+                    Kind::Call(name, _) => return rename(name),
+                    _ => return,
+                }
+            }
+        });
+        copies.modules.retain(|copy| self.modules.iter().all(|module| module.name != copy.name));
+        for module in &mut self.modules {
+            let instantiated = module.units.iter().filter_map(|unit| match unit {
+                Unit::Instance(Instance { name: None, module, .. }) => Some(module),
+                _ => None,
+            });
+            let wanted = module.extends.iter().chain(instantiated).map(|name| Name::from(format!("CopyOf{name}")));
+            let added: Vec<Name> = wanted.filter(|name| copies.modules.iter().any(|copy| copy.name == *name)).collect();
+            module.extends.extend(added);
+        }
+        self.modules.append(&mut copies.modules);
+    }
+}
+
+/// An operator's name, with the code of each character that an identifier cannot have.
+pub fn as_identifier(name: &str) -> String {
+    name.chars().map(|c| if c.is_ascii_alphanumeric() { c.into() } else { format!("x{:x}", u32::from(c)) }).collect()
+}
+
+/// The name that [`Spec::add_library_copies`] gives to the copy of a definition.
+pub fn copy_name(name: &str) -> Name {
+    format!("{}_copy", as_identifier(name)).into()
 }

@@ -9,7 +9,7 @@ mod typed;
 
 pub use inline::Inlining;
 use itertools::Itertools;
-pub use libraries::pruned;
+pub use libraries::{as_identifier, copy_name, pruned};
 pub use matching::{Bindings, fields_mut, split};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use typed::{annotated, name_lambda, simplest};
@@ -53,7 +53,7 @@ impl Fresh {
 }
 
 impl Spec {
-    fn model_values(&self) -> Vec<Name> {
+    pub fn model_values(&self) -> Vec<Name> {
         fn within(constant: &Constant) -> Vec<Name> {
             match constant {
                 Constant::Model(name) => vec![name.clone()],

@@ -51,7 +51,9 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
                 Output::printed("its count of generated states", Statement::Generated(all[0]), text)
             }),
         );
-        if let Some(((totals, _), (depth, _))) = totals.zip(depth).filter(|((totals, _), _)| totals.len() == 3) {
+        if let Some(((totals, _), (depth, _))) =
+            totals.zip(depth).filter(|((totals, _), _)| totals.len() == 3 && totals[1] > 0)
+        {
             let figures =
                 [("generated", totals[0]), ("distinct", totals[1]), ("queue", totals[2]), ("diameter", depth[0])];
             outputs.extend(plan.has(POSTCONDITION).then(|| statistics(&report.output, figures)).flatten());

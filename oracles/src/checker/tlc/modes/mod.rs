@@ -112,7 +112,7 @@ impl Plan {
         } else if self.has(CONTINUE) && report.ending == Ending::Verdict(Verdict::Counterexample) && !has_deadlock {
             let messages = message::messages(&report.output, &report.output);
             let counts = message::with_code(&messages, output::STATISTICS).next_back().unwrap_or_default();
-            report.outputs.push(Output::printed("its continued search", Statement::AllViolations, counts));
+            report.outputs.push(Output::printed("its continued search", Statement::AllViolations(usize::MAX), counts));
         }
         if self.has(CONTINUE) && report.ending != Ending::Verdict(Verdict::Pass) {
             let messages = message::messages(&report.output, &report.output);

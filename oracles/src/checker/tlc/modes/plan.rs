@@ -78,7 +78,7 @@ impl Plan {
         let is_search = !self.is_simulated() && !self.has(DFID);
         self.keep_if(CONTINUE, is_search);
         self.keep_if(WORKERS, !self.has(DFID));
-        self.keep_if(DOT, is_search && !case.is_reduced() && !self.has(DIFFTRACE));
+        self.keep_if(DOT, is_search && !case.is_reduced());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID);
         let has_alias =

@@ -32,7 +32,7 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
         let last = match alias {
             Alias::Level => String::new(),
             Alias::Next => format!(", next_ |-> <<{}>>'", variables.join(", ")),
-            Alias::Trace => ", trace_ |-> Sequences_!Len(TLCExt_!Trace)".into(),
+            Alias::Trace => ", trace_ |-> Sequences_!Len(Trace)".into(),
         };
         let same = variables.iter().map(|name| format!("{name} |-> {name}")).join(", ");
         ("ALIAS", "Alias_", format!("[{same}, level_ |-> TLC_!TLCGet(\"level\"){last}]"))
@@ -83,7 +83,10 @@ impl Plan {
                 .into_iter()
                 .filter(|module| bodies.contains(&format!("{module}_!")));
             let instances = used.map(|module| format!("{module}_ == INSTANCE {module}\n")).join("");
-            let module = format!("---- MODULE {name} ----\nEXTENDS {}\n{instances}{bodies}====\n", case.name());
+            // TLC gives `Trace` its value in an alias only under that very name.
+            let extended = if ALIAS.get(&self.options) == Some(Alias::Trace) { ", TLCExt" } else { "" };
+            let module =
+                format!("---- MODULE {name} ----\nEXTENDS {}{extended}\n{instances}{bodies}====\n", case.name());
             let entries = definitions.iter().map(|(keyword, name, _)| format!("\n{keyword} {name}")).join("");
             let config =
                 [case.file_bytes().pop().map(|(_, config)| config).unwrap_or_default(), (entries + "\n").into()]
