@@ -27,11 +27,12 @@ FunAsSeq([k \in {1} |-> k], 1, 1); SetAsFun({<<1, "a">>})
 "#;
 
 /// The other samples: a capability's name, the module's definitions, and what its configuration adds.
-const MODELS: [(&str, &str, &str); 17] = [
+const MODELS: [(&str, &str, &str); 18] = [
     ("nat", r"Init == x = (1 \in Nat)", ""),
     ("int", r"Init == x = (1 \in Int)", ""),
     ("strings", r#"Init == x = ("a" \in STRING)"#, ""),
     ("seq", r"Init == x = (<<1>> \in Seq({1}))", ""),
+    ("unicode", "Init == x = \"é\"", ""),
     ("enabled", "Init == x = 0 More == ENABLED (x' = 1)", "INVARIANT More"),
     ("wide-integers", "Init == x = 65536 * 65536", ""),
     ("mixed-kinds", r#"Init == x = 1 \/ x = "a""#, ""),

@@ -65,8 +65,16 @@ pub enum Need {
     Tautology,
     /// An operator of a library that the checker must have itself.
     Libraries,
-    /// A string with a character beyond ASCII.
-    UnicodeStrings,
+    /// An action under `ENABLED` or in a fairness condition that reads a next value before it assigns it, or never does.
+    OpenActions,
+    /// An `ENABLED` or a fairness condition in an instance that does more than rename variables.
+    MappedEnabled,
+    /// A conjunct `[]P` in the specification.
+    InvariantInSpecification,
+    /// A character beyond ASCII, in a string or as an operator.
+    Unicode,
+    /// Two states that differ only in the high bytes of their strings' characters.
+    AlikeStrings,
     /// One operator of the language or of a standard module.
     #[strum(disabled)]
     Operator(Operator),

@@ -24,4 +24,4 @@ pub use capability::{Need, Operator};
 pub use eval::observe::Observation;
 pub use fault::{Cause, Fault, NoPrediction};
 pub use search::{Model, Prediction, Search, Showing, Verdict, ending_in, path_to};
-pub use value::{State, Value, declare_model_values_in, equations, literal};
+pub use value::{Endless, State, Value, declare_model_values_in, equations, literal};

@@ -1,5 +1,6 @@
 //! Reads a value as an operand of the expected kind, or says why that is undefined.
 
+use crate::fault::Cause;
 use crate::fault::{Answer, undefined};
 use crate::value::Value;
 
@@ -20,7 +21,11 @@ pub(crate) fn elements(value: &Value) -> Answer<&[Value]> {
 }
 
 pub(crate) fn pairs(value: &Value) -> Answer<&[(Value, Value)]> {
-    if let Value::Function(pairs) = value { Ok(pairs) } else { not_a("a function", value) }
+    match value {
+        Value::Function(pairs) => Ok(pairs),
+        Value::Endless(_) => Err(Cause::Infinite),
+        _ => not_a("a function", value),
+    }
 }
 
 pub(crate) fn items(value: &Value) -> Answer<impl DoubleEndedIterator<Item = Value> + ExactSizeIterator> {

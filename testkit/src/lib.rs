@@ -3,6 +3,7 @@
 pub mod breakdowns;
 pub mod faults;
 pub mod findings;
+pub mod modes;
 pub mod sample;
 pub mod specs;
 pub mod steadiness;

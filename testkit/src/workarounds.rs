@@ -1,10 +1,10 @@
 //! For each shipped workaround of TLC and Apalache, a fault in the same operator that shows on other operands.
 
 use tlafuzz_core::Case;
+use tlafuzz_core::Files;
 use tlafuzz_oracles::{ApalacheSettings, Checker, ClassPath, TlcSettings};
 use tlafuzz_triage::{Outcome, Signature, Triager};
 
-use crate::findings::read;
 use crate::{faults, root, start_apalache, start_tlc};
 
 /// A planted fault that the workaround of a known defect might hide.
@@ -13,7 +13,8 @@ pub struct Neighbour {
     pub id: &'static str,
     /// The fault's sites, as [`faults::plant`] takes them.
     sites: &'static str,
-    /// A term, or else the definitions of `Init`, `Next` and perhaps `Prop`, about a variable `x`.
+    /// A term, or else the definitions of `Init`, `Next` and perhaps `Prop`, about a variable `x`. It may start with
+    /// the name of a library and a colon.
     text: &'static str,
 }
 
@@ -27,7 +28,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 37] = [
+pub const ALL: [Neighbour; 49] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -126,6 +127,46 @@ pub const ALL: [Neighbour; 37] = [
         "tlc2.value.impl.FcnRcdValue select THROW 0",
         "(<<1, 2>> :> 3)[1, 2]",
     ),
+    of("tlc-results-compared-before-domains", "tlc2.value.impl.RecordValue equals THROW 0", "[a |-> 1] = [a |-> 1]"),
+    of("tlc-empty-function-as-sequence", "tlc2.module.Sequences Len THROW 0", r"Len([k \in 1..2 |-> 0])"),
+    of("tlc-bitwise-of-negative-number", "tlc2.overrides.Bitwise Xor DROP_CALL 0", "Bitwise: 1 ^^ 2"),
+    of("tlc-shift-right", "tlc2.overrides.Bitwise shiftR DROP_CALL 0", "Bitwise: shiftR(4, 1)"),
+    of(
+        "tlc-select-in-subsequence",
+        "tlc2.overrides.SequencesExt SelectInSubSeq NEGATE 3",
+        "SequencesExt: SelectInSubSeq(<<0, 0>>, 1, 2, LAMBDA k : k = 0)",
+    ),
+    of(
+        "tlc-longest-common-prefix-of-strings",
+        "tlc2.overrides.SequencesExt longestCommonPrefix THROW 0",
+        "SequencesExt: LongestCommonPrefix({<<1>>})",
+    ),
+    of(
+        "tlc-anti-function-of-non-injection",
+        "tlc2.overrides.Functions antiFunction THROW 0",
+        "Functions: AntiFunction(<<2, 1>>)",
+    ),
+    of("tlc-fold-bag", "tlc2.overrides.BagsExt foldBag INCREMENT 8", "BagsExt: FoldBag(LAMBDA a, b : a + b, 0, <<2>>)"),
+    of(
+        "tlc-point-on-line-of-function",
+        "tlc2.overrides.SVG pointOnLine SWAP_SIGN 0",
+        "SVG: PointOnLine([x |-> 1, y |-> 1], [x |-> 3, y |-> 3], 1)",
+    ),
+    of(
+        "tlc-k-subsets-equal-by-base",
+        "tlc2.value.impl.KSubsetValue size THROW 0",
+        "FiniteSetsExt: Cardinality(kSubset(1, {1, 2}))",
+    ),
+    of(
+        "tlc-is-injective-of-record",
+        "tlc2.overrides.Functions isInjectiveNonDestructive INCREMENT 0",
+        "Functions: IsInjective(<<1, 1>>)",
+    ),
+    of(
+        "tlc-fold-over-repeated-members",
+        "tlc2.overrides.Functions foldFunctionOnSet THROW 0",
+        "Functions: FoldFunctionOnSet(LAMBDA a, b : a + b, 0, <<1>>, {1})",
+    ),
     of(
         "apalache-constant-division-truncates",
         "at.forsyte.apalache.tla.bmcmt.rules.IntArithRule apply THROW 0",
@@ -164,10 +205,11 @@ pub const ALL: [Neighbour; 37] = [
 ];
 
 impl Neighbour {
-    fn case(&self) -> Case {
-        let has = |word| self.text.contains(word);
-        let body =
-            if has("Init ==") { self.text.into() } else { format!("Init == x = ({})\nNext == UNCHANGED x", self.text) };
+    fn case(&self, build: &ClassPath) -> Case {
+        let named = self.text.split_once(": ").filter(|(name, _)| name.chars().all(char::is_alphabetic));
+        let (library, text) = named.map_or((String::new(), self.text), |(name, text)| (format!(", {name}"), text));
+        let has = |word| text.contains(word);
+        let body = if has("Init ==") { text.into() } else { format!("Init == x = ({text})\nNext == UNCHANGED x") };
         let extends = match () {
             () if self.id.starts_with("tlc") => "Naturals, Sequences, FiniteSets, Bags, TLC",
             () if has("Variant") => "Integers, Variants",
@@ -178,10 +220,14 @@ impl Neighbour {
             false => ("", ""),
         };
         let property = if has("Prop ==") { "PROPERTY Prop" } else { "" };
-        read(&format!(
-            "---- MODULE M ----\nEXTENDS {extends}\nVARIABLE x\n{instance}\n{body}\n====\n{module}\
+        let module = format!(
+            "---- MODULE M ----\nEXTENDS {extends}{library}\nVARIABLE x\n{instance}\n{body}\n====\n{module}\
              ---- CONFIG M ----\nINIT Init NEXT Next {property}\n===="
-        ))
+        );
+        let files = Files { beside: &|_| None, library: &|name| build.module(name) };
+        Case::read_written(module.as_bytes(), None, files)
+            .unwrap_or_else(|cause| panic!("{cause}\n{module}"))
+            .reprinted()
     }
 
     /// Plants the fault in a build, and returns the outcome of its case under the shipped signatures.
@@ -191,7 +237,7 @@ impl Neighbour {
             true => Box::new(start_tlc(faulty, &TlcSettings::default())),
             false => Box::new(start_apalache(faulty, &ApalacheSettings::default())),
         };
-        let case = self.case();
+        let case = self.case(build);
         Ok(Triager::new(checker, &Signature::shipped()).check(&case, case.predict().as_ref())?.outcome)
     }
 }

@@ -112,3 +112,20 @@ fn a_jar_that_is_not_apalache_is_named() {
     desk.write("M.tla", QUEUE);
     desk.with("TLAFUZZ_CHECKERS", "apalache").run("check M.tla").is(2, &["TLAFUZZ_APALACHE is not Apalache"]);
 }
+
+fn speaking_as_tlc(class_path: &str) -> Desk {
+    let desk = with_command(class_path);
+    desk.write("c/config.toml", "[workflow.commands.mine]\nprogram = './tlc.sh'\nformat = 'tlc'\ntimeout_sec = 60");
+    desk
+}
+
+#[test]
+fn a_command_that_speaks_as_tlc_is_judged_by_its_states() {
+    let [sound, faulty] =
+        [tlc_class_path(), faults::TAIL.class_path()].map(|build| speaking_as_tlc(&build.to_string()));
+    for desk in [&sound, &faulty] {
+        desk.write("M.tla", with_value("Sequences", "Tail(<<1, 2>>)"));
+    }
+    sound.run("check M.tla").is(0, &[]);
+    faulty.run("check M.tla").is(1, &["wrong value", "x is <<1>> but should be <<2>>"]);
+}

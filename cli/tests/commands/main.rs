@@ -7,6 +7,7 @@ mod corpus;
 mod diff;
 mod doctor;
 mod install;
+mod library;
 mod print;
 mod repair;
 mod report;

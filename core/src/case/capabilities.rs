@@ -1,7 +1,10 @@
 //! Decides which capabilities a case needs of a checker. In doubt it says "yes", which never gives a false finding.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use tlafuzz_interpreter::Value;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction};
+use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Names, NodeId, Op, Spec, Unit};
 use tlafuzz_tla::types;
 
@@ -39,7 +42,14 @@ impl Case {
                     !(self.is_typed || (self.is_generated && spec.libraries.is_empty() && types::are_explicit(spec)))
                 }
                 Need::Libraries => !spec.libraries.is_empty(),
-                Need::UnicodeStrings => has(&|expr| matches!(&expr.kind, Kind::Str(text) if !text.is_ascii())),
+                Need::Unicode => {
+                    self.style().has(Spelling::Unicode)
+                        || has(&|expr| matches!(&expr.kind, Kind::Str(text) if !text.is_ascii()))
+                }
+                Need::AlikeStrings => prediction.is_some_and(|prediction| {
+                    self.needs(Need::Unicode, None)
+                        && !prediction.states().map(|(state, _)| state.iter().map(low_bytes).collect_vec()).all_unique()
+                }),
                 Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
                 Need::VariableRange => self.lists(&|set| {
                     set.operator() == Some(Op::Range) && !set.children().into_iter().all(Expr::is_literal)
@@ -119,6 +129,16 @@ fn has_plain_behaviour(spec: &Spec) -> bool {
             is_name(init) && is_name(next)
         }
         other => matches!(other, Behaviour::InitNext(..)),
+    }
+}
+
+/// A value in whose strings each character is cut down to its low byte.
+fn low_bytes(value: &Value) -> Value {
+    match value {
+        Value::Str(text) => Value::Str(text.encode_utf16().map(|unit| char::from(unit as u8)).collect()),
+        Value::Set(members) => Value::set(members.iter().map(low_bytes)),
+        Value::Function(pairs) => Value::function(pairs.iter().map(|(at, result)| (low_bytes(at), low_bytes(result)))),
+        _ => value.clone(),
     }
 }
 

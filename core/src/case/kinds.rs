@@ -78,9 +78,12 @@ fn clash(left: &Value, right: &Value) -> bool {
         (Value::Set(left), Value::Set(right)) => {
             sample(left).cartesian_product(sample(right)).any(|(a, b)| clash(a, b))
         }
-        (Value::Function(left), Value::Function(right)) => sample(left)
-            .cartesian_product(sample(right))
-            .any(|(a, b)| clash(&a.0, &b.0) || (a.0 == b.0 && clash(&a.1, &b.1))),
+        (Value::Function(left), Value::Function(right)) => {
+            // Functions with different domains differ whatever their results are.
+            let has_one_domain = left.iter().map(|pair| &pair.0).eq(right.iter().map(|pair| &pair.0));
+            let mut pairs = sample(left).cartesian_product(sample(right));
+            pairs.any(|(a, b)| clash(&a.0, &b.0) || (has_one_domain && a.0 == b.0 && clash(&a.1, &b.1)))
+        }
         _ => std::mem::discriminant(left) != std::mem::discriminant(right),
     }
 }

@@ -143,7 +143,7 @@ impl Case {
         let broken = Broken::of(&self.spec, &self.options);
         let spec = broken.as_ref().map_or(&self.spec, |broken| &broken.spec);
         let modules = spec.modules.iter().map(|module| (format!("{}.tla", module.name), self.style().print(module)));
-        modules.chain([(format!("{}.cfg", self.name()), spec.config.to_string())]).collect()
+        modules.chain([(format!("{}.cfg", self.name()), self.style().print_config(&spec.config))]).collect()
     }
 
     /// The names of the variables, in the order of a [`State`](tlafuzz_interpreter::State).

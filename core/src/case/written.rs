@@ -1,5 +1,7 @@
 //! A person's own files, which a checker gets byte for byte in the place of tlafuzz's print of them.
 
+use tlafuzz_tla::print::Spelling;
+
 use std::sync::Arc;
 
 use super::Case;
@@ -31,6 +33,16 @@ impl Case {
     /// The same case, as tlafuzz prints it.
     pub fn reprinted(&self) -> Case {
         Case { written: None, ..self.clone() }
+    }
+
+    /// The case in each spelling on its own, vouched for as valid. A checker must have accepted the [plain one](Case::reprinted).
+    pub fn respelled(&self) -> impl Iterator<Item = Case> {
+        Spelling::ALL.iter().map(|spelling| {
+            let mut case = Case { is_generated: true, ..self.reprinted() };
+            let style = [(spelling.key(), "1"), ("print.parentheses", "minimal"), ("print.junctions", "bullets")];
+            case.options.extend(style.map(|(key, value)| (key.into(), value.into())));
+            case
+        })
     }
 
     /// The entries of the configuration, such as `ALIAS A`, that are no part of the prediction.

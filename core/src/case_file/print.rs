@@ -30,7 +30,7 @@ impl Case {
     }
 
     fn text_of(&self, spec: &Spec) -> String {
-        let modules = spec.modules.iter().map(|module| self.style().print(module)).join("");
+        let modules = spec.modules.iter().map(|module| self.style().plain().print(module)).join("");
         let libraries = spec.libraries.iter().map(|library| Style::default().print(library)).join("");
         let mark = if libraries.is_empty() { String::new() } else { format!("{LIBRARY_MARK}\n") };
         format!("{modules}---- CONFIG {} ----\n{}====\n{mark}{libraries}", spec.root().name, spec.config)

@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 pub use laws::law_modules;
 pub(crate) use learn::{LibraryModule, Operator};
 use serde::{Deserialize, Serialize};
+use tlafuzz_tla::parse::pure_libraries;
 pub(crate) use trial::Trial;
 
 /// All that is read from the checkers about their libraries. A campaign records it, since decoding depends on it.
@@ -79,6 +80,8 @@ impl Library {
             match is_portable {
                 true => sources.portable.keys().filter(is_its).count(),
                 false if laws::text_of(name).is_some() => 5,
+                // A module that the user has named is what the campaign is for.
+                false if !pure_libraries().any(|pure| pure == name) => 60,
                 false => 1 + sources.overridden.iter().filter(is_its).count(),
             }
         };

@@ -10,6 +10,7 @@ mod modes;
 mod mt;
 mod pbt;
 mod spoil;
+mod syntax;
 mod temporal;
 #[cfg(test)]
 mod tests;
@@ -99,6 +100,8 @@ impl Technique {
 
     /// A small model, to be run in one of the many ways that a checker has.
     pub const MODES: Technique = Technique(&modes::Modes);
+    /// Legal text in unusual spellings.
+    pub const SYNTAX: Technique = Technique(&syntax::Syntax);
 
     /// Every technique.
     pub const ALL: &[Technique] = &[
@@ -110,6 +113,7 @@ impl Technique {
         Technique::ILL_FORMED,
         Technique::LIBRARY,
         Technique::MODES,
+        Technique::SYNTAX,
     ];
 
     /// The name of the fuzz target.

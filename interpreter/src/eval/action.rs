@@ -5,6 +5,7 @@
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 
 use super::binders::Binding;
+use super::enabled::Postponed;
 use super::env::{Env, Meaning};
 use super::library::enters_library;
 use super::{Machine, Step, Valuation};
@@ -58,7 +59,12 @@ impl<'a> Machine<'a> {
         step: Step<'_>,
         then: Then<'_>,
     ) -> Outcome<()> {
-        let test = |then: Then<'_>| if self.holds(expr, env, step)? { then(step) } else { Ok(()) };
+        let test = |then: Then<'_>| match self.holds(expr, env, step) {
+            Ok(true) => then(step),
+            Ok(false) => Ok(()),
+            Err(fault) if goal == Goal::Enabled && self.is_open(&fault) => self.test_later(expr, env, step, then),
+            Err(fault) => Err(fault),
+        };
         if goal != Goal::Enabled && goal.target(step).iter().all(Option::is_some) {
             return test(then);
         }
@@ -74,17 +80,37 @@ impl<'a> Machine<'a> {
                     self.satisfy(goal, if self.holds(condition, env, step)? { yes } else { no }, env, step, then)
                 }
                 (Op::Eq | Op::In | Op::SubsetEq, [left, right]) => match self.open_variable(goal, left, env, step)? {
+                    Some(_)
+                        if goal == Goal::Enabled
+                            && self.eval(right, env, step).is_err_and(|fault| self.is_open(&fault)) =>
+                    {
+                        test(then)
+                    }
                     Some(slot) => self.assign_from(goal, *op, slot, right, env, step, then),
                     None => test(then),
                 },
+                (Op::Prime, _)
+                    if goal == Goal::Enabled
+                        && !self.budget.is_strict
+                        && let Some(slot) = self.open_variable(goal, expr, env, step)? =>
+                {
+                    self.assign(goal, slot, &Value::Bool(true), step, then)
+                }
                 (Op::Unchanged, [kept]) if goal != Goal::Initial => self.keep(goal, kept, env, step, then),
                 (Op::OrStutter, [action, view]) => {
                     self.satisfy(goal, action, env, step, then)?;
                     self.keep(goal, view, env, step, then)
                 }
-                (Op::NoStutter, [action, view]) => self.satisfy(goal, action, env, step, &mut |step| {
-                    if self.is_unchanged(view, env, step)? { Ok(()) } else { then(step) }
-                }),
+                (Op::NoStutter, [action, view]) => {
+                    self.satisfy(goal, action, env, step, &mut |step| match self.is_unchanged(view, env, step) {
+                        Ok(true) => Ok(()),
+                        Ok(false) => then(step),
+                        Err(fault) if goal == Goal::Enabled && self.is_open(&fault) => {
+                            self.test_later(expr, env, step, then)
+                        }
+                        Err(fault) => Err(fault),
+                    })
+                }
                 _ => test(then),
             },
             #[cfg(feature = "planted-faults")]
@@ -222,7 +248,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn assign(&self, goal: Goal, slot: usize, value: &Value, step: Step<'_>, then: Then<'_>) -> Outcome<()> {
+    pub(super) fn assign(&self, goal: Goal, slot: usize, value: &Value, step: Step<'_>, then: Then<'_>) -> Outcome<()> {
         let mut target = goal.target(step).to_vec();
         target[slot] = Some(value.clone());
         then(if goal == Goal::Initial { self.step(&target, step.next) } else { self.step(step.now, &target) })
@@ -242,10 +268,7 @@ impl<'a> Machine<'a> {
                 Ok(true) => then(step),
                 Ok(false) => Ok(()),
                 Err(fault) if goal == Goal::Enabled && matches!(fault.cause, Cause::Unassigned(_)) => {
-                    self.postponed.borrow_mut().push((kept, env.clone()));
-                    let result = then(step);
-                    self.postponed.borrow_mut().pop();
-                    result
+                    self.postpone(Postponed::Unchanged(kept, env.clone()), step, then)
                 }
                 Err(fault) => Err(fault),
             },
@@ -259,35 +282,5 @@ impl<'a> Machine<'a> {
                 self.nested(first, || self.keep_all(goal, rest, env, step, then))
             }),
         }
-    }
-
-    /// Evaluates `ENABLED action`. If a subscript `view` is given, only a step that changes it counts.
-    pub(crate) fn is_enabled(
-        &self,
-        action: &'a Expr,
-        view: Option<&'a Expr>,
-        env: &Env<'a>,
-        step: Step<'_>,
-    ) -> Outcome<bool> {
-        if env.depth() > 0 && !self.only_renames([action].into_iter().chain(view), env) {
-            let what = "ENABLED in an instance that maps a variable to an expression, or two to the same";
-            return Err(Cause::Unsupported(what.into()).at(action));
-        }
-        let (mut is_enabled, unassigned) = (false, vec![None; self.names.variables().len()]);
-        let earlier = self.postponed.borrow().len();
-        self.reads.set(self.reads.get() + 1);
-        self.satisfy(Goal::Enabled, action, env, self.step(step.now, &unassigned), &mut |step| {
-            // Leaving the remaining variables as they are is one way to pass the postponed tests.
-            let next: Vec<_> = step.next.iter().zip(step.now).map(|(next, now)| next.clone().or(now.clone())).collect();
-            let postponed = self.postponed.borrow()[earlier..].to_vec();
-            for (kept, env) in postponed {
-                if !self.is_unchanged(kept, &env, self.step(step.now, &next))? {
-                    return self.is_unchanged(kept, &env, step).map(drop);
-                }
-            }
-            is_enabled |= view.map(|view| self.is_unchanged(view, env, step)).transpose()? != Some(true);
-            Ok(())
-        })?;
-        Ok(is_enabled)
     }
 }

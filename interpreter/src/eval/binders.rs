@@ -32,7 +32,12 @@ impl<'a> Machine<'a> {
         if matches!(binder, Binder::TemporalForall | Binder::TemporalExists) {
             return Err(Cause::Unsupported("a temporal quantifier".into()).at(expr));
         }
-        let (sets, count) = self.bound_sets(expr, bounds, env, step)?;
+        let (sets, count) = match self.bound_sets(expr, bounds, env, step) {
+            Err(fault) if fault.cause == Cause::Infinite && binder == Binder::Function && !self.budget.is_strict => {
+                return self.endless_function(bounds, body, env, step).unwrap_or(Err(fault));
+            }
+            sets => sets?,
+        };
         let (bindings, element_weight) = (each_binding(bounds, &sets, env).at(expr)?, 2 * bounds.len());
         if matches!(binder, Binder::Map | Binder::Function) {
             self.allow_width(Some(count)).and_then(|()| self.hold(Some(count * element_weight))).at(expr)?;

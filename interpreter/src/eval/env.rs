@@ -126,6 +126,11 @@ impl<'a> Env<'a> {
         })
     }
 
+    /// The innermost instance through which this scope was reached, and the scope in which that stands.
+    pub(super) fn instance(&self) -> Option<(&'a Instance, &Env<'a>)> {
+        self.instantiation.as_ref().map(|at| (at.instance, &at.site))
+    }
+
     /// The number of instances through which this scope was reached.
     pub(crate) fn depth(&self) -> usize {
         self.instantiation.as_ref().map_or(0, |at| at.site.depth() + 1)
@@ -146,7 +151,7 @@ impl<'a> Env<'a> {
         Ok(names.zip(args).fold(self, |env, (name, arg)| env.with(Bound::One(name, arg.clone()))))
     }
 
-    fn top(&self, module: ModuleId) -> Env<'a> {
+    pub(super) fn top(&self, module: ModuleId) -> Env<'a> {
         Env { module, instantiation: self.instantiation.clone(), locals: None }
     }
 }
@@ -308,6 +313,11 @@ impl<'a> Machine<'a> {
             (Some(Entry::Imported { instance, home }), _) => {
                 self.find(name, args, &self.enter(instance, env.top(*home), &[])?)
             }
+            (Some(Entry::Parameter { is_variable: true, .. }), Some(at))
+                if let Some(slot) = self.bound_slot(name, at) =>
+            {
+                Ok(Found::Meaning(Meaning::Variable(slot)))
+            }
             // A parameter that `WITH` leaves out, like a name of an enclosing module, means what it does outside.
             (Some(Entry::Parameter { .. }) | None, Some(at)) => {
                 match at.instance.with.iter().find(|(n, _)| n == name) {
@@ -318,6 +328,18 @@ impl<'a> Machine<'a> {
             (Some(_), None) => Err(Cause::Undefined(format!("the configuration gives {name} no value").into())),
             (None, None) => Err(Cause::Undefined(format!("the name {name} is unknown").into())),
         }
+    }
+
+    /// The slot of an instance's variable, if an `ENABLED` binds it.
+    fn bound_slot(&self, name: &Name, at: &Rc<Instantiation<'a>>) -> Option<usize> {
+        // A variable that is mapped to a constant is none under `ENABLED`, so no term with it is remembered as one.
+        self.reads.set(self.reads.get() + 1);
+        let is_its = |scope: &Env<'a>| scope.instantiation.as_ref().is_some_and(|other| Rc::ptr_eq(other, at));
+        self.bound_variables
+            .borrow()
+            .iter()
+            .rfind(|bound| bound.name == name && is_its(&bound.scope))
+            .map(|bound| bound.slot)
     }
 
     fn applied(&self, operator: Meaning<'a>, args: &[Meaning<'a>]) -> Answer<Found<'a>> {

@@ -80,7 +80,9 @@ impl<'a> Machine<'a> {
         self.reads.set(self.reads.get() + 1);
         step.now.get(slot).cloned().flatten().ok_or_else(|| {
             let prime = if step.is_primed() { "'" } else { "" };
-            Cause::Unassigned(format!("{}{prime}", self.names.variables()[slot].param.name)).at(call)
+            let name =
+                self.names.variables().get(slot).map_or("a variable of an instance", |declared| &declared.param.name);
+            Cause::Unassigned(format!("{name}{prime}")).at(call)
         })
     }
 

@@ -1,13 +1,17 @@
 //! Function application and `EXCEPT`.
 
 use tlafuzz_tla::syntax::{AT, Binder, Bound, Expr, Kind, Selector, Update};
+use tlafuzz_tla::syntax::{Op, Pattern};
 
 use super::binders::bind_all;
 use super::env::{Env, Meaning, Remembered, Term};
+use super::membership::Description;
 use super::{Machine, Step};
 use crate::capability::Need;
 use crate::fault::{Answer, Blame, Cause, Outcome, undefined};
+use crate::operand::equal;
 use crate::operand::{look_up, pairs};
+use crate::value::Endless;
 use crate::value::Value;
 
 /// The weight of one entry in the cache of a function's results.
@@ -32,6 +36,9 @@ impl<'a> Machine<'a> {
             None => self.eval(function, env, step),
         };
         match whole {
+            Ok(Value::Endless(function)) => {
+                function.get(argument).flatten().cloned().map_or_else(|| outside_domain(argument).at(expr), Ok)
+            }
             Ok(whole) => match look_up(pairs(&whole).at(expr)?, argument).at(expr)? {
                 Ok(index) => Ok(pairs(&whole).at(expr)?[index].1.clone()),
                 Err(_) => outside_domain(argument).at(expr),
@@ -42,6 +49,27 @@ impl<'a> Machine<'a> {
             }
             Err(fault) => Err(fault),
         }
+    }
+
+    /// The value of `[x \in S |-> e]`, if `S` names `Nat`, `Int` or `STRING` and `e` does not use `x`.
+    pub(super) fn endless_function(
+        &self,
+        bounds: &'a [Bound],
+        body: &'a Expr,
+        env: &Env<'a>,
+        step: Step<'_>,
+    ) -> Option<Outcome<Value>> {
+        let [Bound { pattern: Pattern::Name(name), set: Some(set) }] = bounds else { return None };
+        let domain = match self.describe(set, env, step).ok().filter(|_| !body.free_names().contains(&name))? {
+            Description::Integers { low: None, high: None } => Op::Int,
+            Description::Integers { low: Some(0), high: None } => Op::Nat,
+            Description::Strings => Op::Strings,
+            _ => return None,
+        };
+        self.require(Need::InfiniteSets);
+        self.eval(body, env, step)
+            .map(|usual| Some(Value::Endless(Endless::constant(domain, usual)?.into())))
+            .transpose()
     }
 
     /// Whether a term is the body of a function definition, or a parameter that stands for one.
@@ -58,6 +86,18 @@ impl<'a> Machine<'a> {
 
     /// Evaluates a function constructor at one argument only.
     fn apply_term(&self, expr: &Expr, term: &Term<'a>, argument: &Value, step: Step<'_>) -> Outcome<Value> {
+        if let Kind::Except(base, updates) = &term.expr.kind {
+            let mut result = self.apply_term(expr, &Term::new(base, term.env.clone()), argument, step)?;
+            for update in updates {
+                let path = self.path_of(update, &term.env, step)?;
+                if equal(&path[0], argument).at(expr)? {
+                    result = updated(expr, &result, &path[1..], &|old| {
+                        self.eval(&update.value, &term.env.bind(AT, old), step)
+                    })?;
+                }
+            }
+            return Ok(result);
+        }
         let Kind::Bind(Binder::Function, bounds, body) = &term.expr.kind else {
             return match self.unfold(term.expr, &term.env)? {
                 Some(Meaning::Term(inner)) => self.nested(expr, || self.apply_term(expr, &inner, argument, step)),
@@ -102,6 +142,14 @@ impl<'a> Machine<'a> {
         Ok(true)
     }
 
+    fn path_of(&self, update: &'a Update, env: &Env<'a>, step: Step<'_>) -> Outcome<Vec<Value>> {
+        let argument = |selector: &'a Selector| match selector {
+            Selector::Index(index) => self.eval(index, env, step),
+            Selector::Field(field) => Ok(Value::Str(field.clone())),
+        };
+        update.path.iter().map(argument).collect()
+    }
+
     pub(crate) fn except(
         &self,
         expr: &Expr,
@@ -112,11 +160,7 @@ impl<'a> Machine<'a> {
     ) -> Outcome<Value> {
         let mut function = self.eval(base, env, step)?;
         for update in updates {
-            let path = update.path.iter().map(|selector| match selector {
-                Selector::Index(index) => self.eval(index, env, step),
-                Selector::Field(field) => Ok(Value::Str(field.clone())),
-            });
-            let path: Vec<Value> = path.collect::<Outcome<_>>()?;
+            let path = self.path_of(update, env, step)?;
             function = updated(expr, &function, &path, &|old| self.eval(&update.value, &env.bind(AT, old), step))?;
         }
         Ok(function)
@@ -126,6 +170,13 @@ impl<'a> Machine<'a> {
 /// Applies one `EXCEPT` clause. If its path leaves the domain, nothing changes and the new value is not evaluated.
 fn updated(expr: &Expr, old: &Value, path: &[Value], new: &dyn Fn(Value) -> Outcome<Value>) -> Outcome<Value> {
     let Some((argument, rest)) = path.split_first() else { return new(old.clone()) };
+    if let Value::Endless(function) = old {
+        return match function.get(argument) {
+            Some(Some(result)) => Ok(Value::Endless(function.with(argument, updated(expr, result, rest, new)?).into())),
+            Some(None) => Ok(old.clone()),
+            None => outside_domain(argument).at(expr),
+        };
+    }
     let Ok(index) = look_up(pairs(old).at(expr)?, argument).at(expr)? else { return Ok(old.clone()) };
     let mut pairs = pairs(old).at(expr)?.to_vec();
     pairs[index].1 = updated(expr, &pairs[index].1, rest, new)?;

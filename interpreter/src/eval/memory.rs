@@ -79,6 +79,7 @@ fn add_weight(value: &Value, depth: usize, total: &mut usize) -> Option<()> {
         Value::Str(text) => *total += text.len() / size_of::<Value>(),
         _ if depth >= MAX_DEPTH => return None,
         Value::Set(elements) => elements.iter().try_for_each(|element| add_weight(element, depth + 1, total))?,
+        Value::Endless(_) => *total += value.measure().0,
         Value::Function(pairs) => pairs.iter().try_for_each(|(argument, result)| {
             add_weight(argument, depth + 1, total).and_then(|()| add_weight(result, depth + 1, total))
         })?,

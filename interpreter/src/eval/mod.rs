@@ -4,6 +4,7 @@
 
 pub(crate) mod action;
 mod binders;
+mod enabled;
 pub(crate) mod env;
 mod expression;
 mod functions;
@@ -19,7 +20,7 @@ use std::collections::BTreeSet;
 
 use tlafuzz_tla::syntax::{Expr, Names, Spec};
 
-use self::env::{Env, Memo};
+use self::env::Memo;
 use self::memory::Memory;
 use self::observe::Observer;
 use self::overrides::Overrides;
@@ -62,8 +63,10 @@ pub(crate) struct Machine<'a> {
     pub(crate) choices: RefCell<Vec<(Vec<Value>, Value)>>,
     /// Counts uses of `choices`. A value that depends on one must not be remembered.
     pub(crate) guesses: Cell<u64>,
-    /// `UNCHANGED e` tests under `ENABLED` that wait for `e`'s variables to be assigned.
-    pub(crate) postponed: RefCell<Vec<(&'a Expr, Env<'a>)>>,
+    /// The tests under `ENABLED` that wait for their variables to be assigned.
+    postponed: RefCell<Vec<enabled::Postponed<'a>>>,
+    /// The variables of instances that the `ENABLED`s in hand bind, innermost last.
+    bound_variables: RefCell<Vec<enabled::BoundVariable<'a>>>,
     pub(crate) capabilities: RefCell<BTreeSet<Need>>,
     /// While set, `Seq(S)` in a library lists the sequences that are at most this much longer than `S` is large.
     pub(crate) path_slack: Cell<Option<usize>>,
@@ -86,6 +89,7 @@ impl<'a> Machine<'a> {
             choices: RefCell::default(),
             guesses: Cell::new(0),
             postponed: RefCell::default(),
+            bound_variables: RefCell::default(),
             capabilities: RefCell::default(),
             path_slack: Cell::new(None),
             observer: None,

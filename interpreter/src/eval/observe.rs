@@ -99,8 +99,10 @@ impl<'a> Machine<'a> {
             }
             (Some(Meaning::Value(value)), _) => small_literal(&value, None),
             (Some(Meaning::Variable(slot)), _) => {
-                let value =
-                    small_literal(step.now.get(slot)?.as_ref()?, self.names.variables()[slot].annotation.as_ref())?;
+                let value = small_literal(
+                    step.now.get(slot)?.as_ref()?,
+                    self.names.variables().get(slot)?.annotation.as_ref(),
+                )?;
                 Some(Expr { origin: Origin::OF_VARIABLE, ..value })
             }
             (Some(Meaning::Term(term)), _) => {

@@ -29,7 +29,8 @@ impl<'a> Machine<'a> {
             // The substitutions of an instance that is entered under the ENABLED come first.
             Kind::Call(name, _) if scope.depth() <= env.depth() && self.is_declared_variable(name, scope) => {
                 let slot = self.variable(node, scope, false).ok().flatten();
-                only_renames &= slot.is_some_and(|slot| *names[slot].get_or_insert(name) == name);
+                only_renames &=
+                    slot.and_then(|slot| names.get_mut(slot)).is_some_and(|first| *first.get_or_insert(name) == name);
                 false
             }
             _ => true,

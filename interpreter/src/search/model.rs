@@ -26,6 +26,8 @@ pub struct Model<'a> {
     pub(super) next: Option<Term<'a>>,
     /// The other conjuncts of a specification, which cannot change the states that are reached.
     pub(super) liveness: Vec<Term<'a>>,
+    /// The `P` of each conjunct `[]P` of a specification. No behaviour has a state in which one is false.
+    always: Vec<Term<'a>>,
     /// The disjuncts of `next`, each looked up once rather than in every state.
     branches: Vec<Term<'a>>,
     /// The permutations that `SYMMETRY` generates, or none without it.
@@ -44,6 +46,7 @@ impl<'a> Model<'a> {
             init: Vec::new(),
             next: None,
             liveness: Vec::new(),
+            always: Vec::new(),
             branches: Vec::new(),
             group: Vec::new(),
         };
@@ -194,7 +197,7 @@ impl<'a> Model<'a> {
                     return Err(Cause::TooManyStates(self.budget().states).overall());
                 }
                 self.count_state(step.now, &[], &mut weight).at(first.expr)?;
-                states.push(self.finish(Goal::Initial, first.expr, step)?);
+                states.extend(self.finish(Goal::Initial, first.expr, step)?);
                 Ok(())
             })?;
         }
@@ -209,7 +212,7 @@ impl<'a> Model<'a> {
             for branch in &self.branches {
                 self.machine.satisfy(Goal::Successor, branch.expr, &branch.env, step, &mut |step| {
                     self.count_state(step.next, state, &mut weight).at(next.expr)?;
-                    states.push(self.finish(Goal::Successor, next.expr, step)?);
+                    states.extend(self.finish(Goal::Successor, next.expr, step)?);
                     Ok(())
                 })?;
             }
@@ -272,16 +275,21 @@ impl<'a> Model<'a> {
             .satisfy(Goal::Initial, first.expr, &first.env, step, &mut |step| self.satisfy_init(rest, step, then))
     }
 
-    fn finish(&self, goal: Goal, formula: &Expr, step: Step<'_>) -> Outcome<Reached> {
+    fn finish(&self, goal: Goal, formula: &Expr, step: Step<'_>) -> Outcome<Option<Reached>> {
         let target = goal.target(step);
         if let Some(slot) = target.iter().position(Option::is_none) {
             let name = &self.machine.names.variables()[slot].param.name;
             return Err(Cause::LeftOut(name.to_string()).at(formula));
         }
+        for predicate in &self.always {
+            if !self.machine.holds(predicate.expr, &predicate.env, self.machine.step(target, &[]))? {
+                return Ok(None);
+            }
+        }
         let config = &self.spec.config;
         let is_allowed = self.all_hold(&config.constraints, self.machine.step(target, &[]))?
             && (goal == Goal::Initial || self.all_hold(&config.action_constraints, step)?);
-        Ok((target.iter().flatten().cloned().collect(), is_allowed))
+        Ok(Some((target.iter().flatten().cloned().collect(), is_allowed)))
     }
 
     fn all_hold(&self, names: &[Name], step: Step<'_>) -> Outcome<bool> {
@@ -375,7 +383,14 @@ impl<'a> Model<'a> {
             match (&always.kind, always.operands_of(Op::OrStutter)) {
                 (_, Some([action, _])) if self.next.is_none() => self.next = Some(part(action)),
                 (Kind::Op(Op::Eventually, _), _) => self.liveness.push(term),
-                _ => return Err(Cause::Unsupported("a second conjunct with [] in SPECIFICATION".into()).at(term.expr)),
+                (_, None) if !self.spec.is_temporal(always) && !self.machine.is_action(always, &term.env) => {
+                    [Need::InvariantInSpecification, Need::TemporalForms]
+                        .into_iter()
+                        .for_each(|need| self.machine.require(need));
+                    self.always.push(part(always));
+                }
+                (_, None) => self.liveness.push(term),
+                _ => return Err(Cause::Unsupported("a second conjunct [][A]_v in SPECIFICATION".into()).at(term.expr)),
             }
         } else {
             self.liveness.push(term);

@@ -50,6 +50,7 @@ impl Permutation {
         match value {
             Value::Model(_) => self.0.get(value).unwrap_or(value).clone(),
             Value::Set(members) => Value::set(members.iter().map(|member| self.apply(member))),
+            Value::Endless(function) => Value::Endless(function.map(|result| self.apply(result)).into()),
             Value::Function(pairs) => Value::function(pairs.iter().map(|(a, b)| (self.apply(a), self.apply(b)))),
             _ => value.clone(),
         }

@@ -15,6 +15,7 @@ pub fn literal(value: &Value, ty: Option<&Type>) -> Expr {
         Value::Str(text) => return Expr::string(text.clone()),
         Value::Model(name) => return Expr::name(name.clone()),
         Value::Set(members) => return Op::Enumerate.of(members.iter().map(|member| literal(member, part(0)))),
+        Value::Endless(function) => return function.term(),
         Value::Function(pairs) => pairs,
     };
     let results = pairs.iter().enumerate().map(|(index, (_, result))| literal(result, part(index)));

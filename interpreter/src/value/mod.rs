@@ -1,16 +1,18 @@
 //! TLA+ values, each in one canonical form.
 
+mod endless;
 mod literal;
 
 use std::fmt;
 use std::rc::Rc;
 
+pub use endless::Endless;
 use itertools::Itertools;
 pub use literal::{declare_model_values_in, equations, literal};
 use smol_str::SmolStr;
 use tlafuzz_tla::print::{quote, unquote};
 
-/// A finite value. Equal values have equal representations, so `==` is TLA+'s `=` wherever that is defined.
+/// A value. Equal values have equal representations, so `==` is TLA+'s `=` wherever that is defined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Value {
@@ -26,6 +28,8 @@ pub enum Value {
     Set(Rc<[Value]>),
     /// A function, tuple, sequence or record, sorted by argument. Build it with [`Value::function`].
     Function(Rc<[(Value, Value)]>),
+    /// A function on an infinite set that has one result for nearly all arguments.
+    Endless(Rc<Endless>),
 }
 
 /// The value of each variable, in the order of [`Names::variables`](tlafuzz_tla::syntax::Names::variables).
@@ -90,6 +94,8 @@ impl Value {
                         .iter()
                         .any(|a| right.binary_search(a).is_err() && right.iter().all(|b| a.is_distinct_from(b)))
             }
+            (Value::Endless(left), Value::Endless(right)) => left.is_distinct_from(right),
+            (Value::Endless(_), Value::Function(_)) | (Value::Function(_), Value::Endless(_)) => true,
             (Value::Function(left), Value::Function(right)) => {
                 left.len() != right.len()
                     || left.iter().any(|(argument, result)| match right.binary_search_by(|pair| pair.0.cmp(argument)) {
@@ -159,6 +165,9 @@ impl Value {
         match self {
             Value::Set(elements) => elements.iter().fold((1, 1), add),
             Value::Function(pairs) => pairs.iter().flat_map(|(a, b)| [a, b]).fold((1, 1), add),
+            Value::Endless(function) => {
+                function.exceptions.iter().flat_map(|(a, b)| [a, b]).chain([&function.usual]).fold((1, 1), add)
+            }
             _ => (1, 1),
         }
     }
@@ -172,6 +181,7 @@ impl fmt::Display for Value {
             Value::Int(value) => write!(out, "{value}"),
             Value::Str(text) => out.write_str(&quote(text)),
             Value::Model(name) => out.write_str(name),
+            Value::Endless(function) => out.write_str(&tlafuzz_tla::print::one_line(&function.term())),
             Value::Set(elements) => write!(out, "{{{}}}", elements.iter().format(", ")),
             Value::Function(pairs) if self.as_sequence().is_some() => {
                 write!(out, "<<{}>>", pairs.iter().map(|(_, item)| item).format(", "))

@@ -7,13 +7,14 @@ use tlafuzz_core::LanguageRule;
 /// A part of a message, and the language rule whose violation it reports.
 pub(crate) type Sign = (&'static str, LanguageRule);
 
-const SANY_SIGNS: [Sign; 13] = [
+const SANY_SIGNS: [Sign; 14] = [
     ("Unknown operator", LanguageRule::UnknownName),
     ("Unknown operator", LanguageRule::MissingRecursive),
     ("already defined or declared", LanguageRule::DuplicateName),
     ("Multiply-defined symbol", LanguageRule::DuplicateName),
     (" arguments.", LanguageRule::WrongArity),
     ("Wrong number of arguments", LanguageRule::WrongArity),
+    ("has different arity than", LanguageRule::WrongArity),
     ("Level error", LanguageRule::LevelError),
     ("followed by action not of form", LanguageRule::LevelError),
     ("has both temporal formula and action", LanguageRule::LevelError),

@@ -105,6 +105,12 @@ pub fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Assessmen
         (Ending::Failed(Failure::Limit(need), _), Ok(prediction)) if case.needs(*need, Some(prediction)) => {
             return Assessment::Limit(*need);
         }
+        // TLC reads a variable too early for either reason, and says so in the same words.
+        (Ending::Failed(Failure::Limit(Need::SubsetAssignment), _), Ok(prediction))
+            if prediction.needs.contains(&Need::OpenActions) =>
+        {
+            return Assessment::Limit(Need::OpenActions);
+        }
         // The interpreter stopped at a violation. Another order of search may meet an undefined term first.
         (Ending::Failed(Failure::Evaluation, _), Ok(prediction))
             if prediction.distinct_states().is_none() && !report.is_breadth_first =>

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use itertools::Itertools;
 use strum::{Display, EnumString};
 use tlafuzz_core::{BROKEN_RULE, Case, OptionKey, Switch};
+use tlafuzz_tla::print::Spelling;
 
 /// Declares each option, and a table of their names with a test of a value.
 macro_rules! options {
@@ -162,7 +163,9 @@ impl fmt::Display for DotStyle {
 
 /// Whether an option sends the checker through other code.
 pub fn is_mode(key: &str) -> bool {
-    key == BROKEN_RULE.name() || (key != LENGTH.name() && ALL.iter().any(|(name, _)| *name == key))
+    key == BROKEN_RULE.name()
+        || Spelling::ALL.iter().any(|spelling| spelling.key() == key)
+        || (key != LENGTH.name() && ALL.iter().any(|(name, _)| *name == key))
 }
 
 /// Fails unless a key is a run option, and the value is one that it takes.

@@ -1,6 +1,7 @@
 //! How soon fuzzing finds a real defect once its signature is off, or a planted fault.
 
 use tlafuzz_core::Technique;
+use tlafuzz_testkit::modes;
 use tlafuzz_testkit::{apalache_class_path, faults, tlc_class_path, workarounds};
 use tlafuzz_triage::{Outcome, Signature};
 
@@ -78,4 +79,17 @@ pub(crate) fn beside_workarounds() {
         }
     }
     println!("  {found} of {planted} are findings");
+}
+
+/// Plants a fault that only one group of modes shows, and counts the cases of that group until it is found.
+pub(crate) fn in_modes() {
+    for fault in modes::ALL.iter().filter(|fault| is_wanted(fault.option)) {
+        let build = if fault.is_in_apalache() { apalache_class_path(fault.option) } else { Some(tlc_class_path()) };
+        match build.map(|build| fault.first_finding(&build, 100)) {
+            Some(Ok(Some((cases, _)))) => println!("  {}: found by case {cases}", fault.option),
+            Some(Ok(None)) => println!("  {}: NOT FOUND", fault.option),
+            Some(Err(cause)) => println!("  {}: NOT PLANTED: {cause:#}", fault.option),
+            None => {}
+        }
+    }
 }

@@ -30,6 +30,7 @@ fn main() {
         ("real-bugs", real_bugs::alone),
         ("real-bugs-baseline", real_bugs::against_baseline),
         ("workarounds", defects::beside_workarounds),
+        ("modes", defects::in_modes),
         ("generator", generator),
         ("warm", warm),
         ("steady", steady),

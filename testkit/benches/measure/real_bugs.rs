@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use tlafuzz_oracles::Tlc;
 use tlafuzz_oracles::{Checker, ClassPath, Location, TlcSettings};
 use tlafuzz_testkit::findings::run_witness;
 use tlafuzz_testkit::{root, start_tlc, tlc, tlc_class_path};
@@ -37,10 +38,11 @@ fn measure(options: &[&str]) {
     jars.retain(|jar| jar.extension() == Some("jar".as_ref()) && is_wanted(&name_of(jar)));
     let (mut all, sound) = (Vec::new(), tlc());
     for jar in &jars {
+        let build = Tlc::with_libraries_of(&ClassPath::parse(jar, root()).expect("a jar"), &tlc_class_path());
         let lab = Lab::new("tlc", "");
-        match fuzz(&lab, jar, options) {
+        match fuzz(&lab, &build, options) {
             Some(Found { folder, inputs, cpu_seconds }) => {
-                let faulty = start_tlc(ClassPath::parse(jar, root()).expect("a jar"), &TlcSettings::default());
+                let faulty = start_tlc(build, &TlcSettings::default());
                 let changed = faulty.edge_map().zip(sound.edge_map()).map(|(new, old)| new.changed_since(old));
                 let suspects = fs::read(folder.join("suspects.json")).expect("a finding has suspects");
                 let suspects: Vec<Location> = serde_json::from_slice(&suspects).expect("a list");
@@ -65,11 +67,12 @@ fn measure(options: &[&str]) {
 }
 
 /// Stops the run at the first finding whose script fails on the faulty build and passes on the sound one.
-fn fuzz(lab: &Lab, jar: &Path, options: &[&str]) -> Option<Found> {
+fn fuzz(lab: &Lab, build: &ClassPath, options: &[&str]) -> Option<Found> {
+    let how = env::var("TLAFUZZ_HOW").unwrap_or("all".into());
     let time = env::var("TLAFUZZ_TIME").unwrap_or("10m".into());
-    let mut command = lab.command(&format!("run --how=all --time {time}"));
-    let mut run = command.args(options).env("TLAFUZZ_TLC", jar).spawn().expect("tlafuzz runs");
-    let builds = [ClassPath::parse(jar, root()).expect("a jar"), tlc_class_path()];
+    let mut command = lab.command(&format!("run --how={how} --time {time}"));
+    let mut run = command.args(options).env("TLAFUZZ_TLC", build.joined()).spawn().expect("tlafuzz runs");
+    let builds = [build.clone(), tlc_class_path()];
     let is_unshrunk = |folder: &Path| folder.to_string_lossy().ends_with("-unshrunk");
     let shows_bug = |folder: &PathBuf| {
         // An unshrunk folder may give way to the shrunk one at any moment.

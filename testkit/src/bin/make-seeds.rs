@@ -1,6 +1,7 @@
 //! Writes `corpus-seeds/` anew: the inputs that add the most edges of TLC, of those on which no checker is wrong.
 //!
 //! The candidates are random inputs, and the raw corpus of a campaign of all techniques if one is named.
+//! `TLAFUZZ_ONLY` may name one technique.
 
 use std::collections::HashSet;
 use std::fs;
@@ -30,7 +31,8 @@ fn edges(checker: &mut dyn Checker, technique: Technique, input: &[u8]) -> Resul
 fn main() -> Result<()> {
     let (mut tlc, campaign) = (tlc(), std::env::args_os().nth(1).map(PathBuf::from));
     let mut apalache = apalache_class_path("the seeds").map(|jars| start_apalache(jars, &ApalacheSettings::default()));
-    for technique in Technique::ALL.iter().copied() {
+    let is_wanted = |technique: &Technique| std::env::var("TLAFUZZ_ONLY").map_or(true, |only| only == technique.name());
+    for technique in Technique::ALL.iter().copied().filter(is_wanted) {
         let mut candidates = Vec::new();
         // The seed is inverted to avoid the small seeds that the tests and the benchmark use.
         let random = (0..CANDIDATES).map(|seed| technique.random_input(!seed, &Settings::default()));

@@ -7,6 +7,7 @@ use super::scope::{Exports, Symbol};
 use super::tree::parts;
 use super::units::Reader;
 use super::{Read, ReadError};
+use crate::syntax::precedence_of_symbol;
 use crate::syntax::{Expr, Kind, Name, Op, Syntax, Type};
 
 impl Reader<'_, '_> {
@@ -15,6 +16,7 @@ impl Reader<'_, '_> {
         let node = if node.kind().ends_with("_op_symbol") { parts(node)[0] } else { node };
         let text = self.text(node);
         match node.kind() {
+            "identifier_ref" if let Some(symbol) = self.source.symbols.get(&node.start_byte()) => symbol,
             "identifier" | "identifier_ref" => text,
             "negative" => name_of(Op::Negate),
             _ if let Some(op) = Op::spelled(text).next() => op.spelling(),
@@ -73,6 +75,11 @@ impl Reader<'_, '_> {
         nodes.iter().map(|node| self.argument(*node)).collect()
     }
 
+    /// Names for the parameters of a `LAMBDA` that stands for an operator.
+    fn free_names(&self) -> impl Iterator<Item = Name> {
+        (1..).map(|number| Name::from(format!("arg{number}"))).filter(|name| self.find(name).is_none())
+    }
+
     /// Reads an argument: an expression, or an operator. An operator from the table becomes a `LAMBDA`.
     pub(super) fn argument(&mut self, node: Node<'_>) -> Read<Expr> {
         let kind = match node.kind() {
@@ -80,9 +87,7 @@ impl Reader<'_, '_> {
             "identifier_ref" | "prefix_op_symbol" | "infix_op_symbol" | "postfix_op_symbol" => {
                 match self.symbol(&self.name(node), node)? {
                     Symbol::Standard(op) if !op.signature().operands.is_empty() => {
-                        let free = (1..).map(|number| Name::from(format!("arg{number}")));
-                        let free = free.filter(|name| self.find(name).is_none());
-                        let params: Vec<Name> = free.take(op.signature().operands.len()).collect();
+                        let params: Vec<Name> = self.free_names().take(op.signature().operands.len()).collect();
                         let body = Expr { origin: self.origin(node), ..op.of(params.iter().cloned().map(Expr::name)) };
                         Kind::Lambda(params, Box::new(body))
                     }
@@ -144,7 +149,15 @@ impl Reader<'_, '_> {
     /// Reads `I(a)!J!Op(b)`.
     pub(super) fn member(&mut self, node: Node<'_>) -> Read<Kind> {
         let [prefix, last] = parts(node)[..] else { return Err(self.part_of_definition(node)) };
-        let mut path = Vec::new();
+        // An operator that is passed on may leave out the arguments of its instances, which then become its first ones.
+        let (mut path, mut lacking) = (Vec::new(), Vec::new());
+        let supply = |reader: &Self, lacking: &mut Vec<Name>, count| {
+            let added: Vec<Name> = reader.free_names().skip(lacking.len()).take(count).collect();
+            lacking.extend(added.clone());
+            added.into_iter().map(Expr::name).collect::<Vec<_>>()
+        };
+        let is_passed = node.parent().is_some_and(|parent| ["bound_op", "substitution"].contains(&parent.kind()))
+            && last.kind() == "identifier_ref";
         let mut scope: Option<std::rc::Rc<Exports>> = None;
         for step in parts(prefix) {
             let Some(component) = parts(step).pop().filter(|_| step.kind() == "subexpr_component") else {
@@ -156,23 +169,26 @@ impl Reader<'_, '_> {
                 None => self.symbol(&name, node)?,
             };
             let Symbol::Instance { arity, inside } = symbol else { return Err(self.part_of_definition(node)) };
+            let args =
+                if is_passed && args.is_empty() { supply(self, &mut lacking, arity) } else { self.arguments(&args)? };
             self.check_arity(&name, arity, args.len(), node)?;
-            path.push((name, self.arguments(&args)?));
+            path.push((name, args));
             scope = Some(inside);
         }
         let ((name, args), inside) = (self.head(last), scope.unwrap_or_default());
         let params = match self.usable(inside.symbols.get(&name).cloned(), &inside, &name, node)? {
-            Symbol::Defined(params) if name.starts_with(super::text::is_word) => params,
+            Symbol::Defined(params) => params,
             _ => return Err(self.unsupported(node, &format!("{name} reached through an instance's name"))),
         };
-        let args = self.arguments(&args)?;
+        let args = if lacking.is_empty() { self.arguments(&args)? } else { supply(self, &mut lacking, params.len()) };
         // Without arguments, it may itself be passed as an operator.
-        if !args.is_empty() {
+        if !args.is_empty() && lacking.is_empty() {
             self.check_arguments(&name, &params, &args, node)?;
         }
         let (origin, member) = (self.origin(node), Kind::Call(name, args));
         let qualify = |kind, (name, args)| Kind::Member(name, args, Box::new(Expr { kind, origin }));
-        Ok(path.into_iter().rfold(member, qualify))
+        let kind = path.into_iter().rfold(member, qualify);
+        Ok(if lacking.is_empty() { kind } else { Kind::Lambda(lacking, Box::new(Expr { kind, origin })) })
     }
 
     pub(super) fn part_of_definition(&self, node: Node<'_>) -> ReadError {
@@ -207,7 +223,9 @@ impl Reader<'_, '_> {
 /// Whether two infix operators have overlapping ranges of precedence. The grammar accepts that, but SANY does not.
 fn conflict(outer: &str, inner: &str) -> bool {
     let precedence = |name| {
-        Op::spelled(name).find_map(|op| if let Syntax::Infix(_, range) = op.syntax() { Some(range) } else { None })
+        let of_row =
+            Op::spelled(name).find_map(|op| if let Syntax::Infix(_, range) = op.syntax() { Some(range) } else { None });
+        of_row.or_else(|| precedence_of_symbol(name))
     };
     precedence(outer)
         .zip(precedence(inner))

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Read, ReadError};
 use crate::syntax::Name;
+use crate::syntax::{Op, precedence_of_symbol};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -32,6 +33,8 @@ pub(super) struct Source {
     pub(super) first_line: usize,
     /// The text of each run of comments that has an `@` in it, by the offset of the token that follows.
     pub(super) comments: FxHashMap<usize, String>,
+    /// The symbol of each `I!+` that has no arguments, by its offset. The grammar lacks those, so `code` has letters there.
+    pub(super) symbols: FxHashMap<usize, Name>,
 }
 
 impl Source {
@@ -131,11 +134,32 @@ pub(super) fn string_length(text: &str) -> Option<usize> {
     end.map(|end| end + 2)
 }
 
+/// The symbol at the start of `rest`, if it follows the `!` of an instance and no arguments follow it.
+fn bare_symbol<'t>(before: &str, rest: &'t str) -> Option<&'t str> {
+    let is_part = |c: char| {
+        if rest.starts_with('\\') { c == '\\' || c.is_ascii_alphabetic() } else { "!#$%&*+-./:<=>?@^|~".contains(c) }
+    };
+    before.trim_end().strip_suffix('!').filter(|owner| owner.ends_with(|c| is_word(c) || c == ')' || c == ':'))?;
+    let (symbol, after) = rest.split_at(rest.find(|c| !is_part(c))?);
+    let is_defined = precedence_of_symbol(symbol).is_some() || Op::spelled(symbol).any(|op| op.module().is_some());
+    (is_defined && !after.trim_start().starts_with('(')).then_some(symbol)
+}
+
 /// Copies the module at the start of a text, and returns its length there, or the row of an error.
 fn copy_code(text: &str, source: &mut Source) -> Result<usize, (usize, &'static str)> {
     let (mut rest, mut depth, mut column, mut row) = (text, 0, 0, 0);
     let mut pending = String::new();
     while let Some(first) = rest.chars().next() {
+        if first.is_ascii_punctuation()
+            && let Some(symbol) = bare_symbol(&source.code, rest)
+        {
+            source
+                .symbols
+                .insert(source.code.len(), Op::spelled(symbol).next().map_or(symbol, |op| op.spelling()).into());
+            source.code.push_str(&"S".repeat(symbol.len()));
+            (rest, column) = (&rest[symbol.len()..], column + symbol.len());
+            continue;
+        }
         let run = |of: char| rest.len() - rest.trim_start_matches(of).len();
         let comment = comment_length(rest).map(|length| length.ok_or((row, "a comment does not end"))).transpose()?;
         let length = match first {

@@ -20,7 +20,7 @@ const MAX_NODES: usize = 1_000_000;
 
 pub(super) struct Reader<'r, 'f> {
     loader: &'r mut Loader<'f>,
-    source: &'r Source,
+    pub(super) source: &'r Source,
     index: u32,
     /// All that the module can see so far.
     pub(super) visible: Exports,

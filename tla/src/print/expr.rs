@@ -2,9 +2,13 @@
 
 use itertools::Itertools;
 use pretty::DocAllocator;
+use pretty::DocBuilder;
 
+use super::Spelling;
 use super::style::{Junctions, Parentheses};
 use super::{Doc, PrintContext, Printer, quote};
+use crate::syntax::Type;
+use crate::syntax::precedence_of_symbol;
 use crate::syntax::{AT, Binder, Bound, Expr, Kind, Name, Op, Pattern, Precedence, Selector, Syntax, Update};
 
 /// How an expression behaves next to an operator.
@@ -51,6 +55,15 @@ fn has_bare_prime(expr: &Expr) -> bool {
     }
 }
 
+/// Whether a term is a Boolean by its form, so that a bullet before it changes nothing.
+fn is_formula(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Case(arms, other) => arms.iter().map(|(_, value)| value).chain(other.as_deref()).all(is_formula),
+        Kind::Op(op, _) => op.signature().result == Type::Bool,
+        other => matches!(other, Kind::Bool(_)),
+    }
+}
+
 /// The precedence of a prime, which the ranges of `ENABLED`, `UNCHANGED`, `[]` and `<>` include.
 const PRIME: u8 = 15;
 
@@ -68,16 +81,47 @@ const RELATION: Precedence = Precedence { low: 5, high: 5, chains: false };
 
 impl<'a> Printer<'a> {
     fn shape(self, expr: &Expr) -> Shape {
-        if self.ends_open(expr) { Shape::Open } else { shape(expr) }
+        match &expr.kind {
+            _ if self.ends_open(expr) => Shape::Open,
+            Kind::Call(name, args)
+                if !args.is_empty()
+                    && let Some(precedence) = self.precedence_of(name) =>
+            {
+                Shape::Operator(precedence)
+            }
+            _ => shape(expr),
+        }
+    }
+
+    /// The precedence of a defined symbol, if the style relies on that.
+    fn precedence_of(self, symbol: &str) -> Option<Precedence> {
+        (self.style.parentheses == Parentheses::Minimal).then(|| precedence_of_symbol(symbol))?
+    }
+
+    fn token(self, usual: &'static str) -> Doc<'a> {
+        self.arena.text(self.style.token(usual))
+    }
+
+    /// Prints `+(a, b)`, if the style does so for this symbol. `-(a, b)` would start like a negation.
+    fn nonfix(self, symbol: &'a str, operands: &'a [Expr]) -> Option<Doc<'a>> {
+        let is_wanted = self.style.roll(Spelling::Nonfix, symbol, 2) == Some(0) && symbol != "-" && operands.len() == 2;
+        is_wanted.then(|| {
+            self.arena.text(" ") + symbol + self.list(operands.iter().map(|operand| self.expr(operand))).parens()
+        })
     }
 
     /// Whether the last operand is left to take in all that follows, as in `1 + IF p THEN 2 ELSE 3`.
     fn ends_open(self, expr: &Expr) -> bool {
         use Op::{Case, Choose, Exists, Forall, If, Let};
         let takes_the_rest = |last: &Expr| matches!(last.operator(), Some(If | Let | Case | Forall | Exists | Choose));
-        self.style.parentheses == Parentheses::Minimal
-            && matches!((&expr.kind, shape(expr)), (Kind::Op(op, operands), Shape::Operator(_))
-                if !matches!(op, Op::And | Op::Or) && operands.last().is_some_and(takes_the_rest))
+        let is_bare = |last: &Expr| match last.operator() {
+            Some(Op::Negate) => {
+                self.style.has(Spelling::BareMinus) && matches!(expr.operator(), Some(Op::Times | Op::Div))
+            }
+            _ => self.style.parentheses == Parentheses::Minimal && takes_the_rest(last),
+        };
+        matches!((&expr.kind, shape(expr)), (Kind::Op(op, operands), Shape::Operator(_))
+                if !matches!(op, Op::And | Op::Or) && operands.last().is_some_and(is_bare))
     }
 
     fn binds_tighter(self, operand: &Expr, outer: Precedence) -> bool {
@@ -96,11 +140,18 @@ impl<'a> Printer<'a> {
         let text = |text: &'a str| self.arena.text(text);
         let doc = match &expr.kind {
             Kind::Bool(value) => return text(if *value { "TRUE" } else { "FALSE" }),
+            Kind::Int(value) if let Some(number) = self.style.number(*value) => return self.arena.text(number),
             Kind::Int(value @ 16..) if self.style.has_hexadecimals() => {
                 return self.arena.text(format!("\\h{value:X}"));
             }
             Kind::Int(value) => return self.arena.as_string(value),
-            Kind::Str(value) => return self.arena.text(quote(value)),
+            Kind::Str(value) => {
+                // SANY counts a wide character as one column.
+                let quoted = quote(value);
+                let (width, text) =
+                    (quoted.encode_utf16().count(), self.arena.alloc(pretty::Doc::OwnedText(quoted.into())));
+                return DocBuilder(self.arena, pretty::Doc::RenderLen(width, text).into());
+            }
             Kind::Call(name, args) if args.is_empty() && joins_parentheses(name) => {
                 return text(" ") + name.as_str() + " ";
             }
@@ -118,10 +169,10 @@ impl<'a> Printer<'a> {
             Kind::Case(arms, other) => {
                 let arms = arms.iter().map(|(guard, value)| (self.delimited(guard), value));
                 let arms = arms.chain(other.as_deref().map(|value| (text("OTHER"), value)));
-                let arms = arms.map(|(guard, value)| self.hang(guard + " ->", self.arm(value)));
-                text("CASE ") + self.arena.intersperse(arms, (self.arena.line() + "[] ").nest(2))
+                let arms = arms.map(|(guard, value)| self.hang(guard + self.token(" ->"), self.arm(value)));
+                text("CASE ") + self.arena.intersperse(arms, (self.arena.line() + self.token("[] ")).nest(2))
             }
-            Kind::Record(fields) => self.fields(fields, " |-> "),
+            Kind::Record(fields) => self.fields(fields, self.style.token(" |-> ")),
             Kind::RecordSet(fields) => self.fields(fields, " : "),
             Kind::Field(record, field) => self.primary(record) + "." + field.as_str(),
             Kind::Except(base, updates) => {
@@ -133,18 +184,26 @@ impl<'a> Printer<'a> {
             }
             Kind::Label(label, params, body) => {
                 let params = (!params.is_empty()).then(|| format!("({})", params.iter().format(", ")));
-                text(label) + params + ":: " + self.primary(body)
+                text(label) + params + self.token(":: ") + self.primary(body)
             }
         };
+        let comment = self.style.comment(expr.operator()).filter(|_| expr.operator() != Some(Op::Tuple));
         // Nothing may start a line to the left of an enclosing bullet.
-        doc.align().group()
+        self.arena.nil() + comment.map(|comment| text(comment) + " ") + doc.align().group()
     }
 
     fn operator(self, op: Op, operands: &'a [Expr], ends_open: bool) -> Doc<'a> {
-        let (text, spelling) = (|text: &'a str| self.arena.text(text), op.synonym(self.style.synonyms));
+        let (text, spelling) =
+            (|text: &'a str| self.arena.text(text), self.style.unicode(op).unwrap_or(op.synonym(self.style.synonyms)));
         let all = || self.list(operands.iter().map(|operand| self.expr(operand)));
         match (op, op.syntax(), operands) {
             (Op::And | Op::Or, Syntax::Infix(_, precedence), _) => self.junction(op, precedence, operands),
+            (_, Syntax::Infix(..), _)
+                if op != Op::Product
+                    && let Some(nonfix) = self.nonfix(spelling, operands) =>
+            {
+                nonfix
+            }
             (_, Syntax::Infix(_, precedence), _) => {
                 let operands = operands.iter().enumerate().map(|(index, operand)| {
                     let is_first_link = index == 0 && precedence.chains && operand.operator() == Some(op);
@@ -153,7 +212,7 @@ impl<'a> Printer<'a> {
                     if is_bare { self.expr(operand) } else { self.operand(operand, precedence) }
                 });
                 match op {
-                    Op::Range => self.arena.intersperse(operands, ".."),
+                    Op::Range => self.arena.intersperse(operands, self.token("..")),
                     _ => self.arena.intersperse(operands, (text(" ") + spelling + self.arena.line()).nest(2)),
                 }
             }
@@ -164,18 +223,20 @@ impl<'a> Printer<'a> {
             (_, Syntax::Named(_), []) => text(op.spelling()),
             (_, Syntax::Named(_), _) => text(op.spelling()) + all().parens(),
             (Op::Enumerate, ..) => self.list(operands.iter().map(|member| self.bracketed(member))).braces(),
-            (Op::Tuple, ..) => all().enclose("<<", ">>"),
+            (Op::Tuple, ..) => all().enclose(self.token("<<"), self.token(">>")),
             (Op::Prime, _, [operand]) => self.primary(operand) + "'",
             (Op::Apply, _, [function, argument]) => self.primary(function) + self.index(argument),
             (Op::FunctionSet, _, [domain, range]) => {
-                self.hang(self.delimited(domain) + " ->", self.delimited(range)).brackets()
+                self.hang(self.delimited(domain) + self.token(" ->"), self.delimited(range)).brackets()
             }
             (Op::If, _, [condition, yes, no]) => {
                 let branch = |keyword, value| self.arena.line() + keyword + self.expr(value);
                 text("IF ") + self.expr(condition) + branch("THEN ", yes) + branch("ELSE ", no)
             }
             (Op::OrStutter, _, [action, view]) => self.bracketed(action).enclose("[", "]_") + self.subscript(view),
-            (Op::NoStutter, _, [action, view]) => self.expr(action).enclose("<<", ">>_") + self.subscript(view),
+            (Op::NoStutter, _, [action, view]) => {
+                self.expr(action).enclose(self.token("<<"), self.token(">>_")) + self.subscript(view)
+            }
             (Op::WeakFair, _, [view, action]) => text("WF_") + self.subscript(view) + self.expr(action).parens(),
             (Op::StrongFair, _, [view, action]) => text("SF_") + self.subscript(view) + self.expr(action).parens(),
             _ => unreachable!("{op:?} with {} operands", operands.len()),
@@ -184,10 +245,17 @@ impl<'a> Printer<'a> {
 
     /// Prints a conjunction or disjunction. By default it is infix if it fits on one line, and a bulleted list if not.
     fn junction(self, op: Op, precedence: Precedence, items: &'a [Expr]) -> Doc<'a> {
-        let bullet = self.arena.text(op.spelling()) + " ";
+        let bullet = self.arena.text(self.style.unicode(op).unwrap_or(op.spelling())) + " ";
         match self.style.junctions {
             Junctions::Bullets => {
-                let items = items.iter().map(|item| bullet.clone() + self.expr(item));
+                // An item may start anywhere to the right of its bullet.
+                let below = self.style.roll(Spelling::Layout, op, 6).filter(|indent| *indent < 3);
+                let items = items.iter().map(|item| match below {
+                    Some(indent) => {
+                        bullet.clone() + (self.arena.hardline() + self.expr(item)).nest(indent as isize + 1)
+                    }
+                    None => bullet.clone() + self.expr(item),
+                });
                 self.arena.intersperse(items, self.arena.hardline())
             }
             Junctions::Infix => {
@@ -211,8 +279,8 @@ impl<'a> Printer<'a> {
             Binder::Filter => self.hang(bounds + " :", self.expr(body)).braces(),
             // `{x \in S : ...}` would be a filter.
             Binder::Map => self.hang(self.operand(body, RELATION) + " :", bounds).braces(),
-            Binder::Function => self.hang(bounds + " |->", self.expr(body)).brackets(),
-            _ => self.hang(self.arena.text(binder.operator().spelling()) + " " + bounds + " :", self.expr(body)),
+            Binder::Function => self.hang(bounds + self.token(" |->"), self.expr(body)).brackets(),
+            _ => self.hang(self.token(binder.operator().spelling()) + " " + bounds + " :", self.expr(body)),
         }
     }
 
@@ -222,7 +290,7 @@ impl<'a> Printer<'a> {
                 Pattern::Name(name) => self.arena.text(name.as_str()),
                 Pattern::Tuple(names) => self.arena.text(format!("<<{}>>", names.iter().format(", "))),
             };
-            pattern + bound.set.as_ref().map(|set| self.arena.text(" \\in ") + self.operand(set, RELATION))
+            pattern + bound.set.as_ref().map(|set| self.token(" \\in ") + self.operand(set, RELATION))
         }))
     }
 
@@ -245,6 +313,12 @@ impl<'a> Printer<'a> {
         match args {
             [operand] if symbol.starts_with('^') => self.primary(operand) + symbol,
             [operand] => self.arena.text(symbol.trim_end_matches('.')) + self.primary(operand),
+            _ if let Some(nonfix) = self.nonfix(symbol, args) => nonfix,
+            [left, right] if let Some(precedence) = self.precedence_of(symbol) => {
+                let is_first_link = precedence.chains && matches!(&left.kind, Kind::Call(inner, _) if inner == symbol);
+                let left = if is_first_link { self.expr(left) } else { self.operand(left, precedence) };
+                left + (self.arena.text(" ") + symbol + self.arena.line()).nest(2) + self.operand(right, precedence)
+            }
             _ => self.arena.intersperse(args.iter().map(|arg| self.primary(arg)), format!(" {symbol} ")),
         }
     }
@@ -253,7 +327,9 @@ impl<'a> Printer<'a> {
     fn qualified(self, expr: &'a Expr) -> Doc<'a> {
         let call = |name: &'a Name, args: &'a [Expr]| {
             let args = (!args.is_empty()).then(|| self.list(args.iter().map(|arg| self.expr(arg))).parens());
-            self.arena.text(name.as_str()) + args
+            // A symbol must form no other token with the `!` before it, or with a parenthesis after it.
+            let space = is_symbol(name).then_some(" ");
+            self.arena.nil() + space + name.as_str() + space + args
         };
         match &expr.kind {
             Kind::Member(instance, args, member) => call(instance, args) + "!" + self.qualified(member),
@@ -292,7 +368,13 @@ impl<'a> Printer<'a> {
     /// Prints the value of a `CASE` arm. A junction with a `CASE` inside needs parentheses, or SANY would give the
     /// next `[]` to that inner `CASE`, even though it stands left of the bullets.
     fn arm(self, value: &'a Expr) -> Doc<'a> {
-        match matches!(value.operator(), Some(Op::And | Op::Or)) && value.any(&|part| part.operator() == Some(Op::Case))
+        if self.style.has(Spelling::BareArms) && value.operator() == Some(Op::Case) && is_formula(value) {
+            // The line break puts each arm of the outer `CASE` on a line of its own, to the left of this bullet.
+            return (self.arena.text("/\\") + (self.arena.hardline() + self.expr(value)).nest(2)).align();
+        }
+        match !self.style.has(Spelling::BareArms)
+            && matches!(value.operator(), Some(Op::And | Op::Or))
+            && value.any(&|part| part.operator() == Some(Op::Case))
         {
             true => self.expr(value).parens(),
             false => self.delimited(value),

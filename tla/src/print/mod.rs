@@ -3,12 +3,13 @@
 mod config;
 mod expr;
 mod module;
+mod spelling;
 mod style;
 
 use std::fmt;
 
 use pretty::{Arena, DocBuilder};
-pub use style::Style;
+pub use style::{Spelling, Style};
 
 use crate::syntax::{Expr, Module};
 
@@ -32,9 +33,10 @@ enum PrintContext {
 impl Style {
     pub fn print(self, module: &Module) -> String {
         let arena = Arena::new();
-        let mut text = String::new();
-        Printer { arena: &arena, style: self }.module(module).render_fmt(WIDTH, &mut text).expect("a string grows");
-        text + "\n"
+        let (mut text, width) =
+            (String::new(), self.roll(Spelling::Layout, (), 4).map_or(WIDTH, |index| [1, 30, 60, 400][index]));
+        Printer { arena: &arena, style: self }.module(module).render_fmt(width, &mut text).expect("a string grows");
+        self.dressed(text + "\n")
     }
 }
 

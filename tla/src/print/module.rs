@@ -33,6 +33,13 @@ impl<'a> Printer<'a> {
                 }
                 _ => self.arena.hardline() + self.unit(unit, PrintContext::Module),
             };
+            // No theorem may stand between a `RECURSIVE` and its definition.
+            if let Unit::Def(def) = unit
+                && !is_symbol(&def.name)
+                && !module.units.iter().any(|unit| matches!(unit, Unit::Recursive(_)))
+            {
+                self.style.proof(&def.name).into_iter().for_each(|line| doc += self.arena.hardline() + line);
+            }
             previous = Some(unit);
         }
         doc + self.arena.hardline() + "===="
@@ -40,12 +47,12 @@ impl<'a> Printer<'a> {
 
     pub(super) fn unit(self, unit: &'a Unit, context: PrintContext) -> Doc<'a> {
         match unit {
-            Unit::Variable(declared) => self.arena.text("VARIABLE") + self.declaration(declared),
-            Unit::Constant(declared) => self.arena.text("CONSTANT") + self.declaration(declared),
+            Unit::Variable(declared) => self.arena.text(self.style.token("VARIABLE")) + self.declaration(declared),
+            Unit::Constant(declared) => self.arena.text(self.style.token("CONSTANT")) + self.declaration(declared),
             Unit::Recursive(declared) => self.arena.text(format!("RECURSIVE {}", param(declared))),
             Unit::Def(def) => self.definition(def, context),
             Unit::Instance(instance) => self.instance(instance),
-            Unit::Assume(assumption) => self.arena.text("ASSUME ") + self.expr(assumption),
+            Unit::Assume(assumption) => self.arena.text(self.style.token("ASSUME ")) + self.expr(assumption),
             Unit::Module(module) => self.module(module),
         }
     }
@@ -76,7 +83,8 @@ impl<'a> Printer<'a> {
         };
         let annotation = def.annotation.as_ref().map(|annotation| self.annotation(annotation, context));
         let local = def.is_local.then_some("LOCAL ");
-        let definition = self.arena.nil() + local + head + " ==" + (self.arena.line() + self.expr(body)).nest(2);
+        let definition =
+            self.arena.nil() + local + head + self.style.token(" ==") + (self.arena.line() + self.expr(body)).nest(2);
         (self.arena.nil() + annotation + definition.group()).group()
     }
 
@@ -87,7 +95,7 @@ impl<'a> Printer<'a> {
         if instance.with.is_empty() {
             return doc;
         }
-        let substitutions = instance.with.iter().map(|(name, value)| self.entry(name, " <- ", value));
+        let substitutions = instance.with.iter().map(|(name, value)| self.entry(name, self.style.token(" <- "), value));
         doc + " WITH " + self.list(substitutions)
     }
 }

@@ -4,6 +4,7 @@ mod analysis;
 mod annotation;
 mod edit;
 mod operator;
+mod symbol;
 mod tree;
 
 pub use analysis::{Entry, Level, ModuleId, Names};
@@ -12,6 +13,7 @@ pub use edit::{
     Bindings, Fresh, Inlining, annotated, as_identifier, copy_name, fields_mut, name_lambda, pruned, simplest, split,
 };
 pub use operator::{Category, Op, Precedence, Standard, Syntax};
+pub use symbol::{POSTFIX_SYMBOLS, infix_symbols, precedence_of_symbol};
 pub use tree::{
     AT, Behaviour, Binder, Bound, CONFIG_SPELLINGS, Config, Constant, Declaration, Def, Expr, Instance, Kind, Module,
     NodeId, Origin, Override, Param, Path, Pattern, Replacement, Selector, Spec, Unit, Update,

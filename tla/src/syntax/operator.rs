@@ -305,6 +305,12 @@ impl Op {
         spellings[number % spellings.iter().take_while(|spelling| spelling.is_ascii()).count()]
     }
 
+    /// One of the operator's Unicode spellings, if it has any. `number` wraps around.
+    pub fn unicode(self, number: usize) -> Option<&'static str> {
+        let all: Vec<&str> = self.spellings()?.iter().copied().filter(|spelling| !spelling.is_ascii()).collect();
+        all.get(number % all.len().max(1)).copied()
+    }
+
     fn spellings(self) -> Option<&'static [&'static str]> {
         match self.syntax() {
             Syntax::Infix(spellings, _) | Syntax::Prefix(spellings, _) | Syntax::Named(spellings) => Some(spellings),

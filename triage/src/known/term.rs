@@ -25,7 +25,8 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     // In a module with a rule violation, the violated rule takes the place of the term at fault.
     let needs_no_term = |suspect: &&Suspect| {
         let is_of_mode = suspect.form.reproducer.options().keys().any(|key| is_mode(key) && key != ENCODING.name());
-        let is_by_words = (hit.wrong.output.is_some() || is_of_mode) && suspect.form.message.is_some();
+        let is_by_words = ((hit.wrong.output.is_some() || is_of_mode) && suspect.form.message.is_some())
+            || (is_of_mode && suspect.form.need.is_some());
         (!suspect.form.place.is_empty() && !suspect.form.by_term) || hit.case.rule_violation().is_some() || is_by_words
     };
     if let Some(suspect) = suspects.iter().find(needs_no_term) {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Search, Verdict};
+use tlafuzz_tla::syntax::Param;
 use tlafuzz_tla::syntax::{
     Behaviour, Binder, Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Spec, Syntax, Type, Unit,
 };
@@ -63,6 +64,18 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
             site.replace(spec, anywhere, |_| Expr::call(unknown.clone(), args)).map(|_| Some(unknown))
         }
         LanguageRule::DuplicateName => duplicate(spec, site, variable).map(Some),
+        LanguageRule::WrongArity if site.way >= 8 => {
+            // The declaration has one parameter more or fewer than the definition, and the call follows either.
+            let (name, param) = (fresh.name("Declared"), fresh.name("p"));
+            let call = |arity| Expr::call(name.clone(), vec![Expr::int(1); arity]);
+            let (declared, called) = site.pick([(2, 1), (2, 2), (0, 1), (0, 0)]);
+            let params = vec![Param { name: param, arity: 0 }];
+            let units = vec![
+                Unit::Recursive(Param { name: name.clone(), arity: declared }),
+                Unit::Def(Def { params, ..Def::new(name.clone(), call(called)) }),
+            ];
+            site.replace(spec, anywhere, |_| Kind::Let(units, call(called).into()).into()).map(|_| None)
+        }
         LanguageRule::WrongArity => wrong_arity(spec, site).map(|()| None),
         LanguageRule::LevelError => {
             let action = || Op::Eq.of([Op::Prime.of([Expr::name(variable.clone())]), Expr::name(variable.clone())]);

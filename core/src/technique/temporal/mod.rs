@@ -49,7 +49,11 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
     // A symbolic checker adds no stuttering of its own, and takes no fairness.
     let stutter = choices.chance(if swarm.is_portable() { 4 } else { 1 }, 8);
     let stutter = stutter.then(|| unchanged(variables));
-    let fairness = if swarm.is_portable() || choices.chance(1, 10) { Vec::new() } else { system.fairness(choices) };
+    let mut fairness = if swarm.is_portable() || choices.chance(1, 10) { Vec::new() } else { system.fairness(choices) };
+    // A checker may refuse a conjunct `[]P`, but must not ignore it.
+    if !swarm.is_portable() && choices.chance(1, 24) {
+        fairness.push(Op::Always.of([Op::LessEq.of([Expr::name(system::PLACE), system.place(choices)])]));
+    }
     let actions = (0..system.actions.len()).map(|index| system.about(index, Binder::Exists, |action| action));
     let steps = Op::Always.of([Op::OrStutter.of([Expr::name("Next"), Expr::name(VARIABLES)])]);
     defs.extend([

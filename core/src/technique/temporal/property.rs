@@ -2,7 +2,7 @@
 
 use tlafuzz_tla::syntax::{Binder, Category, Def, Expr, Kind, Name, Op, Type, Unit};
 
-use super::refinement::refinement;
+use super::refinement::{abstraction, refinement};
 use super::system::System;
 use crate::generate::{Swarm, Terms};
 use crate::technique::number;
@@ -91,8 +91,13 @@ impl<'p, 'g> Property<'p, 'g> {
             predicates: Vec::new(),
             units: Vec::new(),
         };
-        let mut body = property.temporal(depth, Nesting::Top);
-        if swarm.has(Category::Instances) && property.terms.choices.chance(1, 2) {
+        let is_abstraction =
+            !swarm.is_portable() && swarm.has(Category::Instances) && property.terms.choices.chance(1, 3);
+        let mut body = match is_abstraction {
+            true => abstraction(system, &mut property.terms, &mut property.units),
+            false => property.temporal(depth, Nesting::Top),
+        };
+        if !is_abstraction && swarm.has(Category::Instances) && property.terms.choices.chance(1, 2) {
             body = refinement(system, body, &mut property.terms, &mut property.units);
         }
         property.units.into_iter().chain([Unit::Def(Def::new("Prop", body))]).collect()

@@ -58,9 +58,9 @@ pub(super) fn read(case: &Case, depth: usize, status: i32, output: String, itf: 
     // A trace is required, except where every behaviour ends early and there may be none to show.
     let missing =
         matches!(outcome, Some("Error" | "NoError")).then(|| Err(Unreadable::Garbled("it writes none".into())));
-    // With no initial state, its trace of the deadlock is the moment before `Init`, when no variable has a value.
+    // With no initial state, its trace is the moment before `Init`, when no variable has a value.
     let cannot_start = || case.model().and_then(|model| model.reached(None)).is_ok_and(|states| states.is_empty());
-    let itf = itf.filter(|_| !(verdict == Verdict::Deadlock && cannot_start()));
+    let itf = itf.filter(|_| !(matches!(outcome, Some("Deadlock" | "ExecutionsTooShort")) && cannot_start()));
     let trace = itf.map(|text| Trace::states_in(text, case)).or(missing).transpose();
     let report = Report {
         unreadable: trace.as_ref().err().cloned(),

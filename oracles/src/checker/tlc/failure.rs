@@ -54,7 +54,7 @@ pub(super) const INTERNAL: [&str; 24] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 29] = [
+const LIMITS: [(&str, Need); 30] = [
     ("does not support checking liveness", Need::Properties),
     ("no state satisfying the initial state predicate", Need::EmptyInit),
     ("no initial states", Need::EmptyInit),
@@ -77,6 +77,7 @@ const LIMITS: [(&str, Need); 29] = [
     ("Attempted to enumerate", Need::InfiniteSets),
     ("in which the value of a variable contains", Need::InfiniteSets),
     ("is either undefined or not an operator", Need::SubsetAssignment),
+    ("does not specify the primed value", Need::OpenActions),
     ("is equal to FALSE", Need::ConstantFormula),
     ("is equal to TRUE", Need::ConstantFormula),
     ("is not a state predicate", Need::ConstantFormula),
@@ -112,6 +113,10 @@ pub(super) fn classify(status: i32, output: &str, words: &str, errors: &[&Messag
     match status {
         _ if errors.is_empty() => Ending::Failed(Failure::Crash, format!("it exits with {status} and no verdict")),
         0 => Ending::Failed(Failure::Crash, format!("it exits with 0 after an error: {}", summary(&said))),
+        // The releases read no character beyond Latin-1.
+        _ if REFUSED.contains(&status) && output.contains("Encountered: \"\\u") => {
+            Ending::Failed(Failure::Limit(Need::Unicode), summary(parser_error(output).unwrap_or(&said)))
+        }
         _ if says(BAD_CONFIGURATION) => Ending::Failed(Failure::FrontEnd, summary(&said)),
         _ => match LIMITS.iter().find(|(sign, _)| says(sign)) {
             Some((_, need)) => Ending::Failed(Failure::Limit(*need), summary(&said)),

@@ -29,6 +29,8 @@ const STUTTERING: u32 = 2218;
 const DEADLOCK: u32 = 2114;
 const TRACE_FOLLOWS: u32 = 2121;
 pub(super) const TRACE_STATE: u32 = 2217;
+/// A state of a trace that names no action, as the releases print it under `-dfid`.
+const UNNAMED_STATE: u32 = 2216;
 
 /// What TLC 2.15 prints in place of an error that has no code.
 const LOST_ERROR: &str = "@!@!@STARTMSG -1:";
@@ -117,7 +119,9 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
             message.push_str(", and its error printer has failed");
         }
         // The state in which the error came may be incomplete.
-        let states = layout.states(with_code(&messages, TRACE_STATE)).map_while(Result::ok);
+        let last_trace =
+            messages.rsplit(|message| layout.continues && message.code == TRACE_FOLLOWS).next().unwrap_or_default();
+        let states = layout.states(with_code(last_trace, TRACE_STATE)).map_while(Result::ok);
         report.trace = Some(states.collect::<Vec<_>>()).filter(|states| !states.is_empty());
     }
     // After a violation in an initial state there are no counts.
@@ -153,8 +157,9 @@ fn violation(messages: &[Message<'_>], layout: Layout<'_>) -> Option<(Report, &'
     if verdict == Verdict::Counterexample {
         report.invariant = messages[0].text.split_whitespace().nth(1).map(String::from);
     }
-    let blocks =
-        [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE].into_iter().flat_map(|code| with_code(messages, code));
+    let blocks = [INITIAL_VIOLATION, INITIAL_PROPERTY, TRACE_STATE, UNNAMED_STATE]
+        .into_iter()
+        .flat_map(|code| with_code(messages, code));
     match layout.states(blocks).collect::<Result<Vec<_>, _>>() {
         Ok(trace) => {
             let numbered = |text: &str| text.split(':').next()?.parse::<usize>().ok()?.checked_sub(1);

@@ -82,6 +82,12 @@ impl<'a> Names<'a> {
         self.modules.iter().position(|module| module.name == name)
     }
 
+    /// Whether the module of an instance stands inside another, and so may use that one's names.
+    pub fn is_nested(&self, instance: &Instance) -> bool {
+        let is_it = |unit: &Unit| matches!(unit, Unit::Module(module) if module.name == instance.module);
+        self.modules.iter().any(|module| module.units.iter().any(is_it))
+    }
+
     /// The name of a module, if it is a library.
     pub fn library_name(&self, module: ModuleId) -> Option<&'a Name> {
         (module >= self.first_library).then(|| &self.modules[module].name)

@@ -1,6 +1,7 @@
 //! Terms that no type checker accepts. In TLA+ sequences, tuples and records are functions, and a string is a sequence.
 
 use tlafuzz_tla::syntax::{Category, Expr, Op, Type};
+use tlafuzz_tla::syntax::{Kind, Name};
 
 use super::{Terms, Want};
 use crate::generate::cast;
@@ -43,6 +44,9 @@ impl Terms<'_> {
                     slice.of([self.characters(want), from, to])
                 }
             },
+            Type::Bool if self.swarm.allows(Op::Eq) && self.choices.chance(1, 8) => {
+                return Some(self.unlike_functions(want));
+            }
             Type::Int if self.swarm.allows(Op::Len) => return Some(Op::Len.of([self.characters(want)])),
             _ => return None,
         };
@@ -64,6 +68,31 @@ impl Terms<'_> {
         let mut operands = [model, self.term(want.part(&ty, true))];
         operands.rotate_left(self.choices.below(2));
         Some(Op::Eq.of(operands))
+    }
+
+    /// Compares two functions whose domains differ, so that their results need not be of one kind.
+    fn unlike_functions(&mut self, want: Want<'_>) -> Expr {
+        let (has_fields, size) = (self.choices.chance(1, 2), self.choices.within(1..=3));
+        let mut operands = [0, 1].map(|gap| {
+            let ty = self.swarm.draw_type(&mut self.choices, 1);
+            let keys = (1..=size).map(|key| if key == size { key + gap } else { key });
+            let pairs: Vec<(usize, Expr)> = keys.map(|key| (key, self.leaf(want.part(&ty, true)))).collect();
+            let field = |key: usize| Name::from(["a", "b", "c", "d"][key - 1]);
+            let key = |key: usize| if has_fields { Expr::string(field(key)) } else { Expr::int(key as i64) };
+            let function = match self.choices.chance(1, 2) {
+                true if has_fields => {
+                    Kind::Record(pairs.into_iter().map(|(key, result)| (field(key), result)).collect()).into()
+                }
+                true if gap == 0 => Op::Tuple.of(pairs.into_iter().map(|(_, result)| result)),
+                _ => {
+                    let mappings = pairs.into_iter().map(|(at, result)| Op::MapsTo.of([key(at), result]));
+                    mappings.reduce(|left, right| Op::Merge.of([left, right])).expect("there is a pair")
+                }
+            };
+            cast(self.fresh("t"), &Type::Int, function)
+        });
+        operands.rotate_left(self.choices.below(2));
+        Op::Eq.of(operands)
     }
 
     /// A string, cast to a sequence.

@@ -48,9 +48,9 @@ impl Plan {
             if let Some(style) = DOT.get(&self.options) {
                 dot::read(&mut report, case, &style, &read_text(&folder.join(DOT_FILE)));
             }
-            self.read_reach(case, status, &mut report);
             copies::read(self, case, &mut report, folder);
             counts::read(self, case, &mut report);
+            self.read_reach(case, status, &mut report);
         }
         if !self.left_out.is_empty() && !case.is_generated() {
             report

@@ -1,0 +1,5 @@
+//! A small module, in an unusual but legal spelling.
+
+#![no_main]
+
+tlafuzz_campaign::fuzz_technique!(tlafuzz_campaign::Technique::SYNTAX);

@@ -1,0 +1,52 @@
+//! The other ways of running TLC, on the real one and on copies with planted faults.
+
+use std::collections::BTreeSet;
+
+use tlafuzz_oracles::{Checker, Judgement, judge};
+use tlafuzz_testkit::findings::{outcome_of, read};
+use tlafuzz_testkit::{modes, tlc, tlc_class_path, triager};
+use tlafuzz_triage::{Outcome, Signature};
+
+#[test]
+fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
+    let (mut tlc, mut keys, mut agreed) = (triager(tlc_class_path(), &Signature::shipped()), BTreeSet::new(), 0);
+    for (case, prediction) in modes::cases().take(100) {
+        let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
+        assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{case}");
+        agreed += usize::from(matches!(outcome, Outcome::Agree));
+        keys.extend(case.options().keys().filter(|key| key.starts_with("tlc.")).cloned());
+    }
+    assert!(agreed > 75 && keys.len() > 11, "{agreed}, {keys:?}");
+}
+
+#[test]
+fn a_fault_in_each_group_of_modes_is_found() {
+    let mut sound = tlc();
+    for fault in &modes::ALL[..modes::IN_EVERY_TLC] {
+        let (_, case) = fault.first_finding(&tlc_class_path(), 40).unwrap().expect(fault.option);
+        let judgement = judge(&case, case.predict().as_ref(), &sound.run(&case).unwrap());
+        // Every release claims success after it has gone on past a violation.
+        assert!(matches!(judgement, Judgement::Agree) || fault.option == "tlc.continue", "{judgement:?}\n{case}");
+    }
+}
+
+const VIOLATED: &str = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 4\n\
+                        Inv == x # 2\n====";
+
+#[test]
+fn a_continued_search_that_claims_success_is_a_finding() {
+    let case = format!("\\* tlafuzz case, format 1\n\\* tlc.continue: on\n{VIOLATED}");
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &case).to_string();
+    assert!(outcome.contains("claims success"), "{outcome}");
+}
+
+#[test]
+fn an_option_that_cannot_be_used_leaves_a_persons_case_unverified() {
+    let mut case = read(VIOLATED);
+    case.options_mut().extend(["tlc.simulate", "tlc.continue"].map(|key| (key.into(), "on".into())));
+    let judgement = judge(&case, case.predict().as_ref(), &tlc().run(&case).unwrap());
+    assert!(
+        matches!(&judgement, Judgement::Inconclusive(why) if why.contains("without tlc.continue")),
+        "{judgement:?}"
+    );
+}

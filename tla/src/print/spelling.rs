@@ -1,0 +1,141 @@
+//! The text of the unusual [spellings](Spelling). All of it is legal by *Specifying Systems* and the TLA+ 2 guide.
+
+use itertools::Itertools;
+
+use super::{Spelling, Style};
+use crate::syntax::{Config, Op};
+
+const UNICODE: [(&str, &str); 14] = [
+    (" ==", " ≜"),
+    (" \\in ", " ∈ "),
+    (" |->", " ↦"),
+    (" |-> ", " ↦ "),
+    (" ->", " →"),
+    (" <- ", " ← "),
+    ("<<", "⟨"),
+    (">>", "⟩"),
+    (">>_", "⟩_"),
+    ("\\A", "∀"),
+    ("\\E", "∃"),
+    ("[] ", "□ "),
+    (":: ", "∷ "),
+    ("..", "‥"),
+];
+
+const KEYWORDS: [(&str, &str); 5] = [
+    ("\\A", "\\forall"),
+    ("\\E", "\\exists"),
+    ("VARIABLE", "VARIABLES"),
+    ("CONSTANT", "CONSTANTS"),
+    ("ASSUME ", "ASSUMPTION "),
+];
+
+const COMMENTS: [&str; 8] = [
+    "(**)",
+    "(***)",
+    "(* (* inner *) outer *)",
+    "(* \" *)",
+    "(* ==== *)",
+    "(* /\\ ELSE ) *)",
+    "(*(**)*)",
+    "(* ( * ) *)",
+];
+
+const LINE_COMMENTS: [&str; 5] = ["\\*", "\\* (* never closed", "\\* *)", "\\* \" ====", "\\* /\\ TRUE"];
+
+/// Units that change nothing. `#` stands for the name of the definition before them.
+const PROOFS: [&str; 10] = [
+    "THEOREM TRUE",
+    "LEMMA #_fact == TRUE OBVIOUS",
+    "PROPOSITION #_fact == TRUE PROOF OMITTED\nCOROLLARY #_fact BY ONLY #_fact DEFS #",
+    "THEOREM ASSUME NEW CONSTANT c_, NEW VARIABLE v_, NEW F_(_), NEW e_ \\in {c_} PROVE F_(e_) = F_(c_) BY DEF #",
+    "THEOREM TRUE\n<1>1. TRUE\n  <2>a. CASE TRUE OBVIOUS\n  <2> QED BY <2>a\n<1>2. QED BY <1>1 DEF #",
+    "THEOREM \\A a_ : \\E b_ : a_ = b_\n<1> TAKE a_\n<1> DEFINE d_ == a_\n<1> HIDE DEF d_\n<1> WITNESS d_\n<1> QED OBVIOUS",
+    "THEOREM TRUE\nPROOF\n<+> SUFFICES ASSUME NEW n_ PROVE n_ = n_ OBVIOUS\n<*> PICK p_ \\in {0} : p_ = p_ OBVIOUS\n<*> QED",
+    "THEOREM TRUE => TRUE\n<5> HAVE TRUE\n<5>1. 1 = 1 OBVIOUS\n<5>2. @ = 1 OBVIOUS\n<5> USE <5>1, <5>2\n<5>3. QED OMITTED",
+    "THEOREM ASSUME NEW STATE s_, NEW ACTION a_, NEW TEMPORAL t_, ASSUME s_ PROVE s_' PROVE [][a_]_s_ => t_",
+    "USE DEF #\nHIDE DEF #",
+];
+
+impl Style {
+    /// A keyword or a piece of punctuation, or another spelling of it.
+    pub(super) fn token(self, usual: &'static str) -> &'static str {
+        let other = |spelling, table: &[(&str, &'static str)]| {
+            table
+                .iter()
+                .find(|(plain, _)| *plain == usual && self.roll(spelling, usual, 3).is_some_and(|roll| roll > 0))
+                .map(|pair| pair.1)
+        };
+        other(Spelling::Unicode, &UNICODE).or_else(|| other(Spelling::Keywords, &KEYWORDS)).unwrap_or(usual)
+    }
+
+    /// The symbol of an operator, if it is written in Unicode.
+    pub(super) fn unicode(self, op: Op) -> Option<&'static str> {
+        self.roll(Spelling::Unicode, op, 4).and_then(|roll| op.unicode(roll.checked_sub(1)?))
+    }
+
+    /// A number that is not negative, if it is not written in the usual way.
+    pub(super) fn number(self, value: i64) -> Option<String> {
+        Some(match self.roll(Spelling::Numbers, value, 9).filter(|_| value >= 0)? {
+            0 => format!("\\b{value:b}"),
+            1 => format!("\\B0{value:b}"),
+            2 => format!("\\o{value:o}"),
+            3 => format!("\\O{value:o}"),
+            4 => format!("\\h{value:x}"),
+            5 => format!("\\H0{value:X}"),
+            6 => format!("00{value}"),
+            _ => return None,
+        })
+    }
+
+    /// The comment before each use of an operator, if it has one.
+    pub(super) fn comment(self, op: Option<Op>) -> Option<&'static str> {
+        COMMENTS.get(self.roll(Spelling::Comments, op, 3 * COMMENTS.len())?).copied()
+    }
+
+    /// The lines of the theorem that follows a definition, if one does.
+    pub(super) fn proof(self, name: &str) -> Vec<String> {
+        let proof = self.roll(Spelling::Proofs, name, 2 * PROOFS.len()).and_then(|index| PROOFS.get(index));
+        proof.iter().flat_map(|proof| proof.lines()).map(|line| line.replace('#', name)).collect()
+    }
+
+    /// Adds what stands between the lines of a module, and around them.
+    pub(super) fn dressed(self, mut module: String) -> String {
+        if self.has(Spelling::Comments) {
+            let with_comment = |line: &str| match self.roll(Spelling::Comments, line.trim_start().chars().next(), 12) {
+                Some(index @ ..5) if !line.contains("\\*") => format!("{line} {}\n", LINE_COMMENTS[index]),
+                // A comment is no token, so it ends no bulleted list.
+                Some(5) => format!("{line}\n(* left of\n/\\ every bullet *)\n\n"),
+                _ => format!("{line}\n"),
+            };
+            module = module.lines().map(with_comment).collect();
+        }
+        if let Some(roll) = self.roll(Spelling::Margins, (), 12) {
+            let before = ["Text (* before \" it\n", "--- MODULE\n", "====\n", "\n\n"][roll % 4];
+            let after = ["after *) it \"", "\\* no line end", "\nx == ("][roll % 3];
+            let rules = module.replacen("---- MODULE", ["----MODULE", "--------  MODULE"][roll % 2], 1);
+            module =
+                format!("{before}{}=====\n{after}", rules.trim_end().rsplit_once("====").map_or("", |(rest, _)| rest));
+            module = module.replace('\n', ["\r\n", "\n", "\r"][roll / 4]);
+        }
+        module
+    }
+
+    /// Prints a configuration.
+    pub fn print_config(self, config: &Config) -> String {
+        let Some(roll) = self.roll(Spelling::Keywords, (), 4) else { return config.to_string() };
+        let plurals = [
+            ("CONSTANT ", "CONSTANTS\n"),
+            ("INVARIANT ", "INVARIANTS "),
+            ("PROPERTY ", "PROPERTIES "),
+            ("CONSTRAINT ", "CONSTRAINTS "),
+        ];
+        let in_plural =
+            |line: &str| plurals.iter().fold(line.to_owned(), |line, (one, many)| line.replacen(one, many, 1));
+        config
+            .to_string()
+            .lines()
+            .map(in_plural)
+            .join([" ", "\r\n", " \\* INIT Other\n", "\n(* NEXT\n Other *)\t"][roll])
+    }
+}
