@@ -24,6 +24,8 @@ pub struct Campaign {
     pub(crate) baseline: Option<PathBuf>,
     /// Whether the checkers will get thousands of inputs.
     pub(crate) is_long_run: bool,
+    /// Whether a JVM will work for long enough to pay for the optimising compiler.
+    pub(crate) is_long_lived: bool,
     /// Whether the directory is deleted when the process ends.
     pub(crate) is_temporary: bool,
     /// Makes the checker of a fuzz target that runs one in process, in the place of the configured ones.
@@ -61,9 +63,11 @@ impl Campaign {
         if case.is_generated() { self } else { self.with_long_timeouts() }
     }
 
-    /// Prepares for fuzzing. `runs` is the limit on the number of inputs, if there is one.
-    pub fn for_fuzzing(self, runs: Option<u64>) -> Campaign {
-        Campaign { is_long_run: runs.is_none_or(|runs| runs >= 1_000), ..self }
+    /// Prepares for fuzzing, with the limits on the inputs and on the seconds of this process, if it has any.
+    pub fn for_fuzzing(self, runs: Option<u64>, seconds: Option<u64>) -> Campaign {
+        let is_long_run = runs.is_none_or(|runs| runs >= 1_000);
+        // On one core, the optimising compiler halves the inputs of a JVM's first minute.
+        Campaign { is_long_run, is_long_lived: is_long_run && seconds.is_none_or(|seconds| seconds >= 300), ..self }
     }
 
     /// Whether the campaign has a directory. `Campaign::default()` has none.

@@ -136,7 +136,7 @@ impl Campaign {
         Ok(match name {
             "tlc" | "tlcn" => {
                 let mut settings = workflow.tlc_settings(name == "tlcn", self.default_timeout);
-                settings.is_long_lived = self.is_long_run && build.is_none();
+                settings.is_long_lived = self.is_long_lived && build.is_none();
                 let tested = self.locate_tlc(cache)?;
                 let class_path = build.map(|baseline| Tlc::with_libraries_of(&baseline, &tested)).unwrap_or(tested);
                 Box::new(Tlc::start(&Java::find(cache)?, cache, class_path, &settings)?)

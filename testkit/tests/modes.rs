@@ -21,12 +21,11 @@ fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
 
 #[test]
 fn a_fault_in_each_group_of_modes_is_found() {
-    let mut sound = tlc();
+    let mut sound = triager(tlc_class_path(), &Signature::shipped());
     for fault in &modes::ALL[..modes::IN_EVERY_TLC] {
         let (_, case) = fault.first_finding(&tlc_class_path(), 40).unwrap().expect(fault.option);
-        let judgement = judge(&case, case.predict().as_ref(), &sound.run(&case).unwrap());
-        // Every release claims success after it has gone on past a violation.
-        assert!(matches!(judgement, Judgement::Agree) || fault.option == "tlc.continue", "{judgement:?}\n{case}");
+        let outcome = sound.check(&case, case.predict().as_ref()).unwrap().outcome;
+        assert!(matches!(outcome, Outcome::Agree | Outcome::Known(_)), "{outcome}\n{case}");
     }
 }
 

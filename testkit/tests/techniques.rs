@@ -6,6 +6,7 @@ use tlafuzz_core::{BROKEN_RULE, Case, CaseKind, Prediction, Settings, Technique,
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::sample::{self, median};
 use tlafuzz_testkit::{faults, root, tlc_class_path, triager};
+use tlafuzz_tla::print::Spelling;
 use tlafuzz_triage::{Outcome, Signature, Triager};
 
 fn of_kind(kind: CaseKind) -> Settings {
@@ -26,7 +27,8 @@ fn any_bytes_give_a_case_that_keeps_its_claim_and_reads_back() {
             styles.extend(case.options().clone().into_iter().filter(|(key, _)| key.starts_with("print.")));
         }
     }
-    assert_eq!(styles.len(), 7, "{styles:?}");
+    let keys: BTreeSet<_> = styles.iter().map(|(key, _)| key).collect();
+    assert_eq!(keys.len(), 3 + Spelling::ALL.len(), "{styles:?}");
 }
 
 #[test]

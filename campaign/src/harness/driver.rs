@@ -31,7 +31,7 @@ const REJECT: c_int = -1;
 pub struct Event {
     /// The counts so far.
     pub tally: Tally,
-    /// The edges of each checker that the input was the first to take.
+    /// The edges of each checker that have first been taken since the last event.
     pub new_edges: Vec<Vec<u32>>,
     /// The finding, if the input was one.
     pub finding: Option<Finding>,
@@ -53,7 +53,7 @@ impl Event {
 /// Tells the supervisor of the last input, and waits for permission to take the next.
 fn report_and_wait(finding: Option<Finding>) {
     with_session(|session, _| {
-        let (tally, new_edges) = (session.tally().clone(), session.new_edges());
+        let (tally, new_edges) = (session.tally().clone(), session.take_new_edges());
         Event { tally, new_edges, finding, is_filed: false, is_waiting: true }.send();
         if system::without_alarm(|| std::io::stdin().read_exact(&mut [0])).is_err() {
             or_stop(session.save_journal());

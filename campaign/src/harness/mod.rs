@@ -123,8 +123,13 @@ fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
     let (directory, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
     let bare = || directory.open().map(|campaign| Campaign { in_process, ..campaign });
     let open = || bare()?.with_libraries();
-    let opened =
-        if flags.is_fuzzing() { bare()?.with_current_libraries()?.for_fuzzing(flags.number("runs")) } else { open()? };
+    let opened = if flags.is_fuzzing() {
+        bare()?
+            .with_current_libraries()?
+            .for_fuzzing(flags.number("runs"), flags.number("max_total_time").filter(|seconds| *seconds > 0))
+    } else {
+        open()?
+    };
     let ((_, campaign), role) = (TARGET.get_or_init(|| (technique, opened)), flags.role());
     if role != Role::Formatter {
         directory.claim(campaign, technique)?;

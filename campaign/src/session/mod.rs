@@ -191,8 +191,9 @@ impl Session {
     }
 
     fn cover(&mut self, index: usize, counts: &[u8]) -> bool {
-        let coverage = &mut self.slots[index].coverage;
+        let CheckerSlot { coverage, untold_edges, .. } = &mut self.slots[index];
         let is_new = coverage.record(counts);
+        untold_edges.extend(&coverage.new_edges);
         self.tally.checkers[index].edges += coverage.new_edges.len();
         if let Some(journal) = &mut self.journal {
             journal.add_edges(index, &coverage.new_edges, self.started.elapsed().as_secs_f64());
@@ -213,9 +214,9 @@ impl Session {
         self.slots.iter().map(|slot| &slot.coverage).chain([&self.features]).map(|coverage| &coverage.last[..])
     }
 
-    /// The edges of each checker that the last input was the first to take.
-    pub(crate) fn new_edges(&self) -> Vec<Vec<u32>> {
-        self.slots.iter().map(|slot| slot.coverage.new_edges.clone()).collect()
+    /// The edges of each checker that have first been taken since the last call.
+    pub(crate) fn take_new_edges(&mut self) -> Vec<Vec<u32>> {
+        self.slots.iter_mut().map(|slot| std::mem::take(&mut slot.untold_edges)).collect()
     }
 }
 

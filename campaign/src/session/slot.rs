@@ -26,6 +26,8 @@ fn reason_not_judged(result: &RunResult, has_prediction: bool) -> &'static str {
 
 pub(super) struct CheckerSlot {
     pub(super) coverage: Coverage,
+    /// The new edges that no supervisor has been told of yet.
+    pub(super) untold_edges: Vec<u32>,
     /// The ids of the checker's findings so far.
     pub(super) ids: HashSet<String>,
     runs_in_window: u64,
@@ -34,7 +36,13 @@ pub(super) struct CheckerSlot {
 
 impl CheckerSlot {
     pub(super) fn new(edges: usize) -> CheckerSlot {
-        CheckerSlot { coverage: Coverage::new(edges), ids: HashSet::new(), runs_in_window: 0, useful_in_window: 0 }
+        CheckerSlot {
+            coverage: Coverage::new(edges),
+            untold_edges: Vec::new(),
+            ids: HashSet::new(),
+            runs_in_window: 0,
+            useful_in_window: 0,
+        }
     }
 
     pub(super) fn count(&mut self, result: &RunResult, has_prediction: bool, counts: &mut CheckerTally) {

@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// The limit on the inputs of the whole run, over all jobs
     #[arg(long)]
     runs: Option<u64>,
+    /// The seconds that this job can expect to work
+    #[arg(long)]
+    seconds: Option<u64>,
     #[arg(long)]
     replays: bool,
     #[arg(last = true)]
@@ -40,7 +43,7 @@ pub(crate) fn run(args: Args, corpus: &Corpus) -> Result<Status> {
     let campaign = Campaign::open(&corpus.named().context("a job needs --corpus")?)?
         .with_baseline(args.baseline)?
         .with_libraries()?;
-    harness::drive(campaign.for_fuzzing(args.runs), args.how, args.replays, args.flags)?;
+    harness::drive(campaign.for_fuzzing(args.runs, args.seconds), args.how, args.replays, args.flags)?;
     Ok(Status::Clean)
 }
 

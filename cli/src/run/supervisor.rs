@@ -68,6 +68,8 @@ impl<'r> Supervisor<'r> {
         command.current_dir(env::current_dir()?).arg("job").arg("--corpus").arg(self.directory);
         command.args(args.baseline.iter().flat_map(|jar| ["--baseline".as_ref(), jar.as_os_str()]));
         command.args(args.runs.map(|runs| format!("--runs={runs}")));
+        let share = args.jobs.get() as f64 / args.jobs.get().next_multiple_of(self.used.len()) as f64;
+        command.args(args.time.map(|time| format!("--seconds={}", (time.as_secs_f64() * share) as u64)));
         command.args(replays.then_some("--replays")).args([technique.name(), "--"]);
         let mut artifacts = OsString::from("-artifact_prefix=");
         artifacts.push(self.directory.join(""));

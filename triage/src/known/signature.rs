@@ -131,6 +131,12 @@ impl Form {
         let is_like = |key: &str, wanted: &str, value: &String| match key {
             // An error is known by where it is raised, whichever rule is violated.
             _ if key == BROKEN_RULE.name() && (self.is_error() || self.broken_rules.contains(value)) => true,
+            // A spelling is at fault only where it changes the text.
+            _ if key.starts_with("print.") => {
+                let mut plain = case.clone();
+                plain.options_mut().remove(key);
+                plain.files() != case.files()
+            }
             // A count or a seed does not change which code runs.
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,

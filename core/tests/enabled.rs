@@ -1,0 +1,66 @@
+//! `ENABLED`, fairness and functions on infinite sets, by their meaning.
+
+use tlafuzz_core::{Case, Need, Verdict};
+
+/// The verdict for a counter `x` from 0 to 2 and a flag `y`, with the definition `Claim` as an invariant or a property.
+fn verdict(keyword: &str, definitions: &str) -> Result<(Verdict, bool), String> {
+    let text = format!(
+        "---- MODULE M ----\nEXTENDS Integers\nVARIABLES x, y\nInit == x = 0 /\\ y = FALSE\nUp == x < 2 /\\ x' = x + 1\n\
+         Next == Up /\\ UNCHANGED y\nSpec == Init /\\ [][Next]_<<x, y>> /\\ WF_x(Next)\n\
+         ---- MODULE N ----\nVARIABLES a, b\nSplit == a' = 0 /\\ b' = 1\nCan == ENABLED Split\n\
+         Rise == a < 2 /\\ a' = a + 1 /\\ b' = b\nFair == WF_a(Rise)\n====\n{definitions}\n====\n\
+         ---- CONFIG M ----\nSPECIFICATION Spec {keyword} Claim CHECK_DEADLOCK FALSE\n===="
+    );
+    let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+    let prediction = case.predict().map_err(|cause| cause.to_string())?;
+    Ok((prediction.verdict(), case.needs(Need::OpenActions, Some(&prediction))))
+}
+
+#[test]
+fn an_action_may_read_a_next_value_before_it_assigns_one_or_never_assign_it() {
+    for (claim, is_open) in [
+        ("ENABLED (x' > x /\\ x' \\in 0..3)", true),
+        ("~ENABLED (x' > 3 /\\ x' \\in 0..3)", true),
+        ("ENABLED (x' - 1 = x)", true),
+        ("ENABLED (y' = (x' = 1) /\\ x' = 1)", true),
+        ("ENABLED <<x' = x>>_<<x, y>>", true),
+        ("~ENABLED <<x' = x>>_x", false),
+        ("ENABLED (y')", false),
+    ] {
+        assert_eq!(verdict("INVARIANT", &format!("Claim == {claim}")), Ok((Verdict::Pass, is_open)), "{claim}");
+    }
+}
+
+#[test]
+fn an_action_that_no_value_tried_satisfies_is_not_called_disabled() {
+    let cause = verdict("INVARIANT", "Claim == ~ENABLED (x' > 1000)").unwrap_err();
+    assert!(cause.contains("x' is read before it is assigned"), "{cause}");
+}
+
+#[test]
+fn enabled_binds_the_variables_of_an_instance_before_they_are_substituted() {
+    let instance = "I == INSTANCE N WITH a <- x, b <- x";
+    assert_eq!(
+        verdict("INVARIANT", &format!("{instance}\nClaim == I!Can /\\ ~ENABLED I!Split")),
+        Ok((Verdict::Pass, false))
+    );
+    for (mapping, expected) in
+        [("x", Verdict::Pass), ("x - 1", Verdict::Temporal), ("x + 1", Verdict::Pass), ("0", Verdict::Temporal)]
+    {
+        let claim = format!("I == INSTANCE N WITH a <- {mapping}, b <- 7\nClaim == I!Fair");
+        assert_eq!(verdict("PROPERTY", &claim), Ok((expected, false)), "{mapping}");
+    }
+}
+
+#[test]
+fn a_function_on_an_infinite_set_can_be_applied_updated_and_compared() {
+    for claim in [
+        r"[[n \in Int |-> 0] EXCEPT ![x] = @ + 5][x] = 5",
+        r"[[n \in Nat |-> 0] EXCEPT ![-1] = 1, ![2] = 0] = [n \in Nat |-> 0]",
+        r"[[n \in Nat |-> 0] EXCEPT ![2] = 1] # [n \in Nat |-> 0]",
+        r"[[n \in Nat |-> n * n] EXCEPT ![3] = @ + 1, ![4] = 0][3] = 10",
+        r"LET f[n \in Nat] == IF n = 0 THEN 1 ELSE 2 * f[n - 1] IN [f EXCEPT ![2] = 0][3] = 8",
+    ] {
+        assert_eq!(verdict("INVARIANT", &format!("Claim == {claim}")), Ok((Verdict::Pass, false)), "{claim}");
+    }
+}
