@@ -228,3 +228,16 @@ fn a_tuple_that_only_a_later_use_settles_is_annotated() {
     let annotated = Case::read(text.as_bytes(), None, &|_| None).unwrap().annotated().to_string();
     assert!(annotated.contains("@type: () => Seq(Int);\nPair =="), "{annotated}");
 }
+
+#[test]
+fn a_theorem_and_an_item_of_a_list_can_be_referred_to() {
+    let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 0\nNext == x' = 1 - x\n\
+                Both == /\\ x < 2\n        /\\ x < 1\nTHEOREM Small == x < 2\nTHEOREM Unused == \\A k : k = k\nInv == PART\n====";
+    for (part, expected) in [("Both!1 /\\ Small /\\ Small!:", "pass"), ("Both!2", "counterexample after 1 step")] {
+        let case = Case::read(text.replace("PART", part).as_bytes(), None, &|_| None).unwrap();
+        assert!(
+            case.predict().unwrap().to_string().starts_with(expected) && !case.to_string().contains("Unused"),
+            "{case}"
+        );
+    }
+}

@@ -17,7 +17,7 @@ for arg; do
   esac
 done
 build=$(printf '%s\n' "$build" | tr : '\n' | while IFS= read -r part; do
-  case $part in /*) printf '%s:' "$part" ;; ?*) printf '%s:' "$PWD/$part" ;; esac
+  case $part in (/*) printf '%s:' "$part" ;; (?*) printf '%s:' "$PWD/$part" ;; esac
 done)
 build=${build%:}
 
@@ -93,6 +93,7 @@ check() {
   debug=
   [ -z "$is_late" ] || actual="no answer within $limit s"
   printf '%s\n  expected: %s\n  actual:   %s\n' "$purpose" "$expected" "$actual"
+  case $expected:$actual in *" or an error:an error"*) return ;; esac
   case $actual in "a crash"* | "an error"*)
     [ "$error_means" = defect ] || unusable "it gives no verdict."
     errors | head -n 6 | sed 's/^/    /'

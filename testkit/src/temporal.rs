@@ -26,7 +26,7 @@ pub fn cross_check(pairs: usize) -> CrossCheck {
             _ if counts.holding + counts.violated == pairs => break,
             Ok(prediction) => prediction,
             Err(cause) => {
-                counts.contradictions.extend(cause.to_string().contains("contradicts").then(|| case.to_string()));
+                counts.contradictions.extend(cause.is_contradiction().then(|| case.to_string()));
                 continue;
             }
         };

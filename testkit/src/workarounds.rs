@@ -133,8 +133,8 @@ pub const ALL: [Neighbour; 49] = [
     of("tlc-shift-right", "tlc2.overrides.Bitwise shiftR DROP_CALL 0", "Bitwise: shiftR(4, 1)"),
     of(
         "tlc-select-in-subsequence",
-        "tlc2.overrides.SequencesExt SelectInSubSeq NEGATE 3",
-        "SequencesExt: SelectInSubSeq(<<0, 0>>, 1, 2, LAMBDA k : k = 0)",
+        "tlc2.overrides.SequencesExt SelectInSubSeq NEGATE 10",
+        "SequencesExt: SelectInSubSeq(<<0, 0>>, 2, 2, LAMBDA k : k = 1)",
     ),
     of(
         "tlc-longest-common-prefix-of-strings",

@@ -207,3 +207,10 @@ fn a_lost_error_is_excused_as_owed_only_where_there_is_no_prediction() {
     });
     assert!(matches!(outcomes, [Outcome::Known(_), Outcome::Disagree(_)]), "{}\n{}", outcomes[0], outcomes[1]);
 }
+
+#[test]
+fn comparing_functions_on_an_infinite_set_is_a_limit_and_no_defect() {
+    let text = with_value("Naturals", r"[k \in Nat |-> 0] = [[k \in Nat |-> 0] EXCEPT ![1] = 0]");
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &text);
+    assert!(matches!(outcome, Outcome::Limit(_)), "{outcome}");
+}

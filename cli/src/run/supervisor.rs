@@ -29,7 +29,7 @@ pub(super) struct Supervisor<'r> {
     sender: Sender<Message>,
     /// All jobs by number, including those that have ended.
     jobs: Vec<Job>,
-    /// The seconds that each technique has had.
+    /// The seconds that each technique has had, for each of its shares.
     used: Vec<(Technique, f64)>,
     edges: Vec<HashSet<u32>>,
     crashes: Vec<Instant>,
@@ -68,7 +68,11 @@ impl<'r> Supervisor<'r> {
         command.current_dir(env::current_dir()?).arg("job").arg("--corpus").arg(self.directory);
         command.args(args.baseline.iter().flat_map(|jar| ["--baseline".as_ref(), jar.as_os_str()]));
         command.args(args.runs.map(|runs| format!("--runs={runs}")));
-        let share = args.jobs.get() as f64 / args.jobs.get().next_multiple_of(self.used.len()) as f64;
+        let shares: u32 = self.used.iter().map(|(other, _)| other.share()).sum();
+        let share = (args.jobs.get() as f64 / args.jobs.get().div_ceil(self.used.len()) as f64
+            * f64::from(technique.share())
+            / f64::from(shares))
+        .min(1.0);
         command.args(args.time.map(|time| format!("--seconds={}", (time.as_secs_f64() * share) as u64)));
         command.args(replays.then_some("--replays")).args([technique.name(), "--"]);
         let mut artifacts = OsString::from("-artifact_prefix=");
@@ -127,7 +131,7 @@ impl<'r> Supervisor<'r> {
     pub(super) fn on_event(&mut self, number: usize, event: Event) {
         let job = &mut self.jobs[number];
         if let Some(used) = self.used.iter_mut().find(|used| used.0 == job.technique && job.state == State::Working) {
-            used.1 += job.turn_started.elapsed().as_secs_f64();
+            used.1 += job.turn_started.elapsed().as_secs_f64() / f64::from(job.technique.share());
         }
         job.tally = event.tally;
         if event.is_waiting {

@@ -116,6 +116,16 @@ impl Technique {
         Technique::SYNTAX,
     ];
 
+    /// Its share of the time in a run of all techniques. The shares follow where real defects of TLC have lain.
+    pub fn share(self) -> u32 {
+        match self {
+            _ if self == Technique::MODES => 5,
+            _ if self == Technique::PBT => 4,
+            _ if [Technique::TEMPORAL, Technique::LIBRARY].contains(&self) => 3,
+            _ => 1,
+        }
+    }
+
     /// The name of the fuzz target.
     pub fn name(self) -> &'static str {
         self.0.name()

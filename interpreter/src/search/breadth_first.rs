@@ -71,8 +71,10 @@ impl Search {
             if self.found.effort.0 > model.budget().steps {
                 return Err(Cause::TooManySteps.overall());
             }
+            model.has_ruled_out.set(false);
             let (depth, successors) = (visit.depth, model.successors(&visit.state)?);
-            if successors.is_empty() && model.spec.config.check_deadlock {
+            // A deadlock is a state in which `Next` is disabled, whatever else the specification says.
+            if successors.is_empty() && model.spec.config.check_deadlock && !model.has_ruled_out.get() {
                 self.found.deadlock_depth.get_or_insert(depth);
             }
             self.add(model, successors, Some(depth))?;

@@ -1,5 +1,6 @@
 //! A specification and its configuration, read as a transition system.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -28,6 +29,8 @@ pub struct Model<'a> {
     pub(super) liveness: Vec<Term<'a>>,
     /// The `P` of each conjunct `[]P` of a specification. No behaviour has a state in which one is false.
     always: Vec<Term<'a>>,
+    /// Whether `always` has ruled out a state since this was last cleared.
+    pub(super) has_ruled_out: Cell<bool>,
     /// The disjuncts of `next`, each looked up once rather than in every state.
     branches: Vec<Term<'a>>,
     /// The permutations that `SYMMETRY` generates, or none without it.
@@ -47,6 +50,7 @@ impl<'a> Model<'a> {
             next: None,
             liveness: Vec::new(),
             always: Vec::new(),
+            has_ruled_out: Cell::new(false),
             branches: Vec::new(),
             group: Vec::new(),
         };
@@ -283,6 +287,7 @@ impl<'a> Model<'a> {
         }
         for predicate in &self.always {
             if !self.machine.holds(predicate.expr, &predicate.env, self.machine.step(target, &[]))? {
+                self.has_ruled_out.set(true);
                 return Ok(None);
             }
         }

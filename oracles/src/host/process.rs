@@ -12,6 +12,12 @@ use wait_timeout::ChildExt;
 
 use crate::{Ending, Failure, Raised, Report, Scratch, Stop};
 
+/// How often the output of a process is looked at, and how long a JVM gets to end once one of its threads has died.
+const POLL: Duration = Duration::from_secs(2);
+
+/// The last line of a run that went on waiting for a dead thread. `tlafuzz.worker.Runner` writes the same.
+pub(crate) const STALLS: &str = "\n(it does not end after that exception)\n";
+
 /// What the probes in a worker saw of a run.
 #[derive(Default)]
 pub(crate) struct Probed {
@@ -67,9 +73,24 @@ pub(crate) fn run_to_end(mut command: Command, log: &Path, timeout: Duration) ->
     let (file, started) = (File::create(log)?, Instant::now());
     let child = command.stdout(file.try_clone()?).stderr(file).spawn();
     let mut child = child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    let Some(status) = child.wait_timeout(timeout)? else {
-        child.kill().and_then(|()| child.wait())?;
-        return Ok(Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout });
+    let (mut deadline, mut has_lost_thread) = (timeout, false);
+    let status = loop {
+        if let Some(status) = child.wait_timeout(deadline.saturating_sub(started.elapsed()).min(POLL))? {
+            break status;
+        } else if started.elapsed() >= deadline {
+            child.kill().and_then(|()| child.wait())?;
+            return Ok(match has_lost_thread {
+                true => Exit::Finished {
+                    status: 1,
+                    output: read_text(log) + STALLS,
+                    probed: Probed::default(),
+                    waited: deadline,
+                },
+                false => Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout },
+            });
+        } else if !has_lost_thread && read_text(log).contains("\nException in thread \"") {
+            (deadline, has_lost_thread) = (timeout.min(started.elapsed() + POLL), true);
+        }
     };
     ensure_disk_space(log)?;
     let output = read_text(log);

@@ -86,19 +86,17 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
 
 /// Adds what TLC is to print or write. Most of that is about a trace, and so is asked for only if there will be one.
 fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &Case, rng: &mut Rng) {
+    let is_cut = case.needs(Need::Constraints, None);
+    let odds = |word: &str| match word {
+        "strict" => 1,
+        "constrained" if is_cut => 10,
+        _ => 6,
+    };
     let is_plain = matches!(search, Search::Plain | Search::Parallel | Search::Continued);
-    if is_plain && !case.is_reduced() && rng.u8(..4) == 0
+    if is_plain && !case.is_reduced() && rng.u8(..if is_cut { 3 } else { 5 }) == 0
         || (search == Search::Plain && !has_trace && !case.is_reduced() && rng.bool())
     {
-        DOT.set(
-            options,
-            DotStyle(
-                DotStyle::WORDS
-                    .into_iter()
-                    .filter(|word| rng.u8(..if *word == "strict" { 12 } else { 2 }) == 0)
-                    .collect(),
-            ),
-        );
+        DOT.set(options, DotStyle(DotStyle::WORDS.into_iter().filter(|word| rng.u8(..12) < odds(word)).collect()));
     } else if has_trace && rng.u8(..4) == 0 {
         ALIAS.set(options, weighted(rng, &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1)]));
     } else if has_trace && rng.u8(..6) == 0 {

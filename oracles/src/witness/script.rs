@@ -10,6 +10,7 @@ use tlafuzz_core::{Case, Prediction};
 
 use super::Evidence;
 use crate::host::files::write_files;
+use crate::host::process::STALLS;
 use crate::job::Job;
 use crate::{Ending, Symptom};
 
@@ -66,7 +67,10 @@ impl Script {
             let said = message.split(' ').filter(|word| report.output.contains(word) && word.len() > 3);
             lines.push(shell_words(["forbid_words"].into_iter().chain(said)));
         }
-        Ok(Script { limit: (wrong.symptom() == Symptom::Hang).then_some(HANG_SECONDS), lines })
+        Ok(Script {
+            limit: (wrong.symptom() == Symptom::Hang || report.output.contains(STALLS)).then_some(HANG_SECONDS),
+            lines,
+        })
     }
 
     /// Adds a line straight after the check of the finding's case, where it sees the output of that run.

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde_json::Value;
+use tlafuzz_core::Files;
 use tlafuzz_core::{Case, Verdict};
 use tlafuzz_testkit::sample;
+use tlafuzz_testkit::tlc_class_path;
 use walkdir::WalkDir;
 
 pub(crate) fn round_trips() {
@@ -57,7 +59,9 @@ fn small_models(root: &Path) -> Vec<(PathBuf, Value)> {
 
 fn count(module: &Path, config: &Path) -> anyhow::Result<usize> {
     let beside = |name: &str| fs::read(module.with_file_name(name)).ok();
-    let prediction = Case::read(&fs::read(module)?, Some(&fs::read(config)?), &beside)?.predict()?;
+    let tlc = tlc_class_path();
+    let files = Files { beside: &beside, library: &|name| tlc.module(name) };
+    let prediction = Case::read_with(&fs::read(module)?, Some(&fs::read(config)?), files)?.predict()?;
     // A published count is of a search that found nothing wrong, so any other verdict counts as a wrong count.
     Ok(prediction.distinct_states().filter(|_| prediction.verdict() == Verdict::Pass).unwrap_or(usize::MAX))
 }

@@ -191,6 +191,20 @@ impl Reader<'_, '_> {
         Ok(if lacking.is_empty() { kind } else { Kind::Lambda(lacking, Box::new(Expr { kind, origin })) })
     }
 
+    /// What `D!:` or `D!2` stands for: the body of a definition, or an item of the bulleted list that it is.
+    pub(super) fn part(&self, prefix: Node<'_>, selector: Node<'_>) -> Option<Expr> {
+        let (body, is_list) = self.visible.bodies.get(self.text(prefix).strip_suffix('!')?.trim_end())?;
+        let part = match self.text(selector) {
+            ":" => &**body,
+            number => *body.children().get(number.parse::<usize>().ok().filter(|_| *is_list)?.checked_sub(1)?)?,
+        };
+        // The copy may use a `LOCAL` definition of another module, or bind a name that has since been defined.
+        let (mut copy, mut is_apart) =
+            (part.clone(), part.free_names().into_iter().all(|name| self.find(name).is_some()));
+        copy.for_each_mut(&mut |expr| is_apart &= expr.binders_mut().iter().all(|name| self.find(name).is_none()));
+        is_apart.then_some(copy)
+    }
+
     pub(super) fn part_of_definition(&self, node: Node<'_>) -> ReadError {
         self.unsupported(node, "a reference to a part of a definition")
     }

@@ -75,6 +75,7 @@ impl Reader<'_, '_> {
                 self.apply(self.name(symbol), vec![operand], node)
             }
             ("prefixed_op", _) => self.member(node),
+            ("subexpression", &[prefix, selector]) if let Some(part) = self.part(prefix, selector) => Ok(part.kind),
             ("subexpression" | "proof_step_ref", _) => Err(self.part_of_definition(node)),
             ("function_evaluation", [function, index @ ..]) => {
                 Ok(Kind::Op(Op::Apply, vec![self.expr(*function)?, self.index(index)?]))

@@ -87,6 +87,8 @@ struct Loader<'f> {
     modules: Vec<Option<Module>>,
     exports: FxHashMap<Name, Option<Rc<Exports>>>,
     remarks: Vec<String>,
+    /// The named theorems, each of which is read as a definition.
+    theorems: Vec<Name>,
     /// Whether an unknown name is a hole of a pattern.
     has_holes: bool,
 }
@@ -98,7 +100,7 @@ pub fn specification(text: &str, config: Option<&[u8]>, files: Files<'_>, is_sto
     let root = file.modules.remove(0);
     let mut loader = Loader { embedded: file.libraries, ..Loader::new(files, file.modules) };
     let exports = loader.load(&root)?;
-    let Loader { modules, libraries, remarks, .. } = loader;
+    let Loader { modules, libraries, remarks, theorems, .. } = loader;
     let mut notes = Notes { remarks, left_out: Vec::new() };
 
     let config_file = format!("{}.cfg", root.name);
@@ -112,8 +114,20 @@ pub fn specification(text: &str, config: Option<&[u8]>, files: Files<'_>, is_sto
         (None, None) => config::by_convention(&config_file, &exports, &mut notes)?,
     };
     let mut spec = Spec { modules: modules.into_iter().flatten().collect(), libraries, config };
+    drop_unused(&mut spec, theorems);
     spec.prune_libraries();
     Ok((spec, notes))
+}
+
+/// Drops the theorems that nothing else uses, which is nearly all of them.
+fn drop_unused(spec: &mut Spec, theorems: Vec<Name>) {
+    // One may be used only by a later one.
+    for name in theorems.iter().rev() {
+        if !spec.used_names().contains(&name) {
+            let is_it = |unit: &Unit| matches!(unit, Unit::Def(def) if def.name == *name);
+            spec.modules.iter_mut().for_each(|module| module.units.retain(|unit| !is_it(unit)));
+        }
+    }
 }
 
 /// A library, as it was read.
@@ -180,6 +194,7 @@ impl<'f> Loader<'f> {
             modules: Vec::new(),
             exports: FxHashMap::default(),
             remarks: Vec::new(),
+            theorems: Vec::new(),
             has_holes: false,
         }
     }

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use super::ReadError;
 use super::annotation::Aliases;
+use crate::syntax::Expr;
 use crate::syntax::{Name, Op};
 
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub(super) enum Symbol {
 #[derive(Clone, Default)]
 pub(super) struct Exports {
     pub(super) symbols: IndexMap<Name, Symbol, FxBuildHasher>,
+    /// The body of each definition that has no parameters, and whether that is a bulleted list of several items.
+    pub(super) bodies: FxHashMap<Name, (Rc<Expr>, bool)>,
     pub(super) aliases: Aliases,
     /// A library in scope whose operators we do not know, so that an unknown name may be no mistake.
     pub(super) unknown_library: Option<Name>,
@@ -44,6 +48,9 @@ impl Exports {
         for (name, symbol) in other.symbols.iter().filter(is_given) {
             self.symbols.entry(name.clone()).or_insert_with(|| symbol.clone());
         }
+        // An instance's bodies mean something else once its substitutions are made.
+        self.bodies
+            .extend(other.bodies.iter().filter(|_| has_parameters).map(|(name, body)| (name.clone(), body.clone())));
         self.aliases.include(&other.aliases);
         self.unknown_library = self.unknown_library.take().or_else(|| other.unknown_library.clone());
     }

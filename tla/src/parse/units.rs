@@ -133,7 +133,12 @@ impl<'r> Reader<'r, '_> {
             }
             "recursive_declaration" | "operator_definition" | "function_definition" | "module_definition" => {
                 match self.definitions(node, whole, units) {
-                    Ok(symbols) => given.symbols.extend(symbols),
+                    Ok(symbols) => {
+                        given.symbols.extend(symbols);
+                        if node.kind() == "operator_definition" {
+                            self.note_body(node, units, &mut given);
+                        }
+                    }
                     Err(cause @ ReadError::Unsupported(_)) if self.find(&self.defined_name(node)).is_none() => {
                         given.symbols.insert(self.defined_name(node), Symbol::LeftOut(cause));
                     }
@@ -152,13 +157,27 @@ impl<'r> Reader<'r, '_> {
                     given.symbols.insert(name.clone(), Symbol::Defined(Vec::new()));
                     let reference = Expr { origin: assumption.origin, ..Expr::name(name.clone()) };
                     units.push(Unit::Def(Def::new(name, std::mem::replace(&mut assumption, reference))));
+                    self.note_body(node, units, &mut given);
                 }
                 // No checker tests an axiom.
                 units.extend((!self.text(node).starts_with("AXIOM")).then_some(Unit::Assume(assumption)));
             }
             "theorem" if let Some(name) = node.child_by_field_name("name") => {
-                let cause = self.unsupported(node, "a theorem used as a definition");
-                given.symbols.insert(self.text(name).into(), Symbol::LeftOut(cause));
+                let name = Name::from(self.text(name));
+                let statement = node.child_by_field_name("statement").filter(|part| part.kind() != "assume_prove");
+                // Whatever cannot be read in a theorem matters only if the model uses that.
+                match statement
+                    .ok_or_else(|| self.unsupported(node, "an ASSUME and PROVE used as a definition"))
+                    .and_then(|part| self.expr(part))
+                {
+                    Ok(body) => {
+                        self.loader.theorems.push(name.clone());
+                        given.symbols.insert(name.clone(), Symbol::Defined(Vec::new()));
+                        units.push(Unit::Def(Def::new(name, body)));
+                        self.note_body(node, units, &mut given);
+                    }
+                    Err(cause) => _ = given.symbols.insert(name, Symbol::LeftOut(cause)),
+                }
             }
             "module" => {
                 let outside = self.visible.clone();
@@ -170,6 +189,16 @@ impl<'r> Reader<'r, '_> {
             _ => {}
         }
         Ok(given)
+    }
+
+    /// Keeps the body of the definition that was read last, for references to its parts.
+    fn note_body(&self, node: Node<'_>, units: &[Unit], given: &mut Exports) {
+        if let Some(Unit::Def(def)) = units.last()
+            && def.params.is_empty()
+        {
+            let is_list = |part: &Node<'_>| ["conj_list", "disj_list"].contains(&part.kind()) && parts(*part).len() > 1;
+            given.bodies.insert(def.name.clone(), (def.body.clone().into(), parts(node).iter().any(is_list)));
+        }
     }
 
     fn defined_name(&self, definition: Node<'_>) -> Name {

@@ -26,6 +26,9 @@ final class Runner {
     /** How long the threads of a run that is out of time get to unwind. */
     private static final Duration UNWINDING = Duration.ofSeconds(1);
 
+    /** How long a run gets to end once one of its threads has died. It has crashed, whatever else it does. */
+    private static final Duration AFTER_DEATH = Duration.ofMillis(300);
+
     /** How many times the stacks of a run that is out of time are sampled, a few milliseconds apart. */
     private static final int SAMPLES = 5;
 
@@ -45,10 +48,17 @@ final class Runner {
             } else {
                 Errors.caught(thrown);
                 super.uncaughtException(thread, thrown);
+                synchronized (Runner.this) {
+                    hasLostThread = true;
+                    deadline = Math.min(deadline, System.nanoTime() + AFTER_DEATH.toNanos());
+                    Runner.this.notifyAll();
+                }
             }
         }
     };
     private boolean finished;
+    private boolean hasLostThread;
+    private long deadline;
     private int statusWithoutExit;
 
     Runner(String mainClass) throws ReflectiveOperationException {
@@ -61,6 +71,10 @@ final class Runner {
         Properties properties = (Properties) System.getProperties().clone();
         Thread thread = new Thread(threads, () -> callMain(commandLine), "main");
         String stuckIn = finishes(thread, timeout) ? null : sampleStacks();
+        boolean stalls = stuckIn != null && hasLostThread;
+        if (stalls) {
+            System.out.println("\n(it does not end after that exception)");
+        }
         if (stuckIn != null) {
             Exit.setStopping(true);
             threads.interrupt();
@@ -68,12 +82,14 @@ final class Runner {
         boolean reusable = thread.join(stuckIn == null ? GRACE : UNWINDING) && othersSettle();
         Exit.setStopping(false);
         System.setProperties(properties);
-        return new Result(Exit.takeStatus(statusWithoutExit), reusable, stuckIn);
+        int status = Exit.takeStatus(statusWithoutExit);
+        return stalls ? new Result(1, reusable, null) : new Result(status, reusable, stuckIn);
     }
 
     private synchronized boolean finishes(Thread thread, Duration timeout) throws InterruptedException {
-        long deadline = System.nanoTime() + timeout.toNanos();
+        deadline = System.nanoTime() + timeout.toNanos();
         finished = false;
+        hasLostThread = false;
         thread.start();
         while (!finished && System.nanoTime() < deadline) {
             wait(Math.max(1, Duration.ofNanos(deadline - System.nanoTime()).toMillis()));

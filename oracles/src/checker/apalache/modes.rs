@@ -35,8 +35,7 @@ fn path_to(case: &Case, last: &State, steps: usize) -> Option<Vec<State>> {
 fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> {
     // A model value is written as a string.
     case.spec().model_values().is_empty().then_some(())?;
-    let definitions =
-        text.split("\nState").skip(1).filter_map(|part| Some(part.split_once("==")?.1.split("\n\n").next()?));
+    let definitions = text.split("\nState").skip(1).filter_map(|part| part.split_once("==")?.1.split("\n\n").next());
     let (definitions, variables): (Vec<&str>, _) = (definitions.collect(), case.variables());
     if definitions.len() != trace.len() {
         return Some(format!(

@@ -54,7 +54,7 @@ pub(super) const INTERNAL: [&str; 24] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 30] = [
+const LIMITS: [(&str, Need); 31] = [
     ("does not support checking liveness", Need::Properties),
     ("no state satisfying the initial state predicate", Need::EmptyInit),
     ("no initial states", Need::EmptyInit),
@@ -71,6 +71,7 @@ const LIMITS: [(&str, Need); 30] = [
     ("Attempted to check if", Need::ComparedKinds),
     ("Cannot decide if element", Need::ComparedKinds),
     ("should be a sequence", Need::ComparedKinds),
+    ("number of elements in the overridden value", Need::InfiniteSets),
     ("non-enumerable", Need::InfiniteSets),
     ("nonenumerable", Need::InfiniteSets),
     ("not enumerable", Need::InfiniteSets),

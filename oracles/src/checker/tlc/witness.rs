@@ -101,6 +101,11 @@ pub(crate) fn checker_part(start: &str) -> String {
 
 /// The answers that the script accepts. TLC may stop at either a violation or a deadlock, whichever it meets first.
 pub(crate) fn right_answers(plan: &Plan, prediction: &Prediction) -> String {
+    let may_refuse = prediction.needs.contains(&Need::InvariantInSpecification);
+    right_verdicts(plan, prediction) + if may_refuse { " or an error" } else { "" }
+}
+
+fn right_verdicts(plan: &Plan, prediction: &Prediction) -> String {
     let is_shortest = plan.is_breadth_first() && !plan.has_no_single_end();
     let shown = [Verdict::Counterexample, Verdict::Deadlock].into_iter().filter_map(|verdict| {
         let steps = prediction.steps_to(verdict)?;

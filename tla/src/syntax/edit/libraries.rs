@@ -90,6 +90,11 @@ impl Spec {
 
     /// Makes each library an ordinary module under another name, so that no override applies to its definitions.
     pub fn copy_libraries(&mut self) {
+        self.rename_libraries();
+        self.for_each_mut(&mut |expr| expr.origin = Default::default());
+    }
+
+    fn rename_libraries(&mut self) {
         let libraries = std::mem::take(&mut self.libraries);
         let rename = |name: &mut Name| {
             if libraries.iter().any(|library| library.name == *name) {
@@ -109,7 +114,6 @@ impl Spec {
             rename_instances(&mut module.units);
         }
         self.for_each_mut(&mut |expr| {
-            expr.origin = Default::default();
             if let Kind::Let(units, _) = &mut expr.kind {
                 rename_instances(units);
             }
@@ -119,7 +123,8 @@ impl Spec {
     /// Adds a copy of each library that can be used beside it, since each definition has its [`copy_name`] there.
     pub fn add_library_copies(&mut self) {
         let mut copies = Spec { libraries: self.libraries.clone(), ..Spec::new(Vec::new(), Default::default()) };
-        copies.copy_libraries();
+        // The terms keep their origins, so that the interpreter still takes any legal choice in them for right.
+        copies.rename_libraries();
         let defined: FxHashSet<Name> = copies.units().into_iter().filter_map(Unit::name).cloned().collect();
         let rename = |name: &mut Name| *name = if defined.contains(name) { copy_name(name) } else { name.clone() };
         for unit in copies.modules.iter_mut().flat_map(|module| &mut module.units) {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use tlafuzz_core::{Case, OptionKey, Options};
 
 use super::features::Features;
-use crate::job::{Job, files_with_library};
+use crate::job::{Files, Job, files_with_library};
 use crate::options::keys::*;
 
 pub(crate) const DUMP: &str = "states.dump";
@@ -176,12 +176,7 @@ impl Plan {
     }
 
     /// The run, with the user's further `args`. `wrapper` is the name and the files of a module that extends the case.
-    pub(super) fn job_on(
-        &self,
-        case: &Case,
-        args: &[String],
-        wrapper: Option<(String, Vec<(String, Vec<u8>)>)>,
-    ) -> Job {
+    pub(super) fn job_on(&self, case: &Case, args: &[String], wrapper: Option<(String, Files)>) -> Job {
         let dot = |DotStyle(style)| {
             format!("-dump {} {DOT_FILE}", ["dot"].into_iter().chain(style).collect::<Vec<_>>().join(","))
         };
