@@ -1,6 +1,9 @@
 # ClusterFuzzLite: a short run on each pull request, a long one each night, and a weekly pruning of the corpus.
+# Each build of the main branch is uploaded, so that a pull request fails only on a crash that is new.
 name: Fuzz
 on:
+  push:
+    branches: [main]
   pull_request:
   schedule:
     - cron: "0 1 * * *"
@@ -17,8 +20,10 @@ jobs:
         with:
           language: rust
           sanitizer: address
+          upload-build: ${{ github.event_name == 'push' }}
           github-token: ${{ secrets.GITHUB_TOKEN }}
-      - uses: google/clusterfuzzlite/actions/run_fuzzers@v1
+      - if: github.event_name != 'push'
+        uses: google/clusterfuzzlite/actions/run_fuzzers@v1
         with:
           mode: ${{ env.MODE }}
           fuzz-seconds: ${{ env.MODE == 'code-change' && 600 || 7200 }}

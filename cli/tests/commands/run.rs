@@ -45,13 +45,15 @@ fn a_seeded_run_repeats_exactly_and_the_next_resumes() {
 #[test]
 fn all_shares_the_inputs_among_the_techniques() {
     let desk = Desk::new();
-    desk.run("run --how=all --runs 12 --seed 1").is(0, &["12 inputs"]);
-    assert_eq!(names(&desk, "corpus-all/corpus"), ["gbt", "guarded_gbt", "ill_formed", "mt", "pbt", "temporal"]);
-    desk.run("report").is(0, &[]);
-    assert!(
-        desk.read("corpus-all/report.md")
-            .contains("(gbt: 2, guarded\\_gbt: 2, ill\\_formed: 2, mt: 2, pbt: 2, temporal: 2)")
+    desk.run("run --how=all --runs 18 --seed 1").is(0, &["18 inputs"]);
+    assert_eq!(
+        names(&desk, "corpus-all/corpus"),
+        ["gbt", "guarded_gbt", "ill_formed", "library", "modes", "mt", "pbt", "syntax", "temporal"]
     );
+    desk.run("report").is(0, &[]);
+    assert!(desk.read("corpus-all/report.md").contains(
+        "(gbt: 2, guarded\\_gbt: 2, ill\\_formed: 2, library: 2, modes: 2, mt: 2, pbt: 2, syntax: 2, temporal: 2)"
+    ));
 }
 
 #[test]

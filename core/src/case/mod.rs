@@ -16,6 +16,7 @@ use itertools::Itertools;
 pub use options::{OptionKey, Options, Switch};
 use tlafuzz_interpreter::{Budget, Model, NoPrediction, Prediction};
 use tlafuzz_tla::print::Style;
+use tlafuzz_tla::syntax::Entry;
 use tlafuzz_tla::syntax::{Expr, Names, Spec};
 use tlafuzz_tla::syntax::{Name, Unit};
 use tlafuzz_tla::types;
@@ -161,9 +162,11 @@ impl Case {
         self.spec.config.invariants.iter().any(|invariant| invariant == name)
     }
 
-    /// Whether a module declares this constant.
-    pub fn has_constant(&self, name: &str) -> bool {
-        self.spec.units().iter().any(|unit| matches!(unit, Unit::Constant(declared) if declared.param.name == name))
+    /// The names of the root's constants that take no arguments, in alphabetical order.
+    pub fn constants(&self) -> Vec<&str> {
+        let names = Names::new(&self.spec);
+        let is_constant = |entry: &Entry<'_>| matches!(entry, Entry::Parameter { is_variable: false, declared, .. } if declared.param.arity == 0);
+        names.all(0).filter(|(_, entry)| is_constant(entry)).map(|(name, _)| name.as_str()).sorted().collect()
     }
 
     /// The same case without its `PROPERTY` entries, if it has any.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tlafuzz_core::{Case, Verdict};
+use tlafuzz_core::{Case, ReadError, Verdict};
 use tlafuzz_interpreter::State;
 use walkdir::WalkDir;
 
@@ -36,7 +36,13 @@ fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> 
     // A model value is written as a string.
     case.spec().model_values().is_empty().then_some(())?;
     let definitions = text.split("\nState").skip(1).filter_map(|part| part.split_once("==")?.1.split("\n\n").next());
-    let (definitions, variables): (Vec<&str>, _) = (definitions.collect(), case.variables());
+    // A state gives the constants their values too, so they are read as further variables.
+    let constants = case
+        .constants()
+        .into_iter()
+        .filter(|name| text.contains(&format!(" {name} =")) || text.contains(&format!(" {name}\n")));
+    let (definitions, variables): (Vec<&str>, Vec<&str>) =
+        (definitions.collect(), case.variables().into_iter().chain(constants).collect());
     if definitions.len() != trace.len() {
         return Some(format!(
             "has another length than the ITF trace: {} states, and not {}",
@@ -51,9 +57,10 @@ fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> 
         );
         let allowed = match Case::read(module.as_bytes(), None, &|_| None) {
             Ok(read) => read.model().ok()?.reached(None).ok()?,
-            Err(cause) => return Some(format!("cannot be read: {cause}")),
+            Err(ReadError::Unsupported(_)) => return None,
+Err(cause) => return Some(format!("cannot be read: {cause}")),
         };
-        (!allowed.iter().map(|(allowed, _)| allowed).eq([state])).then(|| format!("has another state than the ITF trace: at step {step}"))
+        (!allowed.iter().map(|(allowed, _)| &allowed[..state.len()]).eq([&state[..]])).then(|| format!("has another state than the ITF trace: at step {step}"))
     })
 }
 

@@ -87,7 +87,7 @@ fn change(mode: ApalacheMode, case: &Case, length: usize, config: &mut Config) -
             let mut equations = Vec::new();
             config.overrides.retain(|entry| match &entry.by {
                 Replacement::Value(value)
-                    if case.spec().model_values().is_empty() && case.has_constant(&entry.name) =>
+                    if case.spec().model_values().is_empty() && case.constants().contains(&entry.name.as_str()) =>
                 {
                     equations.push(format!("{} = {value}", entry.name));
                     false

@@ -38,6 +38,10 @@ impl Plan {
         } else if self.dumps_states() && self.is_tlc_itself && report.distinct_states.is_some() {
             report.unreadable = Some(Unreadable::Garbled(format!("it writes no {DUMP}")));
         }
+        if report.ending == Ending::Verdict(Verdict::Temporal) {
+            // TLC stops wherever it finds the violation, with states that are dumped but not yet counted.
+            (report.is_breadth_first, report.distinct_states) = (false, None);
+        }
         if self.is_simulated() {
             let files = fs::read_dir(folder).into_iter().flatten().flatten();
             for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE)) {
@@ -81,8 +85,6 @@ impl Plan {
         }
         report.further = further;
         match report.ending {
-            // TLC stops wherever it finds the violation, with states that are dumped but not yet counted.
-            Ending::Verdict(Verdict::Temporal) => (report.is_breadth_first, report.distinct_states) = (false, None),
             Ending::Verdict(Verdict::Deadlock) if self.has(GENERATE) => {
                 report.ending =
                     Ending::Inconclusive("under -generate, a step that is not picked looks like a deadlock".into());
