@@ -1,8 +1,7 @@
 //! Tells a broken set-up from a checker that has bugs, so that neither passes for the other.
 
 use anyhow::{Result, anyhow, bail};
-use tlafuzz_core::Settings;
-use tlafuzz_core::{BROKEN_RULE, Case, Need, Technique};
+use tlafuzz_core::{BROKEN_RULE, Case, Need, Settings, Technique};
 use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, LENGTH, judge};
 
 use crate::Campaign;

@@ -83,7 +83,7 @@ fn a_mistake_is_named_with_its_line() {
         ),
         ("A == \"a\nB == 1", "line 3 of module M: a string does not end"),
         ("(* (* *)", "line 3 of module M: a comment does not end"),
-        ("INSTANCE Gone", "line 3 of module M: there is no Gone.tla beside the module"),
+        ("INSTANCE Gone", "line 3 of module M: there is no Gone.tla beside the module or on TLC's class path"),
         ("INSTANCE M", "line 3 of module M: the module M depends on itself"),
         ("CONSTANT N", "the configuration gives the constant N no value"),
     ] {

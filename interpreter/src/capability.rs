@@ -65,7 +65,8 @@ pub enum Need {
     Tautology,
     /// An operator of a library that the checker must have itself.
     Libraries,
-    /// An action under `ENABLED` or in a fairness condition that reads a next value before it assigns it, or never does.
+    /// An action under `ENABLED` or in a fairness condition that reads a next value before it assigns it, or never
+    /// does.
     OpenActions,
     /// An `ENABLED` or a fairness condition in an instance that does more than rename variables.
     MappedEnabled,

@@ -1,7 +1,6 @@
 //! Reads a value as an operand of the expected kind, or says why that is undefined.
 
-use crate::fault::Cause;
-use crate::fault::{Answer, undefined};
+use crate::fault::{Answer, Cause, undefined};
 use crate::value::Value;
 
 pub(crate) fn not_a<T>(kind: &str, value: &Value) -> Answer<T> {

@@ -2,7 +2,8 @@
 
 use tlafuzz_core::Case;
 
-/// The modules of which a checker gets our text: Apalache's, for one that lacks them, and the checker's side of the laws.
+/// The modules of which a checker gets our text: Apalache's, for one that lacks them, and the checker's side of the
+/// laws.
 const MODULES: [(&str, &str); 6] = [
     ("Apalache", include_str!("../modules/Apalache.tla")),
     ("Variants", include_str!("../modules/Variants.tla")),

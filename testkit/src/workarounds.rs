@@ -1,7 +1,6 @@
 //! For each shipped workaround of TLC and Apalache, a fault in the same operator that shows on other operands.
 
-use tlafuzz_core::Case;
-use tlafuzz_core::Files;
+use tlafuzz_core::{Case, Files};
 use tlafuzz_oracles::{ApalacheSettings, Checker, ClassPath, TlcSettings};
 use tlafuzz_triage::{Outcome, Signature, Triager};
 

@@ -5,9 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use tlafuzz_core::Files;
 use tlafuzz_core::repair::MarkedModule;
-use tlafuzz_core::{Case, NoPrediction, Prediction, ReadError, Technique};
+use tlafuzz_core::{Case, Files, NoPrediction, Prediction, ReadError, Technique};
 use tlafuzz_oracles::{Dice, Expected, Trace, check_options};
 
 use super::entry::{Entry, is_entry};

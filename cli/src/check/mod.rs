@@ -9,8 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use summary::Summary;
 use tlafuzz_campaign::{Campaign, Input, check_all};
 use tlafuzz_core::ReadError;
-use tlafuzz_oracles::check_option;
-use tlafuzz_oracles::{ENCODING, LENGTH};
+use tlafuzz_oracles::{ENCODING, LENGTH, check_option};
 use tlafuzz_triage::Triager;
 use walkdir::WalkDir;
 

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tlafuzz_interpreter::Value;
-use tlafuzz_interpreter::{Model, Need, Operator, Prediction};
+use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Names, NodeId, Op, Spec, Unit};
 use tlafuzz_tla::types;

@@ -1,8 +1,8 @@
 //! A person's own files, which a checker gets byte for byte in the place of tlafuzz's print of them.
 
-use tlafuzz_tla::print::Spelling;
-
 use std::sync::Arc;
+
+use tlafuzz_tla::print::Spelling;
 
 use super::Case;
 
@@ -35,7 +35,8 @@ impl Case {
         Case { written: None, ..self.clone() }
     }
 
-    /// The case in each spelling on its own, vouched for as valid. A checker must have accepted the [plain one](Case::reprinted).
+    /// The case in each spelling on its own, vouched for as valid. A checker must have accepted the [plain
+    /// one](Case::reprinted).
     pub fn respelled(&self) -> impl Iterator<Item = Case> {
         Spelling::ALL.iter().map(|spelling| {
             let mut case = Case { is_generated: true, ..self.reprinted() };

@@ -7,8 +7,7 @@ mod properties;
 use std::cell::RefCell;
 
 use header::{HEADER, Header, VARIANT_MARK};
-use tlafuzz_tla::parse::Files;
-use tlafuzz_tla::parse::{self, Beside, ReadError};
+use tlafuzz_tla::parse::{self, Beside, Files, ReadError};
 
 use crate::case::{Case, EquivalentVariant, Written};
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tlafuzz_tla::print::Style;
-use tlafuzz_tla::syntax::{Category, Name, Op, Row, Type};
-use tlafuzz_tla::syntax::{Module, Spec, pruned};
+use tlafuzz_tla::syntax::{Category, Module, Name, Op, Row, Spec, Type, pruned};
 
 use super::Choices;
 use crate::library::{Operator, law_modules};

@@ -6,7 +6,6 @@ use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction};
 use tlafuzz_tla::parse;
 use tlafuzz_tla::print::one_line;
-
 use tlafuzz_tla::syntax::{
     Bindings, Expr, Fresh, Inlining, Kind, Name, Names, Op, Origin, Spec, Unit, copy_name, split,
 };

@@ -5,7 +5,6 @@
 use tlafuzz_tla::syntax::{Binder, Expr, Kind, Op};
 
 use super::binders::Binding;
-use super::enabled::Postponed;
 use super::env::{Env, Meaning};
 use super::library::enters_library;
 use super::{Machine, Step, Valuation};
@@ -25,6 +24,14 @@ pub(crate) enum Goal {
 
 /// The continuation that is called for each way of satisfying a formula.
 pub(crate) type Then<'k> = &'k mut dyn FnMut(Step<'_>) -> Outcome<()>;
+
+/// A test under `ENABLED` that waits for its variables to be assigned.
+#[derive(Clone)]
+pub(crate) enum Postponed<'a> {
+    Holds(&'a Expr, Env<'a>),
+    Unchanged(&'a Expr, Env<'a>),
+    Changed(&'a Expr, Env<'a>),
+}
 
 impl Goal {
     /// The state that is being built.

@@ -7,7 +7,7 @@
 use itertools::Itertools;
 use tlafuzz_tla::syntax::{Entry, Expr, Name};
 
-use super::action::{Goal, Then};
+use super::action::{Goal, Postponed, Then};
 use super::env::Env;
 use super::{Machine, Step};
 use crate::fault::{Blame, Cause, Fault, Outcome};
@@ -18,14 +18,6 @@ const MAX_TRIALS: usize = 4_000;
 
 /// How far from its value an integer is tried.
 const REACH: i64 = 12;
-
-/// A test that waits for its variables to be assigned.
-#[derive(Clone)]
-pub(crate) enum Postponed<'a> {
-    Holds(&'a Expr, Env<'a>),
-    Unchanged(&'a Expr, Env<'a>),
-    Changed(&'a Expr, Env<'a>),
-}
 
 /// A variable of an instance that an `ENABLED` binds, before the instance's substitution is made.
 pub(crate) struct BoundVariable<'a> {

@@ -1,7 +1,6 @@
 //! Function application and `EXCEPT`.
 
-use tlafuzz_tla::syntax::{AT, Binder, Bound, Expr, Kind, Selector, Update};
-use tlafuzz_tla::syntax::{Op, Pattern};
+use tlafuzz_tla::syntax::{AT, Binder, Bound, Expr, Kind, Op, Pattern, Selector, Update};
 
 use super::binders::bind_all;
 use super::env::{Env, Meaning, Remembered, Term};
@@ -9,10 +8,8 @@ use super::membership::Description;
 use super::{Machine, Step};
 use crate::capability::Need;
 use crate::fault::{Answer, Blame, Cause, Outcome, undefined};
-use crate::operand::equal;
-use crate::operand::{look_up, pairs};
-use crate::value::Endless;
-use crate::value::Value;
+use crate::operand::{equal, look_up, pairs};
+use crate::value::{Endless, Value};
 
 /// The weight of one entry in the cache of a function's results.
 const POINT_WEIGHT: usize = 6;

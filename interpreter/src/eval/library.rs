@@ -8,7 +8,8 @@ use crate::fault::{Answer, Cause, Outcome};
 use crate::operand::elements;
 use crate::{Need, Value};
 
-/// The libraries that quantify over all paths of a graph. A longer path shows nothing that one with at most one repeated
+/// The libraries that quantify over all paths of a graph. A longer path shows nothing that one with at most one
+/// repeated
 /// node does not, so their operators can be evaluated on short paths alone.
 const ABOUT_PATHS: [&str; 2] = ["Graphs", "UndirectedGraphs"];
 

@@ -64,7 +64,7 @@ pub(crate) struct Machine<'a> {
     /// Counts uses of `choices`. A value that depends on one must not be remembered.
     pub(crate) guesses: Cell<u64>,
     /// The tests under `ENABLED` that wait for their variables to be assigned.
-    postponed: RefCell<Vec<enabled::Postponed<'a>>>,
+    postponed: RefCell<Vec<action::Postponed<'a>>>,
     /// The variables of instances that the `ENABLED`s in hand bind, innermost last.
     bound_variables: RefCell<Vec<enabled::BoundVariable<'a>>>,
     pub(crate) capabilities: RefCell<BTreeSet<Need>>,

@@ -7,8 +7,7 @@ pub(crate) mod tlc;
 use std::path::Path;
 
 use anyhow::Result;
-use tlafuzz_core::Case;
-use tlafuzz_core::Need;
+use tlafuzz_core::{Case, Need};
 
 use crate::host::files::write_files;
 use crate::witness::Evidence;

@@ -1,7 +1,6 @@
 //! Starts JVMs that are isolated from the user's environment and leave no files behind.
 
 use std::ffi::{OsStr, OsString};
-
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;

@@ -1,8 +1,7 @@
 //! How soon fuzzing finds a real defect once its signature is off, or a planted fault.
 
 use tlafuzz_core::Technique;
-use tlafuzz_testkit::modes;
-use tlafuzz_testkit::{apalache_class_path, faults, tlc_class_path, workarounds};
+use tlafuzz_testkit::{apalache_class_path, faults, modes, tlc_class_path, workarounds};
 use tlafuzz_triage::{Outcome, Signature};
 
 use crate::fuzzing::Fuzzed;

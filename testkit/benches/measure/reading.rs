@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde_json::Value;
-use tlafuzz_core::Files;
-use tlafuzz_core::{Case, Verdict};
-use tlafuzz_testkit::sample;
-use tlafuzz_testkit::tlc_class_path;
+use tlafuzz_core::{Case, Files, Verdict};
+use tlafuzz_testkit::{sample, tlc_class_path};
 use walkdir::WalkDir;
 
 pub(crate) fn round_trips() {

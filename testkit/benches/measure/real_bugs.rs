@@ -6,8 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use tlafuzz_oracles::Tlc;
-use tlafuzz_oracles::{Checker, ClassPath, Location, TlcSettings};
+use tlafuzz_oracles::{Checker, ClassPath, Location, Tlc, TlcSettings};
 use tlafuzz_testkit::findings::run_witness;
 use tlafuzz_testkit::{root, start_tlc, tlc, tlc_class_path};
 

@@ -7,8 +7,7 @@ use super::scope::{Exports, Symbol};
 use super::tree::parts;
 use super::units::Reader;
 use super::{Read, ReadError};
-use crate::syntax::precedence_of_symbol;
-use crate::syntax::{Expr, Kind, Name, Op, Syntax, Type};
+use crate::syntax::{Expr, Kind, Name, Op, Syntax, Type, precedence_of_symbol};
 
 impl Reader<'_, '_> {
     /// An identifier, or the one ASCII spelling that stands for all of a symbol's.

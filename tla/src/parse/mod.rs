@@ -23,8 +23,7 @@ use scope::{Exports, Symbol};
 use text::Source;
 pub use text::{LIBRARY_MARK, decode, is_module};
 
-use crate::syntax::Origin;
-use crate::syntax::{Expr, Module, Name, Spec, Standard, Unit};
+use crate::syntax::{Expr, Module, Name, Origin, Spec, Standard, Unit};
 
 /// Gives the contents of a file beside the one being read, such as `M.cfg`, or `None` if there is none.
 pub type Beside<'f> = &'f dyn Fn(&str) -> Option<Vec<u8>>;

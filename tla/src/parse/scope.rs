@@ -3,13 +3,11 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ReadError;
 use super::annotation::Aliases;
-use crate::syntax::Expr;
-use crate::syntax::{Name, Op};
+use crate::syntax::{Expr, Name, Op};
 
 #[derive(Clone)]
 pub(super) enum Symbol {

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Read, ReadError};
-use crate::syntax::Name;
-use crate::syntax::{Op, precedence_of_symbol};
+use crate::syntax::{Name, Op, precedence_of_symbol};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -33,7 +32,8 @@ pub(super) struct Source {
     pub(super) first_line: usize,
     /// The text of each run of comments that has an `@` in it, by the offset of the token that follows.
     pub(super) comments: FxHashMap<usize, String>,
-    /// The symbol of each `I!+` that has no arguments, by its offset. The grammar lacks those, so `code` has letters there.
+    /// The symbol of each `I!+` that has no arguments, by its offset. The grammar lacks those, so `code` has letters
+    /// there.
     pub(super) symbols: FxHashMap<usize, Name>,
 }
 

@@ -10,9 +10,8 @@ use super::scope::{Exports, Symbol, unsupported};
 use super::text::Source;
 use super::tree::parts;
 use super::{Loader, Read, ReadError, library, tree};
-use crate::syntax::AT;
 use crate::syntax::{
-    Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Standard, Type, Unit,
+    AT, Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Standard, Type, Unit,
 };
 
 /// The most nodes in a module. `x, y \in S` reads `S` twice, so a short text can stand for a vast tree.

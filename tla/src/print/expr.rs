@@ -1,15 +1,13 @@
 //! Prints expressions, with the parentheses and the alignment that SANY needs.
 
 use itertools::Itertools;
-use pretty::DocAllocator;
-use pretty::DocBuilder;
+use pretty::{DocAllocator, DocBuilder};
 
-use super::Spelling;
 use super::style::{Junctions, Parentheses};
-use super::{Doc, PrintContext, Printer, quote};
-use crate::syntax::Type;
-use crate::syntax::precedence_of_symbol;
-use crate::syntax::{AT, Binder, Bound, Expr, Kind, Name, Op, Pattern, Precedence, Selector, Syntax, Update};
+use super::{Doc, PrintContext, Printer, Spelling, quote};
+use crate::syntax::{
+    AT, Binder, Bound, Expr, Kind, Name, Op, Pattern, Precedence, Selector, Syntax, Type, Update, precedence_of_symbol,
+};
 
 /// How an expression behaves next to an operator.
 #[derive(Clone, Copy, PartialEq)]

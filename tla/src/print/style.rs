@@ -1,10 +1,10 @@
 //! The choices of layout and spelling that do not change a module's meaning.
 
-use rustc_hash::FxBuildHasher;
-use strum::VariantArray;
-
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+use strum::VariantArray;
 
 /// How to print a module. A case keeps it among its options.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,8 @@ pub struct Style {
     spellings: [u8; Spelling::VARIANTS.len()],
 }
 
-/// An unusual but legal way to write a module. Its option has a digit from 1 to 9 for a value, which picks the operators
+/// An unusual but legal way to write a module. Its option has a digit from 1 to 9 for a value, which picks the
+/// operators
 /// that are written so. Nothing depends on where a term stands, so a shrunk case keeps the spelling of what is left.
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
 pub enum Spelling {

@@ -2,7 +2,8 @@
 
 use super::Precedence;
 
-/// Each group's range, whether its symbols chain, and the symbols. Those of the standard modules are in the operator table.
+/// Each group's range, whether its symbols chain, and the symbols. Those of the standard modules are in the operator
+/// table.
 const INFIX: [(u8, u8, bool, &str); 14] = [
     (5, 5, false, r"-| ::= := =| |- |= \approx \asymp \cong \doteq \gg \ll \prec \preceq \propto \sim \simeq"),
     (5, 5, false, r"\sqsubset \sqsupset \sqsupseteq \subset \succ \succeq \supset \supseteq"),

@@ -1,8 +1,7 @@
 //! A confirmed defect, and how its id is made.
 
 use tlafuzz_core::transform::shape;
-use tlafuzz_oracles::is_mode;
-use tlafuzz_oracles::{Build, sha256};
+use tlafuzz_oracles::{Build, is_mode, sha256};
 
 use super::explain::Explanation;
 use crate::DefectPlace;

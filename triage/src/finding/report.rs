@@ -1,7 +1,6 @@
 //! Formats a defect as Markdown, to paste into an issue.
 
-use tlafuzz_oracles::files_with_library;
-use tlafuzz_oracles::sha256;
+use tlafuzz_oracles::{files_with_library, sha256};
 
 use super::defect::Defect;
 use super::explain::Explanation;

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use tlafuzz_core::transform::slice;
 use tlafuzz_core::{Case, State, Value, Verdict};
-use tlafuzz_oracles::{COVERAGE, Ending, Report, STOCK};
-use tlafuzz_oracles::{FINGERPRINTS, QUEUE};
+use tlafuzz_oracles::{COVERAGE, Ending, FINGERPRINTS, QUEUE, Report, STOCK};
 
 use super::{Hit, Runner};
 

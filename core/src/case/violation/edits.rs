@@ -2,9 +2,8 @@
 
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Search, Verdict};
-use tlafuzz_tla::syntax::Param;
 use tlafuzz_tla::syntax::{
-    Behaviour, Binder, Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Spec, Syntax, Type, Unit,
+    Behaviour, Binder, Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Param, Spec, Syntax, Type, Unit,
 };
 
 use super::LanguageRule;

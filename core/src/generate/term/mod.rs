@@ -11,8 +11,7 @@ pub(crate) use indirect::Definitions;
 pub(crate) use scope::Known;
 use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Type};
 
-use super::cast;
-use super::{Choices, Swarm};
+use super::{Choices, Swarm, cast};
 
 /// What a row's type variables stand for.
 type Instantiation = [Option<Type>; 8];

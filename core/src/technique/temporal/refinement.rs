@@ -1,7 +1,6 @@
 //! States a property as a refinement: in an instantiated module, whose variable is mapped to a term of the system.
 
-use tlafuzz_tla::syntax::Binder;
-use tlafuzz_tla::syntax::{Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Type, Unit};
+use tlafuzz_tla::syntax::{Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Type, Unit};
 
 use super::system::{PLACE, System};
 use crate::generate::Terms;

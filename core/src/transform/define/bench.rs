@@ -7,8 +7,7 @@ use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Name, Spec, Ty
 
 use super::repair::repair;
 use crate::case::ROOT_MODULE;
-use crate::generate::Known;
-use crate::generate::Swarm;
+use crate::generate::{Known, Swarm};
 
 const TERM: Name = Name::new_inline("Term");
 

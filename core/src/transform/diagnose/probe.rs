@@ -5,7 +5,6 @@ use std::fmt;
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Model, Need, Prediction, State, Value, Verdict, declare_model_values_in, literal};
 use tlafuzz_tla::print::one_line;
-
 use tlafuzz_tla::syntax::{
     Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Spec, Standard, Unit, as_identifier, fields_mut,
 };

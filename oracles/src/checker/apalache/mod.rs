@@ -8,17 +8,15 @@ mod witness;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use tlafuzz_core::Case;
 
 use self::plan::Plan;
-
 use crate::job::Job;
 use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
 use crate::{Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, Java, Patience, Report, Stop};

@@ -31,7 +31,8 @@ fn path_to(case: &Case, last: &State, steps: usize) -> Option<Vec<State>> {
     Some(path)
 }
 
-/// How the counterexample in TLA+ differs from `trace`, which was read from ITF. Each `State` must allow just its state.
+/// How the counterexample in TLA+ differs from `trace`, which was read from ITF. Each `State` must allow just its
+/// state.
 fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> {
     // A model value is written as a string.
     case.spec().model_values().is_empty().then_some(())?;

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use tlafuzz_core::{Prediction, Verdict};
 
 use super::{COUNT, CommandChecker};
-use crate::checker::tlc::{self, modes::Plan};
+use crate::checker::tlc::modes::Plan;
+use crate::checker::tlc::{self};
 use crate::host::process::run_script;
 use crate::witness::{Evidence, Script, shell_words};
 use crate::{Ending, Failure};

@@ -18,7 +18,6 @@ use tlafuzz_core::{Case, Technique};
 
 use crate::job::Job;
 use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
-
 use crate::{
     Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java, Patience, Report,
     Stop,

@@ -1,8 +1,7 @@
 //! Reads what TLC prints under `-tool`, and its dump of states.
 
 use anyhow::{Context, Result};
-use tlafuzz_core::State;
-use tlafuzz_core::Verdict;
+use tlafuzz_core::{State, Verdict};
 
 use super::failure;
 use super::message::{Message, messages, with_code};

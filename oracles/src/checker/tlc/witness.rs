@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
-use tlafuzz_core::Need;
-use tlafuzz_core::{Case, Prediction, Verdict};
+use tlafuzz_core::{Case, Need, Prediction, Verdict};
 
 use super::modes::{DUMP, Plan, SECOND_OUTPUT};
 use super::{MAIN_CLASS, START_UP, Tlc, failure, junit, output};

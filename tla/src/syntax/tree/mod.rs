@@ -4,11 +4,11 @@ mod config;
 mod expr;
 mod walk;
 
+use std::sync::Arc;
+
 pub use config::{Behaviour, CONFIG_SPELLINGS, Config, Constant, Override, Replacement};
 pub use expr::{AT, Binder, Bound, Expr, Kind, Origin, Pattern, Selector, Update};
 pub use walk::{NodeId, Path};
-
-use std::sync::Arc;
 
 use super::{Name, Type};
 

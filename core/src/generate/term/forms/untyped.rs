@@ -1,7 +1,6 @@
 //! Terms that no type checker accepts. In TLA+ sequences, tuples and records are functions, and a string is a sequence.
 
-use tlafuzz_tla::syntax::{Category, Expr, Op, Type};
-use tlafuzz_tla::syntax::{Kind, Name};
+use tlafuzz_tla::syntax::{Category, Expr, Kind, Name, Op, Type};
 
 use super::{Terms, Want};
 use crate::generate::cast;

@@ -45,7 +45,8 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
             format!("{statistics} /\\ TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)"),
         )
     });
-    // The pauses are part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the state.
+    // The pauses are part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the
+    // state.
     let pauses = SCHEDULE.get(&plan.options).map(|seed| {
         let is_paused = format!("TLC_!RandomElement(Naturals_!..(0, {})) = {}", 2 + seed % 3, seed / 3 % 3);
         (
