@@ -4,6 +4,7 @@
 //! release.
 
 mod campaign;
+mod change;
 mod checkers;
 mod config;
 mod feedback;
@@ -15,6 +16,7 @@ mod store;
 mod tally;
 
 pub use campaign::{Campaign, How};
+pub use change::Change;
 pub use health::{Probed, probe, self_test};
 pub use session::{Finding, check_all};
 pub use store::entry::{Answer, Entry, Expectation};

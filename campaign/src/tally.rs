@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
 
+use crate::change::Change;
+
 /// What has become of the inputs so far. It serialises as the summary of `tlafuzz run --json`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -67,6 +69,9 @@ pub struct CheckerTally {
     pub deepest: Option<usize>,
     /// The checker's edges that some input took.
     pub edges: usize,
+    /// What has been reached of the methods that differ from the baseline's.
+    #[serde(skip_serializing_if = "Change::is_empty")]
+    pub change: Change,
     /// Time spent waiting for the checker.
     pub seconds: f64,
 }
@@ -185,6 +190,7 @@ impl CheckerTally {
             (known.hits, known.seconds) = (known.hits + theirs.hits, known.seconds + theirs.seconds);
         }
         self.deepest = self.deepest.max(other.deepest);
+        self.change.merge(&other.change);
         self.edges = self.edges.max(other.edges);
         self.seconds += other.seconds;
     }

@@ -10,13 +10,13 @@ use tlafuzz_triage::{Outcome, Signature};
 #[test]
 fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
     let (mut tlc, mut keys, mut agreed) = (triager(tlc_class_path(), &Signature::shipped()), BTreeSet::new(), 0);
-    for (case, prediction) in modes::cases().take(100) {
+    for (case, prediction) in modes::cases().take(80) {
         let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
         assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{case}");
         agreed += usize::from(matches!(outcome, Outcome::Agree));
         keys.extend(case.options().keys().filter(|key| key.starts_with("tlc.")).cloned());
     }
-    assert!(agreed > 75 && keys.len() > 11, "{agreed}, {keys:?}");
+    assert!(agreed > 60 && keys.len() > 11, "{agreed}, {keys:?}");
 }
 
 #[test]

@@ -44,7 +44,9 @@ fn tlc_is_right_but_for_its_known_defects() {
         (Technique::ILL_FORMED, Settings::default(), 150),
     ] {
         let mut agreed = 0;
-        for (case, prediction) in sample::cases(technique, &settings).take(count) {
+        let refused = tlc.checker().capabilities().refuses;
+        let is_taken = |(case, _): &(Case, Prediction)| !refused.iter().any(|need| case.needs(*need, None));
+        for (case, prediction) in sample::cases(technique, &settings).filter(is_taken).take(count) {
             let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
             assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{case}");
             agreed += usize::from(matches!(outcome, Outcome::Agree));

@@ -85,7 +85,7 @@ fn an_action_needs_a_subscript_even_if_no_prime_is_evaluated() {
 }
 
 #[test]
-fn fairness_in_an_instance_is_predicted_only_if_its_variables_are_merely_renamed() {
+fn fairness_in_an_instance_is_about_the_instances_own_variables() {
     let mapped = |formula: &str, mapping: &str| {
         read(&format!(
             "---- MODULE M ----\nVARIABLES x, y\nInit == x = 0 /\\ y = 0\nNext == x' \\in {{0, 1}} /\\ y' = 0\n\
@@ -98,8 +98,11 @@ fn fairness_in_an_instance_is_predicted_only_if_its_variables_are_merely_renamed
         (r"WF_a(a' = 1 /\ b' = 0)", "a <- x, b <- x"),
         ("WF_a(Next)", "a <- x, b <- y"),
     ] {
-        let why = mapped(formula, mapping).predict().map(|prediction| prediction.verdict()).unwrap_err().to_string();
-        assert!(why.contains("ENABLED in an instance"), "{formula} with {mapping}: {why}");
+        assert_eq!(
+            mapped(formula, mapping).predict().unwrap().verdict(),
+            Verdict::Temporal,
+            "{formula} with {mapping}"
+        );
     }
     for (formula, mapping) in [(r"WF_a(a' = 1 /\ y' = 0)", "a <- x, b <- 0"), ("WF_x(Next)", "a <- x, b <- x")] {
         let case = mapped(formula, mapping);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use tlafuzz_core::{Case, NoPrediction};
+use tlafuzz_oracles::Location;
 use tlafuzz_oracles::{Checker, Ending, Expected};
 
 use crate::baseline::{Baseline, Comparison};
@@ -52,6 +53,12 @@ impl Triager {
     /// Sets the older build that decides whether a disagreement, a limit or a known defect is a regression.
     pub fn set_baseline(&mut self, older: Triager) {
         self.reviewer.baseline = Some(Baseline::new(older.reviewer.runner, older.reviewer.catalogue));
+    }
+
+    /// The edges of the methods that differ from the baseline's, with their locations.
+    pub fn changed_edges(&self) -> Vec<(usize, Location)> {
+        let older = self.reviewer.baseline.as_ref().and_then(|baseline| baseline.runner.checker.edge_map());
+        self.checker().edge_map().zip(older).map(|(new, old)| new.changed_edges(old)).unwrap_or_default()
     }
 
     /// Whether [`Triager::set_baseline`] has been called.

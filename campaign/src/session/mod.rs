@@ -22,6 +22,7 @@ use tlafuzz_core::measure::{OPERATOR_PAIRS, operator_pairs};
 use tlafuzz_oracles::{Checker, Dice};
 use tlafuzz_triage::{RunResult, Triager};
 
+use crate::change::Change;
 use crate::feedback::coverage::Coverage;
 use crate::health::ensure_answers;
 use crate::store::journal::Journal;
@@ -73,10 +74,15 @@ impl Session {
     /// Starts the campaign's checkers, and makes sure that they answer.
     pub(crate) fn start(campaign: &'static Campaign, technique: Technique) -> Result<Session> {
         let (mut triagers, mut tally, mut slots) = (campaign.start_checkers()?, Tally::default(), Vec::new());
-        for checker in triagers.iter_mut().map(Triager::checker_mut) {
+        for triager in &mut triagers {
+            let (changed, checker) = (triager.changed_edges(), triager.checker_mut());
             ensure_answers(checker, technique, campaign)?;
-            tally.checkers.push(CheckerTally { name: checker.build().name.clone(), ..CheckerTally::default() });
-            slots.push(CheckerSlot::new(checker.edges()));
+            tally.checkers.push(CheckerTally {
+                name: checker.build().name.clone(),
+                change: Change::of(&changed),
+                ..CheckerTally::default()
+            });
+            slots.push(CheckerSlot::new(checker.edges(), changed));
         }
         let has_coverage = campaign.in_process.is_some() || slots.iter().any(|slot| !slot.coverage.last.is_empty());
         Ok(Session {
@@ -191,9 +197,16 @@ impl Session {
     }
 
     fn cover(&mut self, index: usize, counts: &[u8]) -> bool {
-        let CheckerSlot { coverage, untold_edges, .. } = &mut self.slots[index];
+        let CheckerSlot { coverage, untold_edges, changed, .. } = &mut self.slots[index];
         let is_new = coverage.record(counts);
         untold_edges.extend(&coverage.new_edges);
+        for found in coverage
+            .new_edges
+            .iter()
+            .flat_map(|edge| changed.binary_search_by_key(&(*edge as usize), |(edge, _)| *edge))
+        {
+            self.tally.checkers[index].change.reach(&changed[found].1);
+        }
         self.tally.checkers[index].edges += coverage.new_edges.len();
         if let Some(journal) = &mut self.journal {
             journal.add_edges(index, &coverage.new_edges, self.started.elapsed().as_secs_f64());

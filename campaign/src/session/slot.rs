@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use tlafuzz_oracles::Location;
 use tlafuzz_oracles::{Ending, Search};
 use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
 
@@ -28,6 +29,8 @@ pub(super) struct CheckerSlot {
     pub(super) coverage: Coverage,
     /// The new edges that no supervisor has been told of yet.
     pub(super) untold_edges: Vec<u32>,
+    /// The edges of the methods that differ from the baseline's, in order.
+    pub(super) changed: Vec<(usize, Location)>,
     /// The ids of the checker's findings so far.
     pub(super) ids: HashSet<String>,
     runs_in_window: u64,
@@ -35,10 +38,11 @@ pub(super) struct CheckerSlot {
 }
 
 impl CheckerSlot {
-    pub(super) fn new(edges: usize) -> CheckerSlot {
+    pub(super) fn new(edges: usize, changed: Vec<(usize, Location)>) -> CheckerSlot {
         CheckerSlot {
             coverage: Coverage::new(edges),
             untold_edges: Vec::new(),
+            changed,
             ids: HashSet::new(),
             runs_in_window: 0,
             useful_in_window: 0,

@@ -38,6 +38,10 @@ pub(super) fn all(campaign: &Campaign, folders: &BTreeMap<String, u64>, hits: &H
     blocks.extend(unverified(campaign));
     if !survey.builds.is_empty() {
         blocks.extend(outcomes(&survey));
+        for build in survey.builds.iter().filter(|build| !build.tally.change.is_empty()) {
+            blocks.push(heading(2, &format!("Changed in {}", name_of(build))));
+            blocks.push(Block::table(["Method", "Reached"], build.tally.change.accounts()));
+        }
         blocks.extend(known_defects(&survey));
         blocks.extend(checkers(&survey));
         let covered = survey.builds.iter().filter(|build| !build.curve.is_empty());

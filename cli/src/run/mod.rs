@@ -124,6 +124,9 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     if is_replay_cut_short {
         eprintln!("tlafuzz: not all stored findings were tried again, so they are unverified: give it more time");
     }
+    for [method, account] in total.checkers.iter().flat_map(|checker| checker.change.accounts()) {
+        eprintln!("tlafuzz: changed since the baseline: {method}: {account}");
+    }
     for finding in campaign.findings() {
         eprintln!("tlafuzz: findings/{}: {}", finding.id, finding.headline);
     }

@@ -23,6 +23,9 @@ const TOO_MANY_CRASHES: (usize, Duration) = (5, Duration::from_secs(600));
 /// The signal by which the kernel ends a process when memory is short, which is no sign of a fault in the process.
 const SIGKILL: i32 = 9;
 
+/// How many times its usual share a technique gets while it has reached the most of a change.
+const AHEAD: f64 = 4.0;
+
 pub(super) struct Supervisor<'r> {
     args: &'r Args,
     directory: &'r Path,
@@ -128,10 +131,18 @@ impl<'r> Supervisor<'r> {
         }
     }
 
+    /// The share of a job's technique. It is larger if no other has reached more of the difference from the baseline.
+    fn share_of(&self, job: &Job) -> f64 {
+        let reached = |job: &Job| job.tally.checkers.iter().map(|checker| checker.change.reached()).sum::<usize>();
+        let is_ahead = self.jobs.iter().all(|other| reached(other) <= reached(job)) && reached(job) > 0;
+        f64::from(job.technique.share()) * if is_ahead { AHEAD } else { 1.0 }
+    }
+
     pub(super) fn on_event(&mut self, number: usize, event: Event) {
+        let share = self.share_of(&self.jobs[number]);
         let job = &mut self.jobs[number];
         if let Some(used) = self.used.iter_mut().find(|used| used.0 == job.technique && job.state == State::Working) {
-            used.1 += job.turn_started.elapsed().as_secs_f64() / f64::from(job.technique.share());
+            used.1 += job.turn_started.elapsed().as_secs_f64() / share;
         }
         job.tally = event.tally;
         if event.is_waiting {

@@ -101,7 +101,8 @@ fn only_a_regression_fails_a_run_with_a_baseline() {
     let (faulty, good) = (faults::TAIL.jar(), tlc_class_path().to_string());
     let desk = Desk::new().with_stored_campaign().with("TLAFUZZ_TLC", &faulty);
     let run = |baseline: &str| format!("run --corpus c --runs 1 --seed 1 --baseline {baseline}");
-    desk.run(&run(&good)).is(1, &["against the baseline: a regression"]);
+    desk.run(&run(&good))
+        .is(1, &["against the baseline: a regression", "changed since the baseline: tlc2.module.Sequences.Tail: "]);
     desk.run(&run(faulty.to_str().unwrap())).is(0, &["against the baseline: already there", "of them already there"]);
     desk.run(&run("c/.technique")).is(2, &["the baseline is neither Apalache nor TLC"]);
 }
@@ -128,4 +129,13 @@ fn a_command_that_speaks_as_tlc_is_judged_by_its_states() {
     }
     sound.run("check M.tla").is(0, &[]);
     faulty.run("check M.tla").is(1, &["wrong value", "x is <<1>> but should be <<2>>"]);
+}
+
+#[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
+fn a_change_that_no_input_reaches_is_named() {
+    let changed = faults::plant(&tlc_class_path(), &["tlc2.TLC", "printUsage", "THROW", "0"]).unwrap();
+    let desk = Desk::new().with("TLAFUZZ_TLC", changed);
+    let line = format!("run --how=temporal --corpus c --runs 1 --seed 1 --baseline {}", tlc_class_path());
+    desk.run(&line).is(0, &["changed since the baseline: tlc2.TLC.printUsage: never entered"]);
 }

@@ -127,6 +127,12 @@ impl EdgeMap {
         changed.filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect()
     }
 
+    /// The index and location of each edge in a method that has [changed](EdgeMap::changed_since).
+    pub fn changed_edges(&self, older: &EdgeMap) -> Vec<(usize, Location)> {
+        let places = self.changed_since(older);
+        self.edges.iter().cloned().enumerate().filter(|(_, at)| places.contains(&at.place())).collect()
+    }
+
     /// The index and location of each edge whose count is not zero.
     pub fn taken<'m>(&'m self, counts: &'m [u8]) -> impl Iterator<Item = (usize, &'m Location)> {
         self.edges.iter().enumerate().zip(counts).filter(|(_, count)| **count > 0).map(|(edge, _)| edge)

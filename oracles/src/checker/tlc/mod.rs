@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use modes::{Features, Plan};
+use tlafuzz_core::Need;
 use tlafuzz_core::{Case, Technique};
 
 use crate::job::Job;
@@ -219,7 +220,8 @@ impl Checker for Tlc {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { checks_properties: true, ..Capabilities::default() }
+        let refuses = Vec::from_iter((!self.features.has("unicode")).then_some(Need::Unicode));
+        Capabilities { checks_properties: true, refuses, ..Capabilities::default() }
     }
 
     fn has_libraries_of(&self, case: &Case) -> bool {

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 13] = [
+const SIGNS: [(&str, &str, &str); 14] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
+    // The grammar has a token for `≈`.
+    ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
     ("dump-trace", "tlc2/TLC.class", "-dumpTrace"),
     ("load-trace", "tlc2/TLC.class", "-loadTrace"),
     ("trace-spec", "tlc2/TLC.class", "-teSpecOutDir"),
@@ -33,7 +35,7 @@ impl Features {
         Features(SIGNS.into_iter().filter(|(_, file, word)| holds(file, *word)).map(|(feature, ..)| feature).collect())
     }
 
-    pub(super) fn has(&self, feature: &str) -> bool {
+    pub(crate) fn has(&self, feature: &str) -> bool {
         self.0.contains(feature)
     }
 }
