@@ -49,3 +49,11 @@ fn an_option_that_cannot_be_used_leaves_a_persons_case_unverified() {
         "{judgement:?}"
     );
 }
+
+#[test]
+fn a_disabled_step_may_be_drawn_where_constrained_states_are() {
+    let case = "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.dot: actionlabels,constrained\n\
+                ---- MODULE M ----\nVARIABLE x\nInit == x = 0\nNext == x' = x /\\ x = 1\n====";
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), case);
+    assert!(matches!(outcome, Outcome::Agree), "{outcome}");
+}

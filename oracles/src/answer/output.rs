@@ -30,6 +30,8 @@ pub enum Statement {
         edges: Vec<(State, State)>,
         /// The states that are marked as initial.
         initial: Vec<State>,
+        /// Whether it also draws the steps that an action has begun and then ruled out.
+        has_disabled: bool,
     },
     /// The complete search has this many levels.
     Depth(usize),

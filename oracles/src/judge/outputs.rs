@@ -37,7 +37,9 @@ pub(super) fn check<'r>(
             // Which state stands for a class is the checker's choice, and so are the steps between them.
             _ if case.is_reduced() => continue,
             Statement::Steps(steps) => (Symptom::WrongOutput, judge.steps(steps)),
-            Statement::Edges { edges, initial } => (Symptom::WrongOutput, judge.edges(edges, initial)?),
+            Statement::Edges { edges, initial, has_disabled } => {
+                (Symptom::WrongOutput, judge.edges(edges, initial, *has_disabled)?)
+            }
             Statement::Depth(levels) => (Symptom::WrongOutput, judge.depth(*levels)),
             Statement::Generated(count) => (Symptom::WrongOutput, judge.generated(*count)),
             Statement::AllViolations(steps) => (Symptom::WrongOutput, judge.all_violations(report, *steps)?),
@@ -68,13 +70,15 @@ impl Judge<'_> {
         ))
     }
 
-    fn edges(&self, edges: &[(State, State)], initial: &[State]) -> Objection {
+    fn edges(&self, edges: &[(State, State)], initial: &[State], has_disabled: bool) -> Objection {
         let step = |from: &State, to: &State| format!("from {} to {}", self.show(from), self.show(to));
         let drawn: HashMap<&State, Vec<&State>> = edges.iter().map(|(from, to)| (from, to)).into_group_map();
         let is_whole = self.verdict == Verdict::Pass;
         for (from, depth) in self.prediction.states().filter(|(from, _)| is_whole || drawn.contains_key(from)) {
             let (reached, targets) = (self.model.reached(Some(from))?, drawn.get(from).map_or(&[][..], Vec::as_slice));
-            if let Some(stray) = targets.iter().find(|to| !reached.iter().any(|(next, _)| next == **to)) {
+            if let Some(stray) =
+                targets.iter().find(|to| !has_disabled && !reached.iter().any(|(next, _)| next == **to))
+            {
                 return Ok(Some(format!("has an edge that is no step: {}", step(from, stray))));
             } else if let Some((lost, _)) =
                 reached.iter().find(|(to, is_kept)| is_whole && *is_kept && !targets.contains(&to))

@@ -102,8 +102,11 @@ pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &st
             kept.len()
         )));
     }
-    say(Statement::Edges { edges, initial });
-    say(Statement::Steps(steps));
+    let has_disabled = style.0.contains(&"constrained");
+    say(Statement::Edges { edges, initial, has_disabled });
+    if !has_disabled {
+        say(Statement::Steps(steps));
+    }
     report.states = Some(kept).filter(|_| report.ending == Ending::Verdict(Verdict::Pass));
     report.distinct_states = report.distinct_states.filter(|_| report.states.is_some());
 }
