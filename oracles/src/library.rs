@@ -56,7 +56,10 @@ impl ClassPath {
             let library =
                 parse::read_library(name, &|wanted| self.module(if wanted == file { &rewired } else { wanted }));
             for unit in library.iter().filter_map(|library| library.modules.last()).flat_map(|module| &module.units) {
-                if let Unit::Def(def) = unit {
+                // Apalache declares some operators only to say that it does not check them.
+                if let Unit::Def(def) = unit
+                    && !def.body.free_names().iter().any(|name| name.starts_with("__NotSupported"))
+                {
                     types.extend(def.annotation.as_ref().map(|ty| (format!("{name}!{}", def.name), ty.to_string())));
                 }
             }

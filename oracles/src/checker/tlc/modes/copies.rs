@@ -136,6 +136,8 @@ impl Printed<'_> {
     fn statement(&self, case: &Case, format: TraceFormat, text: &str) -> Result<Option<Statement>, String> {
         let defined = || printed::value(text.split_once(" ==").map_or("", |(_, body)| body)).map(|(value, _)| value);
         let objection = match format {
+            // A trace of one state has no action to write.
+            TraceFormat::TlcAction if self.trace.len() == 1 => None,
             _ if text.is_empty() => Some("is not written".into()),
             // Only a second run can read it.
             TraceFormat::Tlc => None,
