@@ -1,3 +1,8 @@
+# Copyright 2026 The tlafuzz authors
+#
+# Licensed under the Apache License, Version 2.0, or at your choice the MIT license.
+# The former is at http://www.apache.org/licenses/LICENSE-2.0
+
 # Apalache's Z3 needs glibc 2.34, which the default image lacks.
 FROM gcr.io/oss-fuzz-base/base-builder-rust:ubuntu-24-04
 # The image's own nightly may be older than the code needs. cargo-fuzz runs on stable here.

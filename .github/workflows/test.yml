@@ -21,3 +21,4 @@ jobs:
           java-version: 25
       - run: rustup update stable
       - run: scripts/test
+      - run: scripts/fuzz gbt -max_total_time=60

@@ -24,6 +24,8 @@ pub struct Campaign {
     pub(crate) baseline: Option<PathBuf>,
     /// Whether the checkers will get thousands of inputs.
     pub(crate) is_long_run: bool,
+    /// Whether the run ends after a number of inputs, and so must not depend on the clock.
+    pub(crate) is_by_count: bool,
     /// Whether a JVM will work for long enough to pay for the optimising compiler.
     pub(crate) is_long_lived: bool,
     /// Whether the directory is deleted when the process ends.
@@ -67,7 +69,20 @@ impl Campaign {
     pub fn for_fuzzing(self, runs: Option<u64>, seconds: Option<u64>) -> Campaign {
         let is_long_run = runs.is_none_or(|runs| runs >= 1_000);
         // On one core, the optimising compiler halves the inputs of a JVM's first minute.
-        Campaign { is_long_run, is_long_lived: is_long_run && seconds.is_none_or(|seconds| seconds >= 300), ..self }
+        let is_long_lived = is_long_run && seconds.is_none_or(|seconds| seconds >= 300);
+        Campaign { is_long_run, is_long_lived, is_by_count: runs.is_some(), ..self }
+    }
+
+    /// The techniques to run. `all` means those that make the configured kind of case. If rules are configured it
+    /// leaves out `gbt`, which is then the same as `guarded_gbt`.
+    pub fn techniques_of(&self, how: How) -> Vec<Technique> {
+        let is_wanted = |technique: &Technique| {
+            technique.accepts(&self.settings).is_ok() && (*technique != Technique::GBT || self.settings.rules.is_none())
+        };
+        match how {
+            How::One(technique) => vec![technique],
+            How::All => Technique::ALL.iter().copied().filter(is_wanted).collect(),
+        }
     }
 
     /// Whether the campaign has a directory. `Campaign::default()` has none.

@@ -12,8 +12,8 @@ use tlafuzz_oracles::{
 };
 use tlafuzz_triage::{Signature, StandingCache, Triager};
 
-use crate::Campaign;
 use crate::config::BUILT_IN;
+use crate::{Campaign, or_skip};
 
 impl Campaign {
     /// Sets an older build, which tells a regression from a defect that was already there.
@@ -32,10 +32,8 @@ impl Campaign {
     }
 
     /// The checkers to run: from `TLAFUZZ_CHECKERS`, else the configuration, else TLC and Apalache where found.
-    fn checker_names(&self, cache: &Cache) -> Result<Vec<String>> {
-        let from_env = env::var("TLAFUZZ_CHECKERS").ok().filter(|names| !names.trim().is_empty());
-        let from_env = from_env.map(|names| names.split(',').map(|name| name.trim().to_owned()).collect_vec());
-        if let Some(names) = from_env.or(self.config.workflow.checkers.clone()) {
+    pub(crate) fn checker_names(&self, cache: &Cache) -> Result<Vec<String>> {
+        if let Some(names) = self.named_checkers() {
             ensure!(!names.is_empty(), "[workflow] checkers is empty: name at least one, such as \"tlc\"");
             return Ok(names.into_iter().unique().collect());
         }
@@ -45,6 +43,19 @@ impl Campaign {
             _ if self.names_tlc() || self.locate_tlc(cache).is_ok() => vec!["tlc".into(), "apalache".into()],
             _ => vec!["apalache".into()],
         })
+    }
+
+    fn named_checkers(&self) -> Option<Vec<String>> {
+        let from_env = env::var("TLAFUZZ_CHECKERS").ok().filter(|names| !names.trim().is_empty());
+        let from_env = from_env.map(|names| names.split(',').map(|name| name.trim().to_owned()).collect_vec());
+        from_env.or(self.config.workflow.checkers.clone())
+    }
+
+    /// Whether the user has asked for Apalache, which is otherwise run beside TLC only because it was found.
+    fn names_apalache(&self) -> bool {
+        env::var_os("TLAFUZZ_APALACHE").is_some_and(|named| !named.is_empty())
+            || self.config.workflow.apalache.classpath.is_some()
+            || self.named_checkers().is_some()
     }
 
     fn names_tlc(&self) -> bool {
@@ -108,7 +119,12 @@ impl Campaign {
             }
             Ok(triager)
         };
-        names.iter().map(with_baseline).collect()
+        let is_optional = |name: &str| name == "apalache" && names.len() > 1 && !self.names_apalache();
+        let started = names.iter().filter_map(|name| match with_baseline(name) {
+            Err(cause) if is_optional(name) => or_skip(Err(format!("Apalache, and going on with TLC: {cause:#}"))),
+            started => Some(started),
+        });
+        started.collect()
     }
 
     /// A hash of everything that decides how these checkers answer. `None` if one has no coverage, as a command has

@@ -69,6 +69,8 @@ pub struct CheckerTally {
     pub deepest: Option<usize>,
     /// The checker's edges that some input took.
     pub edges: usize,
+    /// The combinations of a method and the shapes of its operands that some input met.
+    pub features: usize,
     /// What has been reached of the methods that differ from the baseline's.
     #[serde(skip_serializing_if = "Change::is_empty")]
     pub change: Change,
@@ -191,7 +193,7 @@ impl CheckerTally {
         }
         self.deepest = self.deepest.max(other.deepest);
         self.change.merge(&other.change);
-        self.edges = self.edges.max(other.edges);
+        (self.edges, self.features) = (self.edges.max(other.edges), self.features.max(other.features));
         self.seconds += other.seconds;
     }
 }
@@ -216,9 +218,12 @@ impl fmt::Display for Tally {
             write!(out, ", {count} {what}")?;
         }
         for checker in &self.checkers {
-            let CheckerTally { name, runs, compared, outcomes, edges, seconds, deepest, .. } = checker;
+            let CheckerTally { name, runs, compared, outcomes, edges, features, seconds, deepest, .. } = checker;
             let depth = deepest.map(|depth| format!(" to depth {depth}")).unwrap_or_default();
-            write!(out, "; {name}: {edges} edges, {compared} of {runs} compared{depth}, {seconds:.1} s ({outcomes})")?;
+            write!(
+                out,
+                "; {name}: {edges} edges, {features} features, {compared} of {runs} compared{depth}, {seconds:.1} s ({outcomes})"
+            )?;
         }
         Ok(())
     }

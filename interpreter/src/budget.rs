@@ -20,6 +20,9 @@ pub struct Budget {
     /// Whether to give up on anything that may be hard or illegal for a checker, rather than work around it:
     /// an integer beyond 32 bits, a wide set that is only tested for membership, a `CHOOSE` that has a choice.
     pub is_strict: bool,
+    /// Which of several witnesses, counted round and round from the least, each `CHOOSE` picks. That gives one of the
+    /// legal answers. Without it, a result that depends on the witness is a fault.
+    pub witness: Option<usize>,
 }
 
 impl Budget {
@@ -45,6 +48,7 @@ impl Budget {
         call_depth: 3_000,
         states_after_verdict: 20_000,
         is_strict: false,
+        witness: None,
     };
 
     /// A budget so small that a case within it is quick and shallow even for a checker that caches nothing.

@@ -139,6 +139,8 @@ pub struct NoPrediction {
     is_contradiction: bool,
     /// Whether a variable is left without a value, or read before it has one.
     pub is_unassigned: bool,
+    /// Whether the answer depends on which witness a `CHOOSE` picks.
+    pub is_choice: bool,
 }
 
 impl NoPrediction {
@@ -151,6 +153,7 @@ impl NoPrediction {
             is_past_budget: fault.cause.is_past_budget(),
             is_contradiction: fault.cause.is_contradiction(),
             is_unassigned: fault.cause.is_unassigned(),
+            is_choice: matches!(fault.cause, Cause::Choice(_)),
         }
     }
 

@@ -19,6 +19,7 @@ pub use answer::Expected;
 pub use answer::build::{Build, Capabilities, Patience};
 pub use answer::code::{EdgeMap, Location, Raised};
 pub use answer::diagnosis::Diagnosis;
+pub use answer::feature::Feature;
 pub use answer::output::{NamedStep, Output, Statement};
 pub use answer::report::{Ending, Failure, Report, Search, Stop, Unreadable};
 pub use checker::Checker;

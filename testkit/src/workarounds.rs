@@ -137,7 +137,7 @@ pub const ALL: [Neighbour; 49] = [
     ),
     of(
         "tlc-longest-common-prefix-of-strings",
-        "tlc2.overrides.SequencesExt longestCommonPrefix THROW 0",
+        "tlc2.overrides.SequencesExt longestCommonPrefix(Ltlc2/value/impl/Value;) THROW 0",
         "SequencesExt: LongestCommonPrefix({<<1>>})",
     ),
     of(

@@ -104,7 +104,7 @@ fn each_of_apalaches_signatures_is_active_on_the_release_that_the_manual_names()
     let class_path = installed();
     let mut apalache = started(class_path, false);
     let version = apalache.checker().build().version.clone();
-    if !version.contains("0.62.1") {
+    if !version.starts_with("0.62.") {
         return say_skipped(&format!("the manual does not know Apalache {version}"), "which signatures are active");
     }
     let signatures = apalache.presences().unwrap();

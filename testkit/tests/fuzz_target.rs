@@ -87,7 +87,7 @@ fn coverage_is_tlcs_and_grows_even_after_the_worker_is_killed() {
         log.lines().filter_map(|line| line.split_once(" cov: ")?.1.split(' ').next()?.parse().ok()).collect();
     assert!(coverage[0] < coverage[coverage.len() - 1], "{log}");
     let summary = log.lines().last().unwrap();
-    let edges: usize = summary.split_once("tlc: ").unwrap().1.split(' ').next().unwrap().parse().unwrap();
+    let edges: usize = summary.split_once("tlc: ").unwrap().1.split(' ').take(3).flat_map(str::parse::<usize>).sum();
     // libFuzzer discards the coverage of its first, empty input.
     assert!(summary.contains("100.0% compared") && edges.abs_diff(coverage[coverage.len() - 1]) < 50, "{log}");
 }
@@ -232,9 +232,7 @@ fn a_broken_set_up_is_one_line_and_no_artifact() {
         let run = Run::new();
         assert_eq!(run.command(&["-runs=100", "corpus"]).env(variable, value).status().unwrap().code(), Some(2));
         let log = run.log();
-        let ours: Vec<&str> =
-            log.lines().filter(|line| !line.starts_with("WARNING: Failed to find function")).collect();
-        assert!(matches!(ours[..], [line] if line.contains(expected)), "{log}");
+        assert!(log.lines().count() == 1 && log.contains(expected), "{log}");
         assert!(run.files("artifacts").is_empty());
     }
 }

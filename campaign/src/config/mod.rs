@@ -58,7 +58,7 @@ pub(crate) struct Mutator {
 impl Default for Mutator {
     /// Coverage alone keeps a corpus close to its seeds, so some inputs are fresh.
     fn default() -> Mutator {
-        Mutator { feedback_ratio: 0.94, typed_ratio: 0.125 }
+        Mutator { feedback_ratio: 0.94, typed_ratio: 0.0 }
     }
 }
 

@@ -1,5 +1,8 @@
 //! Decides whether an input's edge counts are new, by the same rule as libFuzzer.
 
+/// Counters are skipped in runs of this many, since most are zero.
+const CHUNK: usize = 32;
+
 /// Maps a hit count to one bit, for the eight buckets by which libFuzzer tells counts apart.
 const fn bucket_of(count: u8) -> u8 {
     match count {
@@ -27,9 +30,16 @@ impl Coverage {
         Coverage { last: vec![0; edges], seen: vec![0; edges], new_edges: Vec::new() }
     }
 
+    /// The counters that the last input hit.
+    pub(crate) fn hit(&self) -> impl Iterator<Item = usize> {
+        let chunks = self.last.chunks(CHUNK).enumerate().filter(|(_, counts)| **counts != [0; CHUNK]);
+        chunks.flat_map(|(index, counts)| {
+            (index * CHUNK..).zip(counts).filter(|(_, count)| **count > 0).map(|(at, _)| at)
+        })
+    }
+
     /// Records an input's counts, and returns whether libFuzzer will find them new. Missing counts are zero.
     pub(crate) fn record(&mut self, counts: &[u8]) -> bool {
-        const CHUNK: usize = 32;
         self.last.clear();
         self.last.extend(counts);
         self.last.resize(self.seen.len(), 0);

@@ -3,4 +3,6 @@
 pub(crate) mod counters;
 pub(crate) mod coverage;
 pub(crate) mod mutator;
+pub(crate) mod parents;
 pub(crate) mod recent;
+pub(crate) mod rotation;

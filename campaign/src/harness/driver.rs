@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use tlafuzz_core::Technique;
 
 use super::flags::Flags;
-use super::{TARGET, install, or_stop, run, start, system, with_session};
-use crate::{Campaign, Finding, Tally};
+use super::{Running, TARGET, install, or_stop, run, seeds, start, system, with_running};
+use crate::feedback::rotation::Rotation;
+use crate::store::layout::CORPUS;
+use crate::{Campaign, Finding, How, Tally};
 
 unsafe extern "C" {
     fn LLVMFuzzerRunDriver(
@@ -31,8 +33,8 @@ const REJECT: c_int = -1;
 pub struct Event {
     /// The counts so far.
     pub tally: Tally,
-    /// The edges of each checker that have first been taken since the last event.
-    pub new_edges: Vec<Vec<u32>>,
+    /// The edges and features of each checker that have first been hit since the last event.
+    pub new_edges: Vec<[Vec<u32>; 2]>,
     /// The finding, if the input was one.
     pub finding: Option<Finding>,
     /// Whether the finding has its folder already.
@@ -52,7 +54,7 @@ impl Event {
 
 /// Tells the supervisor of the last input, and waits for permission to take the next.
 fn report_and_wait(finding: Option<Finding>) {
-    with_session(|session, _| {
+    with_running(|Running { session, .. }| {
         let (tally, new_edges) = (session.tally().clone(), session.take_new_edges());
         Event { tally, new_edges, finding, is_filed: false, is_waiting: true }.send();
         if system::without_alarm(|| std::io::stdin().read_exact(&mut [0])).is_err() {
@@ -65,8 +67,9 @@ fn report_and_wait(finding: Option<Finding>) {
 /// Fuzzes with these libFuzzer flags. With `replays`, it first judges stored findings, dropped files and reproducers.
 ///
 /// It returns only if it cannot start, since libFuzzer ends by exiting.
-pub fn drive(campaign: Campaign, technique: Technique, replays: bool, flags: Vec<OsString>) -> Result<()> {
-    let (_, campaign) = TARGET.get_or_init(|| (technique, campaign));
+pub fn drive(campaign: Campaign, how: How, replays: bool, flags: Vec<OsString>) -> Result<()> {
+    let techniques = campaign.techniques_of(how);
+    let (technique, (_, campaign)) = (techniques[0], TARGET.get_or_init(|| (techniques[0], campaign)));
     let mut session = start(campaign, technique)?;
     session.trust_stored_coverage();
     session.file_before_shrinking();
@@ -78,10 +81,16 @@ pub fn drive(campaign: Campaign, technique: Technique, replays: bool, flags: Vec
         session.judge_dropped(&mut tell)?;
         session.judge_reproducers(&mut tell)?;
     }
-    session.start_journal()?;
-    install(session);
+    session.start_journal(how)?;
+    let with_folders = |technique: Technique| {
+        Ok((technique, [campaign.directory().join(CORPUS).join(technique.name()), seeds::folder(technique)?]))
+    };
+    let rotation =
+        || Rotation::new(techniques.into_iter().map(with_folders).collect::<Result<_>>()?, campaign.is_by_count);
+    install(session, (how == How::All).then(rotation).transpose()?);
     report_and_wait(None);
-    let args = [technique.name().into()].into_iter().chain(Flags(flags).with_defaults(campaign, technique)?);
+    let flags = Flags(flags).with_defaults(campaign, (how != How::All).then_some(technique))?;
+    let args = [how.name().into()].into_iter().chain(flags);
     let mut pointers =
         args.map(|arg: OsString| Ok(CString::new(arg.into_vec())?.into_raw())).collect::<Result<Vec<_>>>()?;
     let mut count = c_int::try_from(pointers.len())?;

@@ -90,19 +90,24 @@ impl Flags {
         self.paths().any(Path::is_file)
     }
 
+    /// Whether this process has been restarted with our default flags, or started by one that has.
+    pub(super) fn has_defaults(&self) -> bool {
+        self.0.iter().any(|arg| arg == MARK)
+    }
+
     /// Restarts this process with our default flags, since a target has no other way to set libFuzzer's defaults.
     pub(super) fn restart_with_defaults(&self, campaign: &Campaign, technique: Technique) -> Result<()> {
-        if self.0.iter().any(|arg| arg == MARK) {
+        if self.has_defaults() {
             return Ok(());
         }
         let mut command = Command::new(env::current_exe()?);
         command.arg0(env::args_os().next().unwrap_or_default());
-        command.args(self.with_defaults(campaign, technique)?).arg(MARK);
+        command.args(self.with_defaults(campaign, Some(technique))?).arg(MARK);
         Err(command.exec()).context("cannot restart with libFuzzer's default flags")
     }
 
-    /// Our default flags, then the user's, which override them, then the corpus folders.
-    pub(super) fn with_defaults(&self, campaign: &Campaign, technique: Technique) -> Result<Vec<OsString>> {
+    /// Our default flags, then the user's, which override them, then the corpus folders of the technique, if there is one.
+    pub(super) fn with_defaults(&self, campaign: &Campaign, technique: Option<Technique>) -> Result<Vec<OsString>> {
         // An input may take several warm runs, some on a new worker, fresh runs and a check of the checker's health.
         let deadline = 20 * campaign.longest_run().as_secs() + 120;
         let mut args: Vec<OsString> = [
@@ -112,8 +117,8 @@ impl Flags {
             "-len_control=0".into(),
             // Otherwise an input that grows a cache runs twice.
             "-detect_leaks=0".into(),
-            // libFuzzer searches its rare features after each run, and with so few runs nearly all would be rare.
-            "-entropic_feature_frequency_threshold=4".into(),
+            // The mutator chooses the parents, so libFuzzer need not search its rare features after each run.
+            "-entropic=0".into(),
             // The counters' addresses are made up.
             "-print_funcs=0".into(),
         ]
@@ -125,7 +130,7 @@ impl Flags {
             args.push(format!("-max_len={MAX_LENGTH}").into());
         }
         // A service for continuous fuzzing brings the corpus and the seeds itself.
-        if self.is_fuzzing() && !campaign.is_temporary {
+        if let Some(technique) = technique.filter(|_| self.is_fuzzing() && !campaign.is_temporary) {
             if self.paths().next().is_none() {
                 // libFuzzer writes to the first folder, which must not be the seeds'.
                 let mut corpus = campaign.directory().join(CORPUS);
@@ -160,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_replayed_file_gets_no_length_limit_and_no_seeds() {
-        let args = flags("-timeout=5 Cargo.toml").with_defaults(&Campaign::default(), Technique::GBT).unwrap();
+        let args = flags("-timeout=5 Cargo.toml").with_defaults(&Campaign::default(), Some(Technique::GBT)).unwrap();
         assert_eq!(args.last().unwrap(), "Cargo.toml");
         assert_eq!((Flags(args.clone()).value("timeout"), Flags(args).value("max_len")), (Some("5"), None));
     }

@@ -6,6 +6,7 @@ mod flags;
 mod fork;
 mod minimise;
 mod seeds;
+mod steering;
 mod system;
 
 use std::cell::{Cell, RefCell};
@@ -19,14 +20,17 @@ pub use driver::{Event, drive};
 use flags::{Flags, Role};
 use libfuzzer_sys::Corpus;
 use libfuzzer_sys::arbitrary::{self, Arbitrary, Unstructured};
+use steering::Steering;
 use tlafuzz_core::{Case, ReadError, Technique};
 use tlafuzz_oracles::Checker;
 
 use crate::feedback::counters::Counters;
-use crate::feedback::{mutator, recent};
+use crate::feedback::mutator::Offer;
+use crate::feedback::recent;
+use crate::feedback::rotation::Rotation;
 use crate::session::{Session, Source};
 use crate::store::entry::is_entry;
-use crate::{Campaign, Entry, Finding, Input, Tally};
+use crate::{Campaign, Entry, Finding, How, Input, Tally};
 
 /// The interpreter spends a tenth of its time in the system's allocator.
 #[global_allocator]
@@ -40,10 +44,17 @@ static TARGET: OnceLock<(Technique, Campaign)> = OnceLock::new();
 
 thread_local! {
     /// libFuzzer calls back on the thread that initialised it.
-    static RUNNING: RefCell<Option<(Session, Counters)>> = const { RefCell::new(None) };
+    static RUNNING: RefCell<Option<Running>> = const { RefCell::new(None) };
     /// Keeps a temporary campaign directory from being deleted before the process ends.
     static DIRECTORY: RefCell<Option<CampaignDir>> = const { RefCell::new(None) };
     static IS_REPLAYING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// What a process that takes inputs keeps between them.
+struct Running {
+    session: Session,
+    counters: Counters,
+    steering: Steering,
 }
 
 /// Defines a whole fuzz target for a [`Technique`].
@@ -91,7 +102,7 @@ impl<'a> Arbitrary<'a> for Bytes<'a> {
 
 impl fmt::Debug for Bytes<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match read(self.0) {
+        match read(self.0, target().0) {
             Ok(input) => out.write_str(&input.describe()),
             Err(cause) => write!(out, "text that cannot be read: {cause}"),
         }
@@ -99,13 +110,13 @@ impl fmt::Debug for Bytes<'_> {
 }
 
 /// Turns an input into a case. libFuzzer passes no path, so a replayed file is found by its contents.
-fn read(bytes: &[u8]) -> Result<Input, ReadError> {
-    let (technique, campaign) = target();
+fn read(bytes: &[u8], technique: Technique) -> Result<Input, ReadError> {
+    let (_, campaign) = target();
     let file = Case::is_text(bytes).then(|| Flags::of_this_process().replayed_file(bytes)).flatten();
     if let Some(entry) = file.as_ref().filter(|file| is_entry(file)).and_then(|_| Entry::from_bytes(bytes).ok()) {
-        return Input::new(entry.case.as_bytes(), None, *technique, campaign);
+        return Input::new(entry.case.as_bytes(), None, technique, campaign);
     }
-    Input::new(bytes, file.as_deref(), *technique, campaign)
+    Input::new(bytes, file.as_deref(), technique, campaign)
 }
 
 fn target() -> &'static (Technique, Campaign) {
@@ -123,6 +134,9 @@ fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
     let (directory, flags) = (CampaignDir::find(technique)?, Flags::of_this_process());
     let bare = || directory.open().map(|campaign| Campaign { in_process, ..campaign });
     let open = || bare()?.with_libraries();
+    if std::env::var_os("TLAFUZZ_INSTALL").is_some_and(|value| value == "1") && !flags.has_defaults() {
+        bare()?.install(&[], &mut std::io::stderr())?;
+    }
     let opened = if flags.is_fuzzing() {
         bare()?
             .with_current_libraries()?
@@ -148,11 +162,12 @@ fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
         campaign.check_settings(technique)?;
         let mut session = start(campaign, technique)?;
         if flags.is_fuzzing() && !campaign.is_temporary {
+            campaign.mention_fallback()?;
             session.judge_dropped(&mut |_, finding, _| announce(&finding, None))?;
             session.judge_reproducers(&mut |_, finding, _| announce(&finding, None))?;
-            session.start_journal()?;
+            session.start_journal(How::One(technique))?;
         }
-        install(session);
+        install(session, None);
     }
     Ok(())
 }
@@ -168,52 +183,56 @@ fn start(campaign: &'static Campaign, technique: Technique) -> Result<Session> {
 }
 
 /// Makes this the session that gets libFuzzer's inputs.
-fn install(session: Session) {
-    mutator::set_dialects(session.checkers().map(|checker| checker.capabilities().dialect));
+fn install(session: Session, rotation: Option<Rotation>) {
     let counters = Counters::register(session.coverage().map(<[u8]>::len).sum());
-    RUNNING.set(Some((session, counters)));
+    RUNNING.set(Some(Running { steering: Steering::new(&session, target(), rotation), session, counters }));
 }
 
-fn with_session<T>(work: impl FnOnce(&mut Session, &mut Counters) -> T) -> T {
+fn with_running<T>(work: impl FnOnce(&mut Running) -> T) -> T {
     RUNNING.with_borrow_mut(|running| {
-        let (session, counters) = running.as_mut().expect("only a process that started its checkers is given inputs");
-        work(session, counters)
+        work(running.as_mut().expect("only a process that started its checkers is given inputs"))
     })
 }
 
-/// Judges an input and credits it with the checkers' coverage. `None` for text that cannot be read.
+/// Judges an input and credits it with the checkers' coverage. `None` for bytes that stand for no case.
 fn run(bytes: &[u8]) -> Option<(Option<Finding>, Tally)> {
+    let of_file = if IS_REPLAYING.get() { Source::Named } else { Source::Corpus };
+    let (technique, source) = with_running(|running| running.steering.origin_of(bytes, of_file))?;
     // A replayed module may use the files beside it, so its bytes alone do not say what it is.
-    let input = if IS_REPLAYING.get() { read(bytes).map(Rc::new) } else { recent::get_or(bytes, || read(bytes)) };
-    let input = match input {
+    let read = || read(bytes, technique);
+    let input = match if IS_REPLAYING.get() { read().map(Rc::new) } else { recent::get_or((technique, bytes), read) } {
         Ok(input) => input,
         Err(cause) => {
             let file = Flags::of_this_process().replayed_file(bytes)?;
             or_stop(Err(anyhow!("{}: {cause}", file.display())))
         }
     };
-    let file_source = if IS_REPLAYING.get() { Source::Named } else { Source::Corpus };
-    let source = mutator::lineage_of(bytes).map_or(file_source, Source::Mutator);
-    with_session(|session, counters| {
-        let inconclusive = session.tally().inconclusive;
-        let finding = or_stop(session.test(bytes, &input, &source));
-        if session.tally().inconclusive > inconclusive {
-            mutator::abandon(bytes);
+    with_running(|Running { session, counters, steering }| {
+        session.turn_to(technique);
+        // Each run of a checker has its own deadline. Telling a known defect from a new one may take many runs, and
+        // longer than the 25 s that ClusterFuzz allows an input, but that is no timeout.
+        let tested = or_stop(match target().1.is_temporary {
+            true => system::without_alarm(|| session.test(bytes, &input, &source)),
+            false => session.test(bytes, &input, &source),
+        });
+        or_stop(steering.learn(session, (bytes, &input), &tested));
+        // libFuzzer takes a while over the counters of a mutant, only to find what the session has found already.
+        if tested.adds_coverage || !matches!(source, Source::Mutator(_)) {
+            counters.publish(session.coverage());
         }
-        counters.publish(session.coverage());
-        Some((finding, session.tally().clone()))
+        Some((tested.finding, session.tally().clone()))
     })
 }
 
-/// Changes one section of an input, or one term of its case.
+/// Makes the next input.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let parent = data[..size].to_vec();
-    mutator::make(target(), &parent, None, seed, &mut data[..max_size])
+    with_running(|running| running.steering.next(Offer { parent: &parent, donor: None }, seed, &mut data[..max_size]))
 }
 
-/// Takes some sections from another input, or a term from its case.
+/// Like [`mutate`], and a typed mutant may take a term from the second input's case.
 pub fn cross_over(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
-    mutator::make(target(), first, Some(second), seed, out)
+    with_running(|running| running.steering.next(Offer { parent: first, donor: Some(second) }, seed, out))
 }
 
 /// Runs one input of a fuzz target, and panics if a checker is wrong.
@@ -223,7 +242,7 @@ pub fn test(input: &Bytes<'_>) -> Corpus {
         eprintln!("tlafuzz: {tally}");
     }
     if let Some(finding) = finding {
-        announce(&finding, target().1.is_temporary.then(|| read(input.0).ok()).flatten());
+        announce(&finding, target().1.is_temporary.then(|| read(input.0, target().0).ok()).flatten());
     }
     system::print_at_exit(format!("tlafuzz: {tally}"));
     Corpus::Keep

@@ -46,3 +46,24 @@ pub(super) fn print_at_exit(line: String) {
         *exit_line = line;
     }
 }
+
+/// What libFuzzer expects of a sanitizer, and would warn of at each start. `scripts/rustc-wrapper` sets the condition.
+#[cfg(without_sanitizer)]
+mod sanitizer {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    /// Whether this thread is the first to report a crash.
+    #[unsafe(no_mangle)]
+    extern "C" fn __sanitizer_acquire_crash_state() -> bool {
+        static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        !IS_TAKEN.swap(true, Ordering::SeqCst)
+    }
+
+    /// A finding's stack says nothing of the checker, and Rust prints that of any other panic itself.
+    #[unsafe(no_mangle)]
+    extern "C" fn __sanitizer_print_stack_trace() {}
+
+    /// Without a sanitizer, no death is reported but by the signals that libFuzzer catches.
+    #[unsafe(no_mangle)]
+    extern "C" fn __sanitizer_set_death_callback(_: extern "C" fn()) {}
+}

@@ -1,7 +1,6 @@
 //! Takes one input at a time through the checkers, the judge and the store.
 
 mod finding;
-
 mod replay;
 mod slot;
 mod source;
@@ -20,13 +19,14 @@ pub(crate) use source::Source;
 use tlafuzz_core::Technique;
 use tlafuzz_core::measure::{OPERATOR_PAIRS, operator_pairs};
 use tlafuzz_oracles::{Checker, Dice};
-use tlafuzz_triage::{RunResult, Triager};
+use tlafuzz_triage::{OutcomeKind, RunResult, Triager};
 
 use crate::change::Change;
 use crate::feedback::coverage::Coverage;
+use crate::feedback::parents::Sighting;
 use crate::health::ensure_answers;
 use crate::store::journal::Journal;
-use crate::{Campaign, CheckerTally, Input, Tally};
+use crate::{Campaign, CheckerTally, How, Input, Tally};
 
 /// The running checkers of one fuzzing process, with their coverage and counts.
 pub(crate) struct Session {
@@ -35,7 +35,7 @@ pub(crate) struct Session {
     triagers: Vec<Triager>,
     slots: Vec<CheckerSlot>,
     /// The pairs of operators in the cases, which stand in for coverage if no checker has any.
-    features: Coverage,
+    operator_pairs: Coverage,
     /// The checkers' set-up hash, if a corpus input's stored coverage may stand in for a run.
     setup: Option<String>,
     journal: Option<Journal>,
@@ -49,6 +49,17 @@ pub(crate) struct Session {
     files_before_shrinking: bool,
     tally: Tally,
     started: Instant,
+}
+
+/// What became of one input.
+#[derive(Default)]
+pub(crate) struct Tested {
+    pub(crate) finding: Option<Finding>,
+    /// Whether some checker ran it.
+    pub(crate) is_counted: bool,
+    pub(crate) adds_coverage: bool,
+    /// Whether it is worth mutating. The children of a defect, a refusal or a timeout mostly fare the same.
+    pub(crate) is_fertile: bool,
 }
 
 /// Runs a case on every checker, and without a prediction compares them with each other.
@@ -90,7 +101,7 @@ impl Session {
             campaign,
             triagers,
             slots,
-            features: Coverage::new(if has_coverage { 0 } else { OPERATOR_PAIRS }),
+            operator_pairs: Coverage::new(if has_coverage { 0 } else { OPERATOR_PAIRS }),
             setup: None,
             journal: None,
             last_accounts: String::new(),
@@ -108,11 +119,22 @@ impl Session {
     }
 
     /// Starts the clock and the record of the run.
-    pub(crate) fn start_journal(&mut self) -> Result<()> {
+    pub(crate) fn start_journal(&mut self, how: How) -> Result<()> {
         self.started = Instant::now();
         self.keep_pending();
-        self.journal = Some(Journal::start(self.campaign, self.technique, self.checkers(), &self.tally)?);
+        self.journal = Some(Journal::start(self.campaign, how, self.checkers(), &self.tally)?);
         Ok(())
+    }
+
+    /// The technique of the current input.
+    pub(crate) fn technique(&self) -> Technique {
+        self.technique
+    }
+
+    pub(crate) fn turn_to(&mut self, technique: Technique) {
+        if std::mem::replace(&mut self.technique, technique) != technique {
+            self.keep_pending();
+        }
     }
 
     pub(crate) fn save_journal(&mut self) -> Result<()> {
@@ -125,12 +147,12 @@ impl Session {
     }
 
     /// Judges one input. An `Err` means that the run cannot go on.
-    pub(crate) fn test(&mut self, bytes: &[u8], input: &Input, source: &Source) -> Result<Option<Finding>> {
+    pub(crate) fn test(&mut self, bytes: &[u8], input: &Input, source: &Source) -> Result<Tested> {
         input.check_rules()?;
         if let Err(contradiction) = input.check_claim() {
-            return Ok(Some(Finding::Ours(contradiction)));
+            return Ok(Tested { finding: Some(Finding::Ours(contradiction)), ..Tested::default() });
         } else if *source == Source::Corpus && self.recall(bytes, input) {
-            return Ok(None);
+            return Ok(Tested { is_fertile: true, ..Tested::default() });
         }
         let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
         let fastest = self.checkers().map(|checker| checker.capabilities().slowness.max(1)).min();
@@ -163,7 +185,10 @@ impl Session {
         if finding.is_some() || self.journal.as_ref().is_some_and(Journal::is_due) {
             self.save_journal()?;
         }
-        Ok(finding)
+        let is_wrong = |result: &RunResult| matches!(result.outcome.kind(), OutcomeKind::Finding | OutcomeKind::Known);
+        let is_fertile =
+            results.iter().flatten().any(RunResult::is_compared) && !results.iter().flatten().any(is_wrong);
+        Ok(Tested { finding, is_counted: results.iter().any(Option::is_some), adds_coverage, is_fertile })
     }
 
     /// Takes an input's coverage from its entry, if that was made with the same case and set-up.
@@ -176,6 +201,7 @@ impl Session {
         for index in 0..self.slots.len() {
             let counts;
             (counts, rest) = rest.split_at(self.slots[index].coverage.last.len());
+            self.slots[index].counters_of(None);
             self.cover(index, counts);
         }
         true
@@ -183,35 +209,44 @@ impl Session {
 
     /// Records the coverage and the outcomes of an input. Returns whether it added coverage.
     fn count(&mut self, input: &Input, results: &[Option<RunResult>]) -> bool {
-        let mut is_new = !self.features.last.is_empty() && self.features.record(&operator_pairs(&input.case));
+        let mut is_new =
+            !self.operator_pairs.last.is_empty() && self.operator_pairs.record(&operator_pairs(&input.case));
         for (index, result) in results.iter().enumerate() {
-            is_new |= self.cover(index, result.as_ref().map_or(&[], |result| &result.report.coverage));
+            let counts = self.slots[index].counters_of(result.as_ref().map(|result| &result.report));
+            is_new |= self.cover(index, &counts);
             if let Some(result) = result {
                 self.slots[index].count(result, input.expected.is_ok(), &mut self.tally.checkers[index]);
             }
         }
         if let Some(journal) = self.journal.as_mut().filter(|_| results.iter().any(Option::is_some)) {
-            journal.add_case(&input.case);
+            journal.add_case(self.technique, &input.case);
         }
         is_new
     }
 
     fn cover(&mut self, index: usize, counts: &[u8]) -> bool {
-        let CheckerSlot { coverage, untold_edges, changed, .. } = &mut self.slots[index];
-        let is_new = coverage.record(counts);
-        untold_edges.extend(&coverage.new_edges);
-        for found in coverage
-            .new_edges
-            .iter()
-            .flat_map(|edge| changed.binary_search_by_key(&(*edge as usize), |(edge, _)| *edge))
-        {
-            self.tally.checkers[index].change.reach(&changed[found].1);
-        }
-        self.tally.checkers[index].edges += coverage.new_edges.len();
+        let (slot, tally) = (&mut self.slots[index], &mut self.tally.checkers[index]);
+        let is_new = slot.coverage.record(counts);
+        let (edges, features): (Vec<u32>, Vec<u32>) =
+            slot.coverage.new_edges.iter().partition(|counter| (**counter as usize) < slot.edges);
+        edges.iter().filter_map(|edge| slot.change_at(*edge as usize)).for_each(|at| tally.change.reach(at));
+        (tally.edges, tally.features) = (tally.edges + edges.len(), tally.features + features.len());
         if let Some(journal) = &mut self.journal {
-            journal.add_edges(index, &coverage.new_edges, self.started.elapsed().as_secs_f64());
+            journal.add_edges(index, &edges, self.started.elapsed().as_secs_f64());
         }
+        zip(&mut slot.untold, [edges, features]).for_each(|(untold, new)| untold.extend(new));
         is_new
+    }
+
+    /// What the last input hit.
+    pub(crate) fn sightings(&self) -> impl Iterator<Item = Sighting> {
+        let of_operators = |counter| Sighting { counter, is_edge: true, is_changed: false, lines: [0; 2] };
+        let mut next = self.operator_pairs.last.len();
+        let of_checkers = self.slots.iter().flat_map(move |slot| {
+            next += slot.coverage.last.len();
+            slot.sightings(next - slot.coverage.last.len())
+        });
+        self.operator_pairs.hit().map(of_operators).chain(of_checkers)
     }
 
     pub(crate) fn tally(&self) -> &Tally {
@@ -224,12 +259,12 @@ impl Session {
 
     /// The last input's edge counts, for each checker.
     pub(crate) fn coverage(&self) -> impl Iterator<Item = &[u8]> {
-        self.slots.iter().map(|slot| &slot.coverage).chain([&self.features]).map(|coverage| &coverage.last[..])
+        self.slots.iter().map(|slot| &slot.coverage).chain([&self.operator_pairs]).map(|coverage| &coverage.last[..])
     }
 
-    /// The edges of each checker that have first been taken since the last call.
-    pub(crate) fn take_new_edges(&mut self) -> Vec<Vec<u32>> {
-        self.slots.iter_mut().map(|slot| std::mem::take(&mut slot.untold_edges)).collect()
+    /// The edges and the features of each checker that have first been hit since the last call.
+    pub(crate) fn take_new_edges(&mut self) -> Vec<[Vec<u32>; 2]> {
+        self.slots.iter_mut().map(|slot| std::mem::take(&mut slot.untold)).collect()
     }
 }
 

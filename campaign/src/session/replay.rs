@@ -45,7 +45,7 @@ impl Session {
         for filed in campaign.findings() {
             let Some(input) = self.open_or_skip(&campaign.case_of(&filed)) else { continue };
             let source = Source::Stored(self.suspect_of_folder(&filed));
-            match self.test(input.case.to_string().as_bytes(), &input, &source)? {
+            match self.test(input.case.to_string().as_bytes(), &input, &source)?.finding {
                 Some(mut finding) => {
                     *counts.entry(finding.id().unwrap_or_default().to_owned()).or_default() += weight(&finding);
                     if let Finding::Checker { unshrunk, .. } = &mut finding {
@@ -67,7 +67,7 @@ impl Session {
             let count = counts.entry(id).or_default();
             if *count < MAX_OLD
                 && let Some(input) = self.open_or_skip(&file)
-                && let Some(finding) = self.test(&entry.input, &input, &source)?
+                && let Some(finding) = self.test(&entry.input, &input, &source)?.finding
             {
                 *count += weight(&finding);
                 listener(&self.tally, finding, false);
@@ -76,7 +76,7 @@ impl Session {
         for (file, entry) in unverified {
             let suspect = self.suspect_of_entry(&entry, true);
             let Some(input) = suspect.checker.and_then(|_| self.open_or_skip(&file)) else { continue };
-            let finding = self.test(&entry.input, &input, &Source::Stored(suspect))?;
+            let finding = self.test(&entry.input, &input, &Source::Stored(suspect))?.finding;
             if !self.last_unverified.contains(&file) {
                 remove_entry(&file)?;
             }
@@ -123,7 +123,7 @@ impl Session {
                 let Some(case) = self.triagers[index].suspicious_reproducer(number, runs_all)? else { continue };
                 let text = case.to_string();
                 let input = Input::new(text.as_bytes(), None, self.technique, self.campaign)?;
-                if let Some(finding) = self.test(text.as_bytes(), &input, &Source::Reproducer(index))? {
+                if let Some(finding) = self.test(text.as_bytes(), &input, &Source::Reproducer(index))?.finding {
                     findings += 1;
                     listener(&self.tally, finding, false);
                 }
@@ -158,7 +158,8 @@ impl Session {
             let Some(input) = or_skip(input.as_ref()) else { continue };
             // A module may depend on the files beside it, which its case file holds.
             let raw = Some(load(file)?).filter(|bytes| !Case::is_text(bytes) && !is_entry(file));
-            let finding = self.test(&raw.unwrap_or_else(|| input.case.to_string().into()), input, &Source::Dropped)?;
+            let finding =
+                self.test(&raw.unwrap_or_else(|| input.case.to_string().into()), input, &Source::Dropped)?.finding;
             eprintln!("tlafuzz: {}: {}", file.display(), self.last_accounts);
             finding.into_iter().for_each(|finding| listener(&self.tally, finding, false));
         }

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use tlafuzz_oracles::Location;
-use tlafuzz_oracles::{Ending, Search};
+use tlafuzz_oracles::{Ending, Feature, Location, Report, Search};
 use tlafuzz_triage::{Outcome, OutcomeKind, RunResult};
 
 use crate::CheckerTally;
 use crate::feedback::coverage::Coverage;
+use crate::feedback::parents::Sighting;
 use crate::store::entry::verdict_of;
 
 /// A run stops if under a tenth of a checker's answers are useful in a window of this many inputs.
@@ -26,11 +26,15 @@ fn reason_not_judged(result: &RunResult, has_prediction: bool) -> &'static str {
 }
 
 pub(super) struct CheckerSlot {
+    /// The counters of its edges, and after them those of its features.
     pub(super) coverage: Coverage,
-    /// The new edges that no supervisor has been told of yet.
-    pub(super) untold_edges: Vec<u32>,
+    pub(super) edges: usize,
+    /// The features of the last run.
+    features: Vec<Feature>,
+    /// The new edges and features that no supervisor has been told of yet.
+    pub(super) untold: [Vec<u32>; 2],
     /// The edges of the methods that differ from the baseline's, in order.
-    pub(super) changed: Vec<(usize, Location)>,
+    changed: Vec<(usize, Location)>,
     /// The ids of the checker's findings so far.
     pub(super) ids: HashSet<String>,
     runs_in_window: u64,
@@ -40,13 +44,45 @@ pub(super) struct CheckerSlot {
 impl CheckerSlot {
     pub(super) fn new(edges: usize, changed: Vec<(usize, Location)>) -> CheckerSlot {
         CheckerSlot {
-            coverage: Coverage::new(edges),
-            untold_edges: Vec::new(),
+            coverage: Coverage::new(if edges > 0 { edges + Feature::COUNT } else { 0 }),
+            edges,
+            features: Vec::new(),
+            untold: Default::default(),
             changed,
             ids: HashSet::new(),
             runs_in_window: 0,
             useful_in_window: 0,
         }
+    }
+
+    /// The counters of a run, or of none. It keeps the run's features for [`CheckerSlot::sightings`].
+    pub(super) fn counters_of(&mut self, report: Option<&Report>) -> Vec<u8> {
+        let mut counts = report.map(|report| report.coverage.clone()).unwrap_or_default();
+        counts.resize(self.coverage.last.len(), 0);
+        self.features = report.filter(|_| self.edges > 0).map(|report| report.features.clone()).unwrap_or_default();
+        self.features.sort_by_key(|feature| feature.id);
+        self.features.iter().for_each(|feature| counts[self.edges + feature.id as usize] = 1);
+        counts
+    }
+
+    /// Where an edge lies, if that is in a method that differs from the baseline's.
+    pub(super) fn change_at(&self, edge: usize) -> Option<&Location> {
+        self.changed.binary_search_by_key(&edge, |(edge, _)| *edge).ok().map(|found| &self.changed[found].1)
+    }
+
+    /// What the last input hit, with the counters numbered from `first`.
+    pub(super) fn sightings(&self, first: usize) -> impl Iterator<Item = Sighting> {
+        self.coverage.hit().map(move |index| {
+            let id = index.checked_sub(self.edges);
+            let found = id.and_then(|id| self.features.binary_search_by_key(&id, |feature| feature.id as usize).ok());
+            let feature = found.map(|found| self.features[found]);
+            Sighting {
+                counter: first + index,
+                is_edge: id.is_none(),
+                is_changed: self.change_at(feature.map_or(index, |feature| feature.method as usize)).is_some(),
+                lines: feature.map_or([0; 2], |feature| feature.lines),
+            }
+        })
     }
 
     pub(super) fn count(&mut self, result: &RunResult, has_prediction: bool, counts: &mut CheckerTally) {

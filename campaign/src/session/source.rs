@@ -49,13 +49,13 @@ impl Source {
     }
 
     pub(super) fn origin(&self, technique: Technique) -> Origin {
-        let (source, parent, operators) = match self {
-            Source::Mutator(Lineage { parent: None, operators }) if operators.len() == 1 => ("fresh", None, &[][..]),
-            Source::Mutator(Lineage { parent, operators }) => ("mutant", parent.clone(), &operators[..]),
-            Source::Corpus => ("corpus", None, &[][..]),
-            Source::Named | Source::Dropped | Source::Reproducer(_) | Source::Stored(_) => ("file", None, &[][..]),
+        let (source, parent, operator) = match self {
+            Source::Mutator(Lineage { parent: None, .. }) => ("fresh", None, None),
+            Source::Mutator(Lineage { parent, operator }) => ("mutant", parent.clone(), Some(operator.to_string())),
+            Source::Corpus => ("corpus", None, None),
+            Source::Named | Source::Dropped | Source::Reproducer(_) | Source::Stored(_) => ("file", None, None),
         };
-        let operators = operators.iter().map(ToString::to_string).collect();
+        let operators = Vec::from_iter(operator);
         Origin { technique: technique.to_string(), source: source.into(), parent, operators }
     }
 }

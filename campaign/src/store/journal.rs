@@ -13,7 +13,7 @@ use tlafuzz_oracles::{Checker, sha256};
 use super::entries_in;
 use super::files::{self, Durability};
 use super::layout::RUNS;
-use crate::{Campaign, Tally, or_skip};
+use crate::{Campaign, How, Tally, or_skip};
 
 const FORMAT: u32 = 1;
 
@@ -24,8 +24,11 @@ const SAVE_EVERY: Duration = Duration::from_secs(10);
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Record {
     format: u32,
-    /// The technique that the process ran.
+    /// The technique that the process ran, or `all`.
     pub technique: String,
+    /// The inputs of each technique, if the process ran `all`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) techniques: BTreeMap<String, u64>,
     /// When the process started, in seconds since 1970.
     pub started: f64,
     /// The counts of the process.
@@ -58,7 +61,7 @@ pub(crate) struct Journal {
 impl Journal {
     pub(crate) fn start<'c>(
         campaign: &Campaign,
-        technique: Technique,
+        how: How,
         checkers: impl Iterator<Item = &'c dyn Checker>,
         replayed: &Tally,
     ) -> Result<Journal> {
@@ -73,7 +76,8 @@ impl Journal {
         };
         let record = Record {
             format: FORMAT,
-            technique: technique.to_string(),
+            technique: how.name().into(),
+            techniques: BTreeMap::new(),
             started,
             tally: Tally::default(),
             operators: BTreeMap::new(),
@@ -84,7 +88,10 @@ impl Journal {
         Ok(Journal { file, record, operators, replayed, saved: Instant::now() })
     }
 
-    pub(crate) fn add_case(&mut self, case: &Case) {
+    pub(crate) fn add_case(&mut self, technique: Technique, case: &Case) {
+        if self.record.technique != technique.name() {
+            *self.record.techniques.entry(technique.to_string()).or_default() += 1;
+        }
         self.operators.add(case);
     }
 

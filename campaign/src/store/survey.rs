@@ -73,7 +73,11 @@ impl Campaign {
             survey.starts.push((record.started, record.started - idle));
             survey.total.merge(&Tally { checkers: Vec::new(), ..record.tally.clone() });
             survey.total.seconds = last_end - idle;
-            *survey.techniques.entry(record.technique).or_default() += record.tally.inputs;
+            add_counts(&mut survey.techniques, &record.techniques);
+            // The rest are of the process's one technique, or under `all` the reproducers that it ran first.
+            if let rest @ 1.. = record.tally.inputs.saturating_sub(record.techniques.values().sum()) {
+                *survey.techniques.entry(record.technique).or_default() += rest;
+            }
             add_counts(&mut survey.operators, &record.operators);
             for (tally, run) in record.tally.checkers.iter().zip(record.builds) {
                 let key = (&tally.name, &run.sha256, &run.classes);

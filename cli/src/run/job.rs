@@ -8,10 +8,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::Sender;
 use std::thread;
-use std::time::Instant;
 
 use anyhow::{Context, Result};
-use tlafuzz_campaign::{Campaign, Tally, Technique, harness};
+use tlafuzz_campaign::{Campaign, How, Tally, harness};
 
 use super::Message;
 use crate::{Corpus, Status};
@@ -24,13 +23,13 @@ const NOTICES: [&str; 3] = ["tlafuzz: skipping ", "tlafuzz: findings/", "/00-inp
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    how: Technique,
+    how: How,
     #[arg(long)]
     baseline: Option<PathBuf>,
     /// The limit on the inputs of the whole run, over all jobs
     #[arg(long)]
     runs: Option<u64>,
-    /// The seconds that this job can expect to work
+    /// The limit on the seconds of the run
     #[arg(long)]
     seconds: Option<u64>,
     #[arg(long)]
@@ -58,20 +57,16 @@ pub(super) enum State {
 
 pub(super) struct Job {
     process: Child,
-    pub(super) technique: Technique,
     pub(super) state: State,
     /// Whether the job has yet to finish with the stored findings.
     pub(super) is_replaying: bool,
     pub(super) tally: Tally,
-    /// When the job was last permitted to take an input.
-    pub(super) turn_started: Instant,
 }
 
 impl Job {
     /// Starts the process. Its events and its end are sent to `sender`, tagged with `number`.
     pub(super) fn start(
         mut command: Command,
-        technique: Technique,
         is_replaying: bool,
         (number, sender): (usize, Sender<Message>),
     ) -> Result<Job> {
@@ -98,13 +93,12 @@ impl Job {
             }
             sender.send(Message::Ended(number, log_tail.join().unwrap_or_default())).ok();
         });
-        let (tally, turn_started) = (Tally::default(), Instant::now());
-        Ok(Job { process, technique, state: State::Starting, is_replaying, tally, turn_started })
+        Ok(Job { process, state: State::Starting, is_replaying, tally: Tally::default() })
     }
 
     /// Lets the job take one input. A failed write is ignored, since a dead job sends `Ended`.
     pub(super) fn permit(&mut self) {
-        (self.state, self.turn_started) = (State::Working, Instant::now());
+        self.state = State::Working;
         self.process.stdin.as_mut().and_then(|input| input.write_all(b"\n").ok());
     }
 

@@ -16,7 +16,7 @@ use progress::Progress;
 use reporter::Reporter;
 use supervisor::Supervisor;
 use tlafuzz_campaign::harness::Event;
-use tlafuzz_campaign::{Campaign, Finding, How, Tally, Technique};
+use tlafuzz_campaign::{Campaign, Finding, How, Tally};
 use tlafuzz_triage::Triager;
 
 use crate::shared::interrupt::on_interrupt;
@@ -70,19 +70,6 @@ fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
     text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text))
 }
 
-/// The techniques to run. `all` means those that make the configured kind of case. If rules are configured it leaves
-/// out `gbt`, which is then the same as `guarded_gbt`.
-fn techniques_of(how: How, campaign: &Campaign) -> Vec<Technique> {
-    let settings = campaign.settings();
-    let is_wanted = |technique: &Technique| {
-        technique.accepts(settings).is_ok() && (*technique != Technique::GBT || settings.rules.is_none())
-    };
-    match how {
-        How::One(technique) => vec![technique],
-        How::All => Technique::ALL.iter().copied().filter(is_wanted).collect(),
-    }
-}
-
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let directory = corpus.named().or_else(|| Some(format!("corpus-{}", args.how?.name()).into()));
     let no_technique = "name a technique with --how, such as --how=gbt";
@@ -91,9 +78,9 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let open = || Campaign::open(&directory)?.with_baseline(args.baseline.clone());
     let campaign = open()?.with_current_libraries()?;
     let how = args.how.or(campaign.how()).context(no_technique)?;
-    let techniques = techniques_of(how, &campaign);
-    campaign.check_settings(techniques[0])?;
+    campaign.check_settings(campaign.techniques_of(how)[0])?;
     campaign.claim(how)?;
+    campaign.mention_fallback()?;
     campaign.record_libraries()?;
 
     let (sender, messages) = mpsc::channel();
@@ -102,7 +89,7 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let (started, start_time) = (Instant::now(), UNIX_EPOCH.elapsed()?.as_secs());
     let mut run = Run {
         reporter: Some(Reporter::start(open()?, sender.clone())),
-        supervisor: Supervisor::start(args, &directory, &techniques, sender)?,
+        supervisor: Supervisor::start(args, &directory, how, sender)?,
         progress: Progress::start(),
         messages,
         is_over: false,

@@ -1,7 +1,9 @@
-//! `curl` is a script here, so that no test depends on the network.
+//! `curl` is a script here, or has a proxy on the loopback address, so that no test depends on the network.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 use crate::Desk;
 
@@ -17,7 +19,7 @@ fn desk_with(programs: &[(&str, &str)]) -> Desk {
     desk.with("JAVA_HOME", tlafuzz_testkit::java().home())
 }
 
-const OFFLINE: &str = "echo 'no route' >&2; exit 7";
+const OFFLINE: &str = "echo 'no route' >&2; exit 6";
 
 #[test]
 fn a_release_with_another_hash_is_not_installed() {
@@ -31,7 +33,41 @@ fn without_the_release_it_falls_back_to_pip_and_says_so() {
     let desk = desk_with(&[("curl", OFFLINE)]);
     desk.run("install tlc").is(0, &["cannot get TLC's release (no route)", "TLC 2.15"]);
     assert!(desk.path("cache/tlc/tla2tools.jar").is_file());
-    assert_eq!(desk.run("install tlc").is(0, &["TLC 2.15"]).err.lines().count(), 1);
+    desk.run("install").is(0, &["cannot get TLC's release (no route)", "TLC 2.15"]);
+    // A run that ends at once has said it too.
+    desk.run("run --how=gbt --time 0").is(2, &["this is TLC 2.15 of January 2020"]);
+}
+
+#[test]
+fn a_download_goes_through_the_proxy() {
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let desk =
+        desk_with(&[]).with("https_proxy", format!("http://{}", proxy.local_addr().unwrap())).with("no_proxy", "");
+    let mut install = desk.start("install apalache");
+    let mut request = String::new();
+    BufReader::new(proxy.accept().unwrap().0).read_line(&mut request).unwrap();
+    drop(proxy);
+    assert!(request.starts_with("CONNECT github.com:443"), "{request}");
+    assert_eq!(install.0.wait().unwrap().code(), Some(2));
+}
+
+#[test]
+fn an_apalache_that_does_not_start_stops_only_a_run_that_asks_for_it() {
+    let desk = desk_with(&[]).with("TLAFUZZ_TLC", tlafuzz_testkit::tlc_class_path().to_string());
+    let desk = desk.with("TLAFUZZ_APALACHE", "").with("TLAFUZZ_CHECKERS", "");
+    desk.write("at/forsyte/apalache/tla/Tool.class", "no class");
+    desk.write("cache/apalache/lib/apalache.jar", "");
+    let mut jar = Command::new(tlafuzz_testkit::java().home().join("bin/jar"));
+    assert!(
+        jar.args(["cfM", "cache/apalache/lib/apalache.jar", "at"])
+            .current_dir(desk.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    desk.write("M.tla", tlafuzz_testkit::findings::with_value("Naturals", "1"));
+    assert_eq!(desk.run("check M.tla").is(0, &["skipping Apalache, and going on with TLC"]).err.lines().count(), 1);
+    desk.with("TLAFUZZ_CHECKERS", "apalache").run("check M.tla").is(2, &["cannot instrument"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The `tlafuzz` binary, run as a user would run it, on the real TLC.
 
+mod action;
 mod broken;
 mod check;
 mod checkers;

@@ -42,6 +42,8 @@ pub struct Case {
     pub(crate) left_out: Vec<String>,
     pub(crate) written: Option<Written>,
     pub(crate) options: Options,
+    /// The witness that each `CHOOSE` is taken to pick. See [`Budget::witness`].
+    pub(crate) witness: Option<usize>,
 }
 
 impl Case {
@@ -57,6 +59,7 @@ impl Case {
             left_out: Vec::new(),
             written: None,
             options: Options::new(),
+            witness: None,
         }
     }
 
@@ -200,12 +203,22 @@ impl Case {
 
     /// Runs the interpreter.
     pub fn predict(&self) -> Result<Prediction, NoPrediction> {
-        Prediction::of(&self.spec, if self.variant.is_some() { EquivalentVariant::BUDGET } else { Budget::GENERAL })
+        let budget = if self.variant.is_some() { EquivalentVariant::BUDGET } else { Budget::GENERAL };
+        Prediction::of(&self.spec, Budget { witness: self.witness, ..budget })
+    }
+
+    /// Some legal answers for a case whose answer depends on what `CHOOSE` picks, each with the case that assumes its
+    /// choices. A checker that gives one of them is right, and one that gives none may be right too.
+    pub fn legal_answers(&self) -> impl Iterator<Item = (Case, Prediction)> {
+        const WITNESSES: usize = 3;
+        let choosing = (0..WITNESSES).map(|index| Case { witness: Some(index), ..self.clone() });
+        choosing.map_while(|case| case.predict().ok().map(|prediction| (case, prediction)))
     }
 
     /// The case as a transition system.
     pub fn model(&self) -> Result<Model<'_>, NoPrediction> {
-        Model::new(&self.spec, Budget::GENERAL).map_err(|fault| NoPrediction::new(&self.spec, &fault))
+        Model::new(&self.spec, Budget { witness: self.witness, ..Budget::GENERAL })
+            .map_err(|fault| NoPrediction::new(&self.spec, &fault))
     }
 
     /// Says how a prediction contradicts what the technique knows. If it does, tlafuzz is wrong, not a checker.

@@ -45,6 +45,10 @@ impl Sections {
         self.0.truncate(count);
     }
 
+    pub(crate) fn set(&mut self, index: usize, bytes: &[u8]) {
+        self.0[index] = bytes.to_vec();
+    }
+
     /// Replaces one section with random bytes.
     pub(crate) fn renew(&mut self, index: usize, rng: &mut Rng) {
         self.0[index] = random_section(rng);

@@ -70,6 +70,8 @@ pub(crate) struct Swarm {
     pub(crate) options: BTreeMap<String, String>,
     /// Whether some strings have quotes, escapes and characters beyond ASCII.
     pub(super) has_odd_strings: bool,
+    /// Whether sets and functions may have dozens of elements, for which a checker has other code than for a few.
+    pub(crate) is_wide: bool,
     /// The operators of a library that terms may call.
     pub(super) library_operators: Vec<Operator>,
     /// That library, last, and those that it uses.
@@ -131,6 +133,7 @@ impl Swarm {
             dialect,
             options,
             has_odd_strings,
+            is_wide: false,
             library_operators: Vec::new(),
             libraries: Vec::new(),
         }

@@ -5,9 +5,11 @@ mod breed;
 mod census;
 mod gbt;
 mod ill_formed;
+mod layers;
 mod library;
 mod modes;
 mod mt;
+mod offspring;
 mod pbt;
 mod spoil;
 mod syntax;
@@ -54,6 +56,16 @@ trait Method: Sync {
     /// The sections that a mutation may change. No later one has an effect on the case.
     fn sections_in_use(&self, sections: &Sections, settings: &Settings) -> Range<usize>;
 
+    /// The sections that each hold one of many independent parts, such as the expressions of a batch.
+    fn parts(&self, _sections: &Sections, _settings: &Settings) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// The part that a definition comes from, given the letters of its name and the number that follows them.
+    fn part_defining(&self, _stem: &str, _number: usize, _settings: &Settings) -> Option<usize> {
+        None
+    }
+
     /// The section that chooses the dialect, unless portable cases have shapes that the others seldom do.
     fn dialect_section(&self, _settings: &Settings) -> Option<usize> {
         Some(pbt::SWARM)
@@ -97,7 +109,6 @@ impl Technique {
     pub const ILL_FORMED: Technique = Technique(&ill_formed::IllFormed);
     /// Calls of a library's operators, each held to its definition.
     pub const LIBRARY: Technique = Technique(&library::LibraryCalls);
-
     /// A small model, to be run in one of the many ways that a checker has.
     pub const MODES: Technique = Technique(&modes::Modes);
     /// Legal text in unusual spellings.

@@ -109,6 +109,7 @@ impl<'a> Machine<'a> {
         match witnesses.len() {
             0 => undefined("CHOOSE has no witness"),
             1 => Ok(witnesses.remove(0)),
+            count if let Some(index) = self.budget.witness => Ok(witnesses.swap_remove(index % count)),
             _ => match self.choices.borrow().iter().find(|(options, _)| *options == witnesses) {
                 Some((_, assumed)) => {
                     self.guesses.set(self.guesses.get() + 1);

@@ -3,6 +3,7 @@
 pub(crate) mod build;
 pub(crate) mod code;
 pub(crate) mod diagnosis;
+pub(crate) mod feature;
 pub(crate) mod output;
 pub(crate) mod report;
 

@@ -7,6 +7,7 @@ use tlafuzz_core::{Need, State, Verdict};
 
 use super::code::Raised;
 use super::diagnosis::Diagnosis;
+use super::feature::Feature;
 use super::output::Output;
 
 /// How much of a model a checker looked at.
@@ -62,6 +63,8 @@ pub struct Report {
     pub output: String,
     /// How often the run took each of the checker's edges.
     pub coverage: Vec<u8>,
+    /// The combinations of a method and the shapes of its operands that the run met.
+    pub features: Vec<Feature>,
     /// Whether another run of the case would take the same edges. If not, they do not steer the fuzzer.
     pub is_coverage_steady: bool,
     /// The exceptions that an instrumented checker caught and the errors that it reported, oldest first.
@@ -149,6 +152,7 @@ impl Report {
             is_breadth_first: false,
             output,
             coverage: Vec::new(),
+            features: Vec::new(),
             is_coverage_steady: true,
             errors: Vec::new(),
             waited: Duration::ZERO,

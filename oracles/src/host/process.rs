@@ -10,7 +10,7 @@ use rustix::fs::{StatVfs, statvfs};
 use tlafuzz_tla::text_of;
 use wait_timeout::ChildExt;
 
-use crate::{Ending, Failure, Raised, Report, Scratch, Stop};
+use crate::{Ending, Failure, Feature, Raised, Report, Scratch, Stop};
 
 /// How often the output of a process is looked at, and how long a JVM gets to end once one of its threads has died.
 const POLL: Duration = Duration::from_secs(2);
@@ -22,6 +22,7 @@ pub(crate) const STALLS: &str = "\n(it does not end after that exception)\n";
 #[derive(Default)]
 pub(crate) struct Probed {
     pub(crate) coverage: Vec<u8>,
+    pub(crate) features: Vec<Feature>,
     pub(crate) errors: Vec<Raised>,
 }
 
@@ -50,12 +51,12 @@ impl Exit {
     /// Turns the exit into a report. `read` gets the exit status and the output of a run that finished.
     pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
         match self {
-            Exit::Finished { status, output, probed: Probed { coverage, errors }, waited } => {
-                Report { coverage, errors, waited, ..read(status, output) }
+            Exit::Finished { status, output, probed: Probed { coverage, features, errors }, waited } => {
+                Report { coverage, features, errors, waited, ..read(status, output) }
             }
-            Exit::TimedOut { stuck_in, probed: Probed { coverage, errors }, waited } => {
+            Exit::TimedOut { stuck_in, probed: Probed { coverage, features, errors }, waited } => {
                 let report = Report::new(Ending::Stopped(Stop::Timeout), stuck_in);
-                Report { coverage, is_coverage_steady: false, errors, waited, ..report }
+                Report { coverage, features, is_coverage_steady: false, errors, waited, ..report }
             }
             // The kernel kills a process that takes too much memory.
             Exit::Died { status, output } if status.contains("SIGKILL") => {

@@ -90,7 +90,8 @@ impl ClassPath {
         ClassPath(self.0.iter().chain(&other.0).unique().cloned().collect())
     }
 
-    pub(super) fn parts(&self) -> &[PathBuf] {
+    /// Its jars and folders, in order.
+    pub fn parts(&self) -> &[PathBuf] {
         &self.0
     }
 

@@ -12,8 +12,8 @@ use anyhow::{Context, Result};
 use wait_timeout::ChildExt;
 
 use super::Exit;
-use crate::Raised;
 use crate::host::process::{Probed, read_text};
+use crate::{Feature, Raised};
 
 pub(super) const MAIN_CLASS: &str = "tlafuzz.worker.Worker";
 
@@ -70,7 +70,9 @@ impl Worker {
         let (is_out_of_time, waited) = (read_number(&mut reply)? == 1, started.elapsed());
         let output = String::from_utf8_lossy(&read_block(&mut reply)?).into_owned();
         let coverage = read_block(&mut reply)?;
-        let probed = Probed { coverage, errors: Raised::parse_all(&String::from_utf8_lossy(&read_block(&mut reply)?)) };
+        let features = Feature::parse_all(&read_block(&mut reply)?);
+        let errors = Raised::parse_all(&String::from_utf8_lossy(&read_block(&mut reply)?));
+        let probed = Probed { coverage, features, errors };
         self.is_reusable = is_reusable;
         Ok(match is_out_of_time {
             true => Exit::TimedOut { stuck_in: output, probed, waited },

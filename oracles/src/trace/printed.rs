@@ -1,7 +1,7 @@
 //! Reads states and values as TLC prints them.
 
 use itertools::Itertools;
-use tlafuzz_core::{State, Value};
+use tlafuzz_core::{Case, State, Value};
 use tlafuzz_tla::parse::is_term;
 
 use super::Trace;
@@ -65,7 +65,10 @@ pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&st
     let is_legal = |cause: &str| cause == TOO_DEEP || text.len() > MAX_PARSED_BYTES || is_term(text);
     let classified =
         |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
-    let mut equations = equations(text).map_err(classified)?;
+    let mut equations = match equations(text) {
+        Ok(equations) => equations,
+        Err(cause) => return evaluated(text, variables).ok_or_else(|| classified(cause)),
+    };
     let mut take = |(slot, variable): (usize, &&str)| {
         let found = equations.iter().position(|(name, _)| name == variable);
         found
@@ -75,6 +78,16 @@ pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&st
     };
     let state = variables.iter().enumerate().map(&mut take).collect::<Result<_, _>>().map_err(Unreadable::Garbled)?;
     equations.first().map_or(Ok(state), |(name, _)| Err(Unreadable::Garbled(format!("`{name}` is no variable"))))
+}
+
+/// The state that a text stands for as TLA+, if it has large sets that TLC prints without their elements.
+fn evaluated(text: &str, variables: &[&str]) -> Option<State> {
+    (text.len() <= MAX_PARSED_BYTES && is_term(text)).then_some(())?;
+    let declared = variables.join(", ");
+    let module =
+        format!("---- MODULE M ---- EXTENDS Integers, TLC VARIABLES {declared} Next == FALSE Init ==\n{text}\n====");
+    let case = Case::read(module.as_bytes(), None, &|_| None).ok()?;
+    case.model().ok()?.reached(None).ok()?.into_iter().exactly_one().ok().map(|(state, _)| state)
 }
 
 struct Reader<'t> {
@@ -204,6 +217,8 @@ mod tests {
             ("-1..1", "{-1, 0, 1}"),
             ("{ 1,\n  0 }", "{0, 1}"),
             ("<< >>", "<<>>"),
+            ("SUBSET (1..1)", "{{}, {1}}"),
+            ("[{1} -> {2}]", "{<<2>>}"),
             ("(2 :> \"b\" @@ 1 :> \"a\")", "<<\"a\", \"b\">>"),
             ("(\"b\" :> 1 @@ \"a\" :> m1)", "[a |-> m1, b |-> 1]"),
             ("[b |-> <<<<1>>>>, a |-> 3..1]", "[a |-> {}, b |-> <<<<1>>>>]"),
@@ -215,7 +230,7 @@ mod tests {
 
     #[test]
     fn a_set_that_is_not_listed_is_legal_and_other_text_is_garbled() {
-        for text in ["Nat", "[{1} -> {2}]", "{1} \\X {m}", "1..2000000000", &"{".repeat(10_000)] {
+        for text in ["Nat", "{1} \\X {m}", "1..2000000000", &"{".repeat(10_000)] {
             assert!(matches!(read(text), Err(Unreadable::Legal(_))), "{text}");
         }
         for text in ["{1, 2", "\"a", "1 2", "<<1, >>", "tlc2.value.impl.IntValue@1f"] {

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde_json::Value;
-use tlafuzz_core::{Case, Files, Verdict};
+use tlafuzz_core::{Case, Files, Prediction, Verdict};
 use tlafuzz_testkit::{sample, tlc_class_path};
 use walkdir::WalkDir;
+
+use crate::lab::is_wanted;
 
 pub(crate) fn round_trips() {
     const CASES: u64 = 10_000;
@@ -19,22 +21,34 @@ pub(crate) fn examples() {
     let Some(root) = env::var_os("TLAFUZZ_EXAMPLES").map(PathBuf::from) else {
         return println!("  SKIPPED: set TLAFUZZ_EXAMPLES to a checkout of tlaplus/Examples");
     };
-    let (mut right, mut wrong, mut none) = (0, 0, 0);
-    for (module, model) in small_models(&root) {
-        let config = root.join(model["path"].as_str().expect("a path"));
-        match count(&module, &config) {
-            Ok(count) if model["distinctStates"] == count => right += 1,
-            Ok(count) => {
+    let (mut right, mut chosen, mut wrong, mut none) = (0, 0, 0, 0);
+    for (module, model) in small_models(&root).into_iter().filter(|(_, model)| is_wanted(&model["path"].to_string())) {
+        let (path, published) = (&model["path"], &model["distinctStates"]);
+        // A published count is of a search that found nothing wrong.
+        let is_right = |prediction: &Prediction| {
+            prediction.verdict() == Verdict::Pass
+                && prediction.distinct_states().is_some_and(|count| *published == count)
+        };
+        match read(&module, &root.join(path.as_str().expect("a path"))).map(|case| (case.predict(), case)) {
+            Ok((Ok(prediction), _)) if is_right(&prediction) => right += 1,
+            Ok((Ok(prediction), _)) => {
                 wrong += 1;
-                println!("  WRONG {}: {count}, not {}", model["path"], model["distinctStates"]);
+                println!("  WRONG {path}: {prediction}, not {published}");
+            }
+            Ok((Err(cause), case)) if cause.is_choice && case.legal_answers().any(|(_, legal)| is_right(&legal)) => {
+                chosen += 1
+            }
+            Ok((Err(cause), _)) => {
+                none += 1;
+                println!("  {path}: {cause}");
             }
             Err(cause) => {
                 none += 1;
-                println!("  {}: {cause}", model["path"]);
+                println!("  {path}: {cause}");
             }
         }
     }
-    println!("  {} models: {right} reproduced, {wrong} wrong, {none} without a count", right + wrong + none);
+    println!("  {right} predicted, {chosen} legal for some CHOOSE, {wrong} wrong, {none} without a count");
 }
 
 fn small_models(root: &Path) -> Vec<(PathBuf, Value)> {
@@ -55,11 +69,9 @@ fn small_models(root: &Path) -> Vec<(PathBuf, Value)> {
     models
 }
 
-fn count(module: &Path, config: &Path) -> anyhow::Result<usize> {
+fn read(module: &Path, config: &Path) -> anyhow::Result<Case> {
     let beside = |name: &str| fs::read(module.with_file_name(name)).ok();
     let tlc = tlc_class_path();
     let files = Files { beside: &beside, library: &|name| tlc.module(name) };
-    let prediction = Case::read_with(&fs::read(module)?, Some(&fs::read(config)?), files)?.predict()?;
-    // A published count is of a search that found nothing wrong, so any other verdict counts as a wrong count.
-    Ok(prediction.distinct_states().filter(|_| prediction.verdict() == Verdict::Pass).unwrap_or(usize::MAX))
+    Ok(Case::read_with(&fs::read(module)?, Some(&fs::read(config)?), files)?)
 }

@@ -231,7 +231,9 @@ impl<'f> Loader<'f> {
         }
         let file = format!("{name}.tla");
         let library = is_readable_library(name).then(|| (self.files.library)(&file)).flatten();
-        let Some(bytes) = (self.files.beside)(&file).or(library.clone()) else {
+        // A finding's folder has the checker's side of a law beside a case file that holds the interpreter's.
+        let is_embedded = self.embedded.iter().any(|source| source.name == *name);
+        let Some(bytes) = (self.files.beside)(&file).filter(|_| !is_embedded).or(library.clone()) else {
             return Ok(take(&mut self.embedded).map(|source| (source, true)));
         };
         let in_file = |error| ReadError::Invalid(format!("{file}: {error}"));

@@ -83,9 +83,10 @@ impl Check<'_> {
         let counts = first.report.coverage.iter().zip(second.report.coverage.iter().chain(std::iter::repeat(&0)));
         let coverage = counts.map(|(one, other)| *one.max(other)).collect();
         let waited = first.report.waited + second.report.waited;
+        let features = [&first.report.features[..], &second.report.features].concat();
         // The pair agrees only if both runs do.
         let mut shown = if matches!(second.outcome, Outcome::Agree) { first } else { second };
-        (shown.report.coverage, shown.report.waited) = (coverage, waited);
+        (shown.report.coverage, shown.report.features, shown.report.waited) = (coverage, features, waited);
         Ok(shown)
     }
 
@@ -114,19 +115,24 @@ impl Check<'_> {
             return Ok(not_run(Outcome::Skipped(id)));
         }
         let before = self.reviewer.runner.waited;
-        let (mut result, coverage, started) = if case.is_written() {
-            (self.written(case, expected)?, Vec::new(), None)
+        let (mut result, (coverage, features), started) = if case.is_written() {
+            (self.written(case, expected)?, Default::default(), None)
         } else {
             let (report, left_out, started) = (self.reviewer.runner.run(case)?, case.left_out(), Instant::now());
-            let coverage = if report.is_coverage_steady { report.coverage.clone() } else { Vec::new() };
+            let steady = report.is_coverage_steady.then(|| (report.coverage.clone(), report.features.clone()));
             let (result, gap) =
                 (self.report(case, expected, report)?, || format!("it was not given {}", left_out.join(", ")));
-            (if left_out.is_empty() { result } else { result.leaving_out(gap) }, coverage, Some(started))
+            (
+                if left_out.is_empty() { result } else { result.leaving_out(gap) },
+                steady.unwrap_or_default(),
+                Some(started),
+            )
         };
         if let (Outcome::Known(known), Some(started)) = (&mut result.outcome, started) {
             known.time = started.elapsed();
         }
-        (result.report.coverage, result.report.waited) = (coverage, self.reviewer.runner.waited - before);
+        (result.report.coverage, result.report.features) = (coverage, features);
+        result.report.waited = self.reviewer.runner.waited - before;
         Ok(result)
     }
 
@@ -141,6 +147,9 @@ impl Check<'_> {
         let result = match assessment {
             Assessment::Agree => RunResult::new(Outcome::Agree, report),
             Assessment::Partial(gap) => RunResult::new(Outcome::Partial(gap), report),
+            Assessment::Inconclusive(_) if is_legal_choice(case, expected, &report) => {
+                RunResult::new(Outcome::Agree, report)
+            }
             Assessment::Inconclusive(reason) => RunResult::new(Outcome::Inconclusive(reason), report),
             Assessment::Stopped(stop) => match stops::triage(self.reviewer, Hit::new(case, expected, stop, report))? {
                 Ok(result) => result,
@@ -215,4 +224,13 @@ impl Check<'_> {
         }
         Ok(result)
     }
+}
+
+/// Whether an answer that depends on what `CHOOSE` picks is wholly right for one way of picking.
+fn is_legal_choice(case: &Case, expected: Expected<'_>, report: &Report) -> bool {
+    let agrees =
+        |(case, prediction): (Case, Prediction)| matches!(assess(&case, Ok(&prediction), report), Assessment::Agree);
+    expected.is_err_and(|cause| cause.is_choice)
+        && matches!(report.ending, Ending::Verdict(_))
+        && case.legal_answers().any(agrees)
 }

@@ -19,6 +19,9 @@ const STRINGS: [&str; 6] = ["a", "b", "ok", "zz", "", "a b"];
 /// The numbers of elements of a set or sequence that is written out.
 const LENGTHS: [usize; 5] = [1, 2, 0, 2, 3];
 
+/// The sizes of wide sets.
+const WIDE_SIZES: [i64; 8] = [33, 7, 11, 32, 40, 17, 31, 5];
+
 impl Terms<'_> {
     /// A constant of the wanted type. If `is_anchored`, the context fixes the type, so the term needs no annotation.
     pub(crate) fn literal(&mut self, wanted: &Type, is_anchored: bool) -> Expr {
@@ -30,11 +33,43 @@ impl Terms<'_> {
                 Expr::string(*self.choices.pick(&ODD_STRINGS))
             }
             Type::Str => Expr::string(*self.choices.pick(&STRINGS)),
+            Type::Set(element) if self.swarm.is_wide && self.choices.chance(1, 3) => {
+                self.wide_set(element, is_anchored)
+            }
             Type::Function(domain, range) => {
                 let set = self.literal(&Type::Set(domain.clone()), is_anchored);
                 Expr::bind(Binder::Function, self.fresh("x"), set, self.literal(range, is_anchored))
             }
             _ => self.constructor(wanted, is_anchored, Terms::literal),
+        }
+    }
+
+    /// A set of up to some dozens of elements, around the sizes at which a checker starts to search, index or abbreviate.
+    fn wide_set(&mut self, element: &Type, is_anchored: bool) -> Expr {
+        let (low, size) = (*self.choices.pick(&[1, 1, 0, -3]), *self.choices.pick(&WIDE_SIZES));
+        let (interval, name) = (Op::Range.of([low, low + size - 1].map(Expr::int)), self.fresh("x"));
+        let item = Expr::name(name.clone());
+        let image = match element {
+            Type::Int if self.choices.chance(1, 2) => return interval,
+            // The images come out of order, and some twice.
+            Type::Int => Op::Mod.of([Op::Times.of([item, Expr::int(7)]), Expr::int(*self.choices.pick(&[41, 37, 12]))]),
+            Type::Str if self.swarm.allows(Op::ToString) => Op::ToString.of([item]),
+            Type::Set(member) if **member == Type::Int => {
+                return Op::Powerset.of([Op::Range.of([low, low + size.min(7) - 1].map(Expr::int))]);
+            }
+            _ => self.literal_around(element, is_anchored, &item),
+        };
+        Expr::bind(Binder::Map, name, interval, image)
+    }
+
+    /// A constant whose integers are mostly `number`.
+    fn literal_around(&mut self, wanted: &Type, is_anchored: bool, number: &Expr) -> Expr {
+        match wanted {
+            Type::Int if !self.choices.chance(1, 4) => number.clone(),
+            Type::Record(_) | Type::Tuple(_) | Type::Seq(_) | Type::Set(_) => {
+                self.constructor(wanted, is_anchored, |terms, part, _| terms.literal_around(part, true, number))
+            }
+            _ => self.literal(wanted, is_anchored),
         }
     }
 

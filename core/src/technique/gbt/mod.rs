@@ -115,6 +115,17 @@ impl Method for Gbt {
         0..self.section_of(graph.nodes.min(graph.bound + 1), settings)
     }
 
+    /// The graph is among them, since the same one would test nothing new.
+    fn parts(&self, _: &Sections, settings: &Settings) -> Vec<usize> {
+        (FIRST_NODE..self.section_of(settings.max_graph_nodes, settings)).chain([GRAPH]).collect()
+    }
+
+    fn part_defining(&self, stem: &str, node: usize, settings: &Settings) -> Option<usize> {
+        let is_guard = ["Edge", "Decoy"].contains(&stem);
+        (node < settings.max_graph_nodes && stem != "var" && (!is_guard || self.has_guards(settings)))
+            .then(|| self.section_of(node, settings) + usize::from(is_guard))
+    }
+
     fn dialect_section(&self, _: &Settings) -> Option<usize> {
         Some(SWARM)
     }

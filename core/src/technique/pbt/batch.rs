@@ -30,6 +30,10 @@ const MAX_PORTABLE: usize = 40;
 /// How many results one variable holds, as a tuple.
 const GROUP: usize = 10;
 
+/// How the names of an expression's definitions start: on constants, on variables, and on parameters. The number that
+/// follows counts its section from the first expression's.
+pub(super) const STEMS: [&str; 3] = ["C", "V", "E"];
+
 /// A constant that is a model value.
 const NIL: Name = Name::new_inline("Nil");
 
@@ -68,14 +72,27 @@ struct Operand {
     value: Value,
 }
 
-pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
+/// A term over the operands, and the number of its section.
+struct Expression {
+    number: usize,
+    term: Expr,
+    ty: Type,
+}
+
+pub(super) fn decode(sections: &Sections, mut swarm: Swarm) -> Decoded {
+    let choices = &mut Choices::new(sections.get(SIZE));
+    let missing = MAX_EXPRESSIONS / 4 - choices.within(0..=MAX_EXPRESSIONS / 4);
+    swarm.is_wide = choices.chance(1, 6) && !swarm.is_portable() && swarm.allows(Op::Range);
     let operands = (0..OPERANDS).map(|index| operand(index, sections.get(FIRST_OPERAND + index), &swarm)).collect_vec();
     let variables = operands.iter().map(|operand| operand.variable.clone()).collect_vec();
     let state: [State; 1] = [operands.iter().map(|operand| operand.value.clone()).collect()];
     let mut bench = Bench::with_library(&variables, &swarm);
-    let most = if swarm.is_portable() { MAX_PORTABLE } else { MAX_EXPRESSIONS };
-    let count = Choices::new(sections.get(SIZE)).within(most * 3 / 4..=most);
-    let expression = |bytes| {
+    let count = match () {
+        () if swarm.is_portable() => MAX_PORTABLE - missing % (MAX_PORTABLE / 4 + 1),
+        () if swarm.is_wide => (MAX_EXPRESSIONS - missing) / 3,
+        () => MAX_EXPRESSIONS - missing,
+    };
+    let mut expression = |bytes| {
         let mut terms = Terms::new(bytes, &swarm, &variables);
         let ty = match terms.choices.below(4) {
             0 => terms.any_type(),
@@ -84,12 +101,11 @@ pub(super) fn decode(sections: &Sections, swarm: Swarm) -> Decoded {
         };
         Some((bench.made_defined(terms.expression(&ty, swarm.depth.max(2)), &ty, &state)?.0, ty))
     };
-    let distinct_sections = (FIRST_EXPRESSION..).take(count).map(|index| sections.get(index)).unique();
-    let mut expressions: Vec<(Expr, Type)> = Vec::new();
-    for made in distinct_sections.filter_map(expression) {
-        if !expressions.contains(&made) {
-            expressions.push(made);
-        }
+    let numbered = (0..count).map(|number| (number, sections.get(FIRST_EXPRESSION + number)));
+    let mut expressions: Vec<Expression> = Vec::new();
+    for (number, bytes) in numbered.unique_by(|(_, bytes)| *bytes) {
+        let made = expression(bytes).filter(|(term, _)| expressions.iter().all(|earlier| earlier.term != *term));
+        expressions.extend(made.map(|(term, ty)| Expression { number, term, ty }));
     }
     let claim = Some(Arc::new(Batch(expressions.len())) as Arc<dyn Claim>);
     Decoded { spec: build(&operands, &expressions, &swarm), claim, prediction: None, swarm }
@@ -125,7 +141,7 @@ fn definition(name: String, ty: &Type, body: Expr) -> Def {
 }
 
 /// Writes an expression in both forms. `constants` has the constant term that stands for each variable.
-fn forms(index: usize, (open, ty): &(Expr, Type), constants: &[(Name, Expr)], is_portable: bool) -> Forms {
+fn forms(Expression { number, term: open, ty }: &Expression, constants: &[(Name, Expr)], is_portable: bool) -> Forms {
     let free = open.free_names();
     let (variables, values): (Vec<Name>, Vec<Expr>) =
         constants.iter().filter(|(name, _)| free.contains(&name)).cloned().unzip();
@@ -134,7 +150,7 @@ fn forms(index: usize, (open, ty): &(Expr, Type), constants: &[(Name, Expr)], is
         copy.substitute(&mut |name, _| variables.iter().position(|var| var == name).map(|at| terms[at].clone()));
         copy
     };
-    let [closed, open_name, shared] = ['C', 'V', 'E'].map(|stem| format!("{stem}{index}"));
+    let [closed, open_name, shared] = STEMS.map(|stem| format!("{stem}{number}"));
     if is_portable {
         let mut defs = vec![definition(closed, ty, with(&values))];
         defs.extend((!variables.is_empty()).then(|| definition(open_name, ty, open.clone())));
@@ -149,7 +165,7 @@ fn forms(index: usize, (open, ty): &(Expr, Type), constants: &[(Name, Expr)], is
     Forms { defs: vec![def], closed: Expr::call(shared, values), open }
 }
 
-fn build(operands: &[Operand], expressions: &[(Expr, Type)], swarm: &Swarm) -> Spec {
+fn build(operands: &[Operand], expressions: &[Expression], swarm: &Swarm) -> Spec {
     let (mut defs, mut constants) = (Vec::new(), Vec::new());
     for (index, Operand { variable, term, .. }) in operands.iter().enumerate() {
         let is_inlined = variable.ty.parts().is_empty() && term.is_literal();
@@ -161,9 +177,8 @@ fn build(operands: &[Operand], expressions: &[(Expr, Type)], swarm: &Swarm) -> S
         constants.iter().map(|(name, term)| Op::Eq.of([Expr::name(name.clone()), term.clone()])).collect_vec();
     let mut next = vec![unchanged(&variables)];
     for (group, members) in expressions.chunks(GROUP).enumerate() {
-        let ty = Type::Tuple(members.iter().map(|(_, ty)| ty.clone()).collect());
-        let numbered = members.iter().zip(group * GROUP..);
-        let all = numbered.map(|(member, index)| forms(index, member, &constants, swarm.is_portable())).collect_vec();
+        let ty = Type::Tuple(members.iter().map(|member| member.ty.clone()).collect());
+        let all = members.iter().map(|member| forms(member, &constants, swarm.is_portable())).collect_vec();
         // A checker works out a definition without parameters or variables before it starts.
         let closed =
             definition(format!("Closed{group}"), &ty, Op::Tuple.of(all.iter().map(|form| form.closed.clone())));

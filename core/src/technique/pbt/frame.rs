@@ -18,6 +18,8 @@ pub(super) struct Frame {
     /// Whether a `CONSTRAINT` enforces the bound, rather than a guard.
     is_constrained: bool,
     has_constants: bool,
+    /// Whether it has a constant that nothing reads, and that is replaced by a set which no checker can list.
+    has_spare: bool,
     /// Whether it has model values. They enter only through quantifiers, so the module is symmetric in them.
     pub(super) has_model_values: bool,
     has_symmetry: bool,
@@ -54,6 +56,7 @@ impl Frame {
             has_action_constraint: option(6, false),
             has_parent: option(6, true),
             argument: Frame::draw_argument(choices, swarm),
+            has_spare: choices.chance(1, 24) && swarm.has(Category::Infinite) && !swarm.is_portable(),
             has_symmetry,
             bound,
             checks_deadlock,
@@ -84,7 +87,18 @@ impl Frame {
         let models = self.has_model_values.then(|| Known::global(MODELS, Type::set(Type::Str)));
         let declared = |known: Known| Unit::Constant(Declaration::typed(known.name(), known.ty));
         let replacing = self.has_constants.then(|| Unit::Def(Def::new("TheLimit", Expr::int(self.number - 1))));
-        self.constants().into_iter().chain(models).map(declared).chain(replacing).collect()
+        let spare = self.has_spare.then(|| {
+            let shifted = Op::Plus.of([Expr::name("n"), Expr::int(self.number)]);
+            let endless = Def::new("TheSpare", Expr::bind(Binder::Map, "n".into(), Op::Nat.of([]), shifted));
+            [declared(Known::global("Spare", Type::set(Type::Int))), Unit::Def(endless)]
+        });
+        self.constants()
+            .into_iter()
+            .chain(models)
+            .map(declared)
+            .chain(replacing)
+            .chain(spare.into_iter().flatten())
+            .collect()
     }
 
     /// A formula under a quantifier over the model values, if there are any. `make` is given the bound name.
@@ -155,6 +169,7 @@ impl Frame {
             (self.has_constants, "Size", Replacement::Value(Constant::Int(self.number))),
             (self.has_constants, "Names", set(&["a", "ok"], Constant::Str)),
             (self.has_constants, "Limit", Replacement::Definition("TheLimit".into())),
+            (self.has_spare, "Spare", Replacement::Definition("TheSpare".into())),
             (self.has_model_values, MODELS, set(models, Constant::Model)),
         ];
         let given = entries.into_iter().filter(|(is_on, ..)| *is_on);

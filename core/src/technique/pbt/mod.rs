@@ -57,6 +57,22 @@ impl Method for Pbt {
         }
     }
 
+    fn parts(&self, sections: &Sections, settings: &Settings) -> Vec<usize> {
+        match kind_of(sections, settings) {
+            CaseKind::Graph => GRAPHS.parts(sections, settings),
+            CaseKind::Module => Vec::new(),
+            CaseKind::Expr => (batch::FIRST_EXPRESSION..).take(batch::MAX_EXPRESSIONS).collect(),
+        }
+    }
+
+    fn part_defining(&self, stem: &str, number: usize, settings: &Settings) -> Option<usize> {
+        match settings.kind {
+            Some(CaseKind::Graph) => GRAPHS.part_defining(stem, number, settings),
+            _ => (batch::STEMS.contains(&stem) && number < batch::MAX_EXPRESSIONS)
+                .then_some(batch::FIRST_EXPRESSION + number),
+        }
+    }
+
     fn dialect_section(&self, settings: &Settings) -> Option<usize> {
         if settings.kind == Some(CaseKind::Graph) { GRAPHS.dialect_section(settings) } else { Some(SWARM) }
     }

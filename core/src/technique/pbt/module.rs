@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::{FIRST_OF_KIND, SWARM, aim};
 use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
 use crate::settings::Settings;
-use crate::technique::{Decoded, assemble, draw_variables, edit};
+use crate::technique::{Decoded, assemble, draw_variables, edit, layers};
 use crate::transform::define::make_defined;
 
 // The sections after the common ones.
@@ -64,7 +64,9 @@ pub(super) fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Sett
                 let may_aim = swarm.is_portable() && !frame.has_model_values && choices.chance(1, 2);
                 let aimed = may_aim.then(|| aim::aimed(&spec, &prediction, &mut choices, &swarm, budget)).flatten();
                 let (spec, prediction) = aimed.unwrap_or((spec, prediction));
-                return Decoded { spec: with_parent(spec, frame), claim: None, prediction: Some(prediction), swarm };
+                let decoded =
+                    Decoded { spec: with_parent(spec, frame), claim: None, prediction: Some(prediction), swarm };
+                return layers::now_and_then(decoded, &mut choices, budget);
             }
             Err(fault) if matches!(fault.cause, Cause::TooManyStates(_)) && frame.bound != Some(1) => {
                 frame.bound = Some(frame.bound.map_or(4, |bound| bound.div_ceil(2)));

@@ -11,7 +11,7 @@ use system::{System, VARIABLES};
 use tlafuzz_interpreter::{Budget, Prediction, Verdict};
 use tlafuzz_tla::syntax::{Behaviour, Binder, Config, Def, Expr, Op, Spec, Unit};
 
-use super::{Decoded, Method, assemble, spoil, tuple_definition, unchanged};
+use super::{Decoded, Method, assemble, layers, spoil, tuple_definition, unchanged};
 use crate::generate::{Choices, Definitions, Sections, Swarm, Terms};
 use crate::settings::Settings;
 use crate::transform::define::make_defined;
@@ -110,7 +110,8 @@ pub(super) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
     let made = attempt(sections, &swarm, true).or_else(|| attempt(sections, &swarm, false));
     let plainest = || attempt(&Temporal.split(&[], settings), &Swarm::draw(&[], &Settings::default()), false);
     let (spec, prediction) = made.or_else(plainest).expect("the plainest system is defined");
-    Decoded { spec, claim: None, prediction, swarm }
+    let (decoded, last) = (Decoded { spec, claim: None, prediction, swarm }, sections.get(SYSTEM).last_chunk::<8>());
+    layers::now_and_then(decoded, &mut Choices::new(last.map_or(&[], |bytes| bytes)), Budget::generated(MAX_STATES))
 }
 
 impl Method for Temporal {

@@ -17,8 +17,12 @@ const MAX_GUARDS: usize = 8;
 
 const BUDGET: Budget = Budget { steps_per_state: 1_000, ..Budget::generated(1) };
 
+/// The budget for the terms of a [wide](Swarm::is_wide) swarm.
+const WIDE: Budget = Budget { steps_per_state: 8_000, width: 130, size: 700, ..BUDGET };
+
 pub(crate) struct Bench {
     spec: Spec,
+    budget: Budget,
 }
 
 impl Bench {
@@ -26,12 +30,15 @@ impl Bench {
     pub(crate) fn new(variables: &[Known]) -> Bench {
         let declared = variables.iter().map(|known| Unit::Variable(Declaration::typed(known.name(), known.ty.clone())));
         let units = declared.chain([Unit::Def(Def::new(TERM, Expr::bool(true)))]).collect();
-        Bench { spec: Spec::new(vec![Module::new(ROOT_MODULE, units)], Config::default()) }
+        Bench { spec: Spec::new(vec![Module::new(ROOT_MODULE, units)], Config::default()), budget: BUDGET }
     }
 
     /// A bench for terms that may call the library of a swarm.
     pub(crate) fn with_library(variables: &[Known], swarm: &Swarm) -> Bench {
-        Bench { spec: swarm.with_its_library(Bench::new(variables).spec) }
+        Bench {
+            spec: swarm.with_its_library(Bench::new(variables).spec),
+            budget: if swarm.is_wide { WIDE } else { BUDGET },
+        }
     }
 
     /// The term, repaired until it has a small value in each state, and those values.
@@ -41,9 +48,9 @@ impl Bench {
             match self.evaluate(states) {
                 // One term that may hang a checker would keep hundreds of others from being run.
                 Ok((_, needs)) if needs.contains(&Need::LastInterval) => return None,
-                Ok((values, _)) if values.iter().any(|value| value.measure().0 > BUDGET.size) => return None,
+                Ok((values, _)) if values.iter().any(|value| value.measure().0 > self.budget.size) => return None,
                 Ok((values, _)) => return Some((std::mem::replace(&mut self.def().body, Expr::bool(true)), values)),
-                Err(fault) => _ = repair(&mut self.spec, &fault, BUDGET, repairs < MAX_GUARDS)?,
+                Err(fault) => _ = repair(&mut self.spec, &fault, self.budget, repairs < MAX_GUARDS)?,
             }
         }
         None
@@ -56,7 +63,7 @@ impl Bench {
     }
 
     fn evaluate(&self, states: &[State]) -> Result<(Vec<Value>, BTreeSet<Need>), Box<Fault>> {
-        let model = Model::new(&self.spec, BUDGET)?;
+        let model = Model::new(&self.spec, self.budget)?;
         let values = states.iter().map(|state| model.value_in(&TERM, state)).collect::<Result<_, _>>()?;
         Ok((values, model.take_needs()))
     }

@@ -30,6 +30,11 @@ import tlafuzz.runtime.Edges;
 
 /** Inserts a coverage probe at each method entry, arm of a branch, switch target and exception handler. */
 final class EdgeProbes {
+    /** Adds a further probe at the start of a method, given the number of the method's entry edge. */
+    interface EntryProbe {
+        void add(CodeBuilder code, MethodModel method, int edge);
+    }
+
     private static final ClassDesc EDGES = ClassDesc.of(Edges.class.getName());
     private static final MethodTypeDesc HIT = MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int);
 
@@ -38,8 +43,14 @@ final class EdgeProbes {
     /** The probed methods of the class that is being rewritten. */
     private final List<MethodProbes> probed = new ArrayList<>();
 
+    private final EntryProbe entryProbe;
+
     private int count;
     private int listed;
+
+    EdgeProbes(EntryProbe entryProbe) {
+        this.entryProbe = entryProbe;
+    }
 
     /** How many edges have been numbered. */
     int count() {
@@ -53,9 +64,9 @@ final class EdgeProbes {
             classes.append(count - listed).append(' ').append(name).append('\n');
             listed = count;
         }
-        for (MethodProbes method : probed) {
-            methods.append(name).append(' ').append(method.name.replace(' ', '_'));
-            method.lines.forEach(line -> methods.append(' ').append(line));
+        for (MethodProbes probes : probed) {
+            methods.append(name).append(' ').append(probes.method.methodName().stringValue().replace(' ', '_'));
+            probes.lines.forEach(line -> methods.append(' ').append(line));
             methods.append('\n');
         }
         probed.clear();
@@ -85,7 +96,7 @@ final class EdgeProbes {
     private final class MethodProbes implements CodeTransform {
         private final Set<Label> landings = new HashSet<>();
         private final int first = count;
-        private final String name;
+        private final MethodModel method;
         private final List<Integer> lines = new ArrayList<>();
         /** How many of the last edges lead to the instruction that comes next, and so get its line. */
         private int waiting;
@@ -93,7 +104,7 @@ final class EdgeProbes {
         private int line;
 
         MethodProbes(CodeModel code) {
-            name = code.parent().orElseThrow().methodName().stringValue();
+            method = code.parent().orElseThrow();
             for (CodeElement element : code) {
                 switch (element) {
                     case ExceptionCatch handler -> {
@@ -123,6 +134,7 @@ final class EdgeProbes {
             waiting = 0;
             line = 0;
             probe(code);
+            entryProbe.add(code, method, first);
         }
 
         @Override

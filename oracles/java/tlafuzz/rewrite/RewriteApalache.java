@@ -5,6 +5,7 @@ import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
+import java.lang.classfile.MethodModel;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
@@ -13,12 +14,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import tlafuzz.runtime.Features;
 import tlafuzz.runtime.Solvers;
 import tlafuzz.runtime.Tables;
 
 /** Writes Apalache's own classes with probes in them, as a jar to put before the original. */
 public final class RewriteApalache {
     private static final String PACKAGE = "at/forsyte/apalache/";
+    private static final String STATE = PACKAGE + "tla/bmcmt/SymbState";
     private static final String CONTEXT = "com/microsoft/z3/Context";
 
     private RewriteApalache() {}
@@ -28,7 +31,7 @@ public final class RewriteApalache {
         SortedMap<String, byte[]> entries = Archive.read(args[0]);
         ClassFile files = Hierarchy.classFileFor(entries);
         SortedMap<String, byte[]> rewritten = new TreeMap<>();
-        var probes = new EdgeProbes();
+        var probes = new EdgeProbes(RewriteApalache::probeRule);
         var digests = new Digests();
         ClassTransform patches = ClassTransform.transformingMethodBodies(RewriteApalache::trackSolvers);
         entries.forEach((name, original) -> {
@@ -52,6 +55,17 @@ public final class RewriteApalache {
         probes.writeTables(Path.of(args[1]));
         digests.write(Path.of(args[1]));
         Archive.write(rewritten, Path.of(args[1]));
+    }
+
+    /** Tells {@link Features} of each use of a rewriting rule. */
+    private static void probeRule(CodeBuilder code, MethodModel method, int edge) {
+        ClassDesc state = ClassDesc.ofInternalName(STATE);
+        if (method.methodName().equalsString("apply")
+                && method.methodTypeSymbol().equals(MethodTypeDesc.of(state, state))) {
+            var type = MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int, ConstantDescs.CD_Object);
+            code.loadConstant(edge).aload(code.parameterSlot(0));
+            code.invokestatic(ClassDesc.of(Features.class.getName()), "ofRule", type);
+        }
     }
 
     private static void trackSolvers(CodeBuilder code, CodeElement element) {

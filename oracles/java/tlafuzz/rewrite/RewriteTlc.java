@@ -44,8 +44,13 @@ public final class RewriteTlc {
                 classes.put(name.substring(0, name.lastIndexOf('.')), files.parse(bytes));
             }
         });
+        TlcPatches.missingTarget(classes).ifPresent(target -> {
+            System.err.println("this build has moved " + target + ", which tlafuzz patches: update tlafuzz");
+            System.exit(1);
+        });
         var owners = new StaticOwners(classes);
-        var probes = new EdgeProbes();
+        var shapes = new ValueShapes(classes);
+        var probes = new EdgeProbes(shapes::probe);
         var digests = new Digests();
         // In order of name, so an edge has the same number in every worker.
         classes.forEach((name, original) -> {
@@ -57,6 +62,9 @@ public final class RewriteTlc {
                 bytes = files.transformClass(files.parse(bytes), probes.transform(method -> isProbed(patched, method)));
             } catch (IllegalArgumentException tooLong) {
                 System.err.println("no coverage for " + name + ": " + tooLong.getMessage());
+            }
+            if (shapes.covers(name)) {
+                bytes = files.transformClass(files.parse(bytes), shapes.transform(name));
             }
             digests.add(original);
             probes.endClass(name);

@@ -2,6 +2,7 @@ package tlafuzz.rewrite;
 
 import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassElement;
+import java.lang.classfile.ClassModel;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
@@ -15,8 +16,11 @@ import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.StreamSupport;
 import tlafuzz.runtime.Hooks;
 
 /** Takes out of one TLC class whatever would outlive a run: threads, ports, beans and exit hooks. */
@@ -40,6 +44,10 @@ final class TlcPatches implements ClassTransform {
             "util/ExecutionStatisticsCollector.collect",
             "tla2sany/modanalyzer/SpecObj.validateParseUnit");
 
+    /** The parser formats a line for the start and the end of each production, which TLC then throws away. */
+    private static final Set<String> TRACING =
+            Set.of("tla2sany/parser/TLAplusParser.bpa", "tla2sany/parser/TLAplusParser.epa");
+
     /** The disk queue never stops its threads, and exporting a fingerprint set opens an RMI port. */
     private static final Map<String, String> SAFER_QUEUE =
             Map.of("tlc2/tool/queue/DiskStateQueue", "tlc2/tool/queue/MemStateQueue");
@@ -49,6 +57,16 @@ final class TlcPatches implements ClassTransform {
             "tlc2/tool/queue/IStateQueue", SAFER_QUEUE,
             "tlc2/tool/fp/FPSet", Map.of("java/rmi/server/UnicastRemoteObject", "java/rmi/server/RemoteServer"));
 
+    /** What every build since 2.15 has, and a worker relies on: to end a run, to keep quiet, and to leak nothing. */
+    private static final List<String> REQUIRED = List.of(
+            "tlc2/tool/management/TLCStandardMBean.registerMBean",
+            "tlc2/tool/management/TLCStandardMBean.unregister",
+            "util/ExecutionStatisticsCollector.collect",
+            "tlc2/output/MP.printError",
+            "tlc2/value/impl/Value.toString",
+            "tlc2/tool/impl/Tool.evalApplImpl",
+            "tlc2/tool/queue/MemStateQueue.<init>");
+
     private final String className;
     private final Map<String, String> substitutes;
 
@@ -57,11 +75,33 @@ final class TlcPatches implements ClassTransform {
         substitutes = SUBSTITUTES.getOrDefault(className, Map.of());
     }
 
+    /** Names the first thing that a patch or a probe is meant for, and that these classes lack. */
+    static Optional<String> missingTarget(Map<String, ClassModel> classes) {
+        for (String target : REQUIRED) {
+            String[] names = target.split("\\.");
+            ClassModel owner = classes.get(names[0]);
+            if (owner == null || owner.methods().stream().noneMatch(method -> method.methodName().equalsString(names[1]))) {
+                return Optional.of("the method " + target.replace('/', '.'));
+            }
+        }
+        String queue = SAFER_QUEUE.keySet().iterator().next();
+        boolean isReplaced = SUBSTITUTES.keySet().stream().anyMatch(owner -> mentions(classes.get(owner), queue));
+        return isReplaced ? Optional.empty() : Optional.of("the place that creates its " + queue.replace('/', '.'));
+    }
+
+    private static boolean mentions(ClassModel owner, String name) {
+        return owner != null
+                && StreamSupport.stream(owner.constantPool().spliterator(), false)
+                        .anyMatch(entry -> entry instanceof ClassEntry type && type.name().equalsString(name));
+    }
+
     @Override
     public void accept(ClassBuilder out, ClassElement element) {
         switch (element) {
             case Superclass parent -> out.withSuperclass(substitute(parent.superclassEntry()));
             case MethodModel method when STUBBED.contains(className + "." + method.methodName()) -> stub(out, method);
+            case MethodModel method when TRACING.contains(className + "." + method.methodName()) ->
+                out.transformMethod(method, MethodTransform.transformingCode(TlcPatches::dropLog));
             case MethodModel method -> out.transformMethod(method, MethodTransform.transformingCode(this::patch));
             default -> out.with(element);
         }
@@ -75,6 +115,15 @@ final class TlcPatches implements ClassTransform {
                 code.return_();
             }
         });
+    }
+
+    private static void dropLog(CodeBuilder code, CodeElement element) {
+        if (element instanceof InvokeInstruction call && signature(call).startsWith("tla2sany/output/SanyOutput.log(")) {
+            call.typeSymbol().parameterList().forEach(_ -> code.pop());
+            code.pop();
+        } else {
+            code.with(element);
+        }
     }
 
     private void patch(CodeBuilder code, CodeElement element) {

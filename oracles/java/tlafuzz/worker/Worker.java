@@ -19,6 +19,7 @@ import java.time.Duration;
 import tlafuzz.runtime.Edges;
 import tlafuzz.runtime.Errors;
 import tlafuzz.runtime.Exit;
+import tlafuzz.runtime.Features;
 
 /**
  * Serves runs of a rewritten checker's main class over standard input and output.
@@ -26,8 +27,8 @@ import tlafuzz.runtime.Exit;
  * <p>Numbers are 32 bits, big-endian, and a block is its length and then its bytes. A request is a
  * timeout in milliseconds, a count, and that many blocks: the command line. The reply is the exit
  * status, 1 or 0 for whether this JVM is fit for another run, the same for whether the run was out
- * of time, a block of output, a block of edge counters, and a block of {@link Errors}. The output of
- * a run that was out of time is the list of the methods that it was in.
+ * of time, and a block each of output, edge counters, {@link Features} and {@link Errors}. The output
+ * of a run that was out of time is the list of the methods that it was in.
  */
 public final class Worker {
     private static final long MAX_NATIVE_BYTES = 1L << 30;
@@ -70,6 +71,9 @@ public final class Worker {
                 replies.writeInt(stuckIn == null ? 0 : 1);
                 writeBlock(replies, stuckIn == null ? output.toByteArray() : stuckIn.getBytes(StandardCharsets.UTF_8));
                 writeBlock(replies, Edges.drain());
+                writeBlock(replies, Features.drain(commandLine[commandLine.length - 1].replace(".tla", "")));
+                // Asking for the lines of the features has taken edges that belong to no run.
+                Edges.drain();
                 writeBlock(replies, Errors.drain().getBytes(StandardCharsets.UTF_8));
                 replies.flush();
             }

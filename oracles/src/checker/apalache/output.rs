@@ -1,6 +1,6 @@
 //! Reads what Apalache prints, and its trace. Its exit status alone misleads.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need, Value, Verdict};
 
@@ -24,7 +24,12 @@ const UNDECIDED: [(&str, &str); 3] = [
 ];
 
 /// The version in Apalache's banner. Without one, the error is the first line that is no comment.
+///
+/// It also fails if the run could not load its solver, as happens on a Linux whose C library is too old.
 pub(super) fn version(output: &str) -> Result<String> {
+    if let Some(line) = output.lines().find(|line| line.contains("UnsatisfiedLinkError")) {
+        bail!("it cannot load its solver, which needs glibc 2.34 or newer on Linux ({})", line.trim());
+    }
     let version = output.split_once("# APALACHE version: ").and_then(|(_, rest)| rest.split_whitespace().next());
     let first_line = || output.lines().find(|line| !line.starts_with('#')).unwrap_or("it prints nothing").to_owned();
     version.map(String::from).with_context(first_line)

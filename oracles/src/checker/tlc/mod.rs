@@ -35,6 +35,16 @@ const JVM_FLAGS: [&str; 2] = ["-Xmx512m", "-ea"];
 /// Huge pages help because a worker fills its whole young generation every few runs. Only Linux has this flag.
 const HUGE_PAGES: Option<&str> = if cfg!(target_os = "linux") { Some("-XX:+UseTransparentHugePages") } else { None };
 
+/// The optimising compiler takes a quarter of a core for minutes. With less inlining it takes far less, for code that
+/// is nearly as fast.
+const MODEST_COMPILER: [&str; 5] = [
+    "-XX:MaxInlineLevel=4",
+    "-XX:FreqInlineSize=60",
+    "-XX:InlineSmallCode=600",
+    "-XX:-DoEscapeAnalysis",
+    "-XX:LoopOptsCount=5",
+];
+
 /// The time that a new process gets on top of the timeout.
 const START_UP: Duration = Duration::from_secs(10);
 
@@ -74,8 +84,9 @@ impl Default for TlcSettings {
 
 impl TlcSettings {
     fn jvm_flags(&self, is_long_lived: bool) -> Vec<String> {
-        let flags = JVM_FLAGS.into_iter().chain(if is_long_lived { HUGE_PAGES } else { Some(QUICK_COMPILER) });
-        flags.map(String::from).chain(self.jvm_args.iter().cloned()).collect()
+        let tuning =
+            if is_long_lived { [&MODEST_COMPILER, HUGE_PAGES.as_slice()].concat() } else { vec![QUICK_COMPILER] };
+        JVM_FLAGS.into_iter().chain(tuning).map(String::from).chain(self.jvm_args.iter().cloned()).collect()
     }
 }
 

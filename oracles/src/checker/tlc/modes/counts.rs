@@ -5,7 +5,7 @@ use tlafuzz_core::{Case, Need, State, Value, Verdict};
 use super::super::message::{Message, messages, with_code};
 use super::super::output::{BACK_TO_STATE, STATISTICS, TRACE_STATE};
 use super::plan::Plan;
-use super::wrapper::STATISTICS_MARK;
+use super::wrapper::{STATISTICS_MARK, VARIABLES_MARK};
 use crate::answer::output::{NamedStep, Output, Statement};
 use crate::options::keys::{COVERAGE, POSTCONDITION};
 use crate::trace::printed;
@@ -63,7 +63,16 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
             outputs.extend(coverage(case, report, &messages));
         }
     }
+    outputs.extend(variables(case, &report.output));
     report.outputs.extend(outputs);
+}
+
+/// Compares the variables of `TLCGet("spec")`, if the `POSTCONDITION` has printed them, with the model's.
+fn variables(case: &Case, output: &str) -> Option<Output> {
+    let (printed, text) = printed_after(VARIABLES_MARK, output)?;
+    let right = Value::set(case.variables().into_iter().map(|name| Value::Str(name.into())));
+    let what = Statement::Contradiction(format!("has other variables than {right}"));
+    (printed != Ok(right)).then(|| Output::printed("its TLCGet(\"spec\")", what, text))
 }
 
 /// The actions that the headings of a trace's states name.

@@ -85,6 +85,8 @@ impl Plan {
     pub(crate) fn add_second(&self, first: &mut Report, mut second: Report) {
         let Some(replay) = REPLAY.get(&self.options) else { return };
         let length = 2 * (first.trace.iter().chain(&second.trace).map(Vec::len).product::<usize>() + 1);
+        let repeats =
+            if first.trace.iter().flatten().all_unique() { "" } else { ", for a trace that has a state twice" };
         let objection = match (&second.ending, replay) {
             (Ending::Failed(..), _) => Some(format!("ends in {}", second.ending)),
             (ending, _) if !ending.is_answer() => {
@@ -93,10 +95,9 @@ impl Plan {
             (_, _) if let Some(Unreadable::Legal(_)) = second.unreadable => {
                 return first.unreadable = second.unreadable;
             }
-            (Ending::Verdict(Verdict::Pass), Replay::Load | Replay::Spec) => Some("passes".into()),
-            (_, Replay::Spec) => {
-                (unrolled(first, length) != unrolled(&second, length)).then(|| "shows another behaviour".into())
-            }
+            (Ending::Verdict(Verdict::Pass), Replay::Load | Replay::Spec) => Some(format!("passes{repeats}")),
+            (_, Replay::Spec) => (unrolled(first, length) != unrolled(&second, length))
+                .then(|| format!("shows another behaviour{repeats}")),
             // A step off the trace is still checked, so the violation need not be the same one.
             (_, Replay::Load) => None,
             (_, Replay::Checkpoint) => {

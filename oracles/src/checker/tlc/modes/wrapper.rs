@@ -13,6 +13,7 @@ use crate::options::keys::{ALIAS, Alias, POSTCONDITION, SCHEDULE};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
+pub(super) const VARIABLES_MARK: &str = "\"tlafuzz: variables\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
 
 /// The fields that the alias has after the variables.
@@ -39,11 +40,9 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
     });
     let postcondition = plan.has(POSTCONDITION).then(|| {
         let statistics = format!("TLC_!PrintT(<<{STATISTICS_MARK}, TLC_!TLCGet(\"stats\")>>)");
-        (
-            "POSTCONDITION",
-            "Postcondition_",
-            format!("{statistics} /\\ TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)"),
-        )
+        let names = format!("TLC_!PrintT(<<{VARIABLES_MARK}, {{v_.name : v_ \\in TLC_!TLCGet(\"spec\").variables}}>>)");
+        let trace = format!("TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)");
+        ("POSTCONDITION", "Postcondition_", [statistics, names, trace].join(" /\\ "))
     });
     // The pauses are part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the
     // state.

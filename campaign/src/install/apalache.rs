@@ -6,22 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tlafuzz_oracles::{Apalache, Cache, Scratch};
 
-use super::download::{fetch, succeed, verify};
-
-const RELEASE_URL: &str = "https://github.com/apalache-mc/apalache/releases/download/v0.62.2/apalache-0.62.2.tgz";
-const RELEASE_SHA256: &str = "765f610537281a0f25b8c30f2554f19523e2859c824e80e62276653ee23c10e2";
+use super::download::{release, succeed, verified};
 
 /// Installs the release and returns its folder. The inner error says why it cannot be downloaded.
 pub(super) fn install(cache: &Cache) -> Result<Result<PathBuf>> {
-    install_from(RELEASE_URL, RELEASE_SHA256, cache)
+    let (url, sha256) = release("apalache");
+    install_from(url, sha256, cache)
 }
 
 fn install_from(url: &str, sha256: &str, cache: &Cache) -> Result<Result<PathBuf>> {
     if Apalache::cached_release(cache).exists() {
         return Ok(Ok(Apalache::cached_release(cache)));
     }
-    let bytes = match fetch(&Scratch::new()?, url) {
-        Ok(bytes) => verify(&bytes, sha256, url).map(|()| bytes)?,
+    let bytes = match verified(cache, url, sha256)? {
+        Ok(bytes) => bytes,
         Err(unreachable) => return Ok(Err(unreachable)),
     };
     let unpack = |scratch: &Scratch, folder: &Path| {
@@ -39,7 +37,7 @@ mod tests {
 
     use tlafuzz_oracles::sha256;
 
-    use super::super::download::testing::serve;
+    use super::super::server::{Answer, serve, serve_in_turn};
     use super::*;
 
     #[test]
@@ -51,11 +49,12 @@ mod tests {
             Command::new("tar").current_dir(folder.path()).args(["-czf", "-", "apalache-1"]).output().unwrap().stdout;
         let (cache, hash) = (Cache::at(folder.path().join("cache")), sha256(&archive));
 
-        let forged = install_from(&serve("200 OK", b"forged".to_vec()), &hash, &cache).unwrap_err();
+        let forged = install_from(&serve("forged"), &hash, &cache).unwrap_err();
         assert!(forged.to_string().ends_with("so it was not installed"), "{forged}");
-        assert!(install_from(&serve("404 Not Found", Vec::new()), &hash, &cache).unwrap().is_err());
+        let missing = serve_in_turn(vec![Answer::Status("404 Not Found")], archive.clone());
+        assert!(install_from(&missing, &hash, &cache).unwrap().is_err());
         assert!(!Apalache::cached_release(&cache).exists());
-        let release = install_from(&serve("200 OK", archive), &hash, &cache).unwrap().unwrap();
+        let release = install_from(&serve(archive), &hash, &cache).unwrap().unwrap();
         assert_eq!(fs::read_to_string(release.join("lib/apalache.jar")).unwrap(), "jar");
     }
 }

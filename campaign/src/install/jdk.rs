@@ -7,12 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use tlafuzz_oracles::{Cache, Java, Scratch};
 
-use super::download::{fetch, succeed, verify};
+use super::download::{listing, succeed, verified};
 
 pub(super) fn install(cache: &Cache) -> Result<Java> {
     eprintln!("tlafuzz: there is no JDK {} or newer, so installing one", Java::OLDEST);
     let home = cache.entry(Java::CACHE_ENTRY, |scratch, home| {
-        temurin(scratch, home).or_else(|unreachable| {
+        temurin(cache, scratch, home).or_else(|unreachable| {
             eprintln!("tlafuzz: cannot get Temurin ({unreachable:#}), so falling back to conda-forge");
             conda(scratch, home)
         })?;
@@ -25,15 +25,13 @@ pub(super) fn install(cache: &Cache) -> Result<Java> {
         .with_context(|| format!("{} is damaged: remove it and run `tlafuzz install` again", home.display()))
 }
 
-fn temurin(scratch: &Scratch, home: &Path) -> Result<()> {
+fn temurin(cache: &Cache, scratch: &Scratch, home: &Path) -> Result<()> {
     let (os, architecture) = (if OS == "macos" { "mac" } else { OS }, if ARCH == "x86_64" { "x64" } else { ARCH });
     let query = format!("{}/hotspot?os={os}&architecture={architecture}&image_type=jdk", Java::OLDEST);
-    let listing: serde_json::Value =
-        serde_json::from_slice(&fetch(scratch, &format!("https://api.adoptium.net/v3/assets/latest/{query}"))?)?;
+    let listing = listing(&format!("https://api.adoptium.net/v3/assets/latest/{query}"))?;
     let field =
         |name: &str| listing[0]["binary"]["package"][name].as_str().context("there is no release for this machine");
-    let bytes = fetch(scratch, field("link")?)?;
-    verify(&bytes, field("checksum")?, field("link")?)?;
+    let bytes = verified(cache, field("link")?, field("checksum")?)??;
     fs::write(scratch.path().join("jdk.tar.gz"), bytes)?;
     succeed(scratch.command("tar").args(["-xzf", "jdk.tar.gz", "--strip-components=1", "-C"]).arg(home))
 }

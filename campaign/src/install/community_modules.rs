@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use tlafuzz_oracles::{Cache, Scratch, Tlc};
+use tlafuzz_oracles::{Cache, Tlc};
 
-use super::download::{fetch, verify};
+use super::download::{listing, verified};
 
 /// GitHub's description of the release, which has the address and the hash of each of its files.
 const RELEASE_URL: &str = "https://api.github.com/repos/tlaplus/CommunityModules/releases/tags/202607311834";
@@ -19,18 +19,17 @@ pub(super) fn install(cache: &Cache) -> Result<PathBuf> {
 }
 
 fn install_from(release: &str, cache: &Cache) -> Result<PathBuf> {
-    let (jar, scratch) = (Tlc::cached_community_modules(cache), Scratch::new()?);
+    let jar = Tlc::cached_community_modules(cache);
     if jar.is_file() {
         return Ok(jar);
     }
-    let listing: serde_json::Value = serde_json::from_slice(&fetch(&scratch, release)?)?;
+    let listing = listing(release)?;
     let asset = listing["assets"].as_array().into_iter().flatten().find(|asset| asset["name"] == JAR);
     let field = |name: &str| {
         asset.and_then(|asset| asset[name].as_str()).with_context(|| format!("the release has no {JAR} with a {name}"))
     };
     let (url, digest) = (field("browser_download_url")?, field("digest")?);
-    let bytes = fetch(&scratch, url)?;
-    verify(&bytes, digest.trim_start_matches("sha256:"), url)?;
+    let bytes = verified(cache, url, digest.trim_start_matches("sha256:"))??;
     cache.store(&jar, &bytes).map(|()| jar)
 }
 
@@ -38,7 +37,7 @@ fn install_from(release: &str, cache: &Cache) -> Result<PathBuf> {
 mod tests {
     use tlafuzz_oracles::sha256;
 
-    use super::super::download::testing::serve;
+    use super::super::server::serve;
     use super::*;
 
     #[test]
@@ -48,10 +47,10 @@ mod tests {
         let release = |served: &str| {
             let asset = serde_json::json!({
                 "name": JAR,
-                "browser_download_url": serve("200 OK", served.into()),
+                "browser_download_url": serve(served),
                 "digest": format!("sha256:{}", sha256("jar")),
             });
-            serve("200 OK", serde_json::json!({ "assets": [asset] }).to_string().into())
+            serve(serde_json::json!({ "assets": [asset] }).to_string())
         };
         let forged = install_from(&release("forged"), &cache).unwrap_err();
         assert!(forged.to_string().ends_with("so it was not installed"), "{forged}");

@@ -1,0 +1,78 @@
+//! Closes the feedback loop: hands libFuzzer its next input, and learns from what that input reached.
+
+use std::io::Write;
+use std::time::Instant;
+
+use anyhow::Result;
+use fastrand::Rng;
+use tlafuzz_core::{Case, Dialect, Technique};
+
+use crate::feedback::mutator::{Mutator, Offer};
+use crate::feedback::parents::Parents;
+use crate::feedback::rotation::Rotation;
+use crate::session::{Session, Source, Tested};
+use crate::{Campaign, Input};
+
+/// The input that libFuzzer was last given.
+struct Given {
+    bytes: Vec<u8>,
+    technique: Technique,
+    source: Source,
+    since: Instant,
+}
+
+pub(super) struct Steering {
+    mutator: Mutator,
+    /// The technique of libFuzzer's own corpus, unless several take turns.
+    technique: Technique,
+    rotation: Option<Rotation>,
+    last: Option<Given>,
+}
+
+impl Steering {
+    pub(super) fn new(
+        session: &Session,
+        (technique, campaign): &'static (Technique, Campaign),
+        rotation: Option<Rotation>,
+    ) -> Steering {
+        let wants_portable = session.checkers().any(|checker| checker.capabilities().dialect == Dialect::Portable);
+        let mutator = Mutator { campaign, parents: Parents::default(), wants_portable };
+        Steering { mutator, technique: *technique, rotation, last: None }
+    }
+
+    /// Writes the next input to `out`, and returns its size.
+    pub(super) fn next(&mut self, offer: Offer<'_>, seed: u32, out: &mut [u8]) -> usize {
+        let (since, rng) = (Instant::now(), &mut Rng::with_seed(!u64::from(seed)));
+        let (technique, stored) = self.rotation.as_mut().map_or((self.technique, None), Rotation::next);
+        let (mut bytes, source) = stored.map(|bytes| (bytes, Source::Corpus)).unwrap_or_else(|| {
+            let (bytes, lineage) =
+                self.mutator.make(technique, self.rotation.is_none().then_some(offer), out.len(), rng);
+            (bytes, Source::Mutator(lineage))
+        });
+        bytes.truncate((&mut *out).write(&bytes).unwrap_or_default());
+        self.last.insert(Given { bytes, technique, source, since }).bytes.len()
+    }
+
+    /// The technique and source of an input. `None` if several techniques take turns and it is none of theirs.
+    pub(super) fn origin_of(&self, bytes: &[u8], of_file: Source) -> Option<(Technique, Source)> {
+        match self.last.as_ref().filter(|last| last.bytes == bytes) {
+            Some(last) => Some((last.technique, last.source.clone())),
+            None => self.rotation.is_none().then_some((self.technique, of_file)),
+        }
+    }
+
+    /// Credits the input that the session has just tested with what it reached.
+    pub(super) fn learn(&mut self, session: &Session, (bytes, input): (&[u8], &Input), tested: &Tested) -> Result<()> {
+        let (technique, Mutator { campaign, parents, .. }) = (session.technique(), &mut self.mutator);
+        let added = parents.observe(session.sightings());
+        if tested.is_fertile && !added.earned.is_empty() {
+            let has_parts = added.earned.iter().any(|sighting| sighting.lines != [0; 2]) && !Case::is_text(bytes);
+            let parts = if has_parts { technique.parts_by_line(&input.case, campaign.settings()) } else { Vec::new() };
+            parents.add(bytes, (technique, input.case.expressions() > 0), &added.earned, &parts);
+        }
+        let Some((rotation, last)) = self.rotation.as_mut().zip(self.last.as_ref()) else { return Ok(()) };
+        rotation.charge(technique, last.since.elapsed().as_secs_f64(), tested.is_counted, &added);
+        let is_kept = tested.adds_coverage && tested.finding.is_none() && last.source != Source::Corpus;
+        if is_kept { rotation.keep(technique, bytes) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,91 @@
+//! States a behaviour through instances and operators with arguments, as the root of a large specification does.
+//!
+//! A checker takes such a formula apart before its search, with code of its own for substitutions and arguments.
+
+use tlafuzz_interpreter::{Budget, Prediction};
+use tlafuzz_tla::syntax::{
+    Behaviour, Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Param, Spec, Type, Unit,
+};
+
+use super::Decoded;
+use crate::generate::Choices;
+
+/// The number that is handed down through the layers, and that the innermost one tests.
+const HANDED: i64 = 2;
+
+/// How a layer is handed its number.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    /// `L == INSTANCE M WITH handed <- n`
+    Substitution,
+    /// `L(p) == INSTANCE M WITH handed <- p`, and `L(n)!F`
+    InstanceArgument,
+    /// `L!F(n)`
+    OperatorArgument,
+}
+
+/// Now and then, replaces a root's `Spec` by a layered one, or makes that a property, which must then hold.
+pub(super) fn now_and_then(mut decoded: Decoded, choices: &mut Choices<'_>, budget: Budget) -> Decoded {
+    let is_apt = decoded.swarm.has(Category::Instances) && !decoded.swarm.is_portable() && choices.chance(1, 2);
+    let Some(spec) = is_apt.then(|| layered(&decoded.spec, choices)).flatten() else { return decoded };
+    match Prediction::of(&spec, budget) {
+        Ok(prediction) => (decoded.spec, decoded.prediction) = (spec, Some(prediction)),
+        // The case is interpreted again, and the contradiction stops the run.
+        Err(cause) if cause.is_contradiction() => (decoded.spec, decoded.prediction) = (spec, None),
+        Err(_) => {}
+    }
+    decoded
+}
+
+/// Adds `Layered`, whose initial predicate lies two modules down, and whose other conjuncts lie one down.
+fn layered(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
+    let conjuncts = spec.root().units.iter().find_map(|unit| match unit {
+        Unit::Def(def) if def.name == "Spec" => def.body.operands_of(Op::And),
+        _ => None,
+    })?;
+    let (init, rest) = conjuncts.split_first()?;
+    let [outer, inner] = [1, 2].map(|number| Expr::name(format!("handed{number}")));
+    let ways = [Way::Substitution, Way::InstanceArgument, Way::OperatorArgument];
+    let outer_way = *choices.pick(&ways);
+    // A substitution cannot read an operator's parameter.
+    let inner_way = *choices.pick(&ways[usize::from(outer_way == Way::OperatorArgument)..]);
+    let start = Op::And.of([Op::Eq.of([inner, Expr::int(HANDED)]), init.clone()]);
+    let ([lower, lower_instance], start) = layer(2, inner_way, None, start, outer);
+    let whole = Op::And.of([start].into_iter().chain(rest.iter().cloned()));
+    let ([upper, upper_instance], body) = layer(1, outer_way, Some(lower_instance), whole, Expr::int(HANDED));
+
+    let mut spec = spec.clone();
+    spec.modules[0].units.extend([lower, upper, upper_instance, Unit::Def(Def::new("Layered", body))]);
+    let config = &mut spec.config;
+    let is_plain =
+        [&config.constraints, &config.action_constraints, &config.properties].iter().all(|names| names.is_empty());
+    match is_plain && config.view.is_none() && config.symmetry.is_none() && choices.chance(1, 2) {
+        true => config.properties.push("Layered".into()),
+        false => config.behaviour = Behaviour::Specification("Layered".into()),
+    }
+    Some(spec)
+}
+
+/// A nested module that defines `body` after the unit `needed`, its instance, and the term that hands it `argument`.
+fn layer(number: usize, way: Way, needed: Option<Unit>, body: Expr, argument: Expr) -> ([Unit; 2], Expr) {
+    let [module, name, formula, handed, passed] =
+        ["Layer", "L", "Layered", "handed", "passed"].map(|stem| Name::from(format!("{stem}{number}")));
+    let if_way = |wanted| (way == wanted).then(|| argument.clone());
+    let constant =
+        (way != Way::OperatorArgument).then(|| Unit::Constant(Declaration::typed(handed.clone(), Type::Int)));
+    let params = Vec::from_iter(constant.is_none().then(|| Param::plain(handed.clone())));
+    let def = Unit::Def(Def { params, ..Def::new(formula.clone(), body) });
+    let given = if_way(Way::Substitution).or(if_way(Way::InstanceArgument).map(|_| Expr::name(passed.clone())));
+    let instance = Instance {
+        name: Some(name.clone()),
+        params: Vec::from_iter((way == Way::InstanceArgument).then(|| Param::plain(passed))),
+        module: module.clone(),
+        with: Vec::from_iter(given.map(|term| (handed, term))),
+        is_local: false,
+        origin: Origin::default(),
+    };
+    let call = Expr::call(formula, if_way(Way::OperatorArgument));
+    let units = [constant, needed, Some(def)].into_iter().flatten().collect();
+    let term = Kind::Member(name, Vec::from_iter(if_way(Way::InstanceArgument)), call.into()).into();
+    ([Unit::Module(Module::new(module, units)), Unit::Instance(instance)], term)
+}

@@ -1,0 +1,64 @@
+//! Children of an input in which nearly all is new, since a run costs the same whether or not it repeats its parent.
+
+use fastrand::Rng;
+
+use super::Technique;
+use crate::case::Case;
+use crate::settings::Settings;
+
+/// A part has only so many mutants that differ.
+const MUTANTS_OF_A_PART: usize = 100;
+
+impl Technique {
+    /// A child of an input. If the case packs many parts, each is new: a mutant of a `credited` one, or random.
+    /// Otherwise several sections change.
+    pub fn offspring(self, parent: &[u8], credited: &[usize], seed: u64, settings: &Settings) -> Vec<u8> {
+        let (mut sections, mut rng) = (self.0.split(parent, settings), Rng::with_seed(seed));
+        let (parts, in_use) = (self.0.parts(&sections, settings), self.0.sections_in_use(&sections, settings));
+        if parts.is_empty() {
+            let surely = rng.usize(in_use.clone());
+            for index in in_use {
+                match rng.u8(..6) {
+                    0 => sections.renew(index, &mut rng),
+                    roll if roll == 1 || index == surely => sections.mutate(index, &mut rng),
+                    _ => {}
+                }
+            }
+            self.0.refresh(&mut sections, &mut rng, settings);
+            return sections.to_bytes();
+        }
+        let models = sections.clone();
+        let mutants = (credited.len() * MUTANTS_OF_A_PART).min(parts.len() * 7 / 8);
+        for index in parts.iter().copied() {
+            match rng.choice(credited).filter(|_| rng.usize(..parts.len()) < mutants) {
+                Some(model) => {
+                    sections.set(index, models.get(*model));
+                    sections.mutate(index, &mut rng);
+                }
+                None => sections.renew(index, &mut rng),
+            }
+        }
+        for index in in_use.filter(|index| !parts.contains(index)) {
+            if rng.usize(..8) == 0 {
+                sections.mutate(index, &mut rng);
+            }
+        }
+        sections.to_bytes()
+    }
+
+    /// For each line of a decoded case's root module, from line 0 on, the part of its input that it comes from.
+    pub fn parts_by_line(self, case: &Case, settings: &Settings) -> Vec<Option<usize>> {
+        let mut part = None;
+        let text = case.style().print(case.spec.root());
+        let by_line = text.lines().map(|line| {
+            if line.starts_with(char::is_alphabetic) {
+                let (stem, rest) = line.split_at(line.find(|letter: char| !letter.is_alphabetic()).unwrap_or_default());
+                let number =
+                    rest.split(|letter: char| !letter.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+                part = number.and_then(|number| self.0.part_defining(stem, number, settings));
+            }
+            part
+        });
+        [None].into_iter().chain(by_line).collect()
+    }
+}
