@@ -216,3 +216,35 @@ fn the_judge_notices_each_kind_of_damage_to_a_real_report() {
         assert!(judged(damage).starts_with(expected), "{} is not {expected}", judged(damage));
     }
 }
+
+#[test]
+fn a_feature_tells_representations_apart_and_names_the_line_that_met_it() {
+    let mut tlc = tlc();
+    let mut features = |second: &str| {
+        let text = format!(
+            "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = ({{1}} = {second})\nNext == UNCHANGED x\n===="
+        );
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let line = case.files()[0].1.lines().position(|line| line.starts_with("Init")).unwrap() as u32 + 1;
+        let features = tlc.run(&case).unwrap().features;
+        features.into_iter().filter(|feature| feature.lines[0] == line).map(|feature| feature.id).collect::<Vec<_>>()
+    };
+    let [interval, other_interval, empty] = ["2..3", "4..9", "3..2"].map(&mut features);
+    assert!(!interval.is_empty() && interval == other_interval && interval != empty, "{interval:?} {empty:?}");
+}
+
+#[test]
+fn a_build_that_has_moved_a_patched_method_is_refused_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let name = "tlc2/tool/management/TLCStandardMBean.class";
+    let mut class = tlc_class_path().file(name).unwrap();
+    let at = class.windows(10).position(|window| window == b"unregister").unwrap();
+    class[at] = b'U';
+    tlafuzz_oracles::write_files(folder.path(), [(name.to_owned(), class)]).unwrap();
+    let moved = ClassPath::parse(format!("{}:{}", folder.path().display(), tlc_class_path()), folder.path()).unwrap();
+    let refusal = Tlc::start(&java(), &Cache::from_env().unwrap(), moved, &TlcSettings::default()).err().unwrap();
+    assert!(
+        format!("{refusal:#}").contains("moved the method tlc2.tool.management.TLCStandardMBean.unregister"),
+        "{refusal:#}"
+    );
+}

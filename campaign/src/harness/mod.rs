@@ -13,6 +13,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use directory::CampaignDir;
@@ -39,6 +40,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Inputs between two lines of counts.
 const STATUS_EVERY: u64 = 500;
 
+/// ClusterFuzz replays a file a hundred times, and takes it for a timeout if they last a minute in all.
+const LONGEST_REPLAY: Duration = Duration::from_secs(10);
+
 /// The technique and campaign of this process. `Debug` and the mutator need them even where no checker runs.
 static TARGET: OnceLock<(Technique, Campaign)> = OnceLock::new();
 
@@ -48,6 +52,8 @@ thread_local! {
     /// Keeps a temporary campaign directory from being deleted before the process ends.
     static DIRECTORY: RefCell<Option<CampaignDir>> = const { RefCell::new(None) };
     static IS_REPLAYING: Cell<bool> = const { Cell::new(false) };
+    /// The file that is being replayed, and since when.
+    static REPLAYED: RefCell<Option<(Vec<u8>, Instant)>> = const { RefCell::new(None) };
 }
 
 /// What a process that takes inputs keeps between them.
@@ -237,6 +243,9 @@ pub fn cross_over(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usi
 
 /// Runs one input of a fuzz target, and panics if a checker is wrong.
 pub fn test(input: &Bytes<'_>) -> Corpus {
+    if IS_REPLAYING.get() && target().1.is_temporary && is_replayed_enough(input.0) {
+        return Corpus::Keep;
+    }
     let Some((finding, tally)) = run(input.0) else { return Corpus::Reject };
     if finding.is_some() || (tally.inputs > 0 && tally.inputs.is_multiple_of(STATUS_EVERY)) {
         eprintln!("tlafuzz: {tally}");
@@ -246,6 +255,13 @@ pub fn test(input: &Bytes<'_>) -> Corpus {
     }
     system::print_at_exit(format!("tlafuzz: {tally}"));
     Corpus::Keep
+}
+
+fn is_replayed_enough(bytes: &[u8]) -> bool {
+    REPLAYED.with_borrow_mut(|last| {
+        last.take_if(|(file, _)| file != bytes);
+        last.get_or_insert_with(|| (bytes.to_vec(), Instant::now())).1.elapsed() > LONGEST_REPLAY
+    })
 }
 
 /// Panics with a finding. Given `input`, it also prints the case file, for a machine that keeps only the log.

@@ -123,3 +123,17 @@ fn a_property_under_symmetry_is_not_judged_even_if_tlc_fails_an_assertion_on_it(
     desk.write("M.cfg", "CONSTANT S = {a, b} SPECIFICATION Spec SYMMETRY Sym PROPERTY Prop");
     desk.run("check M.tla").is(3, &["PROPERTY Prop is not judged"]);
 }
+
+#[test]
+fn an_answer_that_depends_on_choose_agrees_if_it_is_legal_and_is_not_judged_otherwise() {
+    let desk = Desk::new();
+    desk.write(
+        "M.tla",
+        tlafuzz_testkit::findings::with_value(
+            "Sequences",
+            "Tail(<<CHOOSE n \\in {1, 2} : TRUE, 5, CHOOSE n \\in {1, 2} : TRUE>>)",
+        ),
+    );
+    desk.run("check M.tla").is(0, &["no prediction", "agrees"]);
+    desk.with("TLAFUZZ_TLC", tlafuzz_testkit::faults::TAIL.jar()).run("check M.tla").is(3, &["CHOOSE"]);
+}

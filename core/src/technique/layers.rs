@@ -2,7 +2,7 @@
 //!
 //! A checker takes such a formula apart before its search, with code of its own for substitutions and arguments.
 
-use tlafuzz_interpreter::{Budget, Prediction};
+use tlafuzz_interpreter::Budget;
 use tlafuzz_tla::syntax::{
     Behaviour, Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Param, Spec, Type, Unit,
 };
@@ -25,16 +25,10 @@ enum Way {
 }
 
 /// Now and then, replaces a root's `Spec` by a layered one, or makes that a property, which must then hold.
-pub(super) fn now_and_then(mut decoded: Decoded, choices: &mut Choices<'_>, budget: Budget) -> Decoded {
+pub(super) fn now_and_then(decoded: Decoded, choices: &mut Choices<'_>, budget: Budget) -> Decoded {
     let is_apt = decoded.swarm.has(Category::Instances) && !decoded.swarm.is_portable() && choices.chance(1, 2);
-    let Some(spec) = is_apt.then(|| layered(&decoded.spec, choices)).flatten() else { return decoded };
-    match Prediction::of(&spec, budget) {
-        Ok(prediction) => (decoded.spec, decoded.prediction) = (spec, Some(prediction)),
-        // The case is interpreted again, and the contradiction stops the run.
-        Err(cause) if cause.is_contradiction() => (decoded.spec, decoded.prediction) = (spec, None),
-        Err(_) => {}
-    }
-    decoded
+    let spec = is_apt.then(|| layered(&decoded.spec, choices)).flatten();
+    decoded.restated(spec, budget)
 }
 
 /// Adds `Layered`, whose initial predicate lies two modules down, and whose other conjuncts lie one down.
@@ -49,7 +43,7 @@ fn layered(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let outer_way = *choices.pick(&ways);
     // A substitution cannot read an operator's parameter.
     let inner_way = *choices.pick(&ways[usize::from(outer_way == Way::OperatorArgument)..]);
-    let start = Op::And.of([Op::Eq.of([inner, Expr::int(HANDED)]), init.clone()]);
+    let start = Op::If.of([Op::Eq.of([inner, Expr::int(HANDED)]), init.clone(), Expr::bool(false)]);
     let ([lower, lower_instance], start) = layer(2, inner_way, None, start, outer);
     let whole = Op::And.of([start].into_iter().chain(rest.iter().cloned()));
     let ([upper, upper_instance], body) = layer(1, outer_way, Some(lower_instance), whole, Expr::int(HANDED));

@@ -11,6 +11,7 @@ mod modes;
 mod mt;
 mod offspring;
 mod pbt;
+mod replaced;
 mod spoil;
 mod syntax;
 mod temporal;
@@ -24,7 +25,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use tlafuzz_interpreter::{Cause, NoPrediction, Prediction};
+use tlafuzz_interpreter::{Budget, Cause, NoPrediction, Prediction};
 use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Op, Spec, Type, Unit};
 
 use crate::case::{Case, Claim, EquivalentVariant, ROOT_MODULE};
@@ -38,6 +39,18 @@ struct Decoded {
     /// The prediction, if making the specification defined has already given one.
     prediction: Option<Prediction>,
     swarm: Swarm,
+}
+
+impl Decoded {
+    /// The case with another form of its specification, if there is one and it has a prediction.
+    fn restated(self, spec: Option<Spec>, budget: Budget) -> Decoded {
+        match spec.map(|spec| (Prediction::of(&spec, budget), spec)) {
+            Some((Ok(prediction), spec)) => Decoded { spec, prediction: Some(prediction), ..self },
+            // The case is interpreted again, and the contradiction stops the run.
+            Some((Err(cause), spec)) if cause.is_contradiction() => Decoded { spec, prediction: None, ..self },
+            _ => self,
+        }
+    }
 }
 
 /// Looks up a key of a case file's header.

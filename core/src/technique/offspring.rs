@@ -62,3 +62,24 @@ impl Technique {
         [None].into_iter().chain(by_line).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::CaseKind;
+
+    #[test]
+    fn a_child_of_a_batch_is_new_and_its_parts_descend_from_the_credited_one() {
+        let (technique, settings) = (Technique::PBT, Settings { kind: Some(CaseKind::Expr), ..Settings::default() });
+        let parent = technique.random_input(3, &settings);
+        let (case, _) = technique.decode(&parent, &settings);
+        let credited = technique.parts_by_line(&case, &settings).into_iter().flatten().nth(5).unwrap();
+        let [old, new] = [parent.clone(), technique.offspring(&parent, &[credited], 1, &settings)]
+            .map(|input| technique.0.split(&input, &settings));
+        let parts = technique.0.parts(&new, &settings);
+        assert!(parts.contains(&credited) && parts.iter().all(|part| old.get(*part) != new.get(*part)));
+        let descendants =
+            parts.iter().filter(|part| new.get(**part).last_chunk::<8>() == old.get(credited).last_chunk());
+        assert!((30..150).contains(&descendants.count()));
+    }
+}

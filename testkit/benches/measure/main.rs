@@ -41,7 +41,7 @@ fn main() {
         ("detection", detection::sampled_faults),
         ("localise", localising::planted),
         ("coverage", reach::coverage),
-        ("typed", reach::typed),
+        ("feedback", reach::feedback),
         ("lassos", lassos),
         ("explain", repair::explain),
         ("repair", repair::repair),

@@ -1,6 +1,7 @@
-//! How much of the checkers a campaign covers, and what feedback and typed mutation add.
+//! How much of the checkers a campaign covers, and what feedback adds.
 
 use std::collections::HashSet;
+use std::env;
 use std::fs::{self, File};
 use std::iter::repeat_n;
 
@@ -82,16 +83,31 @@ fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
     (classes, covered)
 }
 
-/// TLC's edges after equal time, with typed mutation and with byte mutation alone.
-pub(crate) fn typed() {
-    for technique in ["gbt", "temporal"].into_iter().filter(|name| is_wanted(name)) {
-        for seed in 1..=5 {
-            let labs = ["", "mutator.typed_ratio = 0"].map(|config| Lab::new("tlc", config));
-            let [typed, bytes] = side_by_side(&labs, &format!("--how={technique} --time 90s --seed {seed}"));
-            let [edges, fewer] = [&typed, &bytes].map(|summary| number(&summary["checkers"][0]["edges"]));
+/// Compares guided and unguided runs of equal time: their edges and features, and when the guided one draws level.
+pub(crate) fn feedback() {
+    let [how, time] =
+        [("TLAFUZZ_HOW", "all"), ("TLAFUZZ_TIME", "10m")].map(|(name, usual)| env::var(name).unwrap_or(usual.into()));
+    let seeds = env::var("TLAFUZZ_SEED").map_or(1..=5, |seed| seed.parse().map(|seed| seed..=seed).expect("a number"));
+    for checker in ["tlc", "apalache"].into_iter().filter(|checker| is_wanted(checker)) {
+        if checker == "apalache" && apalache_class_path("its feedback").is_none() {
+            continue;
+        }
+        for seed in seeds.clone() {
+            let labs = ["", "mutator.feedback_ratio = 0"].map(|config| Lab::new(checker, config));
+            let summaries = side_by_side(&labs, &format!("--how={how} --time {time} --seed {seed}"));
+            let [edges, features] =
+                ["edges", "features"].map(|key| summaries.each_ref().map(|all| number(&all["checkers"][0][key])));
+            // A line of progress reads "tlafuzz: 20 inputs in 1.7 s, ...; tlc: 7817 edges, 732 features, ...".
+            let before = |line: &str, word: &str| line.split_once(word)?.0.rsplit(' ').next()?.parse::<f64>().ok();
+            let log = labs[0].log();
+            let level = log
+                .lines()
+                .find(|line| before(line, " features,") >= Some(features[1]))
+                .and_then(|line| before(line, " s,"));
+            let level = level.map_or("never".into(), |seconds| format!("after {seconds:.0} s"));
+            let inputs = summaries.each_ref().map(|summary| number(&summary["inputs"]));
             println!(
-                "  {technique}, seed {seed}: {edges} edges in {} inputs; with bytes alone {fewer} in {}",
-                typed["inputs"], bytes["inputs"]
+                "  {checker}, seed {seed}, guided and not: inputs {inputs:?}, edges {edges:?}, features {features:?}, level {level}"
             );
         }
     }

@@ -13,9 +13,10 @@ pub(super) use batch::{Batch, read_claim as read_batch_claim};
 use fastrand::Rng;
 pub(super) use frame::MODELS;
 pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
+use tlafuzz_interpreter::Budget;
 
 use super::gbt::Gbt;
-use super::{Decoded, Header, Method, spoil};
+use super::{Decoded, Header, Method, replaced, spoil};
 use crate::case::Claim;
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::{CaseKind, Settings};
@@ -98,7 +99,13 @@ impl Method for Pbt {
         let swarm = || Swarm::draw_with_library(sections.get(SWARM), settings);
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.decode(sections, settings),
-            CaseKind::Module => spoil::now_and_then(module::decode_with(sections, swarm(), settings), sections),
+            CaseKind::Module => {
+                let decoded = module::decode_with(sections, swarm(), settings);
+                spoil::now_and_then(
+                    replaced::now_and_then(decoded, sections, Budget::generated(settings.max_states)),
+                    sections,
+                )
+            }
             CaseKind::Expr => batch::decode(sections, swarm()),
         }
     }

@@ -1,0 +1,45 @@
+//! Lets the configuration supply a definition, with `<-`, in the place of a wrong one or of a constant.
+
+use itertools::Itertools;
+use tlafuzz_interpreter::Budget;
+use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Op, Override, Param, Replacement, Spec, Unit};
+
+use super::Decoded;
+use crate::generate::{Choices, Sections};
+
+/// The definitions that may be replaced, by the start of their names. The configuration names none of them.
+const STEMS: [&str; 4] = ["Action", "Holds", "Assumed", "Op"];
+
+/// Replaces a definition in one module in four. A hash decides, so that mutants do not inherit it.
+pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
+    let bytes = sections.hash().to_be_bytes();
+    let (choices, swarm) = (&mut Choices::new(&bytes), &decoded.swarm);
+    let is_apt = choices.chance(1, 4) && swarm.has(Category::Configuration) && !swarm.is_portable();
+    let spec = is_apt.then(|| replaced(&decoded.spec, choices)).flatten();
+    decoded.restated(spec, budget)
+}
+
+fn replaced(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
+    let candidates = spec.root().units.iter().enumerate().filter_map(|(index, unit)| match unit {
+        Unit::Def(def) if STEMS.iter().any(|stem| def.name.starts_with(stem)) => Some((index, def)),
+        _ => None,
+    });
+    let candidates = candidates.filter(|(_, def)| !def.is_function && def.params.iter().all(|param| param.arity == 0));
+    let candidates = candidates.collect_vec();
+    let (index, def) = *(!candidates.is_empty()).then(|| choices.pick(&candidates))?;
+    let right = Def { name: format!("The{}", def.name).into(), annotation: None, ..def.clone() };
+    // The wrong definition has the level of the right one, and a value of another kind.
+    let call = Expr::call(right.name.clone(), def.params.iter().map(|param| Expr::name(param.name.clone())));
+    let stand_in = match spec.mentions_variable(&def.body) || spec.modules.len() > 1 || choices.chance(1, 2) {
+        true => Unit::Def(Def { body: Op::Tuple.of([call]), annotation: None, ..def.clone() }),
+        false => Unit::Constant(Declaration {
+            param: Param { name: def.name.clone(), arity: def.params.len() },
+            annotation: None,
+        }),
+    };
+    let mut spec = spec.clone();
+    let by = Replacement::Definition(right.name.clone());
+    spec.config.overrides.push(Override { name: def.name.clone(), module: None, by });
+    spec.modules[0].units.splice(index..=index, [Unit::Def(right), stand_in]);
+    Some(spec)
+}
