@@ -3,10 +3,14 @@
 use std::time::Duration;
 
 use tlafuzz_core::{Case, Need, Prediction, Settings, Technique, Value, Verdict};
-use tlafuzz_oracles::{Checker, Ending, Failure, Judgement, Report, Stop, Symptom, TlcSettings, judge};
+use tlafuzz_oracles::{
+    Cache, Checker, ClassPath, Ending, Failure, Judgement, Report, Stop, Symptom, Tlc, TlcSettings, judge,
+};
 use tlafuzz_testkit::faults::{self, Fault};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
-use tlafuzz_testkit::{are_identical, sample, start_tlc, steadiness, steady_output, tlc, triager};
+use tlafuzz_testkit::{
+    are_identical, java, sample, start_tlc, steadiness, steady_output, tlc, tlc_class_path, triager,
+};
 use tlafuzz_triage::{Outcome, RunResult, Signature, Triager};
 
 #[test]

@@ -30,13 +30,16 @@ fn replaced(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let right = Def { name: format!("The{}", def.name).into(), annotation: None, ..def.clone() };
     // The wrong definition has the level of the right one, and a value of another kind.
     let call = Expr::call(right.name.clone(), def.params.iter().map(|param| Expr::name(param.name.clone())));
-    let stand_in = match spec.mentions_variable(&def.body) || spec.modules.len() > 1 || choices.chance(1, 2) {
-        true => Unit::Def(Def { body: Op::Tuple.of([call]), annotation: None, ..def.clone() }),
-        false => Unit::Constant(Declaration {
-            param: Param { name: def.name.clone(), arity: def.params.len() },
-            annotation: None,
-        }),
-    };
+    let is_action =
+        spec.reaches(&def.body, &|expr| expr.operator().is_some_and(|op| op.category() == Category::Actions));
+    let stand_in =
+        match is_action || spec.mentions_variable(&def.body) || spec.modules.len() > 1 || choices.chance(1, 2) {
+            true => Unit::Def(Def { body: Op::Tuple.of([call]), annotation: None, ..def.clone() }),
+            false => Unit::Constant(Declaration {
+                param: Param { name: def.name.clone(), arity: def.params.len() },
+                annotation: None,
+            }),
+        };
     let mut spec = spec.clone();
     let by = Replacement::Definition(right.name.clone());
     spec.config.overrides.push(Override { name: def.name.clone(), module: None, by });

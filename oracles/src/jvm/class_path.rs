@@ -75,7 +75,7 @@ impl ClassPath {
     }
 
     /// The contents of a file, from the first part that has it.
-    pub(crate) fn file(&self, name: &str) -> Option<Vec<u8>> {
+    pub fn file(&self, name: &str) -> Option<Vec<u8>> {
         self.0.iter().find_map(|part| file_in(part, name))
     }
 

@@ -112,6 +112,13 @@ impl<'a> Names<'a> {
         self.tables[module].as_ref()?.get(name)
     }
 
+    /// Like [`Names::get`], but a nested module also sees the names of those around it.
+    pub fn visible(&self, module: ModuleId, name: &Name) -> Option<&Entry<'a>> {
+        let is_it = |unit: &Unit| matches!(unit, Unit::Module(inner) if std::ptr::eq(inner, self.modules[module]));
+        self.get(module, name)
+            .or_else(|| self.visible(self.modules.iter().position(|outer| outer.units.iter().any(is_it))?, name))
+    }
+
     /// What a module declares or defines, in no particular order.
     pub fn all(&self, module: ModuleId) -> impl Iterator<Item = (&'a Name, &Entry<'a>)> {
         self.tables[module].iter().flatten().map(|(name, entry)| (*name, entry))

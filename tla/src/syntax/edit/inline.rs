@@ -99,7 +99,7 @@ impl Names<'_> {
             // The checker may override a library's definition, so its body would avoid a defect of the override.
             Kind::Call(name, _) if self.library_of(context.home, name).is_some() => None,
             Kind::Member(..) if self.is_library_member(&copy, context.home) => None,
-            Kind::Call(name, _) | Kind::Member(name, ..) => match self.get(context.home, name) {
+            Kind::Call(name, _) | Kind::Member(name, ..) => match self.visible(context.home, name) {
                 Some(Entry::Def { def, .. }) if context.only.is_some() && def.params.is_empty() => None,
                 Some(Entry::Def { def, .. }) if def.params.is_empty() || meets(Inlining::Operators) => {
                     Some(self.meaning(&copy, context, fresh)?)
@@ -134,7 +134,7 @@ impl Names<'_> {
     fn definition<'e>(&self, call: &'e Expr, context: Context<'_>, fresh: &mut Fresh) -> Option<(Def, &'e [Expr])> {
         let (Kind::Call(name, args) | Kind::Member(name, args, _)) = &call.kind else { return None };
         let depth = Some(context.depth + 1).filter(|depth| *depth < MAX_DEPTH)?;
-        let (instance, home, inner, given) = match (*self.get(context.home, name)?, &call.kind) {
+        let (instance, home, inner, given) = match (*self.visible(context.home, name)?, &call.kind) {
             (Entry::Def { def, home, .. }, _) if !def.is_function => {
                 let body = self.expand(&def.body.freshened(fresh), Context { home, depth, ..context }, fresh)?;
                 return Some((Def { body, ..def.clone() }, args));

@@ -109,14 +109,21 @@ impl Expr {
         let mut body = self.freshened(fresh);
         body.substitute(&mut |name, operands| {
             let arg = args.get(params.iter().position(|param| param == name)?)?;
-            Some(match &arg.kind {
-                _ if operands.is_empty() => arg.freshened(fresh),
-                Kind::Lambda(params, body) => body.applied(params, operands, fresh),
-                Kind::Call(operator, _) => Kind::Call(operator.clone(), operands.to_vec()).into(),
-                _ => return None,
-            })
+            if operands.is_empty() { Some(arg.freshened(fresh)) } else { arg.called_with(operands, fresh) }
         });
         body
+    }
+
+    /// The application of this operator argument to operands. `None` if it is no operator.
+    fn called_with(&self, operands: &[Expr], fresh: &mut Fresh) -> Option<Expr> {
+        Some(match &self.kind {
+            Kind::Lambda(params, body) => body.applied(params, operands, fresh),
+            Kind::Call(operator, _) => Kind::Call(operator.clone(), operands.to_vec()).into(),
+            Kind::Member(instance, args, member) => {
+                Kind::Member(instance.clone(), args.clone(), member.called_with(operands, fresh)?.into()).into()
+            }
+            _ => return None,
+        })
     }
 
     /// A copy that can stand anywhere: it binds only new names, and has no labels, which list the names around them.

@@ -102,12 +102,14 @@ impl Terms<'_> {
 
     /// A function on `1..length` under a chain of `EXCEPT` and `@@`, which a checker may keep as a list of changes.
     fn function_on_interval(&mut self, length: Expr, item: &Type, want: Want<'_>) -> Expr {
+        // An index past the next would leave a gap, and so no sequence.
+        let last_index = if matches!(length.kind, Kind::Int(1..)) { 2 } else { 1 };
         let (ty, mut function) = (Type::function(Type::Int, item.clone()), self.on_interval(length, item, want));
         for _ in 0..self.choices.below(3) {
             function = match self.pick_row(&[Op::Except, Op::Merge]) {
                 Some(Op::Except) => self.except_of(function, want.part(&ty, true)),
                 Some(merge) => {
-                    let index = Expr::int(self.choices.within(1..=2) as i64);
+                    let index = Expr::int(self.choices.within(1..=last_index) as i64);
                     merge.of([Op::MapsTo.of([index, self.leaf(want.part(item, true))]), function])
                 }
                 None => function,
