@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 49] = [
+pub const ALL: [Neighbour; 50] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -110,6 +110,11 @@ pub const ALL: [Neighbour; 49] = [
         "tlc-operator-argument-in-property",
         PROMISE,
         "Ever(k) == [](x = k)  Init == x = 0  Next == x' = 1  Prop == Ever(0) \\/ Ever(1)",
+    ),
+    of(
+        "tlc-steps-behind-argument-in-property",
+        PROMISE,
+        "Init == x = 0  Next == x' = 1  Prop == [][x' = 1]_x /\\ ([](I!now = 0) \\/ [](x = 1))",
     ),
     of(
         "tlc-instance-argument-in-property",

@@ -38,7 +38,7 @@ fn tlc_is_right_but_for_its_known_defects() {
         (Technique::GBT, Settings::default(), 60),
         (Technique::GUARDED_GBT, Settings::default(), 20),
         (Technique::PBT, of_kind(CaseKind::Module), 100),
-        (Technique::PBT, of_kind(CaseKind::Expr), 10),
+        (Technique::PBT, of_kind(CaseKind::Expr), 24),
         (Technique::TEMPORAL, Settings::default(), 100),
         (Technique::MT, Settings::default(), 50),
         (Technique::ILL_FORMED, Settings::default(), 150),

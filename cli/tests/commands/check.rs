@@ -125,7 +125,7 @@ fn a_property_under_symmetry_is_not_judged_even_if_tlc_fails_an_assertion_on_it(
 }
 
 #[test]
-fn an_answer_that_depends_on_choose_agrees_if_it_is_legal_and_is_not_judged_otherwise() {
+fn an_answer_that_depends_on_choose_is_said_to_be_legal_only_if_it_is() {
     let desk = Desk::new();
     desk.write(
         "M.tla",
@@ -134,6 +134,7 @@ fn an_answer_that_depends_on_choose_agrees_if_it_is_legal_and_is_not_judged_othe
             "Tail(<<CHOOSE n \\in {1, 2} : TRUE, 5, CHOOSE n \\in {1, 2} : TRUE>>)",
         ),
     );
-    desk.run("check M.tla").is(0, &["no prediction", "agrees"]);
-    desk.with("TLAFUZZ_TLC", tlafuzz_testkit::faults::TAIL.jar()).run("check M.tla").is(3, &["CHOOSE"]);
+    desk.run("check M.tla").is(3, &["no prediction", "one of the legal ones"]);
+    let faulty = desk.with("TLAFUZZ_TLC", tlafuzz_testkit::faults::TAIL.jar());
+    assert!(!faulty.run("check M.tla").is(3, &["CHOOSE"]).out.contains("legal ones"));
 }

@@ -147,8 +147,8 @@ impl Check<'_> {
         let result = match assessment {
             Assessment::Agree => RunResult::new(Outcome::Agree, report),
             Assessment::Partial(gap) => RunResult::new(Outcome::Partial(gap), report),
-            Assessment::Inconclusive(_) if is_legal_choice(case, expected, &report) => {
-                RunResult::new(Outcome::Agree, report)
+            Assessment::Inconclusive(reason) if is_legal_choice(case, expected, &report) => {
+                RunResult::new(Outcome::Inconclusive(format!("{reason}. Its answer is one of the legal ones")), report)
             }
             Assessment::Inconclusive(reason) => RunResult::new(Outcome::Inconclusive(reason), report),
             Assessment::Stopped(stop) => match stops::triage(self.reviewer, Hit::new(case, expected, stop, report))? {
