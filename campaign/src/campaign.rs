@@ -65,11 +65,13 @@ impl Campaign {
         if case.is_generated() { self } else { self.with_long_timeouts() }
     }
 
-    /// Prepares for fuzzing, with the limits on the inputs and on the seconds of this process, if it has any.
-    pub fn for_fuzzing(self, runs: Option<u64>, seconds: Option<u64>) -> Campaign {
+    /// Prepares for fuzzing in one of `jobs` processes, with the limits on the inputs and seconds, if there are any.
+    pub fn for_fuzzing(self, runs: Option<u64>, seconds: Option<u64>, jobs: usize) -> Campaign {
         let is_long_run = runs.is_none_or(|runs| runs >= 1_000);
-        // On one core, the optimising compiler halves the inputs of a JVM's first minute.
-        let is_long_lived = is_long_run && seconds.is_none_or(|seconds| seconds >= 300);
+        // Without a core of its own, the optimising compiler halves the inputs of the first minute, and is slow to repay.
+        let has_spare_core = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > jobs);
+        let is_long_lived =
+            is_long_run && seconds.is_none_or(|seconds| seconds >= if has_spare_core { 300 } else { 1_800 });
         Campaign { is_long_run, is_long_lived, is_by_count: runs.is_some(), ..self }
     }
 

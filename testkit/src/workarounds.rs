@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 50] = [
+pub const ALL: [Neighbour; 51] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -105,6 +105,7 @@ pub const ALL: [Neighbour; 50] = [
         PROMISE,
         "Init == x = 0  Next == x' = 1  Prop == LET zero == x = 0 IN []zero \\/ [](x = 1)",
     ),
+    of("tlc-steps-under-label", PROMISE, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
     of("tlc-label-in-property", PROMISE, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
     of(
         "tlc-operator-argument-in-property",

@@ -144,9 +144,11 @@ fn try_initialise(technique: Technique, in_process: Option<fn() -> Box<dyn Check
         bare()?.install(&[], &mut std::io::stderr())?;
     }
     let opened = if flags.is_fuzzing() {
-        bare()?
-            .with_current_libraries()?
-            .for_fuzzing(flags.number("runs"), flags.number("max_total_time").filter(|seconds| *seconds > 0))
+        bare()?.with_current_libraries()?.for_fuzzing(
+            flags.number("runs"),
+            flags.number("max_total_time").filter(|seconds| *seconds > 0),
+            1,
+        )
     } else {
         open()?
     };

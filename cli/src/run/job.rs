@@ -32,6 +32,9 @@ pub(crate) struct Args {
     /// The limit on the seconds of the run
     #[arg(long)]
     seconds: Option<u64>,
+    /// The number of jobs in the run
+    #[arg(long)]
+    jobs: usize,
     #[arg(long)]
     replays: bool,
     #[arg(last = true)]
@@ -42,7 +45,7 @@ pub(crate) fn run(args: Args, corpus: &Corpus) -> Result<Status> {
     let campaign = Campaign::open(&corpus.named().context("a job needs --corpus")?)?
         .with_baseline(args.baseline)?
         .with_libraries()?;
-    harness::drive(campaign.for_fuzzing(args.runs, args.seconds), args.how, args.replays, args.flags)?;
+    harness::drive(campaign.for_fuzzing(args.runs, args.seconds, args.jobs), args.how, args.replays, args.flags)?;
     Ok(Status::Clean)
 }
 

@@ -54,7 +54,7 @@ impl<'r> Supervisor<'r> {
         let mut command = self.scratch.command(env::current_exe()?);
         command.current_dir(env::current_dir()?).arg("job").arg("--corpus").arg(self.directory);
         command.args(args.baseline.iter().flat_map(|jar| ["--baseline".as_ref(), jar.as_os_str()]));
-        command.args(args.runs.map(|runs| format!("--runs={runs}")));
+        command.arg(format!("--jobs={}", args.jobs)).args(args.runs.map(|runs| format!("--runs={runs}")));
         command.args(args.time.map(|time| format!("--seconds={}", time.as_secs())));
         command.args(replays.then_some("--replays")).args([self.how.name(), "--"]);
         let mut artifacts = OsString::from("-artifact_prefix=");

@@ -180,7 +180,9 @@ impl Raised {
     pub(crate) fn root_cause<'r>(errors: &'r [Raised], output: &str, is_crash: bool) -> Option<&'r Raised> {
         let is_from_parser =
             |error: &&Raised| error.exception.is_none() && error.site().is_some_and(Location::is_in_front_end);
-        let output = on_one_line(output);
+        // An alias that fails in the trace of another error quotes its own exception there.
+        let output =
+            on_one_line(&output.lines().filter(|line| is_crash || !line.contains("_ALIASEvalError")).join("\n"));
         let Some(last) = errors.iter().rposition(|error| error.is_quoted_in(&output)) else {
             let thrown = errors.iter().rfind(|error| error.exception.is_some());
             let reported = errors.iter().find(is_from_parser).or(errors.iter().find(|error| error.exception.is_none()));

@@ -7,16 +7,24 @@ use tlafuzz_oracles::{COVERAGE, Ending, FINGERPRINTS, QUEUE, Report, STOCK};
 
 use super::{Hit, Runner};
 
-/// Repeats a hit without its coverage and stock options, if they make no difference. TLC's cost model unfolds a `LET`
+/// Repeats a hit without its coverage and stock options, or else the latter, if they make no difference. TLC's cost model unfolds a `LET`
 /// at every use, so nested rewrites would take it minutes, and a stock run has no probes.
 pub(crate) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
-    let mut plain = hit.case.clone();
     let costly = [COVERAGE.name(), STOCK.name(), QUEUE.name(), FINGERPRINTS.name()];
-    plain.options_mut().retain(|key, _| !costly.contains(&key.as_str()));
-    if plain.options() == hit.case.options() {
-        return Ok(None);
+    let without = |dropped: &[&str]| {
+        let mut plain = hit.case.clone();
+        plain.options_mut().retain(|key, _| !dropped.contains(&key.as_str()));
+        plain
+    };
+    let mut plainer = vec![without(&costly), without(&costly[1..])];
+    plainer.dedup_by(|second, first| second.options() == first.options());
+    for plain in plainer.iter().filter(|plain| plain.options() != hit.case.options()) {
+        let same = runner.hit(plain, hit.expected(), Some(&hit.wrong.observed))?.filter(|same| same.says_the_same(hit));
+        if same.is_some() {
+            return Ok(same);
+        }
     }
-    Ok(runner.hit(&plain, hit.expected(), Some(&hit.wrong.observed))?.filter(|same| same.says_the_same(hit)))
+    Ok(None)
 }
 
 /// Slices a case with one state, such as a batch, down to the variables with wrong values. The others were compared,

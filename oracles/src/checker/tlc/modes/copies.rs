@@ -125,7 +125,15 @@ impl Printed<'_> {
         // Stuttering for ever is no action, so that step may be left out.
         let stutters = self.back.is_some_and(|back| back + 1 == self.trace.len());
         let is_right = steps == right || (stutters && steps.iter().copied().eq(forward));
-        (!is_right).then(|| format!("has other steps than the printed trace: {steps:?}, and not {right:?}"))
+        let is_repeat =
+            |(from, to): &(i64, i64)| *from == count && self.trace.get((to - 1) as usize) == self.trace.last();
+        match steps.split_last() {
+            _ if is_right => None,
+            Some((last, others)) if stutters && is_repeat(last) && *others == right[..right.len() - 1] => {
+                Some(format!("loops back to state {}, where the printed trace ends in stuttering", last.1))
+            }
+            _ => Some(format!("has other steps than the printed trace: {steps:?}, and not {right:?}")),
+        }
     }
 
     fn compare_records(&self, copy: Option<TraceCopy<&Value>>) -> Option<String> {
