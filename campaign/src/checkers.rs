@@ -137,6 +137,15 @@ impl Campaign {
         Some(sha256(format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.config.workflow, builds))))
     }
 
+    /// The signature of a known defect, and its checker without any signature, so that the defect is a finding.
+    pub fn start_checker_of(&self, id: &str) -> Result<(Signature, Triager)> {
+        let signature = self.signatures(&self.known_checkers())?.into_iter().find(|signature| signature.id() == id);
+        let signature =
+            signature.with_context(|| format!("there is no signature `{id}`: `tlafuzz doctor` lists them"))?;
+        let checker = self.start_checker(signature.checker(), None, &Cache::from_env()?)?;
+        Ok((signature, Triager::new(checker, &[])))
+    }
+
     /// Starts TLC alone, whichever checkers are configured.
     pub fn start_tlc(&self) -> Result<Box<dyn Checker>> {
         self.start_checker("tlc", None, &Cache::from_env()?)

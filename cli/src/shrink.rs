@@ -1,12 +1,13 @@
 //! `tlafuzz shrink` and `tlafuzz witness`: reduce a finding, and write its reproducer.
 
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::Mutex;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use tlafuzz_campaign::{findings, write_atomically};
+use tlafuzz_triage::{Defect, Triager};
 
 use crate::shared::interrupt::on_interrupt;
 use crate::shared::options::{FindingFile, ensure_empty, replaced_input};
@@ -37,6 +38,9 @@ pub(crate) struct WitnessArgs {
     /// Leaves the case unshrunk
     #[arg(long)]
     as_is: bool,
+    /// Takes the input for the id of a known defect, and writes the witness of its reproducer
+    #[arg(long)]
+    defect: bool,
 }
 
 fn print_best() -> std::io::Result<()> {
@@ -73,17 +77,33 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
 
 pub(crate) fn witness(args: &WitnessArgs, corpus: &Corpus) -> Result<Status> {
     ensure_empty(&args.output)?;
+    if args.defect {
+        let id = args.file.input.to_string_lossy();
+        let (signature, mut triager) = corpus.settings_for(None)?.with_long_timeouts().start_checker_of(&id)?;
+        let shown = signature.reproducers().find_map(|case| triager.defect(case).map(Result::ok).transpose());
+        let defect = shown.with_context(|| format!("{} does not have {id}", triager.checker().build()))??;
+        let defect = described(&mut triager, defect)?;
+        return write_witness(&mut triager, &defect, &args.output);
+    }
     let (campaign, case) = args.file.open(corpus)?;
     let mut triagers = campaign.start_checkers()?;
     let found = match args.as_is {
         true => findings::first_defect(&mut triagers, &case),
         false => findings::shrink(&mut triagers, &case, &mut |_| Ok(())),
     };
-    let (triager, mut defect) = found?.map_err(|accounts| args.file.no_finding(&accounts))?;
-    if args.as_is {
-        (defect.explanation, defect.place) = (triager.explain(&defect)?, triager.localise(&defect)?);
-    }
-    findings::write_finding(triager, &defect, &args.output)?;
-    writeln!(stdout(), "{}: {}", defect.id(), args.output.join("report.md").display())?;
+    let (triager, defect) = found?.map_err(|accounts| args.file.no_finding(&accounts))?;
+    let defect = if args.as_is { described(triager, defect)? } else { defect };
+    write_witness(triager, &defect, &args.output)
+}
+
+/// Adds the term at fault and the place in the checker, which only a shrunk defect has already.
+fn described(triager: &mut Triager, mut defect: Defect) -> Result<Defect> {
+    (defect.explanation, defect.place) = (triager.explain(&defect)?, triager.localise(&defect)?);
+    Ok(defect)
+}
+
+fn write_witness(triager: &mut Triager, defect: &Defect, folder: &Path) -> Result<Status> {
+    findings::write_finding(triager, defect, folder)?;
+    writeln!(stdout(), "{}: {}", defect.id(), folder.join("report.md").display())?;
     Ok(Status::Clean)
 }

@@ -1,24 +1,26 @@
 ---- MODULE JsonLaws ----
 \* What a value must be once it has been written to a JSON file and read back.
-LOCAL INSTANCE Naturals
+\* JSON keeps only some kinds of value, so a law has no value for an argument of another kind.
+LOCAL INSTANCE Integers
+LOCAL INSTANCE Sequences
 LOCAL INSTANCE FiniteSets
 LOCAL INSTANCE TLC
 
 \* @type: Seq(Int) => Seq(Int);
-NumbersViaJson(numbers_j) == numbers_j
+NumbersViaJson(numbers_j) == CASE numbers_j \in Seq(Int) -> numbers_j
 
 \* @type: Seq(Seq(Str)) => Seq(Seq(Str));
-TableViaJson(table_j) == table_j
+TableViaJson(table_j) == CASE table_j \in Seq(Seq(STRING)) -> table_j
 
 \* @type: { a: Seq(Int), b: Str, c: Bool } => { a: Seq(Int), b: Str, c: Bool };
-RecordViaJson(record_j) == record_j
+RecordViaJson(record_j) == CASE record_j \in [a: Seq(Int), b: STRING, c: BOOLEAN] -> record_j
 
 \* @type: Seq({ a: Seq(Bool), b: Str }) => Seq({ a: Seq(Bool), b: Str });
-LinesViaJson(lines_j) == lines_j
+LinesViaJson(lines_j) == CASE lines_j \in Seq([a: Seq(BOOLEAN), b: STRING]) -> lines_j
 
 \* A set becomes a list that has each element once.
 \* @type: Set(Int) => <<Int, Set(Int)>>;
-SetViaJson(set_j) == <<Cardinality(set_j), set_j>>
+SetViaJson(set_j) == CASE set_j \subseteq Int -> <<Cardinality(set_j), set_j>>
 
 \* A function that is no sequence becomes an object, whose keys are text.
 \* @type: (Int -> Int) => (Int -> Int);
@@ -29,5 +31,5 @@ FunctionViaJson(function_j) ==
           function_j[CHOOSE at_j \in DOMAIN function_j : ToString(at_j) = key_j]]
 
 \* @type: (Seq(Seq(Int)), Seq(Seq(Int))) => Bool;
-HaveSameJson(left_j, right_j) == left_j = right_j
+HaveSameJson(left_j, right_j) == CASE {left_j, right_j} \subseteq Seq(Seq(Int)) -> left_j = right_j
 ====

@@ -75,7 +75,7 @@ pub(crate) struct FindingFile {
     #[command(flatten)]
     reading: Reading,
     /// An artifact, an entry, a case file or a module
-    input: PathBuf,
+    pub(crate) input: PathBuf,
 }
 
 impl FindingFile {

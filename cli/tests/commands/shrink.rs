@@ -2,7 +2,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use tlafuzz_testkit::findings::{hits, read, with_value};
+use tlafuzz_testkit::findings::{hits, read, run_witness, with_value};
 use tlafuzz_testkit::{faults, tlc_class_path, triager};
 
 use crate::Desk;
@@ -23,6 +23,19 @@ fn shrinks_a_users_module_and_writes_its_witness() {
 
     desk.write("M.tla", with_value("Sequences", "1"));
     desk.run("shrink M.tla").is(2, &["M.tla is no finding: tlc ", " agrees"]);
+}
+
+#[test]
+fn writes_the_witness_of_a_known_defect() {
+    let desk = Desk::new();
+    desk.run("witness --defect tlc-naturals-division-rounds-up -o w").is(0, &["w/report.md"]);
+    assert_eq!(run_witness(&desk.path("w"), &tlc_class_path()).0, 1);
+    desk.run("witness --defect tlc-nothing -o v").is(2, &["there is no signature `tlc-nothing`"]);
+
+    let harmless = with_value("Naturals", "1 + 1");
+    let keys = "id = 'mine'\nchecker = 'tlc'\ndescription = 'None.'\nsymptom = 'wrong value'\npattern = 'a + b'";
+    desk.write("c/signatures.toml", format!("[[signature]]\n{keys}\nreproducer = '''\n{harmless}'''\n"));
+    desk.run("witness --corpus c --defect mine -o v").is(2, &["does not have mine"]);
 }
 
 #[test]

@@ -58,6 +58,11 @@ impl Signature {
         self.forms.iter().any(Form::is_workaround)
     }
 
+    /// A case for each way in which the defect shows.
+    pub fn reproducers(&self) -> impl Iterator<Item = &Case> {
+        self.forms.iter().map(|form| &form.reproducer)
+    }
+
     pub(crate) fn is_for(&self, build: &Build) -> bool {
         [&*build.name, build.family()].contains(&&*self.checker)
     }
