@@ -99,7 +99,8 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
         DOT.set(options, DotStyle(DotStyle::WORDS.into_iter().filter(|word| rng.u8(..12) < odds(word)).collect()));
     } else if has_trace && rng.u8(..4) == 0 {
         ALIAS.set(options, weighted(rng, &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1)]));
-    } else if has_trace && rng.u8(..6) == 0 {
+    }
+    if has_trace && rng.u8(..6) == 0 {
         DIFFTRACE.set(options, Switch::On);
     }
     if rng.u8(..8) == 0 && search != Search::DepthFirst {

@@ -84,6 +84,8 @@ impl Plan {
         let has_alias =
             features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
+        // The nodes of a graph would show only what has changed, too.
+        self.keep_if(DIFFTRACE, !self.has(DOT));
         self.keep_if(POSTCONDITION, has_one_trace && features.has("counterexample"));
         let format = DUMP_TRACE.get(&self.options);
         let is_loadable = matches!(format, Some(TraceFormat::Json | TraceFormat::Tlc));
