@@ -40,6 +40,8 @@ impl DefectPlace {
             (Some(_), Some(_)) if self.is_exception && other.is_exception => true,
             // A checker refuses many things at one line, so the paths to it must have more in common.
             (Some(site), Some(_)) => self.shown().iter().any(|at| at.place() != site.place() && lists(other, at)),
+            // Two defects of one feature share their suspects, and the folder of a crash would hide the quiet one.
+            _ if self.is_exception || other.is_exception => false,
             _ => leads(self, other) && leads(other, self),
         }
     }
@@ -70,6 +72,12 @@ mod tests {
         let (thrown, other_line) = (place(&["f 1", "g 2"], Some(true)), place(&["f 7", "g 2"], Some(true)));
         assert!(thrown.is_same(&place(&["f 1", "h 3"], Some(true)), true));
         assert!(!thrown.is_same(&other_line, true) && thrown.is_same(&other_line, false));
+    }
+
+    #[test]
+    fn an_exception_and_a_wrong_answer_are_two_defects() {
+        let (thrown, wrong) = (place(&["f 1", "g 2"], Some(true)), place(&["f 1", "g 2"], None));
+        assert!(!thrown.is_same(&wrong, true) && !wrong.is_same(&thrown, true));
     }
 
     #[test]
