@@ -67,6 +67,9 @@ pub enum Cause {
     /// The construct is outside the language that the interpreter knows.
     #[error("outside the language that tlafuzz reads: {0}")]
     Unsupported(String),
+    /// A term breaks this rule of levels, so the text is not TLA+.
+    #[error("a level error: {0}")]
+    Level(&'static str),
     /// TLC refuses the configuration, or what it makes of it is in doubt.
     #[error("in the configuration, {0}")]
     Misconfigured(String),

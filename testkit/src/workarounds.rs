@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 51] = [
+pub const ALL: [Neighbour; 52] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -48,6 +48,11 @@ pub const ALL: [Neighbour; 51] = [
         "[(5 :> 0 @@ 7 :> 0) EXCEPT ![5] = 1]",
     ),
     of("tlc-except-at-model-value", TUPLE_EXCEPT, "[<<1, TRUE, \"a\">> EXCEPT ![2] = 0]"),
+    of(
+        "tlc-empty-powerset-shares-enumerator",
+        "tlc2.value.impl.SubsetValue elements THROW 0",
+        r"\E s \in SUBSET {1} : TRUE",
+    ),
     of("tlc-stale-argument", "tlc2.tool.impl.Tool getOpContext THROW 0", "LET F(p) == p IN F(1)"),
     of(
         "tlc-next-without-actions",

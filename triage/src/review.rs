@@ -44,7 +44,11 @@ impl Reviewer {
 
     pub(crate) fn review(&mut self, hit: &Hit, depth: Depth) -> Result<Match> {
         let matched = self.catalogue.matches(&mut self.runner, hit, depth)?;
-        let (Match::Known(ids), Some(baseline)) = (&matched, &mut self.baseline) else { return Ok(matched) };
+        let (ids, baseline) = match (&matched, &mut self.baseline) {
+            (Match::Known(ids), Some(baseline)) => (&ids[..], baseline),
+            (Match::Undecided(id), Some(baseline)) => (std::slice::from_ref(id), baseline),
+            _ => return Ok(matched),
+        };
         if baseline.shares_known(hit, ids)? {
             return Ok(matched);
         }
@@ -76,13 +80,13 @@ impl Reviewer {
             .map(|wrong| Hit::new(case, expected, wrong, report)))
     }
 
-    /// Like `hit`, but `None` if known defects explain the hit. Its disagreement is the one behind any known defects.
+    /// Like `hit`, but `None` if known defects may explain the hit. Its disagreement is the one behind any known defects.
     pub(crate) fn new_hit(&mut self, (case, expected): Reduced, sought: &Mistake, depth: Depth) -> Result<Option<Hit>> {
         let may_run = self.may_run(&case, expected.as_ref())?;
         let found = may_run.then(|| self.hit(&case, expected.as_ref(), Some(sought))).transpose()?;
         let Some(hit) = found.flatten() else { return Ok(None) };
         Ok(match self.review(&hit, depth)? {
-            Match::Known(_) => None,
+            Match::Known(_) | Match::Undecided(_) => None,
             Match::New(new) | Match::Behind(new) => Some(Hit { wrong: new.wrong, ..hit }),
         })
     }

@@ -13,6 +13,9 @@ pub(crate) const FAILS: &str = "fails";
 /// A special replacement: the checker's first run on a case with the words times out.
 pub(crate) const IS_SLOW_ONCE: &str = "is slow once";
 
+/// A special replacement: every run on a case with the words times out.
+pub(crate) const IS_SLOW: &str = "is slow";
+
 /// Each fault is some words and their replacement. Fault `n` has one edge, in the method `Fake.fault<n>`.
 pub(crate) struct Fake {
     build: Build,
@@ -52,7 +55,8 @@ impl Checker for Fake {
                 IS_SLOW_ONCE if text.contains(old) && !std::mem::replace(&mut self.has_been_slow, true) => {
                     return Ok(Report::new(Ending::Stopped(Stop::Timeout), String::new()));
                 }
-                FAILS | IS_SLOW_ONCE => {}
+                IS_SLOW if text.contains(old) => return Ok(Report::new(Ending::Stopped(Stop::Timeout), String::new())),
+                FAILS | IS_SLOW_ONCE | IS_SLOW => {}
                 _ => text = text.replace(old, new),
             }
         }

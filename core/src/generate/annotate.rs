@@ -9,10 +9,14 @@ pub(crate) fn cast(name: Name, ty: &Type, term: Expr) -> Expr {
 
 /// Readies a generated specification for the checkers, and returns whether it is typed.
 ///
-/// A specification with a cast is untyped. An untyped one loses its casts, and the `LET`s that only annotate a term.
+/// A specification with a cast, or with a constant that has no annotation, is untyped. An untyped one loses its casts,
+/// and the `LET`s that only annotate a term.
 pub(crate) fn finish(spec: &mut Spec, wants_types: bool) -> bool {
     let is_cast = |expr: &Expr| wrapped(expr).is_some_and(|def| def.is_cast);
-    let is_typed = wants_types && !spec.roots().into_iter().any(|root| root.any(&is_cast));
+    let is_bare = |unit: &Unit| matches!(unit, Unit::Constant(declared) if declared.annotation.is_none());
+    let is_typed = wants_types
+        && !spec.units().into_iter().any(is_bare)
+        && !spec.roots().into_iter().any(|root| root.any(&is_cast));
     if !is_typed {
         spec.roots_mut().into_iter().for_each(without_annotations);
     }

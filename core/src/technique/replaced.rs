@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use tlafuzz_interpreter::Budget;
-use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Op, Override, Param, Replacement, Spec, Unit};
+use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Op, Override, Param, Replacement, Spec, Type, Unit};
 
 use super::Decoded;
-use crate::generate::{Choices, Sections};
+use crate::generate::{Choices, Sections, cast};
 
 /// The definitions that may be replaced, by the start of their names. The configuration names none of them.
 const STEMS: [&str; 4] = ["Action", "Holds", "Assumed", "Op"];
@@ -32,9 +32,11 @@ fn replaced(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let call = Expr::call(right.name.clone(), def.params.iter().map(|param| Expr::name(param.name.clone())));
     let is_action =
         spec.reaches(&def.body, &|expr| expr.operator().is_some_and(|op| op.category() == Category::Actions));
+    // The cast says that the module has no types any more.
+    let wrong = cast(spec.fresh_name("wrong"), &Type::Bool, Op::Tuple.of([call]));
     let stand_in =
         match is_action || spec.mentions_variable(&def.body) || spec.modules.len() > 1 || choices.chance(1, 2) {
-            true => Unit::Def(Def { body: Op::Tuple.of([call]), annotation: None, ..def.clone() }),
+            true => Unit::Def(Def { body: wrong, annotation: None, ..def.clone() }),
             false => Unit::Constant(Declaration {
                 param: Param { name: def.name.clone(), arity: def.params.len() },
                 annotation: None,

@@ -58,6 +58,7 @@ impl Search {
 
     fn explore(&mut self, model: &Model<'_>) -> Outcome<()> {
         if !self.has_started {
+            model.spec.check_levels().map_err(|(term, rule)| Cause::Level(rule).at(term))?;
             model.refuse_invalid_formulas()?;
             model.try_unused_fairness()?;
             self.found.has_false_assumption = !model.assumptions_hold()?;

@@ -62,7 +62,9 @@ pub(crate) fn action(text: &str) -> Option<(String, Vec<Value>)> {
 /// Reads like [`state`]. A variable that is not printed has the value that it has in `previous`, if that is given.
 pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&str]) -> Result<State, Unreadable> {
     // TLC prints some sets as they were written, such as `SUBSET S`, and those are still TLA+.
-    let is_legal = |cause: &str| cause == TOO_DEEP || text.len() > MAX_PARSED_BYTES || is_term(text);
+    // It also prints a function as a record if its keys are words, though only those of ASCII can name a field.
+    let in_ascii = || text.replace(|c: char| !c.is_ascii() && c.is_alphanumeric(), "a");
+    let is_legal = |cause: &str| cause == TOO_DEEP || text.len() > MAX_PARSED_BYTES || is_term(&in_ascii());
     let classified =
         |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
     let mut equations = match equations(text) {
@@ -206,6 +208,12 @@ impl<'t> Reader<'t> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_unlisted_set_beside_a_field_beyond_ascii_is_not_garbled() {
+        let read = state("/\\ x = SUBSET {0, 1}\n/\\ y = [é |-> 0]", &["x", "y"]);
+        assert!(matches!(read, Err(Unreadable::Legal(_))));
+    }
 
     fn read(text: &str) -> Result<String, Unreadable> {
         state(&format!("x = {text}"), &["x"]).map(|state| state[0].to_string())

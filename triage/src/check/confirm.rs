@@ -1,15 +1,20 @@
 //! Confirms a disagreement: it is a finding only if the unmodified checker repeats it in a new process.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use tlafuzz_oracles::{Assessment, Patience};
 
 use crate::known::{Depth, Match};
 use crate::review::Reviewer;
-use crate::search::{Hit, MORE_PATIENCE};
+use crate::search::{HasRunner, Hit, MORE_PATIENCE, Reducer};
 use crate::{Outcome, RunResult};
 
 /// How many fresh runs, and then warm runs, may be spent on repeating a disagreement.
 const REPEATS: usize = 3;
+
+/// The time for taking a third off a case.
+const BUDGET: Duration = Duration::from_secs(20);
 
 /// Triages the hit of a warm run: matches it against known defects, and confirms it if it is new.
 pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<RunResult> {
@@ -17,7 +22,19 @@ pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<Ru
         Match::Known(ids) => Ok(RunResult::known(ids, hit)),
         Match::New(new) => confirm(reviewer, *new),
         Match::Behind(new) => confirm(reviewer, (*new).clone()).map(|result| result.of_part(&new.case)),
+        Match::Undecided(id) => on_smaller_case(reviewer, hit, &id, depth),
     }
+}
+
+/// Triages a smaller case in the place of one that is too costly to check with the workaround of the defect `id`.
+fn on_smaller_case(reviewer: &mut Reviewer, hit: Hit, id: &str, depth: Depth) -> Result<RunResult> {
+    let is_small_enough = |smaller: &Hit| 3 * smaller.case.size() <= 2 * hit.case.size();
+    let smaller = reviewer.runner.with_budget(BUDGET, |runner| Reducer::until(runner, &hit, is_small_enough))?;
+    if smaller.case.size() < hit.case.size() {
+        return Ok(warm(reviewer, smaller.clone(), depth)?.of_part(&smaller.case));
+    }
+    let doubt = format!("the known defect {id} may be the cause, but with its workaround there is no answer");
+    Ok(RunResult::new(Outcome::Unverified(doubt, Some(hit.wrong)), hit.report))
 }
 
 /// Tries to repeat a hit in a new process. The prediction is made anew, so that nothing of the fast path is trusted.
@@ -41,7 +58,7 @@ pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResu
         } else {
             // The fresh run is wrong in another way than the warm one, so it needs its own review.
             match reviewer.review(&Hit::new(&case, expected, proof.clone(), report.clone()), Depth::Term)? {
-                Match::Known(_) => continue,
+                Match::Known(_) | Match::Undecided(_) => continue,
                 Match::New(located) => proof = located.wrong,
                 Match::Behind(_) => {}
             }
@@ -69,6 +86,7 @@ pub(super) fn fresh(reviewer: &mut Reviewer, mut proof: Hit) -> Result<RunResult
     match reviewer.review(&warm, Depth::Rest)? {
         Match::Known(ids) => return Ok(RunResult::known(ids, proof)),
         Match::New(new) => proof.wrong.learn_from(*new.wrong),
+        Match::Undecided(id) => return on_smaller_case(reviewer, warm, &id, Depth::Rest),
         Match::Behind(rest) => {
             let result = confirm(reviewer, (*rest).clone())?;
             if matches!(result.outcome, Outcome::Disagree(_)) {

@@ -77,6 +77,7 @@ fn reduce(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>) -> Resul
     let mut best = match reviewer.review(&stop, Depth::Term)? {
         Match::Known(ids) => return Ok(Reduction::Known(ids)),
         Match::New(new) | Match::Behind(new) => *new,
+        Match::Undecided(_) => stop,
     };
     if let Some(lifted) = best.lifted()
         && let Some(alone) = reviewer.new_hit((lifted.clone(), lifted.predict()), &best.wrong.cause, Depth::Term)?

@@ -71,7 +71,7 @@ impl<'s> Shrinker<'s> {
         for _ in 0..2 {
             if let Some(hit) = self.reviewer.hit(&case, case.predict().as_ref(), Some(sought))? {
                 return Ok(match self.reviewer.review(&hit, Depth::Term)? {
-                    Match::Known(_) => None,
+                    Match::Known(_) | Match::Undecided(_) => None,
                     Match::New(new) | Match::Behind(new) => Some(*new),
                 });
             }

@@ -45,6 +45,8 @@ pub(crate) enum Match {
     New(Box<Hit>),
     /// A new hit on a part of the case, or on the case with its known defects worked around.
     Behind(Box<Hit>),
+    /// The id of a known defect that may explain the hit, but with whose workaround the checker gives no answer.
+    Undecided(String),
 }
 
 impl Catalogue {
@@ -56,6 +58,7 @@ impl Catalogue {
                     .map_or_else(|| known(&causes), |new| Match::Behind(new.into())));
             }
             Account::Explained(causes, _) => return self.unless_returned(runner, &causes, hit, depth),
+            Account::Undecided(id) => return Ok(Match::Undecided(id)),
             Account::Unexplained(rest) => rest,
         };
         let left = rest.as_deref().unwrap_or(hit).clone();
@@ -77,6 +80,7 @@ impl Catalogue {
         Ok(match self.matches(runner, &left, depth)? {
             Match::Known(ids) => Match::Known([cause.id].into_iter().chain(ids).unique().collect()),
             Match::New(new) | Match::Behind(new) => Match::Behind(new),
+            undecided @ Match::Undecided(_) => undecided,
         })
     }
 

@@ -1,4 +1,4 @@
-use crate::testing::{FAILS, Fake, outcome, signature};
+use crate::testing::{FAILS, Fake, IS_SLOW, outcome, signature};
 use crate::{Presence, Signature, Triager};
 
 const SUM: (&str, &str) = (" + ", " - ");
@@ -73,4 +73,15 @@ fn a_defect_that_is_known_by_its_term_hides_no_other_in_the_same_case() {
     let known = signature("sum", "symptom = 'wrong value'\npattern = 'a + b'", "1 + 2");
     let mut triager = Triager::new(Fake::boxed("1", &[(" + ", " - "), (" * ", " % ")]), &[known]);
     assert_eq!(["<<1 + 2, 7>>", "<<1 + 2, (4 - 1) * 2>>"].map(|term| outcome(&mut triager, term)), ["sum", "finding"]);
+}
+
+#[test]
+fn a_case_that_times_out_with_its_workaround_is_settled_on_a_smaller_one() {
+    let mut triager = triager(&[SUM, ("(0 - 7 * 8)", IS_SLOW)], &[of_sum("")]);
+    assert_eq!(outcome(&mut triager, "<<5 + 6, 1 + 7 * 8>>"), "sum");
+    // The workaround of this signature is quick on its reproducer alone.
+    let faults = [("Len(<<>>)", "1"), ("Len(<<0>>)", "2"), ("TRUE, <<>>", IS_SLOW)];
+    let length = "symptom = 'wrong value'\npattern = 'Len(s)'\nrewrite = 'Len(<<TRUE, s>>[2])'";
+    let mut triager = Triager::new(Fake::boxed("1", &faults), &[signature("len", length, "Len(<<0>>)")]);
+    assert_eq!(outcome(&mut triager, "Len(<<>>)"), "unverified");
 }

@@ -18,6 +18,8 @@ pub(crate) enum Account {
     Explained(Vec<Suspect>, Option<Box<Hit>>),
     /// They do not. If the case is wrong in another way once known defects are worked around, this is that hit.
     Unexplained(Option<Box<Hit>>),
+    /// The workaround of this defect might, but the checker gives no answer with it.
+    Undecided(String),
 }
 
 /// What is left of a disagreement once workarounds are applied.
@@ -60,13 +62,16 @@ impl Search<'_> {
         let hit = part.as_ref().unwrap_or(hit);
         let mut suspects = self.catalogue.suspects(self.runner, hit, Form::is_workaround)?;
         suspects.retain(|suspect| used.len() < MAX_DEPTH && !used.contains(&suspect.index));
-        let (mut applicable, mut changed) = (Vec::new(), Vec::new());
+        let (mut applicable, mut changed, mut stalled) = (Vec::new(), Vec::new(), None);
         for suspect in suspects {
             let proof = proof_for(&suspect, hit, owed);
             match self.try_workarounds(&[&suspect], hit)? {
                 None => continue,
                 Some(remains) if remains.proves(proof, hit) => return Ok(Account::Explained(vec![suspect], None)),
                 Some(Remains::Wrong(left)) if has_moved(hit, &left) => changed.push((suspect.clone(), left, proof)),
+                Some(Remains::Stop) if !hit.wrong.cause.is_stop() && !suspect.has_returned => {
+                    stalled = Some(suspect.id.clone());
+                }
                 Some(_) => {}
             }
             applicable.push(suspect);
@@ -79,6 +84,7 @@ impl Search<'_> {
                     return Ok(Account::Explained([vec![suspect], others].concat(), unjudged));
                 }
                 Account::Unexplained(further) => rest = further.or(Some(left)),
+                Account::Undecided(id) => stalled = Some(id),
             }
         }
         if let Some(needed) = self.minimal_set(applicable, hit, owed)? {
@@ -89,7 +95,10 @@ impl Search<'_> {
         {
             return Ok(Account::Explained(vec![error], Some(hit.clone().into())));
         }
-        Ok(Account::Unexplained(rest))
+        Ok(match (stalled, rest) {
+            (Some(id), None) => Account::Undecided(id),
+            (_, rest) => Account::Unexplained(rest),
+        })
     }
 
     /// Matches an error by where it is raised or by the checker's message, and not by its term.

@@ -15,7 +15,6 @@ pub use slice::slice;
 use tlafuzz_interpreter::{Budget, Need, NoPrediction, Prediction, State};
 use tlafuzz_tla::syntax::{Op, Spec, Standard, Unit};
 use tlafuzz_tla::types;
-pub(crate) use units::unused;
 
 use crate::case::Case;
 

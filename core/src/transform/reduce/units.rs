@@ -74,7 +74,7 @@ pub(super) fn drop_newly_unused(before: &Spec, spec: &mut Spec) {
 }
 
 /// The constants, definitions and instances that the configuration does not reach. Names match across all modules.
-pub(crate) fn unused(spec: &Spec) -> FxHashSet<Name> {
+fn unused(spec: &Spec) -> FxHashSet<Name> {
     let (units, config) = (spec.units(), &spec.config);
     let droppable = units.iter().filter(|unit| !matches!(unit, Unit::Variable(_)));
     let mut unused: FxHashSet<Name> = droppable.filter_map(|unit| unit.name().cloned()).collect();

@@ -37,6 +37,10 @@ final class ErrorProbes implements CodeTransform {
 
     /** The transform that adds the probes to the class with this internal name. */
     static ClassTransform transform(String className) {
+        // The pretty printer throws at the end of most values, and would crowd out the errors that matter.
+        if (className.startsWith("tlc2/pprint/")) {
+            return ClassTransform.ACCEPT_ALL;
+        }
         return (out, member) -> {
             // JavaCC's lookahead methods are skipped, since they throw to end each scan.
             if (member instanceof MethodModel method && !method.methodName().stringValue().startsWith("jj_")) {

@@ -57,6 +57,8 @@ pub(super) struct Layout<'l> {
     pub(super) continues: bool,
     /// Whether the run may end without saying that it has found no error.
     pub(super) may_end_quietly: bool,
+    /// Whether two threads may each print a violation at the same time, as the workers of a simulation do.
+    pub(super) may_interleave: bool,
 }
 
 impl Layout<'_> {
@@ -92,7 +94,7 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
         }
         // After one violation, TLC still checks the temporal properties on the states that it has found.
         [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, layout)).collect(),
-        [_, ..] if layout.continues => parts.map(|part| violation(part, layout)).collect(),
+        [_, ..] if layout.continues || layout.may_interleave => parts.map(|part| violation(part, layout)).collect(),
         _ => None,
     };
     let mut report = match answers {
@@ -101,7 +103,12 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
             if answers.iter().any(|(_, statuses)| statuses.contains(&status)) || (layout.continues && status == 0) =>
         {
             let mut further: Vec<Report> = answers.into_iter().map(|(report, _)| report).collect();
-            let first = further.remove(0);
+            let mut first = further.remove(0);
+            if layout.may_interleave && !further.is_empty() {
+                further.clear();
+                first.trace = None;
+                first.unreadable = Some(Unreadable::Legal("two workers print their traces at once".into()));
+            }
             Report { further, ..first }
         }
         Some(answers) => {
@@ -212,7 +219,8 @@ fn distinct_states(statistics: &str) -> Option<usize> {
 mod tests {
     use super::*;
 
-    const PLAIN: Layout<'_> = Layout { fields: &["x"], is_diff: false, continues: false, may_end_quietly: false };
+    const PLAIN: Layout<'_> =
+        Layout { fields: &["x"], is_diff: false, continues: false, may_end_quietly: false, may_interleave: false };
 
     fn block(code: u32, severity: u32, text: &str) -> String {
         format!("@!@!@STARTMSG {code}:{severity} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@\n")
@@ -247,6 +255,15 @@ mod tests {
         for (part, layout) in [(start, simulated), (end, PLAIN)] {
             assert!(matches!(read(0, part, layout).ending, Ending::Failed(Failure::Crash, _)));
         }
+    }
+
+    #[test]
+    fn traces_that_two_workers_print_at_once_are_not_judged() {
+        let headlines = [ACTION_PROPERTY, TEMPORAL_PROPERTY].map(|code| block(code, 1, "violated")).concat();
+        let output = block(SIMULATING, 0, "") + &headlines + &block(TRACE_STATE, 4, "1: <Init>\nx = 1");
+        let report = read(13, output.clone(), Layout { may_interleave: true, ..PLAIN });
+        assert!(matches!(report.unreadable, Some(Unreadable::Legal(_))) && report.trace.is_none());
+        assert_eq!(read(13, output, PLAIN).trace, Some(Vec::new()));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Answers questions about a specification without changing it.
 
 mod level;
+mod level_rules;
 mod names;
 mod sites;
 

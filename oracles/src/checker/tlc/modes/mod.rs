@@ -69,8 +69,14 @@ impl Plan {
         let variables = case.variables();
         let fields = [&variables[..], wrapper::alias_fields(self)].concat();
         let may_end_quietly = self.is_simulated() || self.has(DFID);
-        let layout =
-            Layout { fields: &fields, is_diff: self.has(DIFFTRACE), continues: self.has(CONTINUE), may_end_quietly };
+        let may_interleave = self.is_simulated() && self.workers > 1;
+        let layout = Layout {
+            fields: &fields,
+            is_diff: self.has(DIFFTRACE),
+            continues: self.has(CONTINUE),
+            may_end_quietly,
+            may_interleave,
+        };
         let mut report = output::read(status, output, layout);
         wrapper::take_alias(self, &mut report, variables.len());
         report.search = if self.is_simulated() { Search::Sampled } else { Search::Exhaustive };
