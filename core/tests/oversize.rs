@@ -1,6 +1,7 @@
 //! Models that would take all memory or time. Each must be refused, and soon.
 
-use tlafuzz_core::Case;
+use tlafuzz_core::{Case, Prediction};
+use tlafuzz_interpreter::Budget;
 
 fn model(definitions: &str, value: &str) -> Case {
     let text = format!(
@@ -66,4 +67,13 @@ fn types_that_double_are_not_inferred() {
         assert!(model(&definitions, "0").types().unwrap_err().ends_with("the types are too large to infer"));
     }
     assert!(model(&doubling(6), "A6").types().is_ok());
+}
+
+#[test]
+fn the_steps_of_a_property_count_against_the_budget() {
+    let text = "---- MODULE M ---- EXTENDS Naturals VARIABLE x Init == x = 0 Next == x' = (x + 1) % 60\n\
+        Prop == <>(\\A k \\in 1..25, j \\in 1..8 : k + j > 0 * x) ====\n---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====";
+    let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+    let within = |steps| Prediction::of(case.spec(), Budget { steps, ..Budget::GENERAL });
+    assert!(within(20_000).is_err_and(|cause| cause.is_past_budget()) && within(2_000_000).is_ok());
 }

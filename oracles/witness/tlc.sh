@@ -16,6 +16,8 @@ run() {
     # Under -continue, the exit status need not tell of a violation.
     [ "$status" != 0 ] || ! grep -q -e 'STARTMSG 2110:' -e 'STARTMSG 2107:' words || status=12
     [ "$status" != 0 ] || ! grep -q -e 'STARTMSG 2112:' -e 'STARTMSG 2108:' -e 'STARTMSG 2116:' words || status=13
+    # An assertion of the invariants stands for them.
+    [ "$status" = 0 ] || ! grep -q -F '"tlafuzz: asserted"' output || status=12
     case $status in
       0) actual="pass, ${count:-0} distinct states" ;;
       10) actual="false assumption" ;;
@@ -76,6 +78,10 @@ require_file() {
 
 require_text() {
   grep -q -F -e "$1" output || { echo "  but it does not print $1" && fail; }
+}
+
+forbid_twice() {
+  [ "$(grep -c -F -e "$1" output)" -lt 2 ] || { echo "  but it prints $1 twice" && fail; }
 }
 
 # forbid_pass: fails if the last run passed, where its mode cannot miss the violation.

@@ -23,8 +23,8 @@ const fn of(id: &'static str, sites: &'static str, text: &'static str) -> Neighb
 
 const TUPLE_EXCEPT: &str = "tlc2.value.impl.TupleValue takeExcept(Ltlc2/value/impl/ValueExcept; INCREMENT 0";
 const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THROW 0";
-/// A fault that negates the tableau's test of whether a `<>` is fulfilled.
-const PROMISE: &str = "tlc2.tool.liveness.TBPar isFulfilling NEGATE 0";
+/// A fault that skips the test of whether a state fits a node of the tableau.
+const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
 pub const ALL: [Neighbour; 52] = [
@@ -36,7 +36,7 @@ pub const ALL: [Neighbour; 52] = [
     ),
     of("tlc-lazy-function-as-sequence", TUPLE_EXCEPT, "Append([<<1, 2>> EXCEPT ![2] = 5], 0)"),
     of("tlc-function-on-negative-interval", "tlc2.module.Naturals DotDot THROW 0", r"Len([k \in 1..2 |-> 0])"),
-    of("tlc-negated-temporal-formula", PROMISE, "Init == x = 0  Next == x' = 1  Prop == ~[](x = 0) \\/ ~<>(x = 1)"),
+    of("tlc-negated-temporal-formula", TABLEAU, "Init == x = 0  Next == x' = 1  Prop == ~[](x = 0) \\/ ~<>(x = 1)"),
     of(
         "tlc-finite-set-from-infinite-parts",
         "tlc2.value.impl.SetEnumValue isFinite DECREMENT 0",
@@ -53,7 +53,11 @@ pub const ALL: [Neighbour; 52] = [
         "tlc2.value.impl.SubsetValue elements THROW 0",
         r"\E s \in SUBSET {1} : TRUE",
     ),
-    of("tlc-stale-argument", "tlc2.tool.impl.Tool getOpContext THROW 0", "LET F(p) == p IN F(1)"),
+    of(
+        "tlc-stale-argument",
+        "tlc2.value.impl.LazyValue getValue THROW 0",
+        "F(p) == p  Init == x = 0  Next == x' = F(x)",
+    ),
     of(
         "tlc-next-without-actions",
         "tlc2.tool.impl.ContextEnumerator nextElement THROW 0",
@@ -76,22 +80,22 @@ pub const ALL: [Neighbour; 52] = [
     of("tlc-unchanged-through-operator", UNCHANGED_TUPLE, "Same(p) == p  Init == x = Same(0)  Next == UNCHANGED <<x>>"),
     of(
         "tlc-constant-temporal-operand",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == [](x = 0) \\/ [](x = 1) \\/ FALSE",
     ),
     of(
         "tlc-empty-temporal-quantifier",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == \\E k \\in {0, 1} : [](x = k)",
     ),
     of(
         "tlc-guarded-constant-in-property",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == [](IF x = 0 THEN TRUE ELSE x = 0) \\/ [](x = 1)",
     ),
     of(
         "tlc-action-merged-with-temporal-formula",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == []<>[](x = 0) \\/ [](x = 1)",
     ),
     of(
@@ -107,29 +111,29 @@ pub const ALL: [Neighbour; 52] = [
     ),
     of(
         "tlc-box-action-through-let",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == LET zero == x = 0 IN []zero \\/ [](x = 1)",
     ),
-    of("tlc-steps-under-label", PROMISE, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
-    of("tlc-label-in-property", PROMISE, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
+    of("tlc-steps-under-label", TABLEAU, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
+    of("tlc-label-in-property", TABLEAU, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
     of(
         "tlc-operator-argument-in-property",
-        PROMISE,
+        TABLEAU,
         "Ever(k) == [](x = k)  Init == x = 0  Next == x' = 1  Prop == Ever(0) \\/ Ever(1)",
     ),
     of(
         "tlc-steps-behind-argument-in-property",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == [][x' = 1]_x /\\ ([](I!now = 0) \\/ [](x = 1))",
     ),
     of(
         "tlc-instance-argument-in-property",
-        PROMISE,
+        TABLEAU,
         "Init == x = 0  Next == x' = 1  Prop == [](I!now = 0) \\/ [](x = 1)",
     ),
     of(
         "tlc-temporal-argument-under-always",
-        PROMISE,
+        TABLEAU,
         "Is(k) == x = k  Init == x = 0  Next == x' = 1  Prop == []Is(0) \\/ []Is(1)",
     ),
     of(
@@ -185,7 +189,7 @@ pub const ALL: [Neighbour; 52] = [
     of(
         "apalache-lazy-powerset",
         "at.forsyte.apalache.tla.bmcmt.rules.PowSetCtorRule apply THROW 0",
-        r"{1} \in SUBSET {1, 2}",
+        "Init == x = {1, 2}  Next == x' \\in SUBSET x",
     ),
     of(
         "apalache-except-old-value",

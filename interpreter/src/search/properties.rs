@@ -110,16 +110,18 @@ impl<'a> Model<'a> {
     fn graph(&self, formulas: &Formulas<'a>, found: &Prediction) -> Outcome<(Graph, Vec<bool>)> {
         let starts = found.states().positions(|(_, depth)| depth == 0).collect();
         let (mut graph, mut is_taken) = (Graph { starts, steps: Vec::new() }, Vec::new());
+        let mut effort = 0;
         for (from, (state, _)) in found.states().enumerate() {
-            self.machine.refuel();
+            effort += self.machine.refuel();
             let successors = self.successors(state)?.iter().filter_map(|(to, _)| found.position(to)).collect_vec();
             for to in successors.iter().copied().chain([from]).unique() {
                 let earlier = graph.steps.last().filter(|step| step.from == from).map(|step| &step.letter);
+                effort += self.machine.refuel();
                 let letter = self.letter(formulas, state, &found.visits[to].state, earlier)?;
                 graph.steps.push(Step { from, to, letter });
                 is_taken.push(successors.contains(&to));
             }
-            if graph.steps.len() > MAX_STEPS {
+            if graph.steps.len() > MAX_STEPS || effort > self.budget().steps {
                 return Err(Cause::TooManySteps.overall());
             }
         }

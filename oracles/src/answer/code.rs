@@ -176,14 +176,17 @@ impl Raised {
     }
 
     /// The error at the root of what a run printed. It need not be the last, as a checker also catches and ignores
-    /// some.
-    pub(crate) fn root_cause<'r>(errors: &'r [Raised], output: &str, is_crash: bool) -> Option<&'r Raised> {
+    /// some. `crash` is the message of the run's ending, if that is a crash.
+    pub(crate) fn root_cause<'r>(errors: &'r [Raised], output: &str, crash: Option<&str>) -> Option<&'r Raised> {
+        let is_crash = crash.is_some();
         let is_from_parser =
             |error: &&Raised| error.exception.is_none() && error.site().is_some_and(Location::is_in_front_end);
         // An alias that fails in the trace of another error quotes its own exception there.
         let output =
             on_one_line(&output.lines().filter(|line| is_crash || !line.contains("_ALIASEvalError")).join("\n"));
-        let Some(last) = errors.iter().rposition(|error| error.is_quoted_in(&output)) else {
+        // Another thread may go on past a crash, and throw what the output has quoted before it.
+        let last_in = |text: &str| errors.iter().rposition(|error| error.is_quoted_in(text));
+        let Some(last) = crash.and_then(last_in).or_else(|| last_in(&output)) else {
             let thrown = errors.iter().rfind(|error| error.exception.is_some());
             let reported = errors.iter().find(is_from_parser).or(errors.iter().find(|error| error.exception.is_none()));
             return if is_crash { thrown.or(reported) } else { reported.or(thrown) };
@@ -242,7 +245,10 @@ mod tests {
         - \ntlafuzz.runtime.Errors reported 1\ntlc2.output.MP printError 2\ntlc2.Checker failed 5\n\n";
 
     fn site(output: &str, is_crash: bool) -> String {
-        Raised::root_cause(&Raised::parse_all(ERRORS), output, is_crash).and_then(Raised::site).unwrap().to_string()
+        Raised::root_cause(&Raised::parse_all(ERRORS), output, is_crash.then_some(output))
+            .and_then(Raised::site)
+            .unwrap()
+            .to_string()
     }
 
     #[test]
@@ -250,6 +256,13 @@ mod tests {
         assert_eq!(site("Error: Len failed:\nthe domain is null", true), "tlc2.Function$Lazy.size(Function:12)");
         assert_eq!(site("Error: a state is incomplete", false), "tlc2.Checker.failed(Checker:5)");
         assert_eq!(site("", true), "tlc2.Method.call(Method:30)");
+    }
+
+    #[test]
+    fn a_crash_is_not_traced_to_what_another_thread_throws_after_it() {
+        let errors = Raised::parse_all(&format!("{ERRORS}tlc2.Found an invariant fails\ntlc2.Worker run 3\n\n"));
+        let cause = Raised::root_cause(&errors, "an invariant fails: the domain is null", Some("the domain is null"));
+        assert_eq!(cause.and_then(Raised::site).unwrap().to_string(), "tlc2.Function$Lazy.size(Function:12)");
     }
 
     #[test]

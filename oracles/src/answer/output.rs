@@ -22,6 +22,8 @@ pub struct Output {
 pub enum Statement {
     /// It contradicts the rest of the checker's answer, or cannot be read. The text is the rest of the sentence.
     Contradiction(String),
+    /// Something that must be evaluated once has printed its text twice.
+    Repeated,
     /// Each of these steps is one of the action that it names.
     Steps(Vec<NamedStep>),
     /// These are edges of the graph of states.

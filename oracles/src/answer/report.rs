@@ -161,8 +161,8 @@ impl Report {
 
     /// The exception or reported error that caused the run to fail, if it failed and the cause is known.
     pub fn origin(&self) -> Option<&Raised> {
-        let Ending::Failed(failure, _) = self.ending else { return None };
-        Raised::root_cause(&self.errors, &self.output, failure == Failure::Crash)
+        let Ending::Failed(failure, message) = &self.ending else { return None };
+        Raised::root_cause(&self.errors, &self.output, (*failure == Failure::Crash).then_some(message))
     }
 }
 

@@ -34,6 +34,7 @@ pub(super) fn check<'r>(
     for output in &report.outputs {
         let (symptom, objection) = match &output.statement {
             Statement::Contradiction(what) => (Symptom::WrongOutput, Some(what.clone())),
+            Statement::Repeated => (Symptom::WrongOutput, Some("is evaluated twice".into())),
             // Which state stands for a class is the checker's choice, and so are the steps between them.
             _ if case.is_reduced() => continue,
             Statement::Steps(steps) => (Symptom::WrongOutput, judge.steps(steps)),
@@ -92,7 +93,7 @@ impl Judge<'_> {
     }
 
     fn depth(&self, levels: usize) -> Option<String> {
-        let right = self.prediction.states().last()?.1 + 1;
+        let right = self.prediction.states().last().map_or(0, |(_, depth)| depth + 1);
         (levels != right).then(|| format!("is {levels}, but the states lie on {right} levels"))
     }
 

@@ -39,6 +39,8 @@ options! {
     pub(crate) ALIAS: Alias = "tlc.alias";
     /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
     pub(crate) POSTCONDITION: Switch = "tlc.postcondition";
+    /// Makes TLC assert the invariants in this place, so that their violation is an error.
+    pub(crate) ASSERT: Asserted = "tlc.assert";
     /// Makes TLC write its trace in this format.
     pub(crate) DUMP_TRACE: TraceFormat = "tlc.dump-trace";
     /// Makes TLC run a second time, on what the first run wrote.
@@ -69,6 +71,18 @@ pub(crate) enum Alias {
     Next,
     /// `TLCGet("level")`, and the length of `TLCExt!Trace`.
     Trace,
+}
+
+/// The part of a model in which its invariants are asserted.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Asserted {
+    Invariant,
+    Constraint,
+    ActionConstraint,
+    Next,
+    ActionProperty,
+    Liveness,
 }
 
 /// A format of `-dumpTrace`.

@@ -14,6 +14,8 @@ enum Search {
     Plain,
     Continued,
     Parallel,
+    /// It ends in an error, since the invariants are asserted.
+    Asserting,
     Simulated,
     Generated,
     DepthFirst,
@@ -39,10 +41,13 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
     let (has_property, has_states) = (case.needs(Need::Properties, None), prediction.states().len() > 0);
     let (is_whole, is_violated) = (prediction.distinct_states().is_some(), prediction.verdict() != Verdict::Pass);
     let weight = |weight: usize, is_apt: bool| if is_apt { weight } else { 0 };
+    let may_assert = prediction.steps_to(Verdict::Counterexample).is_some_and(|steps| steps > 0)
+        && !(has_property || case.is_reduced() || case.needs(Need::Constraints, None));
     let searches = [
         (Search::Plain, 160),
         (Search::Continued, weight(50, is_whole && is_violated)),
         (Search::Parallel, if has_property { 70 } else { 25 }),
+        (Search::Asserting, weight(90, may_assert)),
         (Search::Simulated, weight(60, has_states)),
         // A step that is not picked looks like a deadlock.
         (Search::Generated, weight(20, has_states && !case.checks_deadlock())),
@@ -58,6 +63,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
             WORKERS.set(options_mut, count(rng.usize(2..=4)));
             SCHEDULE.set(options_mut, rng.u16(..1_000));
         }
+        Search::Asserting => ASSERT.set(options_mut, Asserted::VARIANTS[rng.usize(..Asserted::VARIANTS.len())]),
         Search::Simulated => SIMULATE.set(options_mut, Switch::On),
         Search::Generated => GENERATE.set(options_mut, Switch::On),
         Search::DepthFirst => {
@@ -77,7 +83,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
             return options;
         }
     }
-    if search == Search::Simulated && rng.u8(..4) == 0 {
+    if matches!(search, Search::Simulated | Search::Asserting) && rng.u8(..4) == 0 {
         WORKERS.set(options_mut, count(2));
     }
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
@@ -106,7 +112,7 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
     if rng.u8(..8) == 0 && search != Search::DepthFirst {
         COVERAGE.set(options, Switch::On);
     }
-    if matches!(search, Search::DepthFirst | Search::Continued) {
+    if matches!(search, Search::DepthFirst | Search::Continued | Search::Asserting) {
         return;
     } else if rng.u8(..3) == 0 {
         POSTCONDITION.set(options, Switch::On);

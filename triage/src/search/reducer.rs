@@ -7,6 +7,7 @@ use tlafuzz_core::transform::{Reduced, Reductions};
 use tlafuzz_oracles::{LENGTH, Search, sha256, sufficient_length};
 
 use super::locate::suspects;
+use super::runner::has_passed;
 use super::{HasRunner, Hit, Runner};
 
 /// The state of one search for a smaller case.
@@ -37,7 +38,10 @@ impl Reducer {
         // Keep the length bound of a deep case, which may take long without it.
         let plainer = plainer.filter(|(_, (case, _))| LENGTH.is_in(case.options()) || !is_deep(best));
         let start = if self.next < reductions.count() { self.next } else { 0 };
-        let edited = (start..reductions.count()).chain(0..start).filter_map(|at| Some((at, reductions.get(at)?)));
+        // On a large model, the edits that come to nothing take time too.
+        let deadline = context.runner().deadline;
+        let in_time = (start..reductions.count()).chain(0..start).take_while(|_| !has_passed(deadline));
+        let edited = in_time.filter_map(|at| Some((at, reductions.get(at)?)));
         for (at, reduced) in lifted.into_iter().chain(plainer).chain(edited) {
             // A stop is a finding only on a small case.
             let loses_proof = best.wrong.observed.is_stop() && best.case.is_small() && !reduced.0.is_small();

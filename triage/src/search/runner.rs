@@ -22,7 +22,11 @@ pub(crate) struct Runner {
     pub(crate) runs: u64,
     pub(crate) patience: Patience,
     /// When the current search gives up.
-    deadline: Option<Instant>,
+    pub(super) deadline: Option<Instant>,
+}
+
+pub(super) fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() > deadline)
 }
 
 impl Runner {
@@ -83,7 +87,7 @@ impl Runner {
     }
 
     pub(crate) fn is_out_of_time(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+        has_passed(self.deadline)
     }
 }
 

@@ -62,7 +62,10 @@ pub(super) struct Layout<'l> {
 }
 
 impl Layout<'_> {
-    fn states<'b>(self, blocks: impl Iterator<Item = &'b str>) -> impl Iterator<Item = Result<State, Unreadable>> {
+    pub(super) fn states<'b>(
+        self,
+        blocks: impl Iterator<Item = &'b str>,
+    ) -> impl Iterator<Item = Result<State, Unreadable>> {
         blocks.scan(None, move |previous: &mut Option<State>, block| {
             let state = match previous.as_ref().filter(|_| self.is_diff) {
                 None if body(block).trim().is_empty() && !self.fields.is_empty() => {

@@ -9,6 +9,7 @@ use tlafuzz_core::{Case, Need, Prediction, Verdict};
 
 use super::modes::{DUMP, Plan, SECOND_OUTPUT};
 use super::{MAIN_CLASS, START_UP, Tlc, failure, junit, output};
+use crate::answer::output::{Output, Statement};
 use crate::host::files::write_files;
 use crate::options::keys::DUMP_TRACE;
 use crate::trace::printed;
@@ -134,6 +135,10 @@ pub(crate) fn forbid_wrong_output(
     let (file, text) = match &wrong.output {
         Some(_) if wrong.symptom() == Symptom::MissedViolation => {
             script.after_first_check(&["forbid_pass"]);
+            return Ok(());
+        }
+        Some(Output { statement: Statement::Repeated, text, .. }) => {
+            script.after_first_check(&["forbid_twice", text]);
             return Ok(());
         }
         Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),

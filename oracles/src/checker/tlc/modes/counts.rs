@@ -64,6 +64,10 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
         }
     }
     outputs.extend(variables(case, &report.output));
+    // With several workers, each one that finds a violation evaluates it.
+    if plan.workers == 1 && report.output.matches(STATISTICS_MARK).count() > 1 {
+        outputs.push(Output::printed("its POSTCONDITION", Statement::Repeated, STATISTICS_MARK));
+    }
     report.outputs.extend(outputs);
 }
 

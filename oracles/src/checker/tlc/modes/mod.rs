@@ -1,5 +1,6 @@
 //! The ways of running TLC: from a case's options to a command line, and from all that the run leaves to a report.
 
+mod assertion;
 mod copies;
 mod counts;
 mod dot;
@@ -21,7 +22,7 @@ use super::output::{self, Layout};
 use super::{failure, message};
 use crate::answer::output::{Output, Statement};
 use crate::host::process::read_text;
-use crate::options::keys::{CONTINUE, DFID, DIFFTRACE, DOT, GENERATE};
+use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE};
 use crate::{Diagnosis, Ending, Report, Search, Unreadable};
 
 impl Plan {
@@ -30,7 +31,8 @@ impl Plan {
         let (variables, mut report) = (case.variables(), self.read_console(case, status, output));
         let is_pass = report.ending == Ending::Verdict(Verdict::Pass);
         // The other workers go on for a while after an error, so the dump and the count need not agree.
-        let is_steady = !self.is_simulated() && ((self.workers == 1 && !self.has(DFID)) || is_pass);
+        let is_steady =
+            !self.is_simulated() && ((self.workers == 1 && !self.has(DFID) && !self.has(ASSERT)) || is_pass);
         if !is_steady {
             report.distinct_states = None;
         } else if self.dumps_states() && folder.join(DUMP).is_file() {
@@ -78,6 +80,9 @@ impl Plan {
             may_interleave,
         };
         let mut report = output::read(status, output, layout);
+        if let Some(place) = ASSERT.get(&self.options) {
+            place.read(&mut report, layout, &self.root(case));
+        }
         wrapper::take_alias(self, &mut report, variables.len());
         report.search = if self.is_simulated() { Search::Sampled } else { Search::Exhaustive };
         report.is_breadth_first = !self.is_simulated() && self.workers == 1 && !self.has(DFID);

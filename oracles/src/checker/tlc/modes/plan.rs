@@ -79,8 +79,10 @@ impl Plan {
         self.keep_if(CONTINUE, is_search);
         self.keep_if(WORKERS, !self.has(DFID));
         self.keep_if(DOT, is_search && !case.is_reduced());
+        let is_suited = ASSERT.get(&self.options).is_some_and(|place| place.suits(case, features));
+        self.keep_if(ASSERT, is_suited && is_search && !self.has(CONTINUE) && !self.has(DOT));
         // What TLC writes of a trace is about its only one.
-        let has_one_trace = !self.has(CONTINUE) && !self.has(DFID);
+        let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
         let has_alias =
             features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());

@@ -1,4 +1,4 @@
-//! A module that extends a case with an `ALIAS`, a `POSTCONDITION` or pauses, and the check of what that alias shows.
+//! A module that extends a case with an `ALIAS`, a `POSTCONDITION`, an assertion or pauses, and the check of that alias.
 
 use itertools::Itertools;
 use tlafuzz_core::{Case, State, Value};
@@ -9,7 +9,7 @@ use super::plan::Plan;
 use crate::Report;
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, Alias, POSTCONDITION, SCHEDULE};
+use crate::options::keys::{ALIAS, ASSERT, Alias, POSTCONDITION, SCHEDULE};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
@@ -65,7 +65,7 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
 impl Plan {
     /// Whether the run is on a module that extends the case.
     pub(crate) fn has_wrapper(&self) -> bool {
-        self.has(ALIAS) || self.has(POSTCONDITION) || self.has(SCHEDULE) || self.takes_checkpoint()
+        self.has(ALIAS) || self.has(ASSERT) || self.has(POSTCONDITION) || self.has(SCHEDULE) || self.takes_checkpoint()
     }
 
     /// The name of the module that TLC is run on.
@@ -75,7 +75,11 @@ impl Plan {
 
     /// The run, with the user's further `args`.
     pub(crate) fn job(&self, case: &Case, args: &[String]) -> Job {
-        let (name, definitions) = (self.root(case), definitions(self, case));
+        let (name, mut definitions, mut config) = (self.root(case), definitions(self, case), None);
+        if let Some((keyword, body, rest)) = ASSERT.get(&self.options).map(|place| place.definition(case)) {
+            definitions.push((keyword, "Asserts_", body));
+            config = Some(rest.into_bytes());
+        }
         let wrapper = self.has_wrapper().then(|| {
             let bodies = definitions.iter().map(|(_, name, body)| format!("{name} == {body}\n")).join("");
             // Named instances bring in no name that the case might have too.
@@ -88,9 +92,8 @@ impl Plan {
             let module =
                 format!("---- MODULE {name} ----\nEXTENDS {}{extended}\n{instances}{bodies}====\n", case.name());
             let entries = definitions.iter().map(|(keyword, name, _)| format!("\n{keyword} {name}")).join("");
-            let config =
-                [case.file_bytes().pop().map(|(_, config)| config).unwrap_or_default(), (entries + "\n").into()]
-                    .concat();
+            let config = config.or_else(|| case.file_bytes().pop().map(|(_, config)| config)).unwrap_or_default();
+            let config = [config, (entries + "\n").into()].concat();
             (name.clone(), vec![(format!("{name}.tla"), module.into()), (format!("{name}.cfg"), config)])
         });
         self.job_on(case, args, wrapper)
