@@ -76,6 +76,8 @@ pub enum Need {
     Unicode,
     /// Two states that differ only in the high bytes of their strings' characters.
     AlikeStrings,
+    /// A temporal formula as the argument of a definition.
+    TemporalArgument,
     /// One operator of the language or of a standard module.
     #[strum(disabled)]
     Operator(Operator),

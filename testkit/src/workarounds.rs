@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 52] = [
+pub const ALL: [Neighbour; 53] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -68,6 +68,11 @@ pub const ALL: [Neighbour; 52] = [
         "tlc-assignment-through-instance",
         "tlc2.tool.impl.Tool evalImplSubstInKind THROW 0",
         "Init == x = 0  Next == x' = I!now",
+    ),
+    of(
+        "tlc-enabled-argument-in-instance",
+        "tlc2.tool.impl.Tool enabledImpl THROW 0",
+        "Can(a) == ENABLED a  Init == x = 0  Next == x' = x /\\ Can(I!same)",
     ),
     of("tlc-unchanged-expression-under-enabled", UNCHANGED_TUPLE, "Init == x = 0  Next == UNCHANGED <<x>> /\\ x = 0"),
     of(

@@ -75,6 +75,10 @@ impl Case {
                     };
                     prediction.is_none() && !config.properties.is_empty() && self.model().map_or(true, read)
                 }
+                Need::TemporalArgument => has(&|expr| {
+                    matches!(expr.kind, Kind::Call(..) | Kind::Member(..))
+                        && expr.children().into_iter().any(|argument| spec.is_temporal(argument))
+                }),
                 Need::Operator(Operator(op)) => has(&|expr| expr.operator() == Some(op)),
                 // The rest show only in the prediction.
                 _ => false,

@@ -22,12 +22,12 @@ pub(crate) trait Claim: fmt::Debug + Send + Sync {
         0
     }
 
-    /// See [`Case::is_light`](super::Case::is_light).
+    /// Whether the case was made small on purpose, for slow checkers.
     fn is_light(&self) -> bool {
         false
     }
 
-    /// See [`Case::expressions`](super::Case::expressions).
+    /// How many expressions the case holds if it is a batch, and otherwise 0.
     fn expressions(&self) -> usize {
         0
     }

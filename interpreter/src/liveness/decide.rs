@@ -42,6 +42,7 @@ struct Decision<'d> {
     work: usize,
 }
 
+/// A fair lasso that satisfies `goal`, if there is one.
 pub(crate) fn find_behaviour(graph: &Graph, goal: &Formula, fairness: &[Fairness]) -> Result<Option<Lasso>, TooLarge> {
     let mut decision = Decision { graph, fairness, modals: Vec::new(), endings: Vec::new(), work: 0 };
     decision.collect(goal);

@@ -110,7 +110,7 @@ impl<'a> Model<'a> {
     fn graph(&self, formulas: &Formulas<'a>, found: &Prediction) -> Outcome<(Graph, Vec<bool>)> {
         let starts = found.states().positions(|(_, depth)| depth == 0).collect();
         let (mut graph, mut is_taken) = (Graph { starts, steps: Vec::new() }, Vec::new());
-        let mut effort = 0;
+        let mut effort = found.effort.0;
         for (from, (state, _)) in found.states().enumerate() {
             effort += self.machine.refuel();
             let successors = self.successors(state)?.iter().filter_map(|(to, _)| found.position(to)).collect_vec();

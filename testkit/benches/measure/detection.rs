@@ -1,6 +1,6 @@
 //! The share of random faults in TLC that a corpus catches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fs, mem};
@@ -126,9 +126,10 @@ impl Sample {
     }
 }
 
-/// What becomes of a fault, and whether a hit of it is a finding under the triager's signatures too.
-fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, bool) {
-    let (mut fate, mut hangs, mut is_finding) = (Fate::Unreached, 0, false);
+/// What becomes of a fault, and whether a hit of it is a finding under the triager's signatures too. If none is, the
+/// error holds the ids of the known defects that have taken its hits.
+fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, Result<(), BTreeSet<String>>) {
+    let (mut fate, mut hangs, mut is_finding, mut excuses) = (Fate::Unreached, 0, false, BTreeSet::new());
     for Control { case, prediction, gist: right, .. } in controls {
         let report = triager.checker_mut().run(case).expect("TLC runs");
         hangs += usize::from(!report.ending.is_answer());
@@ -139,14 +140,17 @@ fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, bool) {
             _ => Fate::Survives,
         };
         if shown >= Fate::CaughtByFullOracle && !is_finding {
-            is_finding = !matches!(triager.check(case, Ok(prediction)).expect("TLC runs").outcome, Outcome::Known(_));
+            match triager.check(case, Ok(prediction)).expect("TLC runs").outcome {
+                Outcome::Known(known) => _ = excuses.insert(known.id()),
+                _ => is_finding = true,
+            }
         }
         fate = fate.max(shown);
         if (fate == Fate::CaughtByVerdictOrLength && is_finding) || hangs == MAX_HANGS {
             break;
         }
     }
-    (fate, is_finding)
+    (fate, if is_finding { Ok(()) } else { Err(excuses) })
 }
 
 /// The seeds, and the corpus of `TLAFUZZ_CAMPAIGN` or of a new campaign, in a fixed random order.
@@ -172,8 +176,11 @@ pub(crate) fn sampled_faults() {
     for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|row| is_wanted(row.0)) {
         let (mut counts, mut findings, signatures) = ([0; 5], 0, Signature::shipped());
         for fault in first..first + SAMPLE {
-            let (fate, is_finding) = sample.with_fault(fault, &signatures, fate);
-            findings += usize::from(is_finding);
+            let (fate, finding) = sample.with_fault(fault, &signatures, fate);
+            findings += usize::from(finding.is_ok());
+            if let Some(ids) = finding.err().filter(|ids| !ids.is_empty()) {
+                println!("    Excused as {ids:?}: {}", sample.faults[fault]);
+            }
             counts[fate as usize] += 1;
             if first == 0 && fate < Fate::CaughtByFullOracle {
                 println!("    {fate:?}: {}", sample.faults[fault]);

@@ -18,7 +18,7 @@ fn uses(case: &Case, operators: &[&str]) -> bool {
     operators.iter().flat_map(|name| name.parse()).any(|need| case.needs(need, None))
 }
 
-/// Whether a case without a prediction still has exactly one right answer.
+/// Whether a case without a prediction still has exactly one right answer: it has no choice, `SYMMETRY` or `VIEW`.
 pub(super) fn is_determined(case: &Case, cause: &NoPrediction) -> bool {
     cause.is_past_budget() && !uses(case, &OPEN) && !uses(case, &UNSTEADY) && !case.is_reduced()
 }

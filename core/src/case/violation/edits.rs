@@ -53,7 +53,7 @@ impl Site<'_> {
     }
 }
 
-/// Violates the rule, and returns the name that a checker must report, if any. `None` if there is no place for it.
+/// Violates the rule in `spec`. `None` if there is no place for it. The inner value is a name that a checker must report.
 pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Option<Option<Name>> {
     let (mut fresh, variable) = (Fresh::new(spec), Names::new(spec).variables().first()?.param.name.clone());
     let (unknown, anywhere) = (fresh.name("undeclared"), |_: &Def| true);
@@ -63,6 +63,7 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
             site.replace(spec, anywhere, |_| Expr::call(unknown.clone(), args)).map(|_| Some(unknown))
         }
         LanguageRule::DuplicateName => duplicate(spec, site, variable).map(Some),
+        // The earlier ways change a call, and the later ones a declaration.
         LanguageRule::WrongArity if site.way >= 8 => {
             // The declaration has one parameter more or fewer than the definition, and the call follows either.
             let (name, param) = (fresh.name("Declared"), fresh.name("p"));

@@ -83,6 +83,7 @@ fn definition<'s>(spec: &'s mut Spec, name: &Name) -> Option<&'s mut Def> {
     })
 }
 
+/// Replaces the body of the configuration's `INIT` or `NEXT`. `None` if it has none.
 fn redefine(spec: &mut Spec, is_init: bool, body: Expr) -> Option<()> {
     let Behaviour::InitNext(init, next) = spec.config.behaviour.clone() else { return None };
     definition(spec, if is_init { &init } else { &next }).map(|def| def.body = body)

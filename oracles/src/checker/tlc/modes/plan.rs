@@ -50,7 +50,7 @@ impl TraceFormat {
 }
 
 impl Plan {
-    /// The plan for a build with some features. Options apply only if it is configured with one worker thread.
+    /// The plan for a case on one build. If `workers` is not 1, the case's `tlc.` options are ignored.
     pub(crate) fn new(case: &Case, workers: u32, features: &Features) -> Plan {
         let of_tlc = case.options().iter().filter(|(key, _)| workers == 1 && key.starts_with("tlc."));
         let options = of_tlc.map(|(key, value)| (key.clone(), value.clone())).collect();
