@@ -137,10 +137,14 @@ impl Campaign {
         Ok(folder)
     }
 
-    /// Writes a defect's folder at once, in case it is never shrunk. `None` if a hit with the same id has a folder.
+    /// Writes a defect's folder at once, in case it is never shrunk. `None` if a hit with the same id has a folder, or
+    /// the same fixed defect that is back.
     pub(crate) fn file_unshrunk(&self, triager: &mut Triager, defect: &Defect) -> Result<Option<PathBuf>> {
         let hit_id = defect.hit.wrong.id(&defect.build);
-        let is_filed = self.findings().iter().any(|filed| filed.has_hit(&hit_id));
+        let has_returned = |filed: &FiledFinding| {
+            filed.place.returned.is_some() && filed.place.returned == defect.hit.wrong.returned && !filed.is_unshrunk()
+        };
+        let is_filed = self.findings().iter().any(|filed| filed.has_hit(&hit_id) || has_returned(filed));
         let fill = |folder: &Path| triager.write_untried_witness(defect, folder);
         (!is_filed).then(|| self.add_folder(format!("{hit_id}{UNSHRUNK}"), defect, fill)).transpose()
     }

@@ -9,10 +9,11 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
+use itertools::Itertools;
 pub use place::DefectPlace;
 use spectrum::{Clues, Spectrum};
-use tlafuzz_core::Case;
-use tlafuzz_oracles::{Ending, Failure, STOCK, Stop, assess};
+use tlafuzz_core::{Case, Need};
+use tlafuzz_oracles::{Ending, Failure, STOCK, Stop, Symptom, assess, is_mode};
 
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit, is_right};
@@ -52,8 +53,20 @@ pub(crate) fn localise(reviewer: &mut Reviewer, hit: &Hit, larger: &[&Case]) -> 
                 }
             }
         }
-        Ok(DefectPlace { returned: hit.wrong.returned.clone(), ..rank(reviewer, &smallest, &spectrum) })
+        let (returned, wrong_output) = (hit.wrong.returned.clone(), wrong_output(hit));
+        Ok(DefectPlace { returned, wrong_output, ..rank(reviewer, &smallest, &spectrum) })
     })
+}
+
+/// What is wrong with an output, without the output's name and the case's values, and what the case needs to show it.
+fn wrong_output(Hit { case, wrong, .. }: &Hit) -> Option<String> {
+    let output = wrong.output.as_ref().filter(|_| wrong.symptom() == Symptom::WrongOutput)?;
+    let objection = wrong.detail.strip_prefix(output.subject)?.split(':').next()?.replace(char::is_numeric, "");
+    let needs = [Need::Constraints, Need::Properties].into_iter().filter(|need| case.needs(*need, None));
+    // One trace is copied to a file and to `CounterExample`, so those two options say nothing of the defect.
+    let is_telling = |key: &&String| is_mode(key) && !["tlc.dump-trace", "tlc.postcondition"].contains(&key.as_str());
+    let modes = case.options().keys().filter(is_telling).cloned();
+    Some([objection.trim().to_owned()].into_iter().chain(needs.map(|need| need.to_string())).chain(modes).join(", "))
 }
 
 /// The case as a warm worker takes it, since only that tells coverage.
@@ -88,6 +101,7 @@ fn rank(reviewer: &Reviewer, hit: &Hit, spectrum: &Spectrum) -> DefectPlace {
         raised_at: clues.stack.first().map(|site| (*site).clone()),
         is_exception: is_crash && origin.is_some_and(|origin| origin.exception.is_some()),
         returned: None,
+        wrong_output: None,
         suspects: spectrum.rank(map, &clues),
     }
 }

@@ -18,6 +18,8 @@ pub struct DefectPlace {
     pub is_exception: bool,
     /// The id of the signature whose defect this is, if that is back after its fix.
     pub returned: Option<String>,
+    /// How an output is wrong and in what kind of model and search, if the verdict and the trace are right.
+    pub wrong_output: Option<String>,
     /// The checker's methods, likeliest first, each with its likeliest line.
     pub suspects: Vec<Location>,
 }
@@ -35,6 +37,8 @@ impl DefectPlace {
         let leads = |one: &DefectPlace, other| one.suspects.first().is_some_and(|first| lists(other, first));
         match (&self.raised_at, &other.raised_at) {
             _ if self.returned.is_some() && other.returned.is_some() => self.returned == other.returned,
+            // Every output is written by the same few methods, so the suspects tell little.
+            _ if self.wrong_output.is_some() && other.wrong_output.is_some() => self.wrong_output == other.wrong_output,
             (Some(left), Some(right)) if left.place() != right.place() => false,
             (Some(left), Some(right)) if is_same_build && left.line != right.line => false,
             (Some(_), Some(_)) if self.is_exception && other.is_exception => true,
@@ -64,7 +68,7 @@ mod tests {
         let map = EdgeMap::parse(&suspects.iter().map(|suspect| format!("a.B {suspect}\n")).collect::<String>());
         let suspects: Vec<_> = map.taken(&[1; 9]).map(|(_, at)| at.clone()).collect();
         let raised_at = is_exception.map(|_| suspects[0].clone());
-        DefectPlace { raised_at, is_exception: is_exception == Some(true), returned: None, suspects }
+        DefectPlace { raised_at, is_exception: is_exception == Some(true), suspects, ..DefectPlace::default() }
     }
 
     #[test]
@@ -78,6 +82,13 @@ mod tests {
     fn an_exception_and_a_wrong_answer_are_two_defects() {
         let (thrown, wrong) = (place(&["f 1", "g 2"], Some(true)), place(&["f 1", "g 2"], None));
         assert!(!thrown.is_same(&wrong, true) && !wrong.is_same(&thrown, true));
+    }
+
+    #[test]
+    fn wrong_outputs_are_told_apart_by_their_words_and_not_by_their_suspects() {
+        let output = |words: &str, suspect| DefectPlace { wrong_output: Some(words.into()), ..place(&[suspect], None) };
+        assert!(output("is short", "f 1").is_same(&output("is short", "g 2"), true));
+        assert!(!output("is short", "f 1").is_same(&output("is long", "f 1"), true));
     }
 
     #[test]

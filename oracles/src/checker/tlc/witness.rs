@@ -7,14 +7,16 @@ use anyhow::Result;
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need, Prediction, Verdict};
 
+use super::junit::Forbidden;
 use super::modes::{DUMP, Plan, SECOND_OUTPUT};
 use super::{MAIN_CLASS, START_UP, Tlc, failure, junit, output};
 use crate::answer::output::{Output, Statement};
 use crate::host::files::write_files;
-use crate::options::keys::DUMP_TRACE;
+use crate::job::Files;
+use crate::options::keys::{ASSERT, DUMP_TRACE};
 use crate::trace::printed;
 use crate::witness::{Evidence, Script, shell_words};
-use crate::{Checker, Ending, Judgement, Symptom, judge};
+use crate::{Checker, Ending, Failure, Judgement, Symptom, judge};
 
 const RUN: &str = include_str!("../../../witness/tlc.sh");
 
@@ -41,10 +43,10 @@ impl Tlc {
         let flags = shell_words([self.settings.jvm_flags(false), plan.properties()].concat());
         let java = format!("jvm {flags} -cp \"$build\"{} {MAIN_CLASS}", libraries.unwrap_or_default());
         let file = script.write(&checker_part(&java), &self.build.location, folder)?;
-        // TLC's test class can assert a verdict and counts, but nothing of what else a run writes.
-        if evidence.wrong.output.is_none() && !plan.has_wrapper() && plan.properties().is_empty() {
-            let (case, prediction) = self.case_for_junit(evidence)?;
-            write_files(&folder.join("junit"), junit::files(evidence.id, case, prediction, &self.junit_mode(case)))?;
+        // TLC's test class makes one run, in a JVM whose properties are not the test's to choose. The statuses that
+        // we give it are those of a violation, and not of a failed assertion.
+        if plan.properties().is_empty() && !ASSERT.is_in(evidence.case.options()) {
+            write_files(&folder.join("junit"), self.junit_files(evidence)?)?;
         }
         evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
     }
@@ -63,14 +65,35 @@ impl Tlc {
         Ok(unreachable.map(|text| text.replace([' ', '\n'], "")).collect())
     }
 
+    /// A test of the verdict and the counts, or of the absence of what is wrong. There is none if no one run shows that.
+    fn junit_files(&mut self, evidence: &Evidence<'_>) -> Result<Files> {
+        let (case, prediction) = match evidence.wrong.output {
+            Some(_) => (evidence.case, evidence.prediction),
+            None => self.case_for_junit(evidence)?,
+        };
+        let job = self.plan(case).job(case, &[]);
+        let forbidden = match (&evidence.wrong.output, &evidence.report.ending) {
+            (Some(output), _) if let Some(forbidden) = Forbidden::of(output, &job.args) => Some(forbidden),
+            (Some(_), _) => return Ok(Vec::new()),
+            // A crash may have the status of a refusal.
+            (None, Ending::Failed(Failure::Crash, message)) => failure::INTERNAL
+                .into_iter()
+                .find(|sign| message.contains(sign))
+                .map(|text| Forbidden { text, file: None }),
+            _ => None,
+        };
+        Ok(junit::files(evidence.id, (case, prediction), job.files.clone(), &self.junit_mode(case), forbidden))
+    }
+
     /// The options of a case as TLC's test class takes them, with their files in its folder for states.
     fn junit_mode(&self, case: &Case) -> junit::Mode {
         let plan = self.plan(case);
         let dump = if plan.is_simulated() { "" } else { "-dump ${metadir}/states" };
-        let args = ["-seed 0", dump].into_iter().flat_map(str::split_whitespace).map(String::from);
+        let args = ["-tool -seed 0", dump].into_iter().flat_map(str::split_whitespace).map(String::from);
         // The test has no use for the behaviours' files.
         let flags = plan.mode_flags().into_iter().map(|flag| flag.rsplit(',').next().unwrap_or_default().to_owned());
         junit::Mode {
+            root: plan.root(case),
             workers: plan.workers,
             is_simulated: plan.is_simulated(),
             args: args.chain(flags).chain(self.settings.args.clone()).collect(),

@@ -69,7 +69,7 @@ impl Plan {
     }
 
     /// The name of the module that TLC is run on.
-    pub(super) fn root(&self, case: &Case) -> String {
+    pub(crate) fn root(&self, case: &Case) -> String {
         format!("{}{}", case.name(), if self.has_wrapper() { "_Run" } else { "" })
     }
 
