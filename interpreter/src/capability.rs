@@ -76,6 +76,10 @@ pub enum Need {
     Unicode,
     /// Two states that differ only in the high bytes of their strings' characters.
     AlikeStrings,
+    /// A string that has a character which must be escaped.
+    Escapes,
+    /// An operator as the argument of another.
+    OperatorArgument,
     /// A temporal formula as the argument of a definition.
     TemporalArgument,
     /// One operator of the language or of a standard module.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
-use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Names, NodeId, Op, Spec, Unit};
+use tlafuzz_tla::syntax::{Behaviour, Def, Entry, Expr, Kind, Name, Names, NodeId, Op, Spec, Unit};
 use tlafuzz_tla::types;
 
 use super::{Case, kinds};
@@ -75,10 +75,11 @@ impl Case {
                     };
                     prediction.is_none() && !config.properties.is_empty() && self.model().map_or(true, read)
                 }
-                Need::TemporalArgument => has(&|expr| {
-                    matches!(expr.kind, Kind::Call(..) | Kind::Member(..))
-                        && expr.children().into_iter().any(|argument| spec.is_temporal(argument))
-                }),
+                Need::Escapes => has(
+                    &|expr| matches!(&expr.kind, Kind::Str(text) if text.contains(['"', '\\', '\n', '\t', '\r', '\x0c'])),
+                ),
+                Need::OperatorArgument => has_operator_argument(spec),
+                Need::TemporalArgument => has_temporal_argument(spec),
                 Need::Operator(Operator(op)) => has(&|expr| expr.operator() == Some(op)),
                 // The rest show only in the prediction.
                 _ => false,
@@ -96,6 +97,38 @@ impl Case {
         let picked = (!listed.is_empty()).then(|| self.sets_picked_from()).flatten().unwrap_or_default();
         listed.iter().any(|set| !picked.contains(&set.id()))
     }
+}
+
+/// The definitions of a specification, those in a `LET` too.
+fn definitions(spec: &Spec) -> Vec<&Def> {
+    let mut units = spec.units();
+    for root in spec.roots() {
+        root.for_each(&mut |expr| units.extend(if let Kind::Let(inner, _) = &expr.kind { &inner[..] } else { &[] }));
+    }
+    units.into_iter().filter_map(|unit| if let Unit::Def(def) = unit { Some(def) } else { None }).collect()
+}
+
+fn has_operator_argument(spec: &Spec) -> bool {
+    let with_parameters = definitions(spec).into_iter().filter(|def| !def.params.is_empty());
+    let operators: FxHashSet<&Name> = with_parameters.map(|def| &def.name).collect();
+    let is_operator = |expr: &Expr| match &expr.kind {
+        Kind::Call(name, args) => args.is_empty() && operators.contains(name),
+        kind => matches!(kind, Kind::Lambda(..)),
+    };
+    let takes_one = |unit: &Unit| matches!(unit, Unit::Def(def) if def.params.iter().any(|param| param.arity > 0));
+    spec.roots().into_iter().any(|root| root.any(&is_operator))
+        || spec.libraries.iter().flat_map(|library| &library.units).any(takes_one)
+}
+
+fn has_temporal_argument(spec: &Spec) -> bool {
+    let temporal = definitions(spec).into_iter().filter(|def| spec.is_temporal(&def.body));
+    let formulas: FxHashSet<&Name> = temporal.map(|def| &def.name).collect();
+    let is_temporal =
+        |term: &Expr| spec.is_temporal(term) || term.free_names().iter().any(|name| formulas.contains(name));
+    let passes_one = |expr: &Expr| {
+        matches!(expr.kind, Kind::Call(..) | Kind::Member(..)) && expr.children().into_iter().any(is_temporal)
+    };
+    spec.roots().into_iter().any(|root| root.any(&passes_one))
 }
 
 /// Collects the wanted sets that are used for more than a membership test.

@@ -43,6 +43,11 @@ fn value(ty: &Type, rng: &mut Rng) -> Value {
     let length = [0, 1, 2, 2, 3, 3, if is_flat { 4 } else { 2 }, if is_flat { 5 } else { 3 }][rng.usize(..8)];
     let members = |element: &Type, rng: &mut Rng| match universe(element).filter(|_| rng.u8(..3) == 0) {
         Some(all) => all,
+        // Members that are nearly the same have parts in common, such as a prefix.
+        None if !element.parts().is_empty() && rng.u8(..3) == 0 => {
+            let base = value(element, rng);
+            (0..length + 1).map(|_| near(&base, rng)).collect()
+        }
         None => (0..length).map(|_| value(element, rng)).collect(),
     };
     match ty {

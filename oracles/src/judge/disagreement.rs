@@ -219,6 +219,9 @@ impl Disagreement {
     /// The mistake in one line.
     pub fn headline(&self) -> String {
         match &self.culprit {
+            Some(Culprit { probe, reported: Some(value) }) if value == probe.value() => {
+                format!("{probe} is {value}, which is right, but it changes an operand")
+            }
             Some(Culprit { probe, reported: Some(value) }) => {
                 format!("{probe} is {value} but should be {}", probe.value())
             }

@@ -75,7 +75,9 @@ pub fn open_type(spec: &Spec) -> Option<String> {
 
 /// Whether a specification is well typed, and has all the annotations that another type checker needs.
 pub fn are_explicit(spec: &Spec) -> bool {
-    !spec.units().into_iter().any(|unit| lacks_annotation(unit) || leaves_parameter_open(unit))
+    // Inference follows the configuration, but another type checker also looks at the definitions that it replaces.
+    let is_replaced = |unit: &Unit| matches!(unit, Unit::Def(def) if spec.config.overrides.iter().any(|entry| entry.name == def.name));
+    !spec.units().into_iter().any(|unit| lacks_annotation(unit) || leaves_parameter_open(unit) || is_replaced(unit))
         && infer_all(spec).is_ok_and(|(_, all)| all.needing_annotation(spec).is_empty())
 }
 
@@ -133,6 +135,16 @@ impl Spec {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::{Override, Replacement};
+
+    #[test]
+    fn a_definition_that_is_replaced_may_have_any_type() {
+        let mut spec = crate::parse::module("---- MODULE M ----\nRight == FALSE\nWrong == 0\n====").unwrap();
+        assert!(are_explicit(&spec));
+        let by = Replacement::Definition("Right".into());
+        spec.config.overrides.push(Override { name: "Wrong".into(), module: None, by });
+        assert!(!are_explicit(&spec));
+    }
 
     #[test]
     fn a_field_of_a_parameter_needs_an_annotation() {

@@ -27,6 +27,12 @@ pub(crate) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<O
     Ok(None)
 }
 
+/// Whether a hit shows only with TLC's own queue or fingerprint set. Each run of it then takes a new process.
+pub(crate) fn needs_disk(runner: &mut Runner, hit: &Hit) -> Result<bool> {
+    let is_on_disk = QUEUE.is_in(hit.case.options()) || FINGERPRINTS.is_in(hit.case.options());
+    Ok(is_on_disk && without_costly_options(runner, hit)?.is_none())
+}
+
 /// Slices a case with one state, such as a batch, down to the variables with wrong values. The others were compared,
 /// and are right. `None` unless the checker says just the same of the slice.
 pub(crate) fn wrong_part(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
