@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use tlafuzz_core::Need;
 use tlafuzz_oracles::{Assessment, Patience};
 
 use crate::known::{Depth, Match};
@@ -13,11 +14,17 @@ use crate::{Outcome, RunResult};
 /// How many fresh runs, and then warm runs, may be spent on repeating a disagreement.
 const REPEATS: usize = 3;
 
+/// A run that is this short is one of a small model.
+const QUICK: Duration = Duration::from_millis(500);
+
 /// The time for taking a third off a case.
 const BUDGET: Duration = Duration::from_secs(20);
 
 /// Triages the hit of a warm run: matches it against known defects, and confirms it if it is new.
 pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<RunResult> {
+    if let Some(ids) = known_in_haste(reviewer, &hit)? {
+        return Ok(RunResult::known(ids, hit));
+    }
     match reviewer.review(&hit, depth)? {
         Match::Known(ids) => Ok(RunResult::known(ids, hit)),
         Match::New(new) => confirm(reviewer, *new),
@@ -26,11 +33,35 @@ pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<Ru
     }
 }
 
+/// The known defects behind a wrong answer about a property, if short runs show them. A workaround can make the tableau
+/// grow exponentially, and then a smaller case is far quicker than the full timeout.
+fn known_in_haste(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Vec<String>>> {
+    let is_quick = hit.report.waited < QUICK && reviewer.runner.checker.capabilities().slowness == 1;
+    if !(is_quick && hit.is_wrong_answer() && hit.case.needs(Need::Properties, None)) {
+        return Ok(None);
+    }
+    reviewer.with_patience(Patience::AtMost(2 * QUICK), |reviewer| {
+        let mut best = hit.clone();
+        loop {
+            match reviewer.review(&best, Depth::Case)? {
+                Match::Known(ids) => return Ok(Some(ids)),
+                Match::Undecided(_) if let Some(smaller) = smaller(reviewer, &best)? => best = smaller,
+                _ => return Ok(None),
+            }
+        }
+    })
+}
+
+/// The hit on a case that is smaller, by a third if time allows.
+fn smaller(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Hit>> {
+    let is_small_enough = |smaller: &Hit| 3 * smaller.case.size() <= 2 * hit.case.size();
+    let best = reviewer.runner.with_budget(BUDGET, |runner| Reducer::until(runner, hit, is_small_enough))?;
+    Ok(Some(best).filter(|best| best.case.size() < hit.case.size()))
+}
+
 /// Triages a smaller case in the place of one that is too costly to check with the workaround of the defect `id`.
 fn on_smaller_case(reviewer: &mut Reviewer, hit: Hit, id: &str, depth: Depth) -> Result<RunResult> {
-    let is_small_enough = |smaller: &Hit| 3 * smaller.case.size() <= 2 * hit.case.size();
-    let smaller = reviewer.runner.with_budget(BUDGET, |runner| Reducer::until(runner, &hit, is_small_enough))?;
-    if smaller.case.size() < hit.case.size() {
+    if let Some(smaller) = smaller(reviewer, &hit)? {
         return Ok(warm(reviewer, smaller.clone(), depth)?.of_part(&smaller.case));
     }
     let doubt = format!("the known defect {id} may be the cause, but with its workaround there is no answer");
