@@ -78,6 +78,8 @@ pub enum Need {
     AlikeStrings,
     /// A string that has a character which must be escaped.
     Escapes,
+    /// A temporal formula on either side of `~>`.
+    NestedLeadsTo,
     /// An operator as the argument of another.
     OperatorArgument,
     /// A temporal formula as the argument of a definition.

@@ -78,6 +78,9 @@ impl Case {
                 Need::Escapes => has(
                     &|expr| matches!(&expr.kind, Kind::Str(text) if text.contains(['"', '\\', '\n', '\t', '\r', '\x0c'])),
                 ),
+                Need::NestedLeadsTo => has(&|expr| {
+                    expr.operands_of(Op::LeadsTo).is_some_and(|sides| sides.iter().any(|side| spec.is_temporal(side)))
+                }),
                 Need::OperatorArgument => has_operator_argument(spec),
                 Need::TemporalArgument => has_temporal_argument(spec),
                 Need::Operator(Operator(op)) => has(&|expr| expr.operator() == Some(op)),
@@ -111,9 +114,14 @@ fn definitions(spec: &Spec) -> Vec<&Def> {
 fn has_operator_argument(spec: &Spec) -> bool {
     let with_parameters = definitions(spec).into_iter().filter(|def| !def.params.is_empty());
     let operators: FxHashSet<&Name> = with_parameters.map(|def| &def.name).collect();
-    let is_operator = |expr: &Expr| match &expr.kind {
-        Kind::Call(name, args) => args.is_empty() && operators.contains(name),
-        kind => matches!(kind, Kind::Lambda(..)),
+    let is_operator = |mut expr: &Expr| {
+        while let Kind::Member(_, _, member) = &expr.kind {
+            expr = member;
+        }
+        match &expr.kind {
+            Kind::Call(name, args) => args.is_empty() && operators.contains(name),
+            kind => matches!(kind, Kind::Lambda(..)),
+        }
     };
     let takes_one = |unit: &Unit| matches!(unit, Unit::Def(def) if def.params.iter().any(|param| param.arity > 0));
     spec.roots().into_iter().any(|root| root.any(&is_operator))

@@ -142,6 +142,8 @@ impl Form {
                 plain.options_mut().remove(key);
                 plain.files() != case.files()
             }
+            // Apalache writes its outputs with the same code in each of its modes.
+            _ if key == "apalache.mode" && self.symptom == Some(Symptom::WrongOutput) => true,
             // A count or a seed does not change which code runs.
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
