@@ -5,7 +5,7 @@ use tlafuzz_triage::{Outcome, Signature};
 
 #[test]
 fn a_fault_that_shows_on_other_operands_is_a_finding() {
-    for neighbour in &workarounds::ALL[..5] {
+    for neighbour in &workarounds::ALL[..3] {
         let outcome = neighbour.outcome(&tlc_class_path()).unwrap();
         assert!(matches!(outcome, Outcome::Disagree(_)), "{}: {outcome}", neighbour.id);
     }

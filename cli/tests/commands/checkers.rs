@@ -73,6 +73,7 @@ fn a_faulty_command_gets_a_witness() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn checkers_are_compared_where_nothing_is_predicted() {
     let open = "---- MODULE M ----\nEXTENDS Sequences\nVARIABLE s\nInit == s \\in {<<1, 2>>, CHOOSE t \\in {<<3>>, <<4>>} : TRUE}\n\
         Next == s' = s\n====";

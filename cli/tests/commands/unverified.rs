@@ -70,6 +70,7 @@ fn a_timeout_kills_all_that_a_command_started() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_confirmation_that_times_out_is_stored_listed_and_tried_again() {
     let desk = desk("[ \"$n\" -gt 1 ] || exit 3\nexec sleep 600");
     desk.write("c/00-inputs/case.tla", format!("\\* tlafuzz case, format 1\n{}", desk.read("M.tla")));

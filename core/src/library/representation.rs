@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn every_term_has_the_value_that_it_was_written_for() {
         let (mut trial, mut forms) = (Trial::new(&[], Vec::new()), Vec::new());
-        for seed in 0..1_500 {
+        for seed in 0..4_000 {
             let mut writer = Writer::new(seed);
             let element = element_type(&mut writer.rng);
             let ty = [Type::set(element.clone()), Type::seq(element.clone()), Type::function(element, Type::Int)];

@@ -1,6 +1,7 @@
 //! Reads the figures that TLC gives of a search, and the names that it gives the steps of a trace.
 
 use tlafuzz_core::{Case, Need, State, Value, Verdict};
+use tlafuzz_tla::syntax::Behaviour;
 
 use super::super::message::{Message, messages, with_code};
 use super::super::output::{BACK_TO_STATE, STATISTICS, TRACE_STATE};
@@ -44,7 +45,9 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
                 .next_back()
                 .and_then(|text| Some((numbers(text), text)).filter(|(all, _)| !all.is_empty()))
         };
-        let (totals, depth) = (figure(STATISTICS), figure(DEPTH));
+        // A model that only has assumptions is not searched, and so has no depth.
+        let is_searched = case.spec().config.behaviour != Behaviour::None;
+        let (totals, depth) = (figure(STATISTICS), figure(DEPTH).filter(|_| is_searched));
         outputs.extend(depth.iter().map(|(all, text)| Output::printed("its depth", Statement::Depth(all[0]), text)));
         outputs.extend(
             totals.iter().map(|(all, text)| {
