@@ -214,3 +214,19 @@ fn comparing_functions_on_an_infinite_set_is_a_limit_and_no_defect() {
     let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &text);
     assert!(matches!(outcome, Outcome::Limit(_)), "{outcome}");
 }
+
+#[test]
+fn a_defect_of_a_mode_is_known_beside_a_disk_option_and_behind_many_other_errors() {
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
+    for option in ["queue: disk", "assert: action-property"] {
+        let text = format!(
+            "\\* tlafuzz case, format 1\n\\* tlc.alias: level\n\\* tlc.difftrace: on\n\\* tlc.{option}\n\
+             ---- MODULE M ----\nEXTENDS Naturals\nVARIABLES x, y\nInit == x = 0 /\\ y \\in 1..40\n\
+             Next == x' = (x + 1) % 4 /\\ y' = y\nInv == x < 3\n====\n\
+             ---- CONFIG M ----\nINIT Init NEXT Next INVARIANT Inv\n===="
+        );
+        let outcome = outcome_of(&mut tlc, &text);
+        // A release has no aliases, and is judged without one.
+        assert!(matches!(outcome, Outcome::Known(_) | Outcome::Partial(_) | Outcome::Agree), "{option}: {outcome}");
+    }
+}

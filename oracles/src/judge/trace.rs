@@ -1,6 +1,6 @@
 //! Checks a checker's trace: each step, its end, and its length.
 
-use tlafuzz_core::{NoPrediction, Prediction, State, Verdict};
+use tlafuzz_core::{Model, NoPrediction, Prediction, State, Verdict};
 
 use super::disagreement::describe;
 use super::{Flaw, Reference, Symptom};
@@ -30,6 +30,9 @@ pub(super) fn replay(
                 let right = options.iter().map(|(option, _)| (option, step));
                 let mut flaw = Flaw::wrong_state(&reference.variables, Some(step), state, right);
                 flaw.difference.after = Some(previous.cloned());
+                if step + 2 >= trace.len() && lacks_change_back(model, trace)? {
+                    flaw.detail += ", and the last state but one lacks a change back to the state two before it";
+                }
                 return Ok(Some(flaw));
             }
             Some(false) if step + 1 < trace.len() => {
@@ -63,6 +66,19 @@ pub(super) fn replay(
         }
         _ => Ok(None),
     }
+}
+
+/// Whether a trace ends rightly once some variables of its last state but one go back to their values of two steps before.
+fn lacks_change_back(model: &Model<'_>, trace: &[State]) -> Result<bool, NoPrediction> {
+    let [.., earlier, before, shown, last] = trace else { return Ok(false) };
+    for (meant, _) in model.reached(Some(before))? {
+        let fits =
+            |slot: usize| meant[slot] == shown[slot] || (shown[slot] == before[slot] && meant[slot] == earlier[slot]);
+        if (0..meant.len()).all(fits) && model.reached(Some(&meant))?.iter().any(|(next, _)| next == last) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Checks that a breadth-first search gave a shortest trace. Other searches may give a longer one.

@@ -52,6 +52,7 @@ struct Entry {
     rewrite: Option<String>,
     inline: Option<Inlining>,
     reproducer: String,
+    control: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     also: Vec<Pattern>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -128,6 +129,8 @@ fn read_form(entry: Entry) -> Result<Form, String> {
         return Err("either every pattern has a rewrite, or none has".into());
     } else if inline.is_some() && rewrite.is_some() {
         return Err("`inline` stands in the place of a rewrite".into());
+    } else if entry.control.is_some() && (place.is_empty() || rewrite.is_some() || inline.is_some()) {
+        return Err("a `control` needs a `place`, and stands in for a workaround".into());
     } else if fixed_in.as_deref().is_some_and(|version| version_numbers(version).is_empty()) {
         return Err("`fixed_in` is a version, such as \"2.19\"".into());
     }
@@ -138,14 +141,28 @@ fn read_form(entry: Entry) -> Result<Form, String> {
     };
     let rules =
         [Pattern { pattern, when, rewrite }].into_iter().chain(also).map(read_rule).collect::<Result<_, _>>()?;
-    let reproducer =
-        Case::read(entry.reproducer.as_bytes(), None, &|_| None).map_err(|cause| format!("the reproducer: {cause}"))?;
+    let read_case =
+        |key, text: String| Case::read(text.as_bytes(), None, &|_| None).map_err(|cause| format!("the {key}: {cause}"));
+    let reproducer = read_case("reproducer", entry.reproducer)?;
+    let control = entry.control.map(|text| read_case("control", text)).transpose()?;
     let expected = reproducer.predict();
     let (need, verdict) =
         (entry.needs.map(|name| name.parse()).transpose()?, expected.as_ref().ok().map(Prediction::verdict));
     let verdict = entry.same_verdict.then_some(verdict);
-    let form =
-        Form { symptom, message, place, fixed_in, need, verdict, in_sets, by_term, broken_rules, rules, reproducer };
+    let form = Form {
+        symptom,
+        message,
+        place,
+        fixed_in,
+        need,
+        verdict,
+        in_sets,
+        by_term,
+        broken_rules,
+        rules,
+        reproducer,
+        control,
+    };
     match form.occurs_in(&form.reproducer, expected.as_ref()) {
         true => Ok(form),
         false => Err("the pattern is nowhere in the reproducer".into()),
@@ -174,6 +191,7 @@ fn entry_of(form: &Form) -> Entry {
         rewrite,
         inline: form.rules[0].inlining(),
         reproducer: form.reproducer.to_string(),
+        control: form.control.as_ref().map(Case::to_string),
         also: patterns.collect(),
         ..Entry::default()
     }
@@ -222,6 +240,7 @@ mod tests {
             ("'crash'", "'bang'", "there is no symptom `bang`"),
             ("'crash'", "'crash'\naction = 'skip'", "needs symptom"),
             ("'crash'", "'crash'\nfixed_in = 'soon'", "`fixed_in` is a version"),
+            ("'crash'", "'crash'\ncontrol = ''", "a `control` needs a `place`"),
             ("checker = 'tlc'", "", "it has no `checker`"),
             ("'a'", "'../a'", "an id has"),
             ("\n[[", "format = 3\nnew = 1\n[[", "upgrade tlafuzz"),

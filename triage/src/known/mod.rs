@@ -24,6 +24,7 @@ use tlafuzz_oracles::{ENCODING, Ending, Failure, Report, is_mode};
 use workarounds::{Account, Search, work_around_all};
 
 use crate::search::locate::{Locator, without_operator};
+use crate::search::narrow::without_costly_options;
 use crate::search::{Hit, Runner};
 
 /// How far to look into a hit.
@@ -51,6 +52,12 @@ pub(crate) enum Match {
 
 impl Catalogue {
     pub(crate) fn matches(&mut self, runner: &mut Runner, hit: &Hit, depth: Depth) -> Result<Match> {
+        if let Some(plain) = without_costly_options(runner, hit)? {
+            return Ok(match self.matches(runner, &plain, depth)? {
+                Match::New(new) => Match::Behind(new),
+                other => other,
+            });
+        }
         let rest = match (Search { runner, catalogue: self }).account_for(hit)? {
             Account::Explained(causes, Some(error)) if depth == Depth::Rest && !has_returned(&causes) => {
                 return Ok(self
@@ -97,7 +104,8 @@ impl Catalogue {
     }
 
     fn explains(&mut self, runner: &mut Runner, hit: &Hit) -> Result<bool> {
-        let account = Search { runner, catalogue: self }.account_for(hit)?;
+        let plain = without_costly_options(runner, hit)?;
+        let account = Search { runner, catalogue: self }.account_for(plain.as_ref().unwrap_or(hit))?;
         Ok(matches!(account, Account::Explained(causes, _) if !has_returned(&causes)))
     }
 

@@ -40,6 +40,8 @@ pub(crate) struct Form {
     /// The patterns, of which there is at least one. All have a rewrite, or none has.
     pub(crate) rules: Vec<Rule>,
     pub(crate) reproducer: Case,
+    /// A case that passes through the place without meeting the defect. Its edges there are not the defect's own.
+    pub(crate) control: Option<Case>,
 }
 
 impl Signature {
@@ -90,6 +92,7 @@ impl Form {
             broken_rules: Vec::new(),
             rules: vec![rule],
             reproducer,
+            control: None,
         }
     }
 

@@ -25,7 +25,7 @@ pub(crate) enum Standing {
 /// The evidence by which a defect's hits are recognised on one build.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Trail {
-    /// The edges of the form's place that the wrong run takes and the workaround does not.
+    /// The edges of the form's place that the wrong run takes and the workaround or the control does not.
     edges: Vec<usize>,
     /// Whether the wrong answer is due to an exception that is thrown under the form's place and not reported.
     hides_error: bool,
@@ -52,24 +52,23 @@ impl Trail {
 
     /// Whether a wrong run went through the defect's own code, as far as the checker can show that.
     pub(crate) fn is_followed_by(&self, form: &Form, hit: &Hit) -> bool {
-        let is_there = |error: &Raised| match &form.place[..] {
-            [] => error.site().map(|site| site.place()) == self.site,
-            _ => is_under_place(form, error),
+        // With a control, the place is where the run first goes wrong, which may be long before the error.
+        let is_raised_in_place = !form.place.is_empty() && form.control.is_none();
+        let is_there = |error: &Raised| match is_raised_in_place {
+            true => is_under_place(form, error),
+            false => error.site().map(|site| site.place()) == self.site,
         };
+        let is_taken = |edge: &usize| hit.report.coverage.get(*edge).is_some_and(|count| *count > 0);
         match &self.site {
             _ if self.hides_error => hides_error(form, hit),
+            _ if !self.edges.is_empty() && !self.edges.iter().any(is_taken) => false,
             // An exception thrown in the place itself is a separate defect, not the effect of a wrong value.
-            _ if !form.is_error() && is_thrown_in_place(form, hit) => false,
-            _ if !form.is_error() => {
-                let is_taken = |edge: &usize| hit.report.coverage.get(*edge).is_some_and(|count| *count > 0);
-                self.edges.is_empty() || self.edges.iter().any(is_taken)
-            }
+            _ if !form.is_error() => !is_thrown_in_place(form, hit),
             // The checker may have hidden the error.
             Some(_) if hit.wrong.symptom().is_wrong_answer() => hit.report.errors.iter().any(is_there),
             // A defect may lie in how an error is reported, whatever raised it.
             Some(_) => {
-                let reports =
-                    hit.report.errors.iter().filter(|error| error.exception.is_none() && !form.place.is_empty());
+                let reports = hit.report.errors.iter().filter(|error| error.exception.is_none() && is_raised_in_place);
                 hit.report.origin().into_iter().chain(reports).any(is_there)
             }
             None => self.has_own_words || form.is_workaround() || hit.wrong.cause.gist() == self.gist,
@@ -140,7 +139,11 @@ impl Standing {
             let located = with_culprit(runner, hit.clone())?;
             (trail.operator, hit.wrong.cause) = (located.wrong.operator(), located.wrong.cause);
         }
-        if let Some(map) = runner.checker.edge_map().filter(|_| !form.is_error() && !form.place.is_empty()) {
+        if let Some(control) = &form.control {
+            avoided = runner.run(control)?.coverage;
+        }
+        let has_edges = (!form.is_error() || form.control.is_some()) && !form.place.is_empty();
+        if let Some(map) = runner.checker.edge_map().filter(|_| has_edges) {
             let taken = map.taken(&hit.report.coverage);
             let in_place: Vec<usize> =
                 taken.filter(|(_, at)| form.place.iter().any(|place| at.is_in(place))).map(|(edge, _)| edge).collect();

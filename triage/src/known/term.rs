@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::transform::shape;
-use tlafuzz_oracles::{ENCODING, is_mode};
+use tlafuzz_oracles::{ENCODING, Symptom, is_mode};
 
 use super::catalogue::{Catalogue, Suspect};
 use crate::search::{HasRunner, Hit, Reducer, Runner};
@@ -21,7 +21,14 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
             .into_iter()
             .find(|suspect| suspect.form.rules.iter().any(|rule| rule.fits(&culprit.probe))));
     }
-    suspects.retain(|suspect| suspect.form.symptom.is_some_and(|symptom| symptom.is_like(hit.wrong.cause.symptom)));
+    // The same words about a trace make a false violation or a wrong trace, depending on what else the model violates.
+    let is_of_trace = |symptom| matches!(symptom, Symptom::FalseViolation | Symptom::WrongTrace);
+    suspects.retain(|Suspect { form, .. }| {
+        let (symptom, shown) = (form.symptom, hit.wrong.cause.symptom);
+        symptom.is_some_and(|symptom| {
+            symptom.is_like(shown) || (form.message.is_some() && is_of_trace(symptom) && is_of_trace(shown))
+        })
+    });
     // In a module with a rule violation, the violated rule takes the place of the term at fault.
     let needs_no_term = |suspect: &&Suspect| {
         let is_of_mode = suspect.form.reproducer.options().keys().any(|key| is_mode(key) && key != ENCODING.name());

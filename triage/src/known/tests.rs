@@ -1,4 +1,4 @@
-use crate::testing::{FAILS, Fake, IS_SLOW, outcome, signature};
+use crate::testing::{FAILS, Fake, IS_SLOW, module, outcome, signature};
 use crate::{Presence, Signature, Triager};
 
 const SUM: (&str, &str) = (" + ", " - ");
@@ -84,4 +84,15 @@ fn a_case_that_times_out_with_its_workaround_is_settled_on_a_smaller_one() {
     let length = "symptom = 'wrong value'\npattern = 'Len(s)'\nrewrite = 'Len(<<TRUE, s>>[2])'";
     let mut triager = Triager::new(Fake::boxed("1", &faults), &[signature("len", length, "Len(<<0>>)")]);
     assert_eq!(outcome(&mut triager, "Len(<<>>)"), "unverified");
+}
+
+#[test]
+fn a_control_narrows_a_place_to_the_edges_that_only_the_reproducer_takes() {
+    let faults = [("1 + ", "1 - "), ("7 + ", "7 - "), (" + ", " + ")];
+    let control = format!("control = '''{}'''", module("0 + 2"));
+    for (control, expected) in [("", "sum"), (&*control, "finding")] {
+        let keys = format!("symptom = 'wrong value'\npattern = 'a + b'\nplace = ['Fake']\n{control}");
+        let mut triager = triager(&faults, &[signature("sum", &keys, "1 + 2")]);
+        assert_eq!(["1 + 5", "7 + 2"].map(|term| outcome(&mut triager, term)), ["sum", expected]);
+    }
 }

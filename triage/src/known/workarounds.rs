@@ -6,7 +6,7 @@ use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, assess};
 
 use super::catalogue::{Catalogue, Suspect};
 use super::signature::Form;
-use crate::search::narrow::{without_costly_options, wrong_part};
+use crate::search::narrow::wrong_part;
 use crate::search::{Hit, Runner, is_right};
 
 /// The most known defects that are worked around one after another in a case.
@@ -52,8 +52,7 @@ pub(super) struct Search<'s> {
 
 impl Search<'_> {
     pub(super) fn account_for(&mut self, hit: &Hit) -> Result<Account> {
-        let plain = without_costly_options(self.runner, hit)?;
-        self.behind(plain.as_ref().unwrap_or(hit), &[], Proof::ErrorIsGone)
+        self.behind(hit, &[], Proof::ErrorIsGone)
     }
 
     /// Explains a hit recursively. `used` are the forms worked around so far, and `owed` is the proof that they need.

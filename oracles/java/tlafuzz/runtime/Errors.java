@@ -1,8 +1,8 @@
 package tlafuzz.runtime;
 
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
+import java.util.List;
 
 /** Remembers where a run's errors were raised, which a checker does not print unless it is asked to. */
 public final class Errors {
@@ -15,7 +15,10 @@ public final class Errors {
     private static final int MAX_FRAMES = 200;
     private static final int MAX_MESSAGE = 2000;
 
-    private static final Deque<Throwable> SEEN = new ArrayDeque<>();
+    private static final List<Throwable> SEEN = new ArrayList<>();
+
+    /** A hash of the stack of each error in {@link #SEEN}. */
+    private static final List<Integer> STACKS = new ArrayList<>();
 
     private Errors() {}
 
@@ -26,12 +29,28 @@ public final class Errors {
             root = root.getCause();
         }
         // A missing class is no error: the checker looks for optional classes on every run.
-        if (root != SEEN.peekLast() && !(root instanceof Exit) && !(root instanceof ClassNotFoundException)) {
-            if (SEEN.size() == MAX_ERRORS) {
-                SEEN.removeFirst();
-            }
-            SEEN.addLast(root);
+        if (root instanceof Exit || root instanceof ClassNotFoundException) {
+            return;
+        } else if (!SEEN.isEmpty() && root == SEEN.get(SEEN.size() - 1)) {
+            return;
         }
+        SEEN.add(root);
+        STACKS.add(Arrays.hashCode(root.getStackTrace()));
+        if (SEEN.size() > MAX_ERRORS) {
+            int dropped = oldestRepeated();
+            SEEN.remove(dropped);
+            STACKS.remove(dropped);
+        }
+    }
+
+    /** The oldest error that was raised again with the same stack, or else the oldest. So repeats push out no other. */
+    private static int oldestRepeated() {
+        for (int index = 0; index < STACKS.size(); index++) {
+            if (STACKS.lastIndexOf(STACKS.get(index)) > index) {
+                return index;
+            }
+        }
+        return 0;
     }
 
     /** Called on entry to each method by which the checker reports an error. */
@@ -58,6 +77,7 @@ public final class Errors {
             text.append("\n\n");
         }
         SEEN.clear();
+        STACKS.clear();
         return text.toString();
     }
 }

@@ -128,8 +128,8 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
             message.push_str(", and its error printer has failed");
         }
         // The state in which the error came may be incomplete.
-        let last_trace =
-            messages.rsplit(|message| layout.continues && message.code == TRACE_FOLLOWS).next().unwrap_or_default();
+        let is_heading = |message: &Message<'_>| matches!(message.code, TRACE_FOLLOWS | LASSO_FOLLOWS);
+        let last_trace = messages.rsplit(is_heading).next().unwrap_or_default();
         let states = layout.states(with_code(last_trace, TRACE_STATE)).map_while(Result::ok);
         report.trace = Some(states.collect::<Vec<_>>()).filter(|states| !states.is_empty());
     }

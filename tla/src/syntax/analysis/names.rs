@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::syntax::{Declaration, Def, Expr, Instance, Module, Name, Spec, Unit};
+use crate::syntax::{Config, Declaration, Def, Expr, Instance, Module, Name, Spec, Unit};
 
 /// The index of a module, nested ones included. The root is 0.
 pub type ModuleId = usize;
@@ -50,6 +50,7 @@ pub struct Names<'a> {
     tables: Vec<Option<FxHashMap<&'a Name, Entry<'a>>>>,
     variables: Vec<&'a Declaration>,
     definitions: usize,
+    config: &'a Config,
 }
 
 impl<'a> Names<'a> {
@@ -61,11 +62,16 @@ impl<'a> Names<'a> {
         let libraries = spec.libraries.iter().map(|library| &**library);
         let modules: Vec<&Module> = spec.modules.iter().chain(nested).chain(libraries).collect();
         let first_library = modules.len() - spec.libraries.len();
-        let mut names =
-            Names { tables: vec![None; modules.len()], modules, first_library, variables: Vec::new(), definitions: 0 };
+        let (tables, config) = (vec![None; modules.len()], &spec.config);
+        let mut names = Names { tables, modules, first_library, variables: Vec::new(), definitions: 0, config };
         names.collect_variables(0, &mut Vec::new());
         (0..names.modules.len()).for_each(|module| names.fill(module));
         names
+    }
+
+    /// Whether the configuration gives a name another meaning than its definition's.
+    pub(crate) fn is_overridden(&self, name: &Name) -> bool {
+        self.config.overrides.iter().any(|entry| entry.name == *name)
     }
 
     /// The variables of the root module, in the order of a state's values.

@@ -98,6 +98,7 @@ impl Names<'_> {
             Kind::Label(_, _, inner) if meets(Inlining::Lets) => Some((**inner).clone()),
             // The checker may override a library's definition, so its body would avoid a defect of the override.
             Kind::Call(name, _) if self.library_of(context.home, name).is_some() => None,
+            Kind::Call(name, _) if self.is_overridden(name) => None,
             Kind::Member(..) if self.is_library_member(&copy, context.home) => None,
             Kind::Call(name, _) | Kind::Member(name, ..) => match self.visible(context.home, name) {
                 Some(Entry::Def { def, .. }) if context.only.is_some() && def.params.is_empty() => None,

@@ -64,6 +64,10 @@ impl Mover<'_> {
                 Some(Op::Or.of([Op::And.of(parts[..2].to_vec()), Op::And.of([not(&parts[0]), parts[2].clone()])]))
             }
             Kind::Label(_, _, body) => Some((**body).clone()),
+            Kind::Let(..) => {
+                let inlined = self.names.inlined(expr, self.home, Inlining::Lets, self.fresh);
+                inlined.filter(|inlined| !matches!(inlined.kind, Kind::Let(..)))
+            }
             Kind::Call(name, args)
                 if let (Some(Entry::Def { def, .. }), []) = (self.names.get(self.home, name), &args[..]) =>
             {
