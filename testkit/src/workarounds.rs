@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 53] = [
+pub const ALL: [Neighbour; 54] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -52,6 +52,11 @@ pub const ALL: [Neighbour; 53] = [
         "tlc-empty-powerset-shares-enumerator",
         "tlc2.value.impl.SubsetValue elements THROW 0",
         r"\E s \in SUBSET {1} : TRUE",
+    ),
+    of(
+        "tlc-except-ignored-in-action",
+        "tlc2.tool.impl.Tool getFcnContext(Ltlc2/value/IFcnLambdaValue;[Ltla2sany/semantic/ExprOrOpArgNode;Ltlc2/util/Context;Ltlc2/tool/TLCState;Ltlc2/tool/TLCState;IL THROW 0",
+        "Init == x = [<<0>> EXCEPT ![1] = 1]  Next == [k \\in {0} |-> TRUE][0] /\\ x' = <<2>>",
     ),
     of(
         "tlc-stale-argument",

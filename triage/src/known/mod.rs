@@ -75,6 +75,11 @@ impl Catalogue {
         match by_term {
             Some(cause) if !cause.has_returned => return self.unless_more_is_wrong(runner, cause, &left, depth),
             Some(cause) => mark_as_returned(&mut left, &cause),
+            None if depth > Depth::Case
+                && let Some(cause) = term::match_in_simpler_mode(runner, self, &left)? =>
+            {
+                return Ok(known(&[cause]));
+            }
             None => {}
         }
         Ok(if rest.is_some() { Match::Behind(left.into()) } else { Match::New(left.into()) })
