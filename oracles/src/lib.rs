@@ -38,7 +38,7 @@ pub use jvm::{ClassPath, Java};
 pub use library::library_sources;
 pub use options::{
     COVERAGE, Dice, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH, Pace, QUEUE, Queue, SIMULATE, STOCK,
-    check_option, check_options, is_mode, sufficient_length,
+    check_option, check_options, is_mode, is_run_option, sufficient_length,
 };
 pub use trace::Trace;
 pub use witness::Evidence;

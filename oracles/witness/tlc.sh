@@ -72,6 +72,15 @@ run_again() {
   cp output second-output
 }
 
+# export_tree CLASS ARGUMENT...: runs SANY's exporter, with its output in the file `tree.xml`.
+export_tree() {
+  main=$1
+  shift
+  start "$@"
+  main=
+  cp output tree.xml
+}
+
 require_file() {
   [ -s "$1" ] || { echo "  but it does not write $1" && fail; }
 }

@@ -1,8 +1,9 @@
 //! The unusual spellings, on our reader and on the real TLC.
 
 use tlafuzz_core::{Case, Files, Settings, Technique};
+use tlafuzz_oracles::ClassPath;
 use tlafuzz_testkit::findings::{outcome_of, read};
-use tlafuzz_testkit::{sample, tlc_class_path, triager};
+use tlafuzz_testkit::{faults, root, sample, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Signature};
 
 #[test]
@@ -21,7 +22,8 @@ fn the_reader_builds_the_same_model_from_every_spelling() {
 #[test]
 fn tlc_takes_every_spelling_but_for_its_known_defects() {
     let (mut tlc, mut agreed) = (triager(tlc_class_path(), &Signature::shipped()), 0);
-    for (case, prediction) in sample::cases(Technique::SYNTAX, &Settings::default()).take(80) {
+    for (mut case, prediction) in sample::cases(Technique::SYNTAX, &Settings::default()).take(80) {
+        case.options_mut().insert("tlc.export".into(), "root".into());
         let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
         assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{}", case.files()[0].1);
         agreed += usize::from(matches!(outcome, Outcome::Agree));
@@ -49,4 +51,24 @@ fn an_operator_of_an_instance_can_be_passed_as_a_symbol_or_without_the_instances
                 ---- MODULE N ----\nEXTENDS Naturals\nCONSTANT by\na ++ b == a + 2 * b\nTimes(a) == a * by\n====";
     assert_eq!(read(text).predict().unwrap().to_string(), "pass, 1 distinct state");
     assert!(matches!(outcome_of(&mut triager(tlc_class_path(), &[]), text), Outcome::Agree));
+}
+
+#[test]
+fn a_wrong_tree_or_level_that_changes_no_value_is_a_finding() {
+    let text = "\\* tlafuzz case, format 1\n\\* tlc.export: plain\n---- MODULE M ----\nVARIABLE x\n\
+                Init == \\E <<a, b>> \\in {<<1, 2>>} : x = a\nNext == UNCHANGED x\n====";
+    for (sites, words) in [
+        ("tla2sany.semantic.OpApplNode getLevelElement INCREMENT 4", "differs from the text"),
+        ("tla2sany.semantic.LevelNode getSemanticElement DROP_CALL 1", "has a wrong level"),
+    ] {
+        let faulty = faults::plant(&tlc_class_path(), &sites.split(' ').collect::<Vec<_>>()).unwrap();
+        let outcome = outcome_of(&mut triager(ClassPath::parse(faulty, root()).unwrap(), &Signature::shipped()), text);
+        assert!(matches!(outcome, Outcome::Disagree(_)) && outcome.to_string().contains(words), "{outcome}");
+    }
+}
+
+#[test]
+fn the_remainder_has_a_synonym() {
+    let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 7 \\mod 4\nNext == UNCHANGED x\nInv == x = 3\n====";
+    assert_eq!(read(text).predict().unwrap().to_string(), "pass, 1 distinct state");
 }

@@ -159,6 +159,13 @@ impl Report {
         }
     }
 
+    /// Adds the time, the coverage and the errors of a further run on the same case.
+    pub(crate) fn count_in(&mut self, mut further: Report) {
+        self.waited += further.waited;
+        self.coverage.iter_mut().zip(&further.coverage).for_each(|(count, more)| *count = (*count).max(*more));
+        self.errors.append(&mut further.errors);
+    }
+
     /// The exception or reported error that caused the run to fail, if it failed and the cause is known.
     pub fn origin(&self) -> Option<&Raised> {
         let Ending::Failed(failure, message) = &self.ending else { return None };

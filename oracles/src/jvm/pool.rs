@@ -26,7 +26,7 @@ const WARM_UP_TIMEOUT: Duration = Duration::from_secs(120);
 /// The JVMs of one checker: at most one warm worker, and the means to start others.
 pub(crate) struct Pool {
     pub(crate) installation: Installation,
-    /// The main class that a worker calls.
+    /// The checker's main class.
     checker_class: &'static str,
     flags: Vec<String>,
     /// Each worker's first run, so that starting the JVM and loading classes take nothing of a case's time.
@@ -67,18 +67,22 @@ impl Pool {
     fn start_worker(&mut self) -> Result<Exit> {
         self.retire();
         self.launcher.prepare(&self.warm_up.files)?;
-        let mut command = self.launcher.command(&self.flags, &self.installation.worker_class_path()?, MAIN_CLASS);
-        command.arg(self.checker_class);
+        let command = self.launcher.command(&self.flags, &self.installation.worker_class_path()?, MAIN_CLASS);
         let mut worker = Worker::start(command, self.launcher.log("worker.log"))?;
-        let exit = worker.run(&self.warm_up.args, WARM_UP_TIMEOUT);
+        let exit = worker.run(self.checker_class, &self.warm_up.args, WARM_UP_TIMEOUT);
         self.idle = worker.is_reusable().then_some(worker);
         Ok(exit)
     }
 
     /// Runs a job on the warm worker. If that dies, perhaps through no fault of the case, a new one tries once more.
     pub(crate) fn run(&mut self, job: &Job, timeout: Duration) -> Result<Exit> {
-        self.with_intact_cache(|pool| match pool.run_once(job, timeout)? {
-            Exit::Died { .. } => pool.run_once(job, timeout),
+        self.run_class(self.checker_class, job, timeout)
+    }
+
+    /// Like [`Pool::run`], with another main class of the checker.
+    pub(crate) fn run_class(&mut self, main_class: &str, job: &Job, timeout: Duration) -> Result<Exit> {
+        self.with_intact_cache(|pool| match pool.run_once(main_class, job, timeout)? {
+            Exit::Died { .. } => pool.run_once(main_class, job, timeout),
             exit => Ok(exit),
         })
     }
@@ -115,14 +119,14 @@ impl Pool {
         }
     }
 
-    fn run_once(&mut self, job: &Job, timeout: Duration) -> Result<Exit> {
+    fn run_once(&mut self, main_class: &str, job: &Job, timeout: Duration) -> Result<Exit> {
         let warmed_up = self.idle.is_none().then(|| self.start_worker()).transpose()?;
         let Some(mut worker) = self.idle.take() else {
             let death = warmed_up.filter(|exit| matches!(exit, Exit::Died { .. }));
             return Ok(death.unwrap_or(Exit::Died { status: "no worker starts".into(), output: String::new() }));
         };
         self.launcher.prepare(&job.files)?;
-        let exit = worker.run(&job.args, timeout);
+        let exit = worker.run(main_class, &job.args, timeout);
         self.idle = worker.is_reusable().then_some(worker);
         Ok(exit)
     }

@@ -3,15 +3,19 @@
 //! A choice that was stored in the input would pass to its mutants, and a slow one would soon fill the corpus.
 
 use sha2::{Digest, Sha256};
+use strum::VariantArray;
 use tlafuzz_core::{Case, Need, Prediction, Switch, Technique};
 
-use super::keys::{COVERAGE, ENCODING, LENGTH, SIMULATE, STOCK};
+use super::keys::{COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK};
 use super::modes;
 use crate::{Capabilities, Expected};
 
 /// Apalache's work budgets: the usual one, a larger one for a case with a property and for one in eight of the others,
 /// and the largest for a third of the cases that have a property or only one behaviour.
 const WORK: [usize; 3] = [18, 32, 200];
+
+/// A case of `syntax` gets each way to export its tree one time in this many. An export costs more than TLC's run.
+const EXPORT_SIDES: usize = 6;
 
 /// A bounded search may need this many steps more than a lasso has.
 pub(crate) const LASSO_SLACK: usize = 1;
@@ -68,7 +72,9 @@ impl Dice {
             .ok()
             .filter(|_| case.is_made_by(Technique::MODES))
             .map(|prediction| modes::draw(case, prediction, seed));
+        let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| case.is_made_by(Technique::SYNTAX));
         let options = case.options_mut();
+        export.into_iter().for_each(|export| EXPORT.set(options, *export));
         match drawn {
             Some(drawn) => options.extend(drawn),
             None => mode.into_iter().for_each(|key| key.set(options, Switch::On)),

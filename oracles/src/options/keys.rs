@@ -47,6 +47,8 @@ options! {
     pub(crate) REPLAY: Replay = "tlc.replay";
     /// Makes TLC draw its graph of states.
     pub(crate) DOT: DotStyle = "tlc.dot";
+    /// Makes SANY export its tree of the modules, after TLC's run.
+    pub(crate) EXPORT: Export = "tlc.export";
     /// Runs TLC with its stock queue and fingerprint set, which takes a new process.
     pub STOCK: Switch = "tlc.stock";
     /// Runs TLC with this queue, and buffers so small that it goes to disk.
@@ -106,6 +108,18 @@ pub(crate) enum Replay {
     Spec,
     /// A checkpoint, by `-recover`.
     Checkpoint,
+}
+
+/// What SANY's XML exporter is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Export {
+    /// Every module.
+    Plain,
+    /// The root module and what it uses, by `-r`.
+    Root,
+    /// That, with the markers of comments taken off, by `-u`.
+    Uncommented,
 }
 
 /// One of TLC's queues of states.
@@ -177,9 +191,12 @@ impl fmt::Display for DotStyle {
 
 /// Whether an option sends the checker through other code.
 pub fn is_mode(key: &str) -> bool {
-    key == BROKEN_RULE.name()
-        || Spelling::ALL.iter().any(|spelling| spelling.key() == key)
-        || (key != LENGTH.name() && ALL.iter().any(|(name, _)| *name == key))
+    key == BROKEN_RULE.name() || Spelling::ALL.iter().any(|spelling| spelling.key() == key) || is_run_option(key)
+}
+
+/// Whether an option changes how a checker is run, rather than its input or its bound.
+pub fn is_run_option(key: &str) -> bool {
+    key != LENGTH.name() && ALL.iter().any(|(name, _)| *name == key)
 }
 
 /// Fails unless a key is a run option, and the value is one that it takes.

@@ -8,5 +8,5 @@ pub(crate) use dice::LASSO_SLACK;
 pub use dice::{Dice, Pace, sufficient_length};
 pub use keys::{
     COVERAGE, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH, QUEUE, Queue, SIMULATE, STOCK, check_option,
-    check_options, is_mode,
+    check_options, is_mode, is_run_option,
 };

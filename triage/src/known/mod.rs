@@ -3,6 +3,7 @@
 mod catalogue;
 mod file;
 mod signature;
+mod simpler;
 mod standing;
 mod term;
 #[cfg(test)]
@@ -76,9 +77,9 @@ impl Catalogue {
             Some(cause) if !cause.has_returned => return self.unless_more_is_wrong(runner, cause, &left, depth),
             Some(cause) => mark_as_returned(&mut left, &cause),
             None if depth > Depth::Case
-                && let Some(cause) = term::match_in_simpler_mode(runner, self, &left)? =>
+                && let Some(causes) = simpler::match_without_option(runner, self, &left)? =>
             {
-                return Ok(known(&[cause]));
+                return self.unless_returned(runner, &causes, hit, depth);
             }
             None => {}
         }

@@ -50,25 +50,3 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
         runner.near(hit, REDUCING, |runner| Reducer::until(runner, hit, |smaller| matching(smaller).is_some()))?;
     Ok(matching(&smallest))
 }
-
-/// Finds a known defect that gives the same wrong verdict, trace or states without one of the hit's modes. What a mode
-/// writes of those is wrong too, and in other words.
-pub(super) fn match_in_simpler_mode(
-    runner: &mut Runner,
-    catalogue: &mut Catalogue,
-    hit: &Hit,
-) -> Result<Option<Suspect>> {
-    let is_of_mode = hit.wrong.output.is_some() || hit.report.unreadable.is_some();
-    for key in hit.case.options().keys().filter(|key| is_of_mode && is_mode(key)) {
-        let mut simpler = hit.case.clone();
-        simpler.options_mut().remove(key);
-        let found = runner.hit(&simpler, hit.expected(), None)?;
-        let is_cause = |other: &Hit| other.report.ending == hit.report.ending && other.wrong.output.is_none();
-        if let Some(other) = found.filter(is_cause)
-            && let Some(cause) = match_term(runner, catalogue, &other)?.filter(|cause| !cause.has_returned)
-        {
-            return Ok(Some(cause));
-        }
-    }
-    Ok(None)
-}

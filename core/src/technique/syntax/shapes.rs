@@ -28,6 +28,8 @@ struct Shapes {
     has_instance: bool,
     /// The names in scope that stand for a number.
     numbers: Vec<Name>,
+    /// The names that quantifiers have bound since the nearest label or definition. A label must list just those.
+    quantified: Vec<Name>,
     names: usize,
 }
 
@@ -60,6 +62,25 @@ impl Shapes {
         (self.numbers.pop().expect("it was pushed"), body)
     }
 
+    /// A term that starts a new scope for labels.
+    fn apart(&mut self, depth: usize, term: fn(&mut Shapes, usize) -> Expr) -> Expr {
+        let outer = std::mem::take(&mut self.quantified);
+        let term = term(self, depth);
+        self.quantified = outer;
+        term
+    }
+
+    fn labelled(&mut self, depth: usize, term: fn(&mut Shapes, usize) -> Expr) -> Expr {
+        self.names += 1;
+        Kind::Label(format!("part{}", self.names).into(), self.quantified.clone(), self.apart(depth, term).into())
+            .into()
+    }
+
+    fn defining(&mut self, depth: usize, body: fn(&mut Shapes, usize) -> Expr) -> Expr {
+        let (name, body) = self.binding(|shapes| body(shapes, depth));
+        Expr::define(Def::new(name, self.apart(depth, Shapes::number)), body)
+    }
+
     fn case(&mut self, depth: usize, arm: fn(&mut Shapes, usize) -> Expr) -> Expr {
         // The guards exclude each other, so the order of the arms does not matter.
         let chosen = self.rng.i64(0..3);
@@ -78,7 +99,7 @@ impl Shapes {
             };
         };
         let symbol = self.infix[self.rng.usize(..SYMBOLS)];
-        match self.rng.u8(..20) {
+        match self.rng.u8(..21) {
             0..=6 => {
                 let call = Expr::call(symbol, [self.number(less), self.number(less)]);
                 self.member(call)
@@ -92,24 +113,27 @@ impl Shapes {
             14 => Op::Negate.of([self.number(less)]),
             15 | 16 => Op::If.of([self.truth(less), self.number(less), self.number(less)]),
             17 => self.case(less, Shapes::number),
-            18 => {
-                let (name, body) = self.binding(|shapes| shapes.number(less));
-                Expr::define(Def::new(name, self.number(less)), body)
-            }
+            18 => self.defining(less, Shapes::number),
+            19 => self.labelled(less, Shapes::number),
             _ => Op::Apply.of([Op::Tuple.of([self.number(less)]), Expr::int(1)]),
         }
     }
 
     fn truth(&mut self, depth: usize) -> Expr {
         let Some(less) = depth.checked_sub(1) else { return Expr::bool(self.rng.bool()) };
-        match self.rng.u8(..16) {
+        match self.rng.u8(..17) {
             0..=5 => self.pick(&[Op::And, Op::Or]).of((0..self.rng.usize(2..=3)).map(|_| self.truth(less))),
             6 => Op::Not.of([self.truth(less)]),
             7 => self.pick(&[Op::Implies, Op::Equiv, Op::Eq]).of([self.truth(less), self.truth(less)]),
             8 => Op::If.of([0; 3].map(|_| self.truth(less))),
             9..=11 => self.case(less, Shapes::truth),
             12 => {
-                let (name, body) = self.binding(|shapes| shapes.truth(less));
+                let (name, body) = self.binding(|shapes| {
+                    shapes.quantified.extend(shapes.numbers.last().cloned());
+                    let body = shapes.truth(less);
+                    shapes.quantified.pop();
+                    body
+                });
                 Expr::bind(
                     self.pick(&[Binder::Forall, Binder::Exists]),
                     name,
@@ -117,10 +141,8 @@ impl Shapes {
                     body,
                 )
             }
-            13 => {
-                let (name, body) = self.binding(|shapes| shapes.truth(less));
-                Expr::define(Def::new(name, self.number(less)), body)
-            }
+            13 => self.defining(less, Shapes::truth),
+            14 => self.labelled(less, Shapes::truth),
             _ => self.pick(&[Op::Less, Op::GreaterEq, Op::Neq]).of([self.number(less), self.number(less)]),
         }
     }
@@ -137,7 +159,15 @@ pub(super) fn module(seed: u64) -> Spec {
         mixing(postfix, &["a"], 0),
         Unit::Def(Def { params, ..Def::new(APPLY, Expr::call("F", ["a", "b"].map(Expr::name))) }),
     ]);
-    let mut shapes = Shapes { has_instance: rng.u8(..3) == 0, rng, infix, postfix, numbers: Vec::new(), names: 0 };
+    let mut shapes = Shapes {
+        has_instance: rng.u8(..3) == 0,
+        rng,
+        infix,
+        postfix,
+        numbers: Vec::new(),
+        quantified: Vec::new(),
+        names: 0,
+    };
 
     let variables = (0..TERMS).map(|index| Name::from(format!("var{index}"))).collect_vec();
     let mut units = Vec::new();
@@ -160,6 +190,11 @@ pub(super) fn module(seed: u64) -> Spec {
         }));
         parts.push(Module::new(PART, defs));
     } else {
+        for unit in &mut defs {
+            if let Unit::Def(def) = unit {
+                def.is_local = shapes.rng.u8(..4) == 0;
+            }
+        }
         units.append(&mut defs);
     }
     units.extend(

@@ -35,7 +35,6 @@ final class Runner {
     /** The number of leftover threads at which the JVM is no longer reused. A few idle ones do no harm. */
     private static final int MAX_IDLE_THREADS = 64;
 
-    private final Method main;
     private final ThreadGroup threads = new ThreadGroup("checker") {
         @Override
         public void uncaughtException(Thread thread, Throwable thrown) {
@@ -61,15 +60,13 @@ final class Runner {
     private long deadline;
     private int statusWithoutExit;
 
-    Runner(String mainClass) throws ReflectiveOperationException {
-        main = Class.forName(mainClass).getMethod("main", String[].class);
-    }
-
-    Result run(String[] commandLine, Duration timeout) throws InterruptedException {
+    Result run(String mainClass, String[] commandLine, Duration timeout)
+            throws InterruptedException, ReflectiveOperationException {
+        Method main = Class.forName(mainClass).getMethod("main", String[].class);
         Statics.reset();
         // TLC keeps some of its flags in system properties, which would hold for later runs.
         Properties properties = (Properties) System.getProperties().clone();
-        Thread thread = new Thread(threads, () -> callMain(commandLine), "main");
+        Thread thread = new Thread(threads, () -> callMain(main, commandLine), "main");
         String stuckIn = finishes(thread, timeout) ? null : sampleStacks();
         boolean stalls = stuckIn != null && hasLostThread;
         if (stalls) {
@@ -115,7 +112,7 @@ final class Runner {
         return Arrays.asList(live).subList(0, threads.enumerate(live));
     }
 
-    private void callMain(String[] commandLine) {
+    private void callMain(Method main, String[] commandLine) {
         int status = 0;
         try {
             main.invoke(null, (Object) commandLine);

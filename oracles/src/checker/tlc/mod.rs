@@ -1,5 +1,6 @@
 //! Runs TLC, the explicit-state model checker.
 
+mod export;
 mod failure;
 mod junit;
 mod message;
@@ -186,11 +187,11 @@ impl Tlc {
         Plan::new(case, self.settings.workers, &self.features)
     }
 
-    fn execute(&mut self, plan: &Plan, job: &Job, is_fresh: bool) -> Result<Exit> {
+    fn execute(&mut self, main_class: &str, plan: &Plan, job: &Job, is_fresh: bool) -> Result<Exit> {
         if is_fresh {
             let flags = [self.settings.jvm_flags(false), plan.properties()].concat();
             return self.pool.run_fresh(
-                MAIN_CLASS,
+                main_class,
                 &flags,
                 job,
                 self.patience.timeout(self.settings.timeout, START_UP),
@@ -200,19 +201,25 @@ impl Tlc {
         if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
             self.pool.retire();
         }
-        self.pool.run(job, self.patience.timeout(self.settings.timeout, Duration::ZERO))
+        self.pool.run_class(main_class, job, self.patience.timeout(self.settings.timeout, Duration::ZERO))
     }
 
     /// Runs a plan, which may take a second run on what the first has written.
     fn report(&mut self, case: &Case, plan: &Plan, is_fresh: bool) -> Result<Report> {
-        let (exit, folder) =
-            (self.execute(plan, &plan.job(case, &self.settings.args), is_fresh)?, self.pool.launcher.file(""));
+        let (exit, folder) = (
+            self.execute(MAIN_CLASS, plan, &plan.job(case, &self.settings.args), is_fresh)?,
+            self.pool.launcher.file(""),
+        );
         let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
         if let Some(job) = plan.second_job(case, &report, &folder) {
             let second = self
-                .execute(plan, &job, is_fresh)?
+                .execute(MAIN_CLASS, plan, &job, is_fresh)?
                 .into_report(|status, output| plan.read_second(case, status, output));
             plan.add_second(&mut report, second);
+        }
+        if let Some(job) = plan.export_job(case, &report, &self.features) {
+            let exit = self.execute(export::MAIN_CLASS, plan, &job, is_fresh)?;
+            export::add(&mut report, exit.into_report(|status, output| export::read(case, status, output)));
         }
         let may_be_in_tableau = match report.ending {
             // Only a warm worker lists the methods that it was in when time ran out.

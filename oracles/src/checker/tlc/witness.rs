@@ -9,7 +9,7 @@ use tlafuzz_core::{Case, Need, Prediction, Verdict};
 
 use super::junit::Forbidden;
 use super::modes::{DUMP, Plan, SECOND_OUTPUT};
-use super::{MAIN_CLASS, START_UP, Tlc, failure, junit, output};
+use super::{MAIN_CLASS, START_UP, Tlc, export, failure, junit, output};
 use crate::answer::output::{Output, Statement};
 use crate::host::files::write_files;
 use crate::job::Files;
@@ -33,6 +33,13 @@ impl Tlc {
         let plan = self.plan(evidence.case);
         if evidence.case.rule_violation().is_none() && !evidence.wrong.cause.is_stop() {
             forbid_wrong_output(&mut script, evidence, &plan, folder)?;
+            let is_of_export = evidence.wrong.output.as_ref().is_some_and(export::has_written);
+            if let Some(job) = plan.export_job(evidence.case, evidence.report, &self.features).filter(|_| is_of_export)
+            {
+                let command =
+                    ["export_tree", export::MAIN_CLASS].into_iter().chain(job.args.iter().map(String::as_str));
+                script.after_first_check(&command.collect_vec());
+            }
             let states = self.unreachable_states(evidence.case, evidence.prediction)?;
             states.iter().for_each(|state| script.after_first_check(&["forbid", state]));
         }
@@ -41,7 +48,7 @@ impl Tlc {
         let is_needed = evidence.case.needs(Need::Libraries, None) || DUMP_TRACE.is_in(evidence.case.options());
         let libraries = (is_needed && !libraries.is_empty()).then(|| shell_words([format!(":{libraries}")]));
         let flags = shell_words([self.settings.jvm_flags(false), plan.properties()].concat());
-        let java = format!("jvm {flags} -cp \"$build\"{} {MAIN_CLASS}", libraries.unwrap_or_default());
+        let java = format!("jvm {flags} -cp \"$build\"{} \"${{main:-{MAIN_CLASS}}}\"", libraries.unwrap_or_default());
         let file = script.write(&checker_part(&java), &self.build.location, folder)?;
         // TLC's test class makes one run, in a JVM whose properties are not the test's to choose. The statuses that
         // we give it are those of a violation, and not of a failed assertion.

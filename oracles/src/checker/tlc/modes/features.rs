@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 14] = [
+const SIGNS: [(&str, &str, &str); 17] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -20,6 +20,10 @@ const SIGNS: [(&str, &str, &str); 14] = [
     ("trace", "tla2sany/StandardModules/TLCExt.tla", "\nTrace =="),
     ("byte-queue", "tlc2/tool/ModelChecker.class", "BAQueue"),
     ("byte-queue", "tlc2/tool/queue/IStateQueue.class", "BAQueue"),
+    ("export-root", "tla2sany/xml/XMLExporter.class", "Restrict mode"),
+    ("export-uncommented", "tla2sany/xml/XMLExporter.class", "pre-comments"),
+    // The other builds would download the schema.
+    ("export-schema", "tla2sany/xml/XMLExporter.class", "embedded in the jar"),
     // The formats of `-dumpTrace` that are TLA+ are written by CommunityModules.
     ("text-traces", "IOUtils.tla", "Serialize("),
 ];

@@ -8,6 +8,7 @@ use tlafuzz_core::{Case, OptionKey, Options};
 use super::features::Features;
 use crate::job::{Files, Job, files_with_library};
 use crate::options::keys::*;
+use crate::{Ending, Report};
 
 pub(crate) const DUMP: &str = "states.dump";
 pub(super) const DOT_FILE: &str = "states.dot";
@@ -72,6 +73,8 @@ impl Plan {
             let is_there = |word: &&str| ["actionlabels", "colorize"].contains(word) || features.has(word);
             DOT.set(&mut self.options, DotStyle(words.into_iter().filter(is_there).collect()));
         }
+        // The reader does not keep every construct of a person's text.
+        self.keep_if(EXPORT, !self.is_written);
         self.keep_if(GENERATE, features.has("generate"));
         self.keep_if(QUEUE, QUEUE.get(&self.options) == Some(Queue::Disk) || features.has("byte-queue"));
         self.keep_if(DFID, !self.is_simulated());
@@ -165,6 +168,18 @@ impl Plan {
             self.has(COVERAGE).then(|| "-coverage 1".into()),
             self.has(DIFFTRACE).then(|| "-difftrace".into()),
         ])
+    }
+
+    /// The run of SANY's exporter, if the case asks for one and TLC has taken its modules.
+    pub(crate) fn export_job(&self, case: &Case, first: &Report, features: &Features) -> Option<Job> {
+        let export = EXPORT.get(&self.options).filter(|_| matches!(first.ending, Ending::Verdict(_)))?;
+        let args = words([
+            (!features.has("export-schema")).then(|| "-o".into()),
+            (export != Export::Plain && features.has("export-root")).then(|| "-t -r".into()),
+            (export == Export::Uncommented && features.has("export-uncommented")).then(|| "-u".into()),
+            Some(format!("{}.tla", case.name())),
+        ]);
+        Some(Job { files: files_with_library(case), args })
     }
 
     /// The flags of every run of this plan, with `workers` threads.

@@ -82,7 +82,7 @@ impl Plan {
     }
 
     /// Adds to the first run's report what the second run shows of its files.
-    pub(crate) fn add_second(&self, first: &mut Report, mut second: Report) {
+    pub(crate) fn add_second(&self, first: &mut Report, second: Report) {
         let Some(replay) = REPLAY.get(&self.options) else { return };
         let length = 2 * (first.trace.iter().chain(&second.trace).map(Vec::len).product::<usize>() + 1);
         let repeats =
@@ -117,10 +117,8 @@ impl Plan {
         first.outputs.extend(
             objection.map(|what| Output::written(subject, Statement::Contradiction(what), SECOND_OUTPUT, text)),
         );
-        first.waited += second.waited;
-        first.coverage.iter_mut().zip(&second.coverage).for_each(|(count, more)| *count = (*count).max(*more));
-        first.errors.append(&mut second.errors);
         first.output += &second.output;
+        first.count_in(second);
     }
 }
 

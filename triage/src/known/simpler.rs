@@ -1,0 +1,42 @@
+//! Matches a hit by what the same case shows without one of its options, since a mode may hide the signs of a defect.
+
+use anyhow::Result;
+use tlafuzz_oracles::{Ending, is_run_option};
+
+use super::catalogue::{Catalogue, Suspect};
+use super::term::match_term;
+use super::workarounds::{Account, Search};
+use crate::search::{Hit, Runner};
+
+/// The known defects behind a wrong output, a trace that cannot be read, or an error whose cause is not printed.
+pub(super) fn match_without_option(
+    runner: &mut Runner,
+    catalogue: &mut Catalogue,
+    hit: &Hit,
+) -> Result<Option<Vec<Suspect>>> {
+    let lacks_cause = hit.report.origin().is_some_and(|error| error.exception.is_none());
+    let is_obscure = lacks_cause || hit.wrong.output.is_some() || hit.report.unreadable.is_some();
+    for key in hit.case.options().keys().filter(|key| is_obscure && is_run_option(key)) {
+        let mut simpler = hit.case.clone();
+        simpler.options_mut().remove(key);
+        let Some(other) = runner.hit(&simpler, hit.expected(), None)?.filter(|other| other.wrong.output.is_none())
+        else {
+            continue;
+        };
+        let causes = match (&hit.report.ending, &other.report.ending) {
+            (Ending::Failed(..), Ending::Failed(..)) if hit.wrong.symptom() == other.wrong.symptom() => {
+                match (Search { runner, catalogue }).account_for(&other)? {
+                    Account::Explained(causes, _) => Some(causes),
+                    _ => None,
+                }
+            }
+            // Any workaround has been tried on the hit itself, and has not helped.
+            (ending, same) if ending == same => match_term(runner, catalogue, &other)?.map(|cause| vec![cause]),
+            _ => None,
+        };
+        if causes.is_some() {
+            return Ok(causes);
+        }
+    }
+    Ok(None)
+}
