@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 54] = [
+pub const ALL: [Neighbour; 55] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -58,6 +58,7 @@ pub const ALL: [Neighbour; 54] = [
         "tlc2.tool.impl.Tool getFcnContext(Ltlc2/value/IFcnLambdaValue;[Ltla2sany/semantic/ExprOrOpArgNode;Ltlc2/util/Context;Ltlc2/tool/TLCState;Ltlc2/tool/TLCState;IL THROW 0",
         "Init == x = [<<0>> EXCEPT ![1] = 1]  Next == [k \\in {0} |-> TRUE][0] /\\ x' = <<2>>",
     ),
+    of("tlc-simulation-nests-lazy-sets", "tlc2.value.impl.SetCapValue <init> HANG 0", r"(SUBSET {1}) \cap (SUBSET {2})"),
     of(
         "tlc-stale-argument",
         "tlc2.value.impl.LazyValue getValue THROW 0",

@@ -114,7 +114,13 @@ fn error_message(output: &str) -> Option<String> {
         let before = &output[..output.find(" E@")?];
         let start = before.lines().rev().skip(1).take_while(|line| !is_stamped(line)).count();
         let lines: Vec<&str> = before.lines().collect();
-        Some(lines[lines.len() - 1 - start..].join(" "))
+        let first = lines[lines.len() - 1 - start..].join(" ");
+        // This heading names only the file, and the next error is the cause.
+        let cause = output.lines().filter_map(|line| line.split_once(" E@")).nth(1).map(|(cause, _)| cause);
+        Some(match cause.filter(|_| first.contains("Error parsing file")) {
+            Some(cause) => format!("{first} {cause}"),
+            None => first,
+        })
     };
     let text = thrown.map(|(_, exception)| exception.to_owned()).or_else(logged)?;
     let mut words = text.split_whitespace().filter(|word| !word.contains(".tla:") && *word != "<[UNKNOWN]>:");
