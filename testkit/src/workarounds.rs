@@ -58,7 +58,11 @@ pub const ALL: [Neighbour; 55] = [
         "tlc2.tool.impl.Tool getFcnContext(Ltlc2/value/IFcnLambdaValue;[Ltla2sany/semantic/ExprOrOpArgNode;Ltlc2/util/Context;Ltlc2/tool/TLCState;Ltlc2/tool/TLCState;IL THROW 0",
         "Init == x = [<<0>> EXCEPT ![1] = 1]  Next == [k \\in {0} |-> TRUE][0] /\\ x' = <<2>>",
     ),
-    of("tlc-simulation-nests-lazy-sets", "tlc2.value.impl.SetCapValue <init> HANG 0", r"(SUBSET {1}) \cap (SUBSET {2})"),
+    of(
+        "tlc-simulation-nests-lazy-sets",
+        "tlc2.value.impl.SetCapValue <init> HANG 0",
+        r"(SUBSET {1}) \cap (SUBSET {2})",
+    ),
     of(
         "tlc-stale-argument",
         "tlc2.value.impl.LazyValue getValue THROW 0",

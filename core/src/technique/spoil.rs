@@ -13,8 +13,8 @@ use crate::generate::{Sections, cast};
 /// One module in this many is spoilt. They are rare, since few of them have a prediction to compare with.
 const ONE_IN: u32 = 64;
 
-/// The replacements for a literal. Each is undefined, overflows, or has the wrong type in most places.
-const TERMS: [&str; 16] = [
+/// The replacements for a literal. Each is undefined, overflows, cannot be listed, or has the wrong type in most places.
+const TERMS: [&str; 28] = [
     r"1 \div 0",
     "1 % 0",
     "0 ^ 0",
@@ -26,6 +26,18 @@ const TERMS: [&str; 16] = [
     "<<1>>[2]",
     r"CHOOSE none \in {} : TRUE",
     "CASE FALSE -> 0",
+    r"[none \in {0} |-> 1 \div none]",
+    r"{none \in {0} : none}",
+    "SelectSeq(<<0>>, LAMBDA none : none)",
+    "Nat",
+    "SUBSET Nat",
+    "UNION {Nat}",
+    "Seq({0})",
+    "[{0} -> Nat]",
+    "[a : Nat]",
+    r"Nat \X {0}",
+    r"{none \in Nat : none < 2}",
+    r"[none \in Nat |-> none]",
     "0",
     "TRUE",
     r#""a""#,

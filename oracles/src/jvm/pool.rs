@@ -69,20 +69,27 @@ impl Pool {
         self.launcher.prepare(&self.warm_up.files)?;
         let command = self.launcher.command(&self.flags, &self.installation.worker_class_path()?, MAIN_CLASS);
         let mut worker = Worker::start(command, self.launcher.log("worker.log"))?;
-        let exit = worker.run(self.checker_class, &self.warm_up.args, WARM_UP_TIMEOUT);
+        let exit = worker.run(&[&[self.checker_class.into()], &self.warm_up.args[..]].concat(), WARM_UP_TIMEOUT);
         self.idle = worker.is_reusable().then_some(worker);
         Ok(exit)
     }
 
     /// Runs a job on the warm worker. If that dies, perhaps through no fault of the case, a new one tries once more.
     pub(crate) fn run(&mut self, job: &Job, timeout: Duration) -> Result<Exit> {
-        self.run_class(self.checker_class, job, timeout)
+        self.run_class(self.checker_class, &[], job, timeout)
     }
 
-    /// Like [`Pool::run`], with another main class of the checker.
-    pub(crate) fn run_class(&mut self, main_class: &str, job: &Job, timeout: Duration) -> Result<Exit> {
-        self.with_intact_cache(|pool| match pool.run_once(main_class, job, timeout)? {
-            Exit::Died { .. } => pool.run_once(main_class, job, timeout),
+    /// Like [`Pool::run`], with any main class of the checker and with flags that set system properties.
+    pub(crate) fn run_class(
+        &mut self,
+        main_class: &str,
+        properties: &[String],
+        job: &Job,
+        timeout: Duration,
+    ) -> Result<Exit> {
+        let command_line = [properties, &[main_class.into()], &job.args].concat();
+        self.with_intact_cache(|pool| match pool.run_once(&command_line, job, timeout)? {
+            Exit::Died { .. } => pool.run_once(&command_line, job, timeout),
             exit => Ok(exit),
         })
     }
@@ -119,14 +126,14 @@ impl Pool {
         }
     }
 
-    fn run_once(&mut self, main_class: &str, job: &Job, timeout: Duration) -> Result<Exit> {
+    fn run_once(&mut self, command_line: &[String], job: &Job, timeout: Duration) -> Result<Exit> {
         let warmed_up = self.idle.is_none().then(|| self.start_worker()).transpose()?;
         let Some(mut worker) = self.idle.take() else {
             let death = warmed_up.filter(|exit| matches!(exit, Exit::Died { .. }));
             return Ok(death.unwrap_or(Exit::Died { status: "no worker starts".into(), output: String::new() }));
         };
         self.launcher.prepare(&job.files)?;
-        let exit = worker.run(main_class, &job.args, timeout);
+        let exit = worker.run(command_line, timeout);
         self.idle = worker.is_reusable().then_some(worker);
         Ok(exit)
     }

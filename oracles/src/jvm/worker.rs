@@ -42,9 +42,9 @@ impl Worker {
         self.is_reusable
     }
 
-    pub(super) fn run(&mut self, main_class: &str, args: &[String], timeout: Duration) -> Exit {
+    pub(super) fn run(&mut self, args: &[String], timeout: Duration) -> Exit {
         self.is_reusable = false;
-        match self.exchange(&[&[main_class.to_owned()], args].concat(), timeout) {
+        match self.exchange(args, timeout) {
             Ok(exit) => exit,
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
                 Exit::TimedOut { stuck_in: String::new(), probed: Probed::default(), waited: timeout }

@@ -23,6 +23,10 @@ options! {
     pub SIMULATE: Switch = "tlc.simulate";
     /// Makes TLC simulate, and pick one successor without listing the others.
     pub GENERATE: Switch = "tlc.generate";
+    /// Makes TLC's simulator learn which steps to take.
+    pub(crate) SCHEDULER: Scheduler = "tlc.scheduler";
+    /// Makes TLC's simulator keep statistics of its actions and states.
+    pub(crate) STATISTICS: Statistics = "tlc.statistics";
     /// Makes TLC search depth first, to this many levels.
     pub(crate) DFID: NonZeroU16 = "tlc.dfid";
     /// Makes TLC go on past a violation.
@@ -35,6 +39,10 @@ options! {
     pub COVERAGE: Switch = "tlc.coverage";
     /// Makes TLC print only what changes from one state of a trace to the next.
     pub(crate) DIFFTRACE: Switch = "tlc.difftrace";
+    /// Makes TLC print a set as it was written, and not by its elements.
+    pub(crate) TERSE: Switch = "tlc.terse";
+    /// Makes TLC apply every function by the binary search that it otherwise keeps for large domains.
+    pub(crate) BINARY_SEARCH: Switch = "tlc.binary-search";
     /// Makes TLC print its trace through an `ALIAS`.
     pub(crate) ALIAS: Alias = "tlc.alias";
     /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
@@ -61,6 +69,22 @@ options! {
     pub LENGTH: usize = "apalache.length";
     /// Makes Apalache check the model in another way.
     pub(crate) APALACHE_MODE: ApalacheMode = "apalache.mode";
+}
+
+/// A scheduler of TLC's simulator that uses reinforcement learning, over states or over actions.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Scheduler {
+    Rl,
+    RlAction,
+}
+
+/// How much TLC's simulator counts.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Statistics {
+    Basic,
+    Full,
 }
 
 /// What an `ALIAS` shows besides the variables.

@@ -86,6 +86,12 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
     if matches!(search, Search::Simulated | Search::Asserting) && rng.u8(..4) == 0 {
         WORKERS.set(options_mut, count(2));
     }
+    if search == Search::Simulated && rng.u8(..4) == 0 {
+        SCHEDULER.set(options_mut, if rng.bool() { Scheduler::Rl } else { Scheduler::RlAction });
+    }
+    if matches!(search, Search::Simulated | Search::Generated) && rng.u8(..3) == 0 {
+        STATISTICS.set(options_mut, if rng.bool() { Statistics::Basic } else { Statistics::Full });
+    }
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
     options
 }

@@ -60,13 +60,19 @@ final class Runner {
     private long deadline;
     private int statusWithoutExit;
 
-    Result run(String mainClass, String[] commandLine, Duration timeout)
-            throws InterruptedException, ReflectiveOperationException {
-        Method main = Class.forName(mainClass).getMethod("main", String[].class);
-        Statics.reset();
-        // TLC keeps some of its flags in system properties, which would hold for later runs.
+    /** Takes a command line as {@code java} does: any {@code -Dkey=value}, a main class, and its arguments. */
+    Result run(String[] commandLine, Duration timeout) throws InterruptedException, ReflectiveOperationException {
+        // TLC keeps some of its flags in system properties too, which would hold for later runs.
         Properties properties = (Properties) System.getProperties().clone();
-        Thread thread = new Thread(threads, () -> callMain(main, commandLine), "main");
+        int flags = 0;
+        for (; commandLine[flags].startsWith("-D"); flags++) {
+            String[] property = commandLine[flags].substring(2).split("=", 2);
+            System.setProperty(property[0], property[1]);
+        }
+        Method main = Class.forName(commandLine[flags]).getMethod("main", String[].class);
+        String[] arguments = Arrays.copyOfRange(commandLine, flags + 1, commandLine.length);
+        Statics.reset();
+        Thread thread = new Thread(threads, () -> callMain(main, arguments), "main");
         String stuckIn = finishes(thread, timeout) ? null : sampleStacks();
         boolean stalls = stuckIn != null && hasLostThread;
         if (stalls) {
@@ -112,10 +118,10 @@ final class Runner {
         return Arrays.asList(live).subList(0, threads.enumerate(live));
     }
 
-    private void callMain(Method main, String[] commandLine) {
+    private void callMain(Method main, String[] arguments) {
         int status = 0;
         try {
-            main.invoke(null, (Object) commandLine);
+            main.invoke(null, (Object) arguments);
         } catch (InvocationTargetException e) {
             if (!(e.getCause() instanceof Exit)) {
                 // What the JVM does when main throws.

@@ -16,7 +16,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import tlafuzz.runtime.Edges;
 import tlafuzz.runtime.Errors;
 import tlafuzz.runtime.Exit;
@@ -26,8 +25,8 @@ import tlafuzz.runtime.Features;
  * Serves runs of a rewritten checker's main class over standard input and output.
  *
  * <p>Numbers are 32 bits, big-endian, and a block is its length and then its bytes. A request is a
- * timeout in milliseconds, a count, and that many blocks: the main class and its arguments. The reply is the
- * exit status, 1 or 0 for whether this JVM is fit for another run, the same for whether the run was out
+ * timeout in milliseconds, a count, and that many blocks: the command line. The reply is the exit
+ * status, 1 or 0 for whether this JVM is fit for another run, the same for whether the run was out
  * of time, and a block each of output, edge counters, {@link Features} and {@link Errors}. The output
  * of a run that was out of time is the list of the methods that it was in.
  */
@@ -60,13 +59,12 @@ public final class Worker {
         try {
             while (true) {
                 Duration timeout = Duration.ofMillis(requests.readInt());
-                String[] request = readRequest(requests);
-                String[] commandLine = Arrays.copyOfRange(request, 1, request.length);
+                String[] commandLine = readRequest(requests);
                 output.reset();
                 // The streams are set for each run, in case the checker replaced them.
                 System.setOut(console);
                 System.setErr(console);
-                Runner.Result result = runner.run(request[0], commandLine, timeout);
+                Runner.Result result = runner.run(commandLine, timeout);
                 replies.writeInt(result.status());
                 replies.writeInt(result.reusable() && !isBloated() ? 1 : 0);
                 String stuckIn = result.stuckIn();

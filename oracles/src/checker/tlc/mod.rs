@@ -201,7 +201,12 @@ impl Tlc {
         if !matches!(self.patience, Patience::AtMost(_)) && std::mem::take(&mut self.is_spoilt) {
             self.pool.retire();
         }
-        self.pool.run_class(main_class, job, self.patience.timeout(self.settings.timeout, Duration::ZERO))
+        self.pool.run_class(
+            main_class,
+            &plan.properties(),
+            job,
+            self.patience.timeout(self.settings.timeout, Duration::ZERO),
+        )
     }
 
     /// Runs a plan, which may take a second run on what the first has written.

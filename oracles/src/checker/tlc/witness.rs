@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, Need, Prediction, Verdict};
 
 use super::junit::Forbidden;
-use super::modes::{DUMP, Plan, SECOND_OUTPUT};
+use super::modes::{DUMP, Plan, SAMPLE, SECOND_OUTPUT};
 use super::{MAIN_CLASS, START_UP, Tlc, export, failure, junit, output};
 use crate::answer::output::{Output, Statement};
 use crate::host::files::write_files;
@@ -98,7 +98,7 @@ impl Tlc {
         let dump = if plan.is_simulated() { "" } else { "-dump ${metadir}/states" };
         let args = ["-tool -seed 0", dump].into_iter().flat_map(str::split_whitespace).map(String::from);
         // The test has no use for the behaviours' files.
-        let flags = plan.mode_flags().into_iter().map(|flag| flag.rsplit(',').next().unwrap_or_default().to_owned());
+        let flags = plan.mode_flags().into_iter().map(|flag| flag.replace(&format!("file={SAMPLE},"), ""));
         junit::Mode {
             root: plan.root(case),
             workers: plan.workers,

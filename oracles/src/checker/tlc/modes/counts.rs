@@ -6,9 +6,9 @@ use tlafuzz_tla::syntax::Behaviour;
 use super::super::message::{Message, messages, with_code};
 use super::super::output::{BACK_TO_STATE, STATISTICS, TRACE_STATE};
 use super::plan::Plan;
-use super::wrapper::{STATISTICS_MARK, VARIABLES_MARK};
+use super::wrapper::{CONFIGURATION_MARK, STATISTICS_MARK, VARIABLES_MARK};
 use crate::answer::output::{NamedStep, Output, Statement};
-use crate::options::keys::{COVERAGE, POSTCONDITION};
+use crate::options::keys::{COVERAGE, GENERATE, POSTCONDITION, SIMULATE};
 use crate::trace::printed;
 use crate::{Ending, Report};
 
@@ -67,6 +67,7 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
         }
     }
     outputs.extend(variables(case, &report.output));
+    outputs.extend(configuration(plan, case, &report.output));
     // With several workers, each one that finds a violation evaluates it.
     if plan.workers == 1 && report.output.matches(STATISTICS_MARK).count() > 1 {
         outputs.push(Output::printed("its POSTCONDITION", Statement::Repeated, STATISTICS_MARK));
@@ -80,6 +81,20 @@ fn variables(case: &Case, output: &str) -> Option<Output> {
     let right = Value::set(case.variables().into_iter().map(|name| Value::Str(name.into())));
     let what = Statement::Contradiction(format!("has other variables than {right}"));
     (printed != Ok(right)).then(|| Output::printed("its TLCGet(\"spec\")", what, text))
+}
+
+/// Compares the fields of `TLCGet("config")`, if the `POSTCONDITION` has printed them, with the command line.
+fn configuration(plan: &Plan, case: &Case, output: &str) -> Option<Output> {
+    let (printed, text) = printed_after(CONFIGURATION_MARK, output)?;
+    let mode = match () {
+        () if plan.has(GENERATE) => "generate",
+        () if plan.has(SIMULATE) => "simulate",
+        () => "bfs",
+    };
+    let right = [Value::Str(mode.into()), Value::Bool(case.checks_deadlock()), Value::Int(plan.workers.into())];
+    let right = Value::tuple(right);
+    let what = Statement::Contradiction(format!("has another mode, deadlock or worker than {right}"));
+    (printed != Ok(right)).then(|| Output::printed("its TLCGet(\"config\")", what, text))
 }
 
 /// The actions that the headings of a trace's states name.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 17] = [
+const SIGNS: [(&str, &str, &str); 20] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -15,6 +15,9 @@ const SIGNS: [(&str, &str, &str); 17] = [
     ("constrained", "tlc2/TLC.class", "constrained"),
     ("stuttering", "tlc2/TLC.class", "stuttering"),
     ("strict", "tlc2/TLC.class", "strict"),
+    ("scheduler", "tlc2/TLC.class", "sched=rlaction"),
+    ("statistics", "tlc2/TLC.class", "stats=full"),
+    ("binary-search", "tlc2/value/impl/FcnRcdValue.class", ".threshold"),
     ("alias", "tlc2/tool/impl/ModelConfig.class", "ALIAS"),
     ("counterexample", "tla2sany/StandardModules/TLCExt.tla", "CounterExample =="),
     ("trace", "tla2sany/StandardModules/TLCExt.tla", "\nTrace =="),

@@ -13,8 +13,8 @@ use std::fs;
 use std::path::Path;
 
 pub(crate) use features::Features;
-use plan::{DOT_FILE, SAMPLE, SIMULATION_DEPTH};
-pub(crate) use plan::{DUMP, Plan};
+use plan::{DOT_FILE, SIMULATION_DEPTH};
+pub(crate) use plan::{DUMP, Plan, SAMPLE};
 pub(crate) use replay::SECOND_OUTPUT;
 use tlafuzz_core::{Case, Need, Verdict};
 

@@ -18,7 +18,7 @@ pub(super) const TRACE_SPEC: &str = "TraceSpec";
 pub(super) const SAVED: &str = "saved";
 
 /// A simulation writes each behaviour to a file whose name starts with this.
-pub(super) const SAMPLE: &str = "sample";
+pub(crate) const SAMPLE: &str = "sample";
 pub(super) const SIMULATION_DEPTH: usize = 40;
 
 /// Fixes the fingerprint polynomial and the seed, which would otherwise be random.
@@ -77,6 +77,9 @@ impl Plan {
         self.keep_if(EXPORT, !self.is_written);
         self.keep_if(GENERATE, features.has("generate"));
         self.keep_if(QUEUE, QUEUE.get(&self.options) == Some(Queue::Disk) || features.has("byte-queue"));
+        self.keep_if(SCHEDULER, self.has(SIMULATE) && features.has("scheduler"));
+        self.keep_if(STATISTICS, self.is_simulated() && features.has("statistics"));
+        self.keep_if(BINARY_SEARCH, features.has("binary-search"));
         self.keep_if(DFID, !self.is_simulated());
         let is_search = !self.is_simulated() && !self.has(DFID);
         self.keep_if(CONTINUE, is_search);
@@ -145,10 +148,13 @@ impl Plan {
         self.is_written || self.has(STOCK) || self.has(QUEUE) || self.has(FINGERPRINTS) || self.takes_checkpoint()
     }
 
-    /// The system properties of the JVM, as its flags. Only a [stock](Plan::is_stock) run has any.
+    /// The system properties of the JVM, as its flags.
     pub(crate) fn properties(&self) -> Vec<String> {
         let set = |name| format!("tlc2.tool.fp.FPSet.impl=tlc2.tool.fp.{name}DiskFPSet");
         let properties = [
+            self.has(BINARY_SEARCH).then(|| "tlc2.value.impl.FcnRcdValue.threshold=1".to_owned()),
+            (STATISTICS.get(&self.options) == Some(Statistics::Full))
+                .then(|| "tlc2.tool.Simulator.extendedStatistics=true".to_owned()),
             self.has(QUEUE).then(|| "tlc2.tool.queue.DiskStateQueue.BufSize=3".to_owned()),
             (QUEUE.get(&self.options) == Some(Queue::Bytes)).then(|| "tlc2.tool.ModelChecker.BAQueue=true".to_owned()),
             FINGERPRINTS.get(&self.options).map(|kind| set(["MSB", "LSB", "OffHeap"][kind as usize])),
@@ -160,13 +166,16 @@ impl Plan {
 
     /// The flags that choose the search, and what it prints.
     pub(crate) fn mode_flags(&self) -> Vec<String> {
-        let simulation = |flag| format!("{flag} file={SAMPLE},num=8 -depth {SIMULATION_DEPTH}");
+        let scheduler = SCHEDULER.get(&self.options).map(|name| format!(",sched={name}")).unwrap_or_default();
+        let statistics = STATISTICS.get(&self.options).map(|name| format!(",stats={name}")).unwrap_or_default();
+        let simulation = |flag| format!("{flag} file={SAMPLE},num=8{scheduler}{statistics} -depth {SIMULATION_DEPTH}");
         words([
             self.is_simulated().then(|| simulation(if self.has(GENERATE) { "-generate" } else { "-simulate" })),
             DFID.get(&self.options).map(|levels| format!("-dfid {levels}")),
             self.has(CONTINUE).then(|| "-continue".into()),
             self.has(COVERAGE).then(|| "-coverage 1".into()),
             self.has(DIFFTRACE).then(|| "-difftrace".into()),
+            self.has(TERSE).then(|| "-terse".into()),
         ])
     }
 

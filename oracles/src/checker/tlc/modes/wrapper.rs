@@ -14,6 +14,7 @@ use crate::options::keys::{ALIAS, ASSERT, Alias, POSTCONDITION, SCHEDULE};
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
 pub(super) const VARIABLES_MARK: &str = "\"tlafuzz: variables\"";
+pub(super) const CONFIGURATION_MARK: &str = "\"tlafuzz: configuration\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
 
 /// The fields that the alias has after the variables.
@@ -41,8 +42,11 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
     let postcondition = plan.has(POSTCONDITION).then(|| {
         let statistics = format!("TLC_!PrintT(<<{STATISTICS_MARK}, TLC_!TLCGet(\"stats\")>>)");
         let names = format!("TLC_!PrintT(<<{VARIABLES_MARK}, {{v_.name : v_ \\in TLC_!TLCGet(\"spec\").variables}}>>)");
+        let settings =
+            ["mode", "deadlock", "worker"].map(|field| format!("TLC_!TLCGet(\"config\").{field}")).join(", ");
+        let settings = format!("TLC_!PrintT(<<{CONFIGURATION_MARK}, <<{settings}>>>>)");
         let trace = format!("TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)");
-        ("POSTCONDITION", "Postcondition_", [statistics, names, trace].join(" /\\ "))
+        ("POSTCONDITION", "Postcondition_", [statistics, names, settings, trace].join(" /\\ "))
     });
     // The pauses are part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the
     // state.
