@@ -64,8 +64,8 @@ pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&st
     // TLC prints some sets as they were written, such as `SUBSET S`, and those are still TLA+.
     // It also prints a function as a record if its keys are words, though only those of ASCII can name a field.
     let in_ascii = || text.replace(|c: char| !c.is_ascii() && c.is_alphanumeric(), "a");
-    // Under `-terse`, the body of a function or a filter is only given by its place.
-    let is_beyond_reading = text.len() > MAX_PARSED_BYTES || text.contains(" <expression line ");
+    // Under `-terse`, the body of a function or a filter is not written as TLA+.
+    let is_beyond_reading = text.len() > MAX_PARSED_BYTES || text.contains(" <expression ");
     let is_legal = |cause: &str| cause == TOO_DEEP || is_beyond_reading || is_term(&in_ascii());
     let classified =
         |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };

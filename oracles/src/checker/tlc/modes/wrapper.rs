@@ -60,7 +60,8 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
     });
     // TLC takes no checkpoint in its first three seconds.
     let wait = plan.takes_checkpoint().then(|| {
-        let is_late = "\\E i_ \\in Naturals_!..(1, 2000000000) : Naturals_!>(TLC_!TLCGet(\"duration\"), 4)";
+        // Some builds list the elements of a quantifier's set first.
+        let is_late = "\\E i_, j_ \\in Naturals_!..(1, 50000) : Naturals_!>(TLC_!TLCGet(\"duration\"), 4)";
         ("CONSTRAINT", "Waits_", format!("IF TLC_!TLCGet(\"level\") = 3 THEN {is_late} ELSE TRUE"))
     });
     [alias, postcondition, pauses, wait].into_iter().flatten().collect()
