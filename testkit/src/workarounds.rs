@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 55] = [
+pub const ALL: [Neighbour; 56] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -62,6 +62,11 @@ pub const ALL: [Neighbour; 55] = [
         "tlc-simulation-nests-lazy-sets",
         "tlc2.value.impl.SetCapValue <init> HANG 0",
         r"(SUBSET {1}) \cap (SUBSET {2})",
+    ),
+    of(
+        "tlc-terse-sets-lack-parentheses",
+        "tlc2.value.impl.SetCapValue member NEGATE 0",
+        r"{1} \in (SUBSET {1}) \cap (SUBSET {1})",
     ),
     of(
         "tlc-stale-argument",

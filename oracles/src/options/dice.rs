@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use strum::VariantArray;
 use tlafuzz_core::{Case, Need, Prediction, Switch, Technique};
 
-use super::keys::{BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK, TERSE};
+use super::keys::{BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK};
 use super::modes;
 use crate::{Capabilities, Expected};
 
@@ -72,14 +72,10 @@ impl Dice {
             .ok()
             .filter(|_| case.is_made_by(Technique::MODES))
             .map(|prediction| modes::draw(case, prediction, seed));
-        // A state that is not written out takes the interpreter to read.
-        let is_terse = self.roll(10, 16) == 0 && expected.is_ok_and(|prediction| prediction.states().len() <= 16);
         let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| case.is_made_by(Technique::SYNTAX));
         let options = case.options_mut();
-        for (key, _) in
-            [(BINARY_SEARCH, self.roll(9, 16) == 0), (TERSE, is_terse)].into_iter().filter(|(_, is_on)| *is_on)
-        {
-            key.set(options, Switch::On);
+        if self.roll(9, 16) == 0 {
+            BINARY_SEARCH.set(options, Switch::On);
         }
         export.into_iter().for_each(|export| EXPORT.set(options, *export));
         match drawn {

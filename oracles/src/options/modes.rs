@@ -5,6 +5,8 @@ use std::num::NonZeroU16;
 use fastrand::Rng;
 use strum::VariantArray;
 use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Verdict};
+use tlafuzz_interpreter::Operator;
+use tlafuzz_tla::syntax::Op;
 
 use super::keys::*;
 
@@ -91,6 +93,11 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
     }
     if matches!(search, Search::Simulated | Search::Generated) && rng.u8(..3) == 0 {
         STATISTICS.set(options_mut, if rng.bool() { Statistics::Basic } else { Statistics::Full });
+    }
+    // A state that is not written out takes the interpreter to read, and the body of a binder is not printed.
+    let has_lazy_body = [Op::Function, Op::Filter].into_iter().any(|op| case.needs(Need::Operator(Operator(op)), None));
+    if !has_lazy_body && prediction.states().len() <= 30 && rng.u8(..3) == 0 {
+        TERSE.set(options_mut, Switch::On);
     }
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
     options

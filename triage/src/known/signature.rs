@@ -151,7 +151,9 @@ impl Form {
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
             // `arrays` encodes functions as `funArrays` does, every alias shows the level, and `rlaction` extends `rl`.
-            _ => matches!((wanted, &**value), ("funArrays", "arrays") | ("level", "next" | "trace") | ("rl", "rlaction")),
+            _ => {
+                matches!((wanted, &**value), ("funArrays", "arrays") | ("level", "next" | "trace") | ("rl", "rlaction"))
+            }
         };
         // A defect of one mode or encoding says nothing of another, except that `-generate` is a simulation too.
         let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key));
