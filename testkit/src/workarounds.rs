@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 56] = [
+pub const ALL: [Neighbour; 57] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -67,6 +67,11 @@ pub const ALL: [Neighbour; 56] = [
         "tlc-terse-sets-lack-parentheses",
         "tlc2.value.impl.SetCapValue member NEGATE 0",
         r"{1} \in (SUBSET {1}) \cap (SUBSET {1})",
+    ),
+    of(
+        "tlc-point-on-line-rounds-to-zero",
+        "tlc2.overrides.SVG pointOnLine SWAP_SIGN 0",
+        "SVG: PointOnLine([x |-> 2, y |-> 0], [x |-> 4, y |-> 0], 2)",
     ),
     of(
         "tlc-stale-argument",

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
-use tlafuzz_tla::syntax::{Behaviour, Def, Entry, Expr, Kind, Name, Names, NodeId, Op, Spec, Unit};
+use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Name, Names, NodeId, Op, Spec, Unit};
 use tlafuzz_tla::types;
 
 use super::{Case, kinds};
@@ -102,17 +102,8 @@ impl Case {
     }
 }
 
-/// The definitions of a specification, those in a `LET` too.
-fn definitions(spec: &Spec) -> Vec<&Def> {
-    let mut units = spec.units();
-    for root in spec.roots() {
-        root.for_each(&mut |expr| units.extend(if let Kind::Let(inner, _) = &expr.kind { &inner[..] } else { &[] }));
-    }
-    units.into_iter().filter_map(|unit| if let Unit::Def(def) = unit { Some(def) } else { None }).collect()
-}
-
 fn has_operator_argument(spec: &Spec) -> bool {
-    let with_parameters = definitions(spec).into_iter().filter(|def| !def.params.is_empty());
+    let with_parameters = spec.definitions().into_iter().filter(|def| !def.params.is_empty());
     let operators: FxHashSet<&Name> = with_parameters.map(|def| &def.name).collect();
     let is_operator = |mut expr: &Expr| {
         while let Kind::Member(_, _, member) = &expr.kind {
@@ -129,7 +120,7 @@ fn has_operator_argument(spec: &Spec) -> bool {
 }
 
 fn has_temporal_argument(spec: &Spec) -> bool {
-    let temporal = definitions(spec).into_iter().filter(|def| spec.is_temporal(&def.body));
+    let temporal = spec.definitions().into_iter().filter(|def| spec.is_temporal(&def.body));
     let formulas: FxHashSet<&Name> = temporal.map(|def| &def.name).collect();
     let is_temporal =
         |term: &Expr| spec.is_temporal(term) || term.free_names().iter().any(|name| formulas.contains(name));

@@ -155,7 +155,8 @@ impl Rule {
     /// Rewrites like [`Rule::apply`], but not where the case would then need one of these capabilities.
     pub fn apply_avoiding(&self, needs: &[Need], case: &Case, prediction: Option<&Prediction>) -> Option<Case> {
         self.has_rewrite().then_some(())?;
-        let mut sites = case.spec.paths_where(&|expr| self.matches(expr));
+        let kept = if self.rewrite.is_some() { case.spec.function_constructors() } else { Vec::new() };
+        let mut sites = case.spec.paths_where(&|expr| self.matches(expr) && !kept.contains(&expr.id()));
         // Inlining goes all the way down by itself.
         sites.dedup_by(|inner, outer| self.inlining_within().is_some() && inner.starts_with(outer));
         // Innermost first, so that the paths of the others still hold.
@@ -261,6 +262,16 @@ impl Equation {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_recursive_function_keeps_its_constructor() {
+        let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nNext == x' = x\n\
+                    Init == LET f[k \\in 0..2] == IF k = 0 THEN 0 ELSE f[k - 1] IN x = f[2]\n====";
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let rule = Rule::parse(r"[k \in S |-> F(k)]", Some(r"<<[k \in S |-> F(k)]>>[1]")).unwrap();
+        assert!(rule.occurs_in(&case) && rule.apply(&case, None).is_none());
+        assert!(case.spec.sites().iter().all(|path| case.spec.at(path).operator() != Some(Op::Function)));
+    }
 
     #[test]
     fn a_rewrite_is_made_though_the_given_prediction_lists_fewer_capabilities() {

@@ -14,58 +14,50 @@ use crate::{Outcome, RunResult};
 /// How many fresh runs, and then warm runs, may be spent on repeating a disagreement.
 const REPEATS: usize = 3;
 
-/// A run that is this short is one of a small model.
-const QUICK: Duration = Duration::from_millis(500);
+/// The least time that a run with a workaround gets at first, and the most in multiples of the time of the hit's own run.
+const SHORT_RUN: (Duration, u32) = (Duration::from_secs(1), 4);
 
 /// The time for taking a third off a case.
 const BUDGET: Duration = Duration::from_secs(20);
 
 /// Triages the hit of a warm run: matches it against known defects, and confirms it if it is new.
 pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<RunResult> {
-    if let Some(ids) = known_in_haste(reviewer, &hit)? {
-        return Ok(RunResult::known(ids, hit));
+    if let Some(patience) = short_patience(reviewer, &hit) {
+        match reviewer.with_patience(patience, |reviewer| reviewer.review(&hit, Depth::Case))? {
+            Match::Known(ids) => return Ok(RunResult::known(ids, hit)),
+            Match::Undecided(_) if let Some(result) = on_smaller_case(reviewer, &hit, depth)? => return Ok(result),
+            _ => {}
+        }
     }
     match reviewer.review(&hit, depth)? {
         Match::Known(ids) => Ok(RunResult::known(ids, hit)),
         Match::New(new) => confirm(reviewer, *new),
         Match::Behind(new) => confirm(reviewer, (*new).clone()).map(|result| result.of_part(&new.case)),
-        Match::Undecided(id) => on_smaller_case(reviewer, hit, &id, depth),
+        Match::Undecided(id) => undecided(reviewer, hit, &id, depth),
     }
 }
 
-/// The known defects behind a wrong answer about a property, if short runs show them. A workaround can make the tableau
-/// grow exponentially, and then a smaller case is far quicker than the full timeout.
-fn known_in_haste(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Vec<String>>> {
-    let is_quick = hit.report.waited < QUICK && reviewer.runner.checker.capabilities().slowness == 1;
-    if !(is_quick && hit.is_wrong_answer() && hit.case.needs(Need::Properties, None)) {
-        return Ok(None);
-    }
-    reviewer.with_patience(Patience::AtMost(2 * QUICK), |reviewer| {
-        let mut best = hit.clone();
-        loop {
-            match reviewer.review(&best, Depth::Case)? {
-                Match::Known(ids) => return Ok(Some(ids)),
-                Match::Undecided(_) if let Some(smaller) = smaller(reviewer, &best)? => best = smaller,
-                _ => return Ok(None),
-            }
-        }
-    })
+/// The patience with which to try workarounds first, if the hit is a wrong answer about a property. A workaround can make
+/// the tableau grow exponentially, and then a smaller case is far quicker than the full timeout.
+fn short_patience(reviewer: &Reviewer, hit: &Hit) -> Option<Patience> {
+    let is_fast = reviewer.runner.checker.capabilities().slowness <= 1;
+    (is_fast && hit.is_wrong_answer() && hit.case.needs(Need::Properties, None))
+        .then(|| Patience::AtMost(SHORT_RUN.0.max(hit.report.waited * SHORT_RUN.1)))
 }
 
-/// The hit on a case that is smaller, by a third if time allows.
-fn smaller(reviewer: &mut Reviewer, hit: &Hit) -> Result<Option<Hit>> {
+/// Triages a case that is smaller, by a third if time allows, in the place of the hit's. `None` if there is none.
+fn on_smaller_case(reviewer: &mut Reviewer, hit: &Hit, depth: Depth) -> Result<Option<RunResult>> {
     let is_small_enough = |smaller: &Hit| 3 * smaller.case.size() <= 2 * hit.case.size();
-    let best = reviewer.runner.with_budget(BUDGET, |runner| Reducer::until(runner, hit, is_small_enough))?;
-    Ok(Some(best).filter(|best| best.case.size() < hit.case.size()))
+    let best = reviewer.runner.near(hit, BUDGET, |runner| Reducer::until(runner, hit, is_small_enough))?;
+    let is_smaller = best.case.size() < hit.case.size();
+    is_smaller.then(|| Ok(warm(reviewer, best.clone(), depth)?.of_part(&best.case))).transpose()
 }
 
-/// Triages a smaller case in the place of one that is too costly to check with the workaround of the defect `id`.
-fn on_smaller_case(reviewer: &mut Reviewer, hit: Hit, id: &str, depth: Depth) -> Result<RunResult> {
-    if let Some(smaller) = smaller(reviewer, &hit)? {
-        return Ok(warm(reviewer, smaller.clone(), depth)?.of_part(&smaller.case));
-    }
+/// Triages a hit that is too costly to check with the workaround of the defect `id`.
+fn undecided(reviewer: &mut Reviewer, hit: Hit, id: &str, depth: Depth) -> Result<RunResult> {
     let doubt = format!("the known defect {id} may be the cause, but with its workaround there is no answer");
-    Ok(RunResult::new(Outcome::Unverified(doubt, Some(hit.wrong)), hit.report))
+    let result = on_smaller_case(reviewer, &hit, depth)?;
+    Ok(result.unwrap_or_else(|| RunResult::new(Outcome::Unverified(doubt, Some(hit.wrong)), hit.report)))
 }
 
 /// Tries to repeat a hit in a new process. The prediction is made anew, so that nothing of the fast path is trusted.
@@ -117,7 +109,7 @@ pub(super) fn fresh(reviewer: &mut Reviewer, mut proof: Hit) -> Result<RunResult
     match reviewer.review(&warm, Depth::Rest)? {
         Match::Known(ids) => return Ok(RunResult::known(ids, proof)),
         Match::New(new) => proof.wrong.learn_from(*new.wrong),
-        Match::Undecided(id) => return on_smaller_case(reviewer, warm, &id, Depth::Rest),
+        Match::Undecided(id) => return undecided(reviewer, warm, &id, Depth::Rest),
         Match::Behind(rest) => {
             let result = confirm(reviewer, (*rest).clone())?;
             if matches!(result.outcome, Outcome::Disagree(_)) {

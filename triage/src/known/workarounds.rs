@@ -86,9 +86,12 @@ impl Search<'_> {
                 Account::Undecided(id) => stalled = Some(id),
             }
         }
-        if let Some(needed) = self.minimal_set(applicable, hit, owed)? {
-            return Ok(Account::Explained(needed, None));
-        } else if owed == Proof::ErrorIsGone
+        match self.together(applicable, hit, owed)? {
+            Account::Undecided(id) => stalled = stalled.or(Some(id)),
+            Account::Unexplained(_) => {}
+            explained => return Ok(explained),
+        }
+        if owed == Proof::ErrorIsGone
             && rest.is_none()
             && let Some(error) = self.expected_error(hit)?
         {
@@ -109,21 +112,24 @@ impl Search<'_> {
     }
 
     /// Finds a minimal set of workarounds that help only together, because their defects mask each other.
-    fn minimal_set(&mut self, mut set: Vec<Suspect>, hit: &Hit, owed: Proof) -> Result<Option<Vec<Suspect>>> {
+    fn together(&mut self, mut set: Vec<Suspect>, hit: &Hit, owed: Proof) -> Result<Account> {
         let proof =
             if owed == Proof::RightAnswer || hit.is_wrong_answer() { Proof::RightAnswer } else { Proof::NoError };
-        let mut is_enough = |set: Vec<&Suspect>| -> Result<bool> {
-            Ok(set.len() > 1 && self.try_workarounds(&set, hit)?.is_some_and(|remains| remains.proves(proof, hit)))
-        };
-        if !is_enough(set.iter().collect())? {
-            return Ok(None);
+        let mut remains = |set: Vec<&Suspect>| if set.len() > 1 { self.try_workarounds(&set, hit) } else { Ok(None) };
+        match remains(set.iter().collect())? {
+            Some(all) if all.proves(proof, hit) => {}
+            Some(Remains::Stop) if !hit.wrong.cause.is_stop() && set.iter().all(|suspect| !suspect.has_returned) => {
+                return Ok(Account::Undecided(set.remove(0).id));
+            }
+            _ => return Ok(Account::Unexplained(None)),
         }
         for index in set.iter().map(|suspect| suspect.index).rev().collect::<Vec<_>>() {
-            if is_enough(set.iter().filter(|suspect| suspect.index != index).collect())? {
+            let others = set.iter().filter(|suspect| suspect.index != index).collect();
+            if remains(others)?.is_some_and(|remains| remains.proves(proof, hit)) {
                 set.retain(|suspect| suspect.index != index);
             }
         }
-        Ok(Some(set))
+        Ok(Account::Explained(set, None))
     }
 
     /// Runs the case with a group of workarounds applied. `None` if none of them changes the case.

@@ -60,18 +60,11 @@ impl<'s> Survey<'s> {
     /// Every site, each before those below it.
     pub(crate) fn paths(&self) -> Vec<Path> {
         let (nodes, open) = (self.spec.nodes(), self.spec.sites().into_iter().collect::<FxHashSet<_>>());
-        let local =
-            nodes.iter().flat_map(|(_, expr)| if let Kind::Let(units, _) = &expr.kind { &units[..] } else { &[] });
-        let function_body = |unit: &Unit| match unit {
-            Unit::Def(def) if def.is_function => Some(def.body.id()),
-            _ => None,
-        };
-        let fixed: FxHashSet<_> = self.spec.units().into_iter().chain(local).filter_map(function_body).collect();
         let is_term = |expr: &Expr| match &expr.kind {
             Kind::Lambda(..) | Kind::Label(..) => false,
             Kind::Call(name, args) if args.is_empty() && self.operators.contains(name) => false,
             Kind::Op(Op::Always | Op::Eventually, operands) if operands[0].is_primed() => false,
-            _ => !fixed.contains(&expr.id()) && !matches!(self.typing.of(expr), Type::Operator(..)),
+            _ => !matches!(self.typing.of(expr), Type::Operator(..)),
         };
         let sites =
             nodes.into_iter().filter(|(path, expr)| is_fairness(expr) || (open.contains(path) && is_term(expr)));
