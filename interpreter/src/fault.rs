@@ -144,6 +144,8 @@ pub struct NoPrediction {
     pub is_unassigned: bool,
     /// Whether the answer depends on which witness a `CHOOSE` picks.
     pub is_choice: bool,
+    /// Whether a term has no value.
+    pub is_undefined: bool,
 }
 
 impl NoPrediction {
@@ -157,6 +159,7 @@ impl NoPrediction {
             is_contradiction: fault.cause.is_contradiction(),
             is_unassigned: fault.cause.is_unassigned(),
             is_choice: matches!(fault.cause, Cause::Choice(_)),
+            is_undefined: matches!(fault.cause, Cause::Undefined(_)),
         }
     }
 

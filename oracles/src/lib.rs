@@ -37,8 +37,9 @@ pub use judge::{
 pub use jvm::{ClassPath, Java};
 pub use library::library_sources;
 pub use options::{
-    COVERAGE, Dice, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH, Pace, QUEUE, Queue, SIMULATE, STOCK,
-    check_option, check_options, is_mode, is_run_option, sufficient_length,
+    APALACHE_MODE, ApalacheMode, COVERAGE, DUMP_TRACE, Dice, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH,
+    POSTCONDITION, Pace, QUEUE, Queue, SIMULATE, STOCK, TraceFormat, check_option, check_options, is_mode,
+    is_run_option, sufficient_length,
 };
 pub use trace::Trace;
 pub use witness::Evidence;

@@ -56,7 +56,8 @@ fn an_operator_of_an_instance_can_be_passed_as_a_symbol_or_without_the_instances
 #[test]
 fn a_wrong_tree_or_level_that_changes_no_value_is_a_finding() {
     let text = "\\* tlafuzz case, format 1\n\\* tlc.export: plain\n---- MODULE M ----\nVARIABLE x\n\
-                Init == \\E <<a, b>> \\in {<<1, 2>>} : x = a\nNext == UNCHANGED x\n====";
+                Init == LET a !! b == a IN x = 1 !! 2\nNext == UNCHANGED x\n====";
+    assert!(matches!(outcome_of(&mut triager(tlc_class_path(), &[]), text), Outcome::Agree));
     for (sites, words) in [
         ("tla2sany.semantic.OpApplNode getLevelElement INCREMENT 4", "differs from the text"),
         ("tla2sany.semantic.LevelNode getSemanticElement DROP_CALL 1", "has a wrong level"),

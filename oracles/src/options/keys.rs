@@ -46,11 +46,11 @@ options! {
     /// Makes TLC print its trace through an `ALIAS`.
     pub(crate) ALIAS: Alias = "tlc.alias";
     /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
-    pub(crate) POSTCONDITION: Switch = "tlc.postcondition";
+    pub POSTCONDITION: Switch = "tlc.postcondition";
     /// Makes TLC assert the invariants in this place, so that their violation is an error.
     pub(crate) ASSERT: Asserted = "tlc.assert";
     /// Makes TLC write its trace in this format.
-    pub(crate) DUMP_TRACE: TraceFormat = "tlc.dump-trace";
+    pub DUMP_TRACE: TraceFormat = "tlc.dump-trace";
     /// Makes TLC run a second time, on what the first run wrote.
     pub(crate) REPLAY: Replay = "tlc.replay";
     /// Makes TLC draw its graph of states.
@@ -68,7 +68,7 @@ options! {
     /// The most steps that Apalache searches.
     pub LENGTH: usize = "apalache.length";
     /// Makes Apalache check the model in another way.
-    pub(crate) APALACHE_MODE: ApalacheMode = "apalache.mode";
+    pub APALACHE_MODE: ApalacheMode = "apalache.mode";
 }
 
 /// A scheduler of TLC's simulator that uses reinforcement learning, over states or over actions.
@@ -114,11 +114,16 @@ pub(crate) enum Asserted {
 /// A format of `-dumpTrace`.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum TraceFormat {
+pub enum TraceFormat {
+    /// `CounterExample` as JSON.
     Json,
+    /// TLC's binary format.
     Tlc,
+    /// `CounterExample` as TLA+.
     Tla,
+    /// The sequence of states, as TLA+.
     TlcPlain,
+    /// The actions, as TLA+.
     TlcAction,
 }
 
@@ -171,13 +176,16 @@ pub enum Fingerprints {
 /// A way of running Apalache, other than `check` with a configuration.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum ApalacheMode {
+pub enum ApalacheMode {
+    /// The command `simulate`.
     Simulate,
     /// The constants get their values from `--cinit`.
     Cinit,
     /// Several counterexamples, by `--max-error` and `--view`.
     MaxError,
+    /// The invariant is primed.
     ActionInvariant,
+    /// The invariant is about the last state of the trace.
     TraceInvariant,
     /// One step, from the states that `--init` lists.
     Inductive,

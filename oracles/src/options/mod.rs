@@ -7,6 +7,6 @@ mod modes;
 pub(crate) use dice::LASSO_SLACK;
 pub use dice::{Dice, Pace, sufficient_length};
 pub use keys::{
-    COVERAGE, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH, QUEUE, Queue, SIMULATE, STOCK, check_option,
-    check_options, is_mode, is_run_option,
+    APALACHE_MODE, ApalacheMode, COVERAGE, DUMP_TRACE, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH,
+    POSTCONDITION, QUEUE, Queue, SIMULATE, STOCK, TraceFormat, check_option, check_options, is_mode, is_run_option,
 };

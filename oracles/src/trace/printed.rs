@@ -71,7 +71,7 @@ pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&st
         |cause: String| if is_legal(&cause) { Unreadable::Legal(cause) } else { Unreadable::Garbled(cause) };
     let mut equations = match equations(text) {
         Ok(equations) => equations,
-        Err(cause) => return evaluated(text, variables).ok_or_else(|| classified(cause)),
+        Err(cause) => return evaluated(text, variables).unwrap_or_else(|| Err(classified(cause))),
     };
     let mut take = |(slot, variable): (usize, &&str)| {
         let found = equations.iter().position(|(name, _)| name == variable);
@@ -84,14 +84,20 @@ pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&st
     equations.first().map_or(Ok(state), |(name, _)| Err(Unreadable::Garbled(format!("`{name}` is no variable"))))
 }
 
-/// The state that a text stands for as TLA+, if it has large sets that TLC prints without their elements.
-fn evaluated(text: &str, variables: &[&str]) -> Option<State> {
+/// The state that a text stands for as TLA+, if it has large sets that TLC prints without their elements. `None` if
+/// the interpreter cannot tell.
+fn evaluated(text: &str, variables: &[&str]) -> Option<Result<State, Unreadable>> {
     (text.len() <= MAX_PARSED_BYTES && is_term(text)).then_some(())?;
     let declared = variables.join(", ");
     let module =
         format!("---- MODULE M ---- EXTENDS Integers, TLC VARIABLES {declared} Next == FALSE Init ==\n{text}\n====");
     let case = Case::read(module.as_bytes(), None, &|_| None).ok()?;
-    case.model().ok()?.reached(None).ok()?.into_iter().exactly_one().ok().map(|(state, _)| state)
+    match case.model().ok()?.reached(None) {
+        Ok(states) => states.into_iter().exactly_one().ok().map(|(state, _)| Ok(state)),
+        Err(cause) => {
+            cause.is_undefined.then(|| Err(Unreadable::Garbled(format!("a state has no value as TLA+: {text}"))))
+        }
+    }
 }
 
 struct Reader<'t> {
@@ -215,6 +221,11 @@ mod tests {
     fn an_unlisted_set_beside_a_field_beyond_ascii_is_not_garbled() {
         let read = state("/\\ x = SUBSET {0, 1}\n/\\ y = [é |-> 0]", &["x", "y"]);
         assert!(matches!(read, Err(Unreadable::Legal(_))));
+    }
+
+    #[test]
+    fn a_set_that_is_printed_as_a_term_without_a_value_is_garbled() {
+        assert!(matches!(read("SUBSET 1..2"), Err(Unreadable::Garbled(_))));
     }
 
     fn read(text: &str) -> Result<String, Unreadable> {

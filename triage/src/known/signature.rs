@@ -2,7 +2,7 @@
 
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, Need, Prediction, Verdict};
-use tlafuzz_oracles::{Build, Disagreement, Expected, GENERATE, SIMULATE, Symptom, is_mode};
+use tlafuzz_oracles::{APALACHE_MODE, Build, Disagreement, Expected, GENERATE, SIMULATE, Symptom, is_mode};
 
 /// One entry of a signature file, which stands for one cause. It displays as that entry.
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ impl Form {
                 plain.files() != case.files()
             }
             // Apalache writes its outputs with the same code in each of its modes.
-            _ if key == "apalache.mode" && self.symptom == Some(Symptom::WrongOutput) => true,
+            _ if key == APALACHE_MODE.name() && self.symptom == Some(Symptom::WrongOutput) => true,
             // A count or a seed does not change which code runs.
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,

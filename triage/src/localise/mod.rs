@@ -13,7 +13,7 @@ use itertools::Itertools;
 pub use place::DefectPlace;
 use spectrum::{Clues, Spectrum};
 use tlafuzz_core::{Case, Need};
-use tlafuzz_oracles::{Ending, Failure, STOCK, Stop, Symptom, assess, is_mode};
+use tlafuzz_oracles::{DUMP_TRACE, Ending, Failure, POSTCONDITION, STOCK, Stop, Symptom, assess, is_mode};
 
 use crate::review::Reviewer;
 use crate::search::{HasRunner, Hit, is_right};
@@ -64,7 +64,7 @@ fn wrong_output(Hit { case, wrong, .. }: &Hit) -> Option<String> {
     let objection = wrong.detail.strip_prefix(output.subject)?.split(':').next()?.replace(char::is_numeric, "");
     let needs = [Need::Constraints, Need::Properties].into_iter().filter(|need| case.needs(*need, None));
     // One trace is copied to a file and to `CounterExample`, so those two options say nothing of the defect.
-    let is_telling = |key: &&String| is_mode(key) && !["tlc.dump-trace", "tlc.postcondition"].contains(&key.as_str());
+    let is_telling = |key: &&String| is_mode(key) && ![DUMP_TRACE.name(), POSTCONDITION.name()].contains(&key.as_str());
     let modes = case.options().keys().filter(is_telling).cloned();
     Some([objection.trim().to_owned()].into_iter().chain(needs.map(|need| need.to_string())).chain(modes).join(", "))
 }

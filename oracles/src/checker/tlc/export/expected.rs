@@ -3,10 +3,20 @@
 use itertools::Itertools;
 use tlafuzz_tla::syntax::{Bound, Def, Expr, Kind, Name, Op, Pattern, Selector, Unit};
 
-use super::outline::{BOUND, DEFINITION, LABEL, LET, Outline};
+use super::outline::{ASSUMPTION, BOUND, DEFINITION, LABEL, LET, Outline, SUBSTITUTION};
 
 pub(super) fn of_definition(def: &Def) -> Outline {
     definition(&def.name, def.params.iter().map(|param| &param.name), &def.body)
+}
+
+/// The outline of an assumption, or those of the substitutions that an instance spells out.
+pub(super) fn of_assumption_or_instance(unit: &Unit) -> Vec<Outline> {
+    let substitution = |(name, value): &(Name, Expr)| Outline::new(SUBSTITUTION, [Outline::leaf(name), of(value)]);
+    match unit {
+        Unit::Assume(assumption) => vec![Outline::new(ASSUMPTION, [of(assumption)])],
+        Unit::Instance(instance) => instance.with.iter().map(substitution).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn definition<'n>(name: &str, params: impl Iterator<Item = &'n Name>, body: &Expr) -> Outline {
@@ -52,7 +62,9 @@ fn of(expr: &Expr) -> Outline {
             Outline::new(label, [of(function)].into_iter().chain(updates))
         }
         Kind::Lambda(params, body) => definition("LAMBDA", params.iter(), body),
-        Kind::Label(name, _, body) => Outline::new(LABEL, [Outline::leaf(name), of(body)]),
+        Kind::Label(name, params, body) => {
+            Outline::new(LABEL, [Outline::new(name, params.iter().map(|param| Outline::leaf(param))), of(body)])
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use roxmltree::{Document, Node};
 use tlafuzz_tla::syntax::{AT, Op};
 
-use super::outline::{BOUND, DEFINITION, LABEL, LET, Outline};
+use super::outline::{ASSUMPTION, BOUND, DEFINITION, LABEL, LET, Outline, SUBSTITUTION};
 
 /// An element of the export.
 pub(super) type Element<'x> = Node<'x, 'x>;
@@ -55,16 +55,27 @@ impl<'x> Exported<'x> {
         self.target(inside(application, "operator").next()?)
     }
 
-    /// The definitions that a module or a `LET` lists.
+    /// The definitions that a module or a `LET` lists, without those such as `I!Op` that a named instance brings.
     pub(super) fn definitions(&self, owner: Element<'x>) -> impl Iterator<Item = Element<'x>> {
+        let is_member = |name: &str| name.contains('!') && name != "!!";
         let listed = elements(owner).chain(inside(owner, "opDefs"));
-        listed.filter(|unit| unit.has_tag_name("UserDefinedOpKindRef")).filter_map(|unit| self.target(unit))
+        let defs = listed.filter(|unit| unit.has_tag_name("UserDefinedOpKindRef")).filter_map(|unit| self.target(unit));
+        defs.filter(move |def| !is_member(text(*def, "uniquename")))
     }
 
-    pub(super) fn definition(&self, module: &str, name: &str) -> Option<Element<'x>> {
-        let is_it = |entry: &&Element<'x>| entry.has_tag_name("ModuleNode") && text(**entry, "uniquename") == module;
-        let is_named = |def: &Element<'x>| Outline::leaf(text(*def, "uniquename")) == Outline::leaf(name);
-        self.definitions(*self.entries.values().find(is_it)?).find(is_named)
+    pub(super) fn module(&self, name: &str) -> Option<Element<'x>> {
+        let is_it = |entry: &Element<'x>| entry.has_tag_name("ModuleNode") && text(*entry, "uniquename") == name;
+        self.entries.values().copied().find(is_it)
+    }
+
+    /// The assumptions that a module lists, and the substitutions of its instances.
+    pub(super) fn assumptions_and_substitutions(&self, module: Element<'x>) -> Vec<Element<'x>> {
+        let of_unit = |unit: Element<'x>| match unit.tag_name().name() {
+            "AssumeNodeRef" => Vec::from_iter(self.target(unit)),
+            "InstanceNode" => inside(unit, "substs").collect(),
+            _ => Vec::new(),
+        };
+        elements(module).flat_map(of_unit).collect()
     }
 
     pub(super) fn outline(&self, node: Element<'x>) -> Outline {
@@ -75,18 +86,24 @@ impl<'x> Exported<'x> {
                 let head = Outline::new(text(node, "uniquename"), params.map(|param| Outline::leaf(self.name(param))));
                 Outline::new(DEFINITION, [head].into_iter().chain(body()))
             }
+            "AssumeNode" => Outline::new(ASSUMPTION, body()),
+            "Subst" => {
+                let part = |(index, part)| if index == 0 { Outline::leaf(self.name(part)) } else { self.outline(part) };
+                Outline::new(SUBSTITUTION, elements(node).enumerate().map(part))
+            }
             "OpApplNode" => self.application(node),
             "NumeralNode" => Outline::leaf(text(node, "IntValue")),
             // The releases write the `OTHER` of a `CASE` straight into its node.
             "StringNode" if child(node, "StringValue").is_none() => Outline::string(node.text().unwrap_or_default()),
             "StringNode" => Outline::string(text(node, "StringValue")),
             "AtNode" => Outline::leaf(AT),
-            "LabelNode" => Outline::new(LABEL, [Outline::leaf(text(node, "uniquename"))].into_iter().chain(body())),
+            "LabelNode" => {
+                let params = inside(node, "params").map(|param| Outline::leaf(self.name(param)));
+                Outline::new(LABEL, [Outline::new(text(node, "uniquename"), params)].into_iter().chain(body()))
+            }
             "LetInNode" => {
-                // The operators of an instance are listed too.
-                let own = self.definitions(node).filter(|def| !text(*def, "uniquename").contains('!'));
-                let defs = own.sorted_by_key(|def| text(*def, "uniquename")).map(|def| self.outline(def));
-                Outline::new(LET, defs.chain(body()))
+                let defs = self.definitions(node).sorted_by_key(|def| text(*def, "uniquename"));
+                Outline::new(LET, defs.map(|def| self.outline(def)).chain(body()))
             }
             "OpArgNode" => match inside(node, "argument").next().and_then(|passed| self.target(passed)) {
                 Some(passed) if text(passed, "uniquename") == "LAMBDA" => self.outline(passed),

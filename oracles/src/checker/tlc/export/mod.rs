@@ -5,7 +5,9 @@ mod exported;
 mod levels;
 mod outline;
 
-use exported::Exported;
+use exported::{Exported, text};
+use itertools::Itertools;
+use outline::Outline;
 use tlafuzz_core::{Case, Verdict};
 use tlafuzz_tla::syntax::{Module, Unit};
 
@@ -60,12 +62,15 @@ fn check<'t>(case: &Case, status: i32, output: &'t str) -> Result<(), Objection<
         .try_for_each(|module| check_module(&tree, module, module.name == case.name(), xml))
 }
 
-fn check_module<'t>(tree: &Exported<'_>, module: &Module, is_whole: bool, xml: &'t str) -> Result<(), Objection<'t>> {
+fn check_module<'t>(tree: &Exported<'_>, module: &Module, is_root: bool, xml: &'t str) -> Result<(), Objection<'t>> {
+    let exported = tree.module(&module.name);
+    let defs = exported.into_iter().flat_map(|exported| tree.definitions(exported)).collect_vec();
     for unit in &module.units {
         let Unit::Def(def) = unit else { continue };
-        let node = match tree.definition(&module.name, &def.name) {
-            Some(node) => node,
-            None if is_whole => return Err((format!("lacks a definition: {}", def.name), xml)),
+        let node = match defs.iter().find(|node| Outline::leaf(text(**node, "uniquename")) == Outline::leaf(&def.name))
+        {
+            Some(node) => *node,
+            None if is_root => return Err((format!("lacks a definition: {}", def.name), xml)),
             None => continue,
         };
         let (found, right) = (tree.outline(node), expected::of_definition(def));
@@ -77,5 +82,9 @@ fn check_module<'t>(tree: &Exported<'_>, module: &Module, is_whole: bool, xml: &
             return Err((format!("{objection}, in {}", def.name), &xml[node.range()]));
         }
     }
-    Ok(())
+    let Some(exported) = exported.filter(|_| is_root) else { return Ok(()) };
+    let found = tree.assumptions_and_substitutions(exported).into_iter().map(|node| tree.outline(node)).collect_vec();
+    let lacking =
+        module.units.iter().flat_map(expected::of_assumption_or_instance).find(|right| !found.contains(right));
+    lacking.map_or(Ok(()), |right| Err((format!("lacks a part of the text: {right}"), xml)))
 }

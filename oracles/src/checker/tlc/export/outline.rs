@@ -9,10 +9,12 @@ use tlafuzz_tla::syntax::Op;
 const MAX_SHOWN: usize = 120;
 
 /// The labels of what SANY has no operator for.
+pub(super) const ASSUMPTION: &str = "$Assumption";
 pub(super) const BOUND: &str = "$Bound";
 pub(super) const DEFINITION: &str = "$Definition";
 pub(super) const LABEL: &str = "$Label";
 pub(super) const LET: &str = "$Let";
+pub(super) const SUBSTITUTION: &str = "$Substitution";
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Outline {
