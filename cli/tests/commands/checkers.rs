@@ -103,6 +103,7 @@ fn several_workers_agree_with_the_interpreter() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn only_a_regression_fails_a_run_with_a_baseline() {
     let (faulty, good) = (faults::TAIL.jar(), tlc_class_path().to_string());
     let desk = Desk::new().with_stored_campaign().with("TLAFUZZ_TLC", &faulty);

@@ -52,6 +52,7 @@ fn an_interrupted_shrink_leaves_the_best_so_far() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn one_exception_in_two_shapes_gets_one_folder_and_another_defect_its_own() {
     let sites = [vec!["tlc2.value.impl.SetEnumValue", "member", "THROW", "0"], faults::TAIL.sites()].concat();
     let desk = Desk::new().with("TLAFUZZ_TLC", faults::plant(&tlc_class_path(), &sites).unwrap());
