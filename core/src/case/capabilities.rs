@@ -111,7 +111,8 @@ fn has_operator_argument(spec: &Spec) -> bool {
         }
         match &expr.kind {
             Kind::Call(name, args) => args.is_empty() && operators.contains(name),
-            kind => matches!(kind, Kind::Lambda(..)),
+            // The definition of `FunAsSeq` passes one to `MkSeq`.
+            kind => matches!(kind, Kind::Lambda(..) | Kind::Op(Op::FunAsSeq, _)),
         }
     };
     let takes_one = |unit: &Unit| matches!(unit, Unit::Def(def) if def.params.iter().any(|param| param.arity > 0));

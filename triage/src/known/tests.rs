@@ -88,7 +88,7 @@ fn a_case_that_times_out_with_its_workaround_is_settled_on_a_smaller_one() {
 
 #[test]
 fn a_control_narrows_a_place_to_the_edges_that_only_the_reproducer_takes() {
-    let faults = [("1 + ", "1 - "), ("7 + ", "7 - "), (" + ", " + ")];
+    let faults = [(" + ", " + "), ("1 + ", "1 - "), ("7 + ", "7 - ")];
     let control = format!("control = '''{}'''", module("0 + 2"));
     for (control, expected) in [("", "sum"), (&*control, "finding")] {
         let keys = format!("symptom = 'wrong value'\npattern = 'a + b'\nplace = ['Fake']\n{control}");
