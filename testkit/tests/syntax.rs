@@ -67,9 +67,3 @@ fn a_wrong_tree_or_level_that_changes_no_value_is_a_finding() {
         assert!(matches!(outcome, Outcome::Disagree(_)) && outcome.to_string().contains(words), "{outcome}");
     }
 }
-
-#[test]
-fn the_remainder_has_a_synonym() {
-    let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 7 \\mod 4\nNext == UNCHANGED x\nInv == x = 3\n====";
-    assert_eq!(read(text).predict().unwrap().to_string(), "pass, 1 distinct state");
-}

@@ -160,12 +160,6 @@ fn copy_code(text: &str, source: &mut Source) -> Result<usize, (usize, &'static 
             (rest, column) = (&rest[symbol.len()..], column + symbol.len());
             continue;
         }
-        // The grammar lacks this synonym.
-        if let Some(after) = rest.strip_prefix("\\mod").filter(|after| !after.starts_with(is_word)) {
-            source.code.push_str("%   ");
-            (rest, column) = (after, column + 4);
-            continue;
-        }
         let run = |of: char| rest.len() - rest.trim_start_matches(of).len();
         let comment = comment_length(rest).map(|length| length.ok_or((row, "a comment does not end"))).transpose()?;
         let length = match first {
