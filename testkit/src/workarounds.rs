@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 58] = [
+pub const ALL: [Neighbour; 59] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -74,6 +74,7 @@ pub const ALL: [Neighbour; 58] = [
         "SVG: PointOnLine([x |-> 2, y |-> 0], [x |-> 4, y |-> 0], 2)",
     ),
     of("tlc-set-sorted-while-listed", "tlc2.value.impl.SetEnumValue cap NEGATE 1", r"{2, 1} \cap {1, 3}"),
+    of("tlc-powerset-of-interval-misprinted", "tlc2.value.impl.SubsetValue toString THROW 0", "SUBSET (0..6)"),
     of(
         "tlc-stale-argument",
         "tlc2.value.impl.LazyValue getValue THROW 0",
