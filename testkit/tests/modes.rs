@@ -57,3 +57,12 @@ fn a_disabled_step_may_be_drawn_where_constrained_states_are() {
     let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), case);
     assert!(matches!(outcome, Outcome::Agree), "{outcome}");
 }
+
+#[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
+fn a_search_that_is_recovered_from_a_checkpoint_agrees() {
+    let case =
+        format!("\\* tlafuzz case, format 1\n\\* tlc.replay: checkpoint\n{}", VIOLATED.replace("x # 2", "x # 4"));
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &case);
+    assert!(matches!(outcome, Outcome::Agree), "{outcome}");
+}

@@ -14,7 +14,7 @@ use crate::{Outcome, RunResult};
 /// How many fresh runs, and then warm runs, may be spent on repeating a disagreement.
 const REPEATS: usize = 3;
 
-/// The least time that a run with a workaround gets at first, and the most in multiples of the time of the hit's own run.
+/// The time that a run with a workaround gets at first: this long, or this many times the hit's own run if that is more.
 const SHORT_RUN: (Duration, u32) = (Duration::from_secs(1), 4);
 
 /// The time for taking a third off a case.
