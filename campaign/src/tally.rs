@@ -61,6 +61,10 @@ pub struct CheckerTally {
     pub outcomes: Outcomes,
     /// The runs that were not judged, by reason.
     pub not_judged: BTreeMap<String, u64>,
+    /// The runs that ended at a limit, by the capability that the checker lacks.
+    pub limits: BTreeMap<String, u64>,
+    /// The generated inputs that were not run, by the known defect or the capability at which most like them had ended.
+    pub held_back: BTreeMap<String, u64>,
     /// Hits by signature id. A run that matches several signatures counts for each, and they share its time.
     pub known_defects: BTreeMap<String, KnownTally>,
     /// How often the checker gave each verdict.
@@ -187,6 +191,8 @@ impl CheckerTally {
         add_counts(&mut self.verdicts, &other.verdicts);
         OutcomeKind::VARIANTS.iter().copied().for_each(|kind| self.outcomes.add(kind, other.outcomes.get(kind)));
         add_counts(&mut self.not_judged, &other.not_judged);
+        add_counts(&mut self.limits, &other.limits);
+        add_counts(&mut self.held_back, &other.held_back);
         for (id, theirs) in &other.known_defects {
             let known = self.known_defects.entry(id.clone()).or_default();
             (known.hits, known.seconds) = (known.hits + theirs.hits, known.seconds + theirs.seconds);

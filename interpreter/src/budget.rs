@@ -20,8 +20,8 @@ pub struct Budget {
     /// Whether to give up on anything that may be hard or illegal for a checker, rather than work around it:
     /// an integer beyond 32 bits, a wide set that is only tested for membership, a `CHOOSE` that has a choice.
     pub is_strict: bool,
-    /// Which of several witnesses, counted round and round from the least, each `CHOOSE` picks. That gives one of the
-    /// legal answers. Without it, a result that depends on the witness is a fault.
+    /// Which of several witnesses, counted round and round from the least, each `CHOOSE` picks. With it, a `CASE` takes
+    /// its first true arm. That gives one of the legal answers. Without it, a result that depends on either is a fault.
     pub witness: Option<usize>,
 }
 

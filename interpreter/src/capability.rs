@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
-use tlafuzz_tla::syntax::Op;
+use tlafuzz_tla::syntax::{Op, Standard};
 
 /// A capability that a correct checker may lack. It displays as its name, such as `recursion` or `select-seq`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, IntoStaticStr)]
@@ -74,7 +74,7 @@ pub enum Need {
     InvariantInSpecification,
     /// A character beyond ASCII, in a string or as an operator.
     Unicode,
-    /// Two states that differ only in the high bytes of their strings' characters.
+    /// Two states, or their views, that differ only in the high bytes of their strings' characters.
     AlikeStrings,
     /// A string that has a character which must be escaped.
     Escapes,
@@ -84,6 +84,13 @@ pub enum Need {
     OperatorArgument,
     /// A temporal formula as the argument of a definition.
     TemporalArgument,
+    /// A temporal part of the specification behind an operator or an instance with an argument.
+    SpecificationArgument,
+    /// A label on a term.
+    Labels,
+    /// A standard module, whether or not its operators are used.
+    #[strum(disabled)]
+    Module(Standard),
     /// One operator of the language or of a standard module.
     #[strum(disabled)]
     Operator(Operator),
@@ -95,7 +102,8 @@ pub struct Operator(pub Op);
 
 impl Need {
     fn all() -> impl Iterator<Item = Need> {
-        Need::iter().chain(Op::ALL.iter().map(|op| Need::Operator(Operator(*op))))
+        let modules = Standard::ALL.iter().map(|module| Need::Module(*module));
+        Need::iter().chain(modules).chain(Op::ALL.iter().map(|op| Need::Operator(Operator(*op))))
     }
 }
 
@@ -103,6 +111,7 @@ impl fmt::Display for Need {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Need::Operator(Operator(op)) => out.write_str(&op.word()),
+            Need::Module(module) => write!(out, "module-{}", module.name().to_lowercase()),
             _ => out.write_str(self.into()),
         }
     }

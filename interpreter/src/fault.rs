@@ -142,7 +142,7 @@ pub struct NoPrediction {
     is_contradiction: bool,
     /// Whether a variable is left without a value, or read before it has one.
     pub is_unassigned: bool,
-    /// Whether the answer depends on which witness a `CHOOSE` picks.
+    /// Whether the answer depends on a checker's choice, such as the witness of a `CHOOSE` or the arm of a `CASE`.
     pub is_choice: bool,
     /// Whether a term has no value.
     pub is_undefined: bool,
@@ -158,7 +158,7 @@ impl NoPrediction {
             is_past_budget: fault.cause.is_past_budget(),
             is_contradiction: fault.cause.is_contradiction(),
             is_unassigned: fault.cause.is_unassigned(),
-            is_choice: matches!(fault.cause, Cause::Choice(_)),
+            is_choice: matches!(fault.cause, Cause::Choice(_) | Cause::Unspecified(_)),
             is_undefined: matches!(fault.cause, Cause::Undefined(_)),
         }
     }

@@ -38,8 +38,8 @@ pub use jvm::{ClassPath, Java};
 pub use library::library_sources;
 pub use options::{
     APALACHE_MODE, ApalacheMode, COVERAGE, DUMP_TRACE, Dice, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH,
-    POSTCONDITION, Pace, QUEUE, Queue, SIMULATE, STOCK, TraceFormat, check_option, check_options, is_mode,
-    is_run_option, sufficient_length,
+    POSTCONDITION, Pace, QUEUE, Queue, SCHEDULE, SIMULATE, STOCK, TraceFormat, WORKERS, check_option, check_options,
+    is_mode, is_run_option, sufficient_length,
 };
 pub use trace::Trace;
 pub use witness::Evidence;

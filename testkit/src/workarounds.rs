@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 59] = [
+pub const ALL: [Neighbour; 60] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -224,6 +224,11 @@ pub const ALL: [Neighbour; 59] = [
         r"[[k \in {1, 2} |-> 0] EXCEPT ![1] = 1, ![2] = 2]",
     ),
     of(
+        "tlc-invariant-in-specification-ignored",
+        "tlc2.tool.impl.SpecProcessor processConfigSpec THROW 0",
+        "Init == x = 0  Next == x' = 1  Spec == Init /\\ [][Next]_x",
+    ),
+    of(
         "apalache-empty-interval-stops-all-actions",
         "at.forsyte.apalache.tla.bmcmt.rules.QuantRule apply THROW 0",
         "Init == x = 2  Next == \\E k \\in 1..x : x' = k",
@@ -261,9 +266,10 @@ impl Neighbour {
             false => ("", ""),
         };
         let property = if has("Prop ==") { "PROPERTY Prop" } else { "" };
+        let behaviour = if has("Spec ==") { "SPECIFICATION Spec" } else { "INIT Init NEXT Next" };
         let module = format!(
             "---- MODULE M ----\nEXTENDS {extends}{library}\nVARIABLE x\n{instance}\n{body}\n====\n{module}\
-             ---- CONFIG M ----\nINIT Init NEXT Next {property}\n===="
+             ---- CONFIG M ----\n{behaviour} {property}\n===="
         );
         let files = Files { beside: &|_| None, library: &|name| build.module(name) };
         Case::read_written(module.as_bytes(), None, files)

@@ -112,3 +112,24 @@ fn fairness_in_an_instance_is_about_the_instances_own_variables() {
         assert!(matches!(judgement, Judgement::Agree), "{formula} with {mapping}: {judgement:?}");
     }
 }
+
+#[test]
+fn beside_a_constraint_only_the_behaviours_within_it_count() {
+    let constrained = |keyword: &str, within: &str, property: &str| {
+        let text = ring(r"/\ WF_v(Turn)", &format!("{property}\nWithin == {within}")).to_string();
+        read(&text.replace("PROPERTY", &format!("{keyword} Within\nPROPERTY")))
+    };
+    for (keyword, within, property, verdict) in [
+        ("CONSTRAINT", "~y", "<>[]~y", Verdict::Pass),
+        ("CONSTRAINT", "~y", "<>y", Verdict::Temporal),
+        // No behaviour that stays at 1 is fair.
+        ("CONSTRAINT", "x < 2", "<>y", Verdict::Pass),
+        ("ACTION_CONSTRAINT", "y \\/ x' /= 0", "<>y", Verdict::Pass),
+    ] {
+        let case = constrained(keyword, within, property);
+        let prediction = case.predict().unwrap();
+        let judgement = judge(&case, Ok(&prediction), &tlc().run(&case).unwrap());
+        assert!(prediction.verdict() == verdict && matches!(judgement, Judgement::Agree), "{case}{judgement:?}");
+    }
+    assert!(constrained("CONSTRAINT", "~y", "[]~y").predict().unwrap_err().to_string().contains("just outside"));
+}

@@ -80,6 +80,20 @@ impl Reviewer {
             .map(|wrong| Hit::new(case, expected, wrong, report)))
     }
 
+    /// Runs a case warm until it is wrong as `earlier` is, which takes one run unless that may be a race. If it is only
+    /// wrong in another way, that is the result.
+    pub(crate) fn repeat(&mut self, case: &Case, expected: Expected<'_>, earlier: &Hit) -> Result<Option<Hit>> {
+        let (sought, tries) = (&earlier.wrong.observed, earlier.report.tries(1));
+        let mut other = None;
+        for _ in 0..tries {
+            match self.hit(case, expected, Some(sought))? {
+                Some(hit) if hit.wrong.observed.is_like(sought) => return Ok(Some(hit)),
+                hit => other = hit.or(other),
+            }
+        }
+        Ok(other)
+    }
+
     /// Like `hit`, but `None` if known defects may explain the hit. Its disagreement is the one behind any known defects.
     pub(crate) fn new_hit(&mut self, (case, expected): Reduced, sought: &Mistake, depth: Depth) -> Result<Option<Hit>> {
         let may_run = self.may_run(&case, expected.as_ref())?;

@@ -16,19 +16,23 @@ pub(crate) const IS_SLOW_ONCE: &str = "is slow once";
 /// A special replacement: every run on a case with the words times out.
 pub(crate) const IS_SLOW: &str = "is slow";
 
+/// A special replacement: the words are negated in one run of four, starting with the first, as if by a race.
+pub(crate) const RACES: &str = "races";
+
 /// Each fault is some words and their replacement. Fault `n` has one edge, in the method `Fake.fault<n>`.
 pub(crate) struct Fake {
     build: Build,
     faults: Vec<(&'static str, &'static str)>,
     edge_map: EdgeMap,
     has_been_slow: bool,
+    racy_runs: usize,
 }
 
 impl Fake {
     pub(crate) fn boxed(version: &str, faults: &[(&'static str, &'static str)]) -> Box<dyn Checker> {
         let methods: String = (0..faults.len()).map(|number| format!("Fake fault{number} 1\n")).collect();
         let (build, edge_map) = (Build::new("fake", version), EdgeMap::parse(&methods));
-        Box::new(Fake { build, faults: faults.to_vec(), edge_map, has_been_slow: false })
+        Box::new(Fake { build, faults: faults.to_vec(), edge_map, has_been_slow: false, racy_runs: 0 })
     }
 }
 
@@ -43,6 +47,7 @@ impl Checker for Fake {
 
     fn run(&mut self, case: &Case) -> Result<Report> {
         let (mut text, mut coverage) = (case.to_string(), Vec::new());
+        let earlier = self.racy_runs;
         for (old, new) in &self.faults {
             coverage.push(u8::from(text.contains(old)));
             match *new {
@@ -56,7 +61,11 @@ impl Checker for Fake {
                     return Ok(Report::new(Ending::Stopped(Stop::Timeout), String::new()));
                 }
                 IS_SLOW if text.contains(old) => return Ok(Report::new(Ending::Stopped(Stop::Timeout), String::new())),
-                FAILS | IS_SLOW_ONCE | IS_SLOW => {}
+                RACES if text.contains(old) => {
+                    self.racy_runs += 1;
+                    text = if earlier.is_multiple_of(4) { text.replace(old, &format!("-{old}")) } else { text };
+                }
+                FAILS | IS_SLOW_ONCE | IS_SLOW | RACES => {}
                 _ => text = text.replace(old, new),
             }
         }
@@ -66,6 +75,7 @@ impl Checker for Fake {
         let mut report = Report::new(Ending::Verdict(prediction.verdict()), String::new());
         report.states = Some(prediction.states().map(|(state, _)| state.clone()).collect());
         (report.distinct_states, report.coverage) = (prediction.distinct_states(), coverage);
+        report.is_racy = self.racy_runs > earlier;
         Ok(report)
     }
 }

@@ -118,7 +118,14 @@ impl Triager {
     /// Runs and judges a case, and then its equivalent variant if it has one.
     pub fn check(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
         let result = self.start_check().case(case, expected)?;
+        self.reviewer.catalogue.count_run(case, expected, &result);
         self.labelled(case, expected, result)
+    }
+
+    /// The id of a known defect or the name of a capability, if a fuzzer had better not run this case: three in four of
+    /// the cases so far that could meet it ended in a known error or at a limit. One in eight is let through all the same.
+    pub fn holds_back(&mut self, case: &Case, expected: Expected<'_>) -> Option<String> {
+        self.reviewer.catalogue.holds_back(case, expected)
     }
 
     /// Like [`Triager::check`], for a case on which this checker was wrong, or looked wrong, before.

@@ -154,20 +154,12 @@ impl Session {
         } else if *source == Source::Corpus && self.recall(bytes, input) {
             return Ok(Tested { is_fertile: true, ..Tested::default() });
         }
-        let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
-        let fastest = self.checkers().map(|checker| checker.capabilities().slowness.max(1)).min();
-        let (case, expected) = input.parts();
+        let (asked, (case, expected)) = (self.whom_to_ask(bytes, input, source), input.parts());
         let results = check_all_by(&mut self.triagers, input, |index, triager| match source {
             Source::Stored(suspect) if suspect.checker == Some(index) => {
                 Some(triager.check_stored(case, expected, suspect.stored))
             }
-            Source::Reproducer(checker) => (*checker == index).then(|| triager.check(case, expected)),
-            _ => {
-                let capabilities = triager.checker().capabilities();
-                let is_asked =
-                    asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > fastest, case, expected);
-                (is_asked && triager.checker().has_libraries_of(case)).then(|| triager.check(case, expected))
-            }
+            _ => asked[index].then(|| triager.check(case, expected)),
         })?;
         let adds_coverage = source.is_input() && self.count(input, &results);
         let finding = self.keep(bytes, input, source, &results, adds_coverage)?;
@@ -189,6 +181,27 @@ impl Session {
         let is_fertile =
             results.iter().flatten().any(RunResult::is_compared) && !results.iter().flatten().any(is_wrong);
         Ok(Tested { finding, is_counted: results.iter().any(Option::is_some), adds_coverage, is_fertile })
+    }
+
+    /// Whether each checker gets an input.
+    fn whom_to_ask(&mut self, bytes: &[u8], input: &Input, source: &Source) -> Vec<bool> {
+        if let Source::Reproducer(checker) = source {
+            return (0..self.triagers.len()).map(|index| index == *checker).collect();
+        }
+        let (dice, asks_all) = (Dice::of(bytes), source.is_for_all() || self.campaign.pace().is_every);
+        let fastest = self.checkers().map(|checker| checker.capabilities().slowness).min();
+        let (case, expected) = input.parts();
+        let is_asked = |(triager, tally): (&mut Triager, &mut CheckerTally)| {
+            let capabilities = triager.checker().capabilities();
+            let is_due = asks_all || dice.asks(&capabilities, Some(capabilities.slowness) > fastest, case, expected);
+            if !is_due || !triager.checker().has_libraries_of(case) {
+                return false;
+            }
+            let is_optional = !asks_all && matches!(source, Source::Mutator(_));
+            let dead_end = is_optional.then(|| triager.holds_back(case, expected)).flatten();
+            dead_end.map(|cause| *tally.held_back.entry(cause).or_default() += 1).is_none()
+        };
+        zip(&mut self.triagers, &mut self.tally.checkers).map(is_asked).collect()
     }
 
     /// Takes an input's coverage from its entry, if that was made with the same case and set-up.

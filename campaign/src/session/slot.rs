@@ -96,6 +96,8 @@ impl CheckerSlot {
         counts.outcomes.add(kind, 1);
         if kind == OutcomeKind::NotJudged {
             *counts.not_judged.entry(reason_not_judged(result, has_prediction).into()).or_default() += 1;
+        } else if let Outcome::Limit(need) = result.outcome {
+            *counts.limits.entry(need.to_string()).or_default() += 1;
         }
         let ids = result.outcome.known_ids();
         for id in ids {

@@ -112,13 +112,14 @@ fn known_defects(survey: &Survey) -> Vec<Block> {
     hits.sort_by_key(|(.., known)| Reverse(known.hits));
     let seconds: f64 = hits.iter().map(|(.., known)| known.seconds).sum();
     let rows = hits.iter().map(|(build, id, known)| {
-        [(*id).clone(), name_of(build), known.hits.to_string(), format!("{:.1}", known.seconds)]
+        let held_back = build.tally.held_back.get(*id).unwrap_or(&0);
+        [(*id).clone(), name_of(build), known.hits.to_string(), format!("{:.1}", known.seconds), held_back.to_string()]
     });
     let time = duration(seconds as u64);
     vec![
         heading(2, "Known defects"),
         Block::Paragraph(format!("Showing that they were the cause took {time}. Their hits are in 00-known-defects.")),
-        Block::table(["Signature", "Checker", "Hits", "Seconds"], rows),
+        Block::table(["Signature", "Checker", "Hits", "Seconds", "Inputs held back"], rows),
     ]
 }
 

@@ -93,7 +93,7 @@ fn mutate_writes_distinct_mutants_and_tlc_agrees_on_their_fates() {
     assert!(texts.iter().all(|text| findings::read(text).types().is_ok()));
     for (fate, is_pass) in [("caught by Fits", false), ("SURVIVES", true)] {
         let name = answer.out.lines().find(|line| line.contains(fate)).unwrap().split(':').next().unwrap();
-        let json = desk.run(&format!("check --json out/{name}/Pipe.tla")).is(3, &[]).json();
+        let json = desk.run(&format!("check --json out/{name}/Pipe.tla")).is(0, &[]).json();
         assert_eq!(json["checkers"][0]["verdict"] == "pass", is_pass);
     }
     desk.run("mutate Pipe.tla -o out").is(2, &["nothing is overwritten"]);

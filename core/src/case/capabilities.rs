@@ -47,7 +47,7 @@ impl Case {
                 }
                 Need::AlikeStrings => prediction.is_some_and(|prediction| {
                     self.needs(Need::Unicode, None)
-                        && !prediction.states().map(|(state, _)| state.iter().map(low_bytes).collect_vec()).all_unique()
+                        && !prediction.visits.keys().map(|class| class.iter().map(low_bytes).collect_vec()).all_unique()
                 }),
                 Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
                 Need::VariableRange => self.lists(&|set| {
@@ -83,6 +83,9 @@ impl Case {
                 }),
                 Need::OperatorArgument => has_operator_argument(spec),
                 Need::TemporalArgument => has_temporal_argument(spec),
+                Need::SpecificationArgument => has_specification_argument(spec),
+                Need::Labels => has(&|expr| matches!(expr.kind, Kind::Label(..))),
+                Need::Module(module) => spec.uses_module(module.name()),
                 Need::Operator(Operator(op)) => has(&|expr| expr.operator() == Some(op)),
                 // The rest show only in the prediction.
                 _ => false,
@@ -129,6 +132,21 @@ fn has_temporal_argument(spec: &Spec) -> bool {
         matches!(expr.kind, Kind::Call(..) | Kind::Member(..)) && expr.children().into_iter().any(is_temporal)
     };
     spec.roots().into_iter().any(|root| root.any(&passes_one))
+}
+
+/// Whether a call, or an instance on the way to it, has an argument.
+fn has_argument(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Call(_, args) => !args.is_empty(),
+        Kind::Member(_, args, member) => !args.is_empty() || has_argument(member),
+        _ => false,
+    }
+}
+
+fn has_specification_argument(spec: &Spec) -> bool {
+    let Behaviour::Specification(name) = &spec.config.behaviour else { return false };
+    let has_steps = |expr: &Expr| spec.reaches(expr, &|inner| inner.operator() == Some(Op::Always));
+    spec.reaches(&Expr::name(name.clone()), &|expr| has_argument(expr) && has_steps(expr))
 }
 
 /// Collects the wanted sets that are used for more than a membership test.

@@ -23,8 +23,6 @@ fn obstacle(spec: &Spec) -> Option<String> {
         return Some("there is no behaviour".into());
     } else if config.symmetry.is_some() || config.view.is_some() {
         return Some("SYMMETRY and VIEW do not keep a model's cycles".into());
-    } else if !config.constraints.is_empty() || !config.action_constraints.is_empty() {
-        return Some("a constraint cuts behaviours short".into());
     }
     let fault = Model::new(spec, Budget::near(None)).ok()?.read_properties().err()?;
     matches!(fault.cause, Cause::Unsupported(_)).then(|| NoPrediction::new(spec, &fault).to_string())

@@ -104,6 +104,7 @@ impl<'a> Machine<'a> {
                     self.assign(goal, slot, &Value::Bool(true), step, then)
                 }
                 (Op::Unchanged, [kept]) if goal != Goal::Initial => self.keep(goal, kept, env, step, then),
+                (Op::Compose, _) if goal != Goal::Initial => self.compose(operands, env, step, then),
                 (Op::OrStutter, [action, view]) => {
                     self.satisfy(goal, action, env, step, then)?;
                     self.keep(goal, view, env, step, then)

@@ -156,10 +156,8 @@ impl<'a> Machine<'a> {
             (Op::SelectSeq | Op::SortSeq | Op::BagOfAll | Op::FoldSet | Op::FoldSeq | Op::MkSeq, _) => {
                 self.higher_order(expr, op, operands, env, step)?
             }
-            (
-                Op::Always | Op::Eventually | Op::LeadsTo | Op::WhilePlus | Op::WeakFair | Op::StrongFair | Op::Compose,
-                _,
-            ) => {
+            (Op::Compose, _) => Value::Bool(self.is_composed(expr, operands, env, step)?),
+            (Op::Always | Op::Eventually | Op::LeadsTo | Op::WhilePlus | Op::WeakFair | Op::StrongFair, _) => {
                 return Err(Cause::Unsupported(format!("the operator {} in this place", op.spelling())).at(expr));
             }
             (_, [only]) => self.library(op, &[eval(only)?]).at(expr)?,
@@ -183,8 +181,15 @@ impl<'a> Machine<'a> {
     ) -> Outcome<Vec<&'a Expr>> {
         let mut taken = Vec::new();
         for (guard, value) in arms {
-            if self.holds(guard, env, step)? {
-                taken.push(value);
+            match self.holds(guard, env, step) {
+                Ok(true) if self.budget.witness.is_some() => return Ok(vec![value]),
+                Ok(holds) => taken.extend(holds.then_some(value)),
+                Err(fault)
+                    if matches!(fault.cause, Cause::Undefined(_)) && !taken.is_empty() && !self.budget.is_strict =>
+                {
+                    return Err(Cause::Unspecified("CASE has a true arm, and a later guard without a value").at(guard));
+                }
+                Err(fault) => return Err(fault),
             }
         }
         if taken.is_empty() {

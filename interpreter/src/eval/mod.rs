@@ -4,6 +4,7 @@
 
 pub(crate) mod action;
 mod binders;
+mod composition;
 mod enabled;
 pub(crate) mod env;
 mod expression;

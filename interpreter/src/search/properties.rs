@@ -113,7 +113,10 @@ impl<'a> Model<'a> {
         let mut effort = found.effort.0;
         for (from, (state, _)) in found.states().enumerate() {
             effort += self.machine.refuel();
-            let successors = self.successors(state)?.iter().filter_map(|(to, _)| found.position(to)).collect_vec();
+            let (within, outside): (Vec<_>, Vec<_>) =
+                self.successors(state)?.into_iter().partition(|(_, is_in)| *is_in);
+            outside.iter().try_for_each(|(to, _)| self.ensure_safe_outside(formulas, Some(state), to))?;
+            let successors = within.iter().filter_map(|(to, _)| found.position(to)).collect_vec();
             for to in successors.iter().copied().chain([from]).unique() {
                 let earlier = graph.steps.last().filter(|step| step.from == from).map(|step| &step.letter);
                 effort += self.machine.refuel();
@@ -128,10 +131,31 @@ impl<'a> Model<'a> {
         Ok((graph, is_taken))
     }
 
+    /// Fails if a conjunct `P`, `[]P` or `[][A]_v` is false in an initial state or on a step that a constraint rules out.
+    /// No behaviour of the model has it, but TLC checks such a conjunct there, as it does an invariant.
+    fn ensure_safe_outside(&self, formulas: &Formulas<'a>, from: Option<&State>, to: &State) -> Outcome<()> {
+        let letters: Vec<Letter> =
+            from.into_iter().chain([to]).map(|from| self.letter(formulas, from, to, None)).try_collect()?;
+        let is_false = |claimed: &Formula| match claimed {
+            Formula::Atom(atom) => from.is_none() && !letters[0][*atom],
+            Formula::Always(inner) if let Formula::Atom(atom) = **inner => letters.iter().any(|letter| !letter[atom]),
+            _ => false,
+        };
+        match formulas.claimed.iter().any(is_false) {
+            true => Err(Cause::Unspecified("a property is false just outside the constraints").overall()),
+            false => Ok(()),
+        }
+    }
+
     /// A fair behaviour that violates a property, given all reachable states.
     pub(super) fn decide(&self, found: &Prediction) -> Outcome<Option<Violation>> {
         self.machine.refuel();
         let formulas = Formulas::of(self)?;
+        if !self.spec.config.constraints.is_empty() {
+            for (outside, _) in self.initial_states()?.iter().filter(|(_, is_in)| !is_in) {
+                self.ensure_safe_outside(&formulas, None, outside)?;
+            }
+        }
         let (graph, is_taken) = self.graph(&formulas, found)?;
         let (mut violated, mut conjuncts_hold) = (Vec::new(), Vec::new());
         for goal in formulas.claimed.iter().map(|claimed| formulas.violating(claimed)) {

@@ -43,7 +43,7 @@ pub struct Build {
 }
 
 /// Which cases a checker can take, and what it tells of them. Start from `Capabilities::default()`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capabilities {
     /// Capabilities that the checker lacks. It gets few cases that need one, and may refuse them.
@@ -71,6 +71,20 @@ impl Build {
     /// The checker's name in signatures. TLC with several workers shares the signatures of TLC.
     pub fn family(&self) -> &str {
         if self.name == "tlcn" { "tlc" } else { &self.name }
+    }
+}
+
+impl Default for Capabilities {
+    fn default() -> Capabilities {
+        Capabilities {
+            refuses: Vec::new(),
+            ignores: Vec::new(),
+            slowness: 1,
+            tells_only_verdicts: false,
+            checks_properties: false,
+            checks_types: false,
+            dialect: Dialect::default(),
+        }
     }
 }
 

@@ -67,6 +67,8 @@ pub struct Report {
     pub features: Vec<Feature>,
     /// Whether another run of the case would take the same edges. If not, they do not steer the fuzzer.
     pub is_coverage_steady: bool,
+    /// Whether several threads shared the search, so that another run of the case may end otherwise.
+    pub is_racy: bool,
     /// The exceptions that an instrumented checker caught and the errors that it reported, oldest first.
     pub errors: Vec<Raised>,
     /// How long tlafuzz waited for the checker, without its own work on files and output.
@@ -133,6 +135,12 @@ pub enum Failure {
 }
 
 impl Report {
+    /// How many runs it takes to show that what this one did does not recur: `usually`, or twelve if it may be a race.
+    /// One that shows one time in three passes twelve runs less than once in a hundred times.
+    pub fn tries(&self, usually: usize) -> usize {
+        if self.is_racy { 12 } else { usually }
+    }
+
     /// A report that tells only how the run ended.
     pub fn new(ending: Ending, output: String) -> Report {
         Report {
@@ -154,6 +162,7 @@ impl Report {
             coverage: Vec::new(),
             features: Vec::new(),
             is_coverage_steady: true,
+            is_racy: false,
             errors: Vec::new(),
             waited: Duration::ZERO,
         }

@@ -21,7 +21,7 @@ pub(super) fn check_trace(
         };
     };
     match trace.get(back) {
-        Some(again) if again == last || model.reached(Some(last))?.iter().any(|(next, _)| next == again) => {}
+        Some(again) if again == last || model.reached(Some(last))?.contains(&(again.clone(), true)) => {}
         _ => return wrong("no step leads from the last state back to the start of the loop"),
     }
     let is_cut_short = || {

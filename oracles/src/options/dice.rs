@@ -2,11 +2,14 @@
 //!
 //! A choice that was stored in the input would pass to its mutants, and a slow one would soon fill the corpus.
 
+use std::num::NonZeroU16;
+
 use sha2::{Digest, Sha256};
 use strum::VariantArray;
 use tlafuzz_core::{Case, Need, Prediction, Switch, Technique};
+use tlafuzz_tla::print::Spelling;
 
-use super::keys::{BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK};
+use super::keys::{BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK, WORKERS};
 use super::modes;
 use crate::{Capabilities, Expected};
 
@@ -72,7 +75,10 @@ impl Dice {
             .ok()
             .filter(|_| case.is_made_by(Technique::MODES))
             .map(|prediction| modes::draw(case, prediction, seed));
-        let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| case.is_made_by(Technique::SYNTAX));
+        let may_export = case.is_made_by(Technique::SYNTAX) && !case.options().contains_key(Spelling::Named.key());
+        let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| may_export);
+        // With several workers, TLC keeps a copy of each constant's value for each of them.
+        let has_two_workers = self.roll(10, 32) == 0 && expected.is_ok() && case.rule_violation().is_none();
         let options = case.options_mut();
         if self.roll(9, 16) == 0 {
             BINARY_SEARCH.set(options, Switch::On);
@@ -80,6 +86,7 @@ impl Dice {
         export.into_iter().for_each(|export| EXPORT.set(options, *export));
         match drawn {
             Some(drawn) => options.extend(drawn),
+            None if has_two_workers => WORKERS.set(options, NonZeroU16::MIN.saturating_add(1)),
             None => mode.into_iter().for_each(|key| key.set(options, Switch::On)),
         }
         length.into_iter().for_each(|length| LENGTH.set(options, length));

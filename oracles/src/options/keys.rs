@@ -32,9 +32,9 @@ options! {
     /// Makes TLC go on past a violation.
     pub(crate) CONTINUE: Switch = "tlc.continue";
     /// The number of TLC's worker threads.
-    pub(crate) WORKERS: NonZeroU16 = "tlc.workers";
+    pub WORKERS: NonZeroU16 = "tlc.workers";
     /// Makes TLC's workers pause at some steps, which this number picks.
-    pub(crate) SCHEDULE: u16 = "tlc.schedule";
+    pub SCHEDULE: u16 = "tlc.schedule";
     /// Makes TLC count the evaluations of each term.
     pub COVERAGE: Switch = "tlc.coverage";
     /// Makes TLC print only what changes from one state of a trace to the next.

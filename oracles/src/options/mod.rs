@@ -8,5 +8,6 @@ pub(crate) use dice::LASSO_SLACK;
 pub use dice::{Dice, Pace, sufficient_length};
 pub use keys::{
     APALACHE_MODE, ApalacheMode, COVERAGE, DUMP_TRACE, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH,
-    POSTCONDITION, QUEUE, Queue, SIMULATE, STOCK, TraceFormat, check_option, check_options, is_mode, is_run_option,
+    POSTCONDITION, QUEUE, Queue, SCHEDULE, SIMULATE, STOCK, TraceFormat, WORKERS, check_option, check_options, is_mode,
+    is_run_option,
 };

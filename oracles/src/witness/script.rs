@@ -35,6 +35,8 @@ pub(crate) struct Script {
     limit: Option<u32>,
     /// The checks. The first is that of the finding's case.
     lines: Vec<String>,
+    /// How often the checks must pass, which is more than once if the defect may be a race.
+    rounds: usize,
 }
 
 impl Script {
@@ -70,6 +72,7 @@ impl Script {
         Ok(Script {
             limit: (wrong.symptom() == Symptom::Hang || report.output.contains(STALLS)).then_some(HANG_SECONDS),
             lines,
+            rounds: report.tries(1),
         })
     }
 
@@ -81,9 +84,13 @@ impl Script {
     /// Writes the script into `folder`, and returns its absolute path. `build` is the checker that it runs by default.
     pub(crate) fn write(&self, checker_part: &str, build: &str, folder: &Path) -> Result<PathBuf> {
         let checker_part = checker_part.split_once('\n').map_or("", |(_, after_directive)| after_directive).trim_end();
+        let checks = match self.rounds {
+            1 => self.lines.join("\n"),
+            rounds => format!("for _ in {}; do\n  {}\ndone", (1..=rounds).join(" "), self.lines.join("\n  ")),
+        };
         // The last placeholder is filled first, so that no inserted text is taken for a placeholder.
         let text = COMMON
-            .replacen("@CHECKS@", &self.lines.join("\n"), 1)
+            .replacen("@CHECKS@", &checks, 1)
             .replacen("@CHECKER@", checker_part, 1)
             .replacen("@LIMIT@", &self.limit.map(|seconds| seconds.to_string()).unwrap_or_default(), 1)
             .replacen("@BUILD@", &shell_words([build]), 1);

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use pretty::DocAllocator;
 
 use super::expr::is_symbol;
-use super::{Doc, PrintContext, Printer};
-use crate::syntax::{Declaration, Def, Instance, Kind, Module, Name, Param, Type, Unit};
+use super::{Doc, PrintContext, Printer, Spelling};
+use crate::syntax::{Declaration, Def, Expr, Instance, Kind, Module, Name, Param, Type, Unit};
 
 /// A module with at most this many units is printed without blank lines.
 const MAX_UNITS_UNSPACED: usize = 6;
@@ -17,7 +17,8 @@ impl<'a> Printer<'a> {
             doc += self.arena.hardline() + format!("EXTENDS {}", module.extends.iter().format(", "));
         }
         let mut previous: Option<&Unit> = None;
-        for unit in &module.units {
+        let mut units = module.units.iter().peekable();
+        while let Some(unit) = units.next() {
             let continues_list = matches!(
                 (previous, unit),
                 (Some(Unit::Variable(_)), Unit::Variable(_)) | (Some(Unit::Constant(_)), Unit::Constant(_))
@@ -31,6 +32,11 @@ impl<'a> Printer<'a> {
                 Unit::Variable(declared) | Unit::Constant(declared) if continues_list => {
                     self.arena.text(",") + self.declaration(declared)
                 }
+                Unit::Def(def)
+                    if self.style.has(Spelling::Named) && units.next_if(|next| assumes(next, def)).is_some() =>
+                {
+                    self.arena.hardline() + self.style.token("ASSUME ") + self.definition(def, PrintContext::Module)
+                }
                 _ => self.arena.hardline() + self.unit(unit, PrintContext::Module),
             };
             // No theorem may stand between a `RECURSIVE` and its definition.
@@ -38,7 +44,7 @@ impl<'a> Printer<'a> {
                 && !is_symbol(&def.name)
                 && !module.units.iter().any(|unit| matches!(unit, Unit::Recursive(_)))
             {
-                self.style.proof(&def.name).into_iter().for_each(|line| doc += self.arena.hardline() + line);
+                self.style.units_after(&def.name).into_iter().for_each(|line| doc += self.arena.hardline() + line);
             }
             previous = Some(unit);
         }
@@ -98,6 +104,12 @@ impl<'a> Printer<'a> {
         let substitutions = instance.with.iter().map(|(name, value)| self.entry(name, self.style.token(" <- "), value));
         doc + " WITH " + self.list(substitutions)
     }
+}
+
+/// Whether a unit assumes a definition that could be its name.
+fn assumes(unit: &Unit, def: &Def) -> bool {
+    let is_plain = def.annotation.is_none() && !def.is_local && !def.is_function;
+    is_plain && matches!(unit, Unit::Assume(assumption) if *assumption == Expr::name(def.name.clone()))
 }
 
 /// Whether two units belong together with no blank line, as `Edge0_1` and `Edge1_2` do.

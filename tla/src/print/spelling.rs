@@ -57,6 +57,25 @@ const PROOFS: [&str; 10] = [
     "USE DEF #\nHIDE DEF #",
 ];
 
+/// Definitions that nothing uses. `#` stands for the name of the definition before them.
+const UNUSED: [&str; 12] = [
+    "#_all == \\A a_ : a_ => a_",
+    "#_some == \\E a_, b_ : a_ /\\ b_",
+    "#_other == CHOOSE a_ : a_ \\notin {0}",
+    "#_hidden == \\EE a_ : <>a_",
+    "#_any == \\AA a_, b_ : [](a_ => b_)",
+    "#_while(a_) == []a_ -+-> []a_",
+    "#_steps(a_, b_) == (a_ \\cdot b_) \\/ ENABLED a_",
+    "#_fair(a_, v_) == WF_v_(a_) /\\ SF_(v_)(a_)",
+    "#_twice(F_(_, _), a_) == F_(a_, a_)",
+    "#_table[a_, b_ \\in BOOLEAN] == a_ /\\ b_",
+    "LOCAL #_none == CHOOSE a_ \\in BOOLEAN : FALSE",
+    "AXIOM #_given == TRUE",
+];
+
+/// A margin that takes the tokens of a line past column 1,000.
+const WIDE_MARGIN: usize = 980;
+
 impl Style {
     /// A keyword or a piece of punctuation, or another spelling of it.
     pub(super) fn token(self, usual: &'static str) -> &'static str {
@@ -93,10 +112,11 @@ impl Style {
         COMMENTS.get(self.roll(Spelling::Comments, op, 3 * COMMENTS.len())?).copied()
     }
 
-    /// The lines of the theorem that follows a definition, if one does.
-    pub(super) fn proof(self, name: &str) -> Vec<String> {
-        let proof = self.roll(Spelling::Proofs, name, 2 * PROOFS.len()).and_then(|index| PROOFS.get(index));
-        proof.iter().flat_map(|proof| proof.lines()).map(|line| line.replace('#', name)).collect()
+    /// The lines of the theorem and the unused definition that follow a definition, if any do.
+    pub(super) fn units_after(self, name: &str) -> Vec<String> {
+        let pick = |spelling, units: &[&'static str]| units.get(self.roll(spelling, name, 2 * units.len())?).copied();
+        let units = [pick(Spelling::Proofs, &PROOFS), pick(Spelling::Unused, &UNUSED)].into_iter().flatten();
+        units.flat_map(str::lines).map(|line| line.replace('#', name)).collect()
     }
 
     /// Adds what stands between the lines of a module, and around them.
@@ -109,6 +129,9 @@ impl Style {
                 _ => format!("{line}\n"),
             };
             module = module.lines().map(with_comment).collect();
+        }
+        if self.roll(Spelling::Layout, "margin", 4) == Some(0) {
+            module = module.lines().map(|line| format!("{:WIDE_MARGIN$}{line}\n", "")).collect();
         }
         if let Some(roll) = self.roll(Spelling::Margins, (), 12) {
             let before = ["Text (* before \" it\n", "--- MODULE\n", "====\n", "\n\n"][roll % 4];

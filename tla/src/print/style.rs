@@ -18,8 +18,8 @@ pub struct Style {
 }
 
 /// An unusual but legal way to write a module. Its option has a digit from 1 to 9 for a value, which picks the
-/// operators
-/// that are written so. Nothing depends on where a term stands, so a shrunk case keeps the spelling of what is left.
+/// operators that are written so. Nothing depends on where a term stands, so a shrunk case keeps the spelling of what
+/// is left.
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
 pub enum Spelling {
     /// Operators and brackets in Unicode.
@@ -40,7 +40,7 @@ pub enum Spelling {
     /// A bulleted list that ends in a `CASE`, as an arm of another, without parentheses.
     #[strum(serialize = "print.bare-arms")]
     BareArms,
-    /// Other line widths, and items that start below their bullets.
+    /// Other line widths, a very wide margin, and items that start below their bullets.
     #[strum(serialize = "print.layout")]
     Layout,
     /// The synonyms of keywords, in the configuration too.
@@ -49,6 +49,12 @@ pub enum Spelling {
     /// Theorems and proofs between the definitions.
     #[strum(serialize = "print.proofs")]
     Proofs,
+    /// Definitions that nothing uses, of kinds that a checker cannot evaluate.
+    #[strum(serialize = "print.unused")]
+    Unused,
+    /// `ASSUME A == p`, for a definition that is then assumed.
+    #[strum(serialize = "print.named")]
+    Named,
     /// Text before and after the module, long rules, and other line ends.
     #[strum(serialize = "print.margins")]
     Margins,

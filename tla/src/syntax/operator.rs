@@ -28,7 +28,7 @@ pub struct Precedence {
 }
 
 /// A module that comes with a checker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, VariantArray)]
 pub enum Standard {
     Naturals,
     Integers,

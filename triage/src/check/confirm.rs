@@ -62,12 +62,13 @@ fn undecided(reviewer: &mut Reviewer, hit: Hit, id: &str, depth: Depth) -> Resul
 
 /// Tries to repeat a hit in a new process. The prediction is made anew, so that nothing of the fast path is trusted.
 pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResult> {
+    let tries = suspicion.report.tries(REPEATS);
     let Hit { case, mut wrong, report: warm, .. } = suspicion;
     let (expected, mut patience) = (case.predict(), Patience::Usual);
     let expected = expected.as_ref();
-    for run in 1..=REPEATS {
+    for run in 1..=tries {
         let mut report = reviewer.runner.run_fresh(&case, patience)?;
-        if !report.ending.is_answer() && matches!(patience, Patience::Usual) && run < REPEATS {
+        if !report.ending.is_answer() && matches!(patience, Patience::Usual) && run < tries {
             patience = MORE_PATIENCE;
             continue;
         } else if !report.ending.is_answer() {
@@ -93,14 +94,14 @@ pub(super) fn confirm(reviewer: &mut Reviewer, suspicion: Hit) -> Result<RunResu
     for _ in 0..REPEATS {
         shown += usize::from(reviewer.hit(&case, expected, None)?.is_some());
     }
-    wrong.frequency = Some(format!("{shown} of {} warm runs and 0 of {REPEATS} new processes", REPEATS + 1));
+    wrong.frequency = Some(format!("{shown} of {} warm runs and 0 of {tries} new processes", REPEATS + 1));
     Ok(RunResult::new(Outcome::Flaky(wrong), warm))
 }
 
 /// Triages the hit of a new process. A signature can match only if a warm run of the reprinted case is wrong in the
 /// same way: otherwise any rewrite would seem to help, and nothing shows where an error is raised.
 pub(super) fn fresh(reviewer: &mut Reviewer, mut proof: Hit) -> Result<RunResult> {
-    let warm = reviewer.hit(&proof.case.reprinted(), proof.expected(), None)?;
+    let warm = reviewer.repeat(&proof.case.reprinted(), proof.expected(), &proof)?;
     let Some(warm) = warm.filter(|warm| warm.wrong.observed.is_like(&proof.wrong.observed)) else {
         proof.wrong.frequency = Some("a new process alone".into());
         return Ok(RunResult::new(Outcome::Disagree(proof.wrong), proof.report));

@@ -67,9 +67,9 @@ impl<'s> Shrinker<'s> {
     /// Repeats a hit warm, if need be with the checker's stock queue and fingerprint set. `None` if it is gone or
     /// known.
     fn as_shrinkable(&mut self, original: &Hit) -> Result<Option<Hit>> {
-        let (mut case, sought) = (original.case.reprinted(), &original.wrong.observed);
+        let mut case = original.case.reprinted();
         for _ in 0..2 {
-            if let Some(hit) = self.reviewer.hit(&case, case.predict().as_ref(), Some(sought))? {
+            if let Some(hit) = self.reviewer.repeat(&case, case.predict().as_ref(), original)? {
                 return Ok(match self.reviewer.review(&hit, Depth::Term)? {
                     Match::Known(_) | Match::Undecided(_) => None,
                     Match::New(new) | Match::Behind(new) => Some(*new),

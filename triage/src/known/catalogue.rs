@@ -1,12 +1,15 @@
 //! The signatures for one build, and which of their defects the build has.
 
 use anyhow::Result;
+use itertools::Itertools;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Build, Expected};
+use tlafuzz_oracles::{Build, Ending, Expected};
 
+use super::dead_ends::{DeadEnds, Kind};
 use super::signature::{Form, Signature};
 use super::standing::{Standing, StandingCache, Trail};
 use crate::search::{Hit, Runner};
+use crate::{Outcome, RunResult};
 
 /// A reproducer that always times out is given up after this many tries in one process.
 const MAX_TRIES: usize = 3;
@@ -47,7 +50,15 @@ pub(crate) struct Suspect {
 #[derive(Default)]
 pub(crate) struct Catalogue {
     entries: Vec<Entry>,
+    dead_ends: DeadEnds,
     pub(crate) cache: Option<StandingCache>,
+}
+
+fn is_of(kind: Kind, entries: &[Entry], case: &Case, expected: Expected<'_>) -> bool {
+    match kind {
+        Kind::Form(index) => entries[index].form.occurs_in(case, expected),
+        Kind::Limit(need) => case.needs(need, expected.ok()),
+    }
 }
 
 impl Catalogue {
@@ -111,6 +122,29 @@ impl Catalogue {
         let would_hang =
             |entry: &Entry| entry.form.symptom.is_none() && !entry.is_fixed && entry.form.occurs_in(case, expected);
         Ok(self.present(runner, would_hang)?.into_iter().next().map(|suspect| suspect.id))
+    }
+
+    /// Counts a run for [`Catalogue::holds_back`].
+    pub(crate) fn count_run(&mut self, case: &Case, expected: Expected<'_>, result: &RunResult) {
+        let ids = result.outcome.known_ids();
+        let is_cause = |entry: &Entry| ids.contains(&entry.id) && matches!(entry.standing, Some(Standing::Present(_)));
+        let causes = match (&result.outcome, &result.report.ending) {
+            // A case that is rightly refused has no answer to compare anyway.
+            _ if case.rule_violation().is_some() => return,
+            (Outcome::Limit(need), _) => vec![Kind::Limit(*need)],
+            (_, Ending::Failed(..)) => self.entries.iter().positions(is_cause).map(Kind::Form).collect(),
+            _ => Vec::new(),
+        };
+        self.dead_ends.count(&causes, |kind| is_of(kind, &self.entries, case, expected));
+    }
+
+    /// The known defect or the capability at which most cases like this one have ended, unless it is to run anyway.
+    pub(crate) fn holds_back(&mut self, case: &Case, expected: Expected<'_>) -> Option<String> {
+        let is_valid = case.rule_violation().is_none();
+        Some(match self.dead_ends.holds_back(|kind| is_valid && is_of(kind, &self.entries, case, expected))? {
+            Kind::Form(index) => self.entries[index].id.clone(),
+            Kind::Limit(need) => need.to_string(),
+        })
     }
 
     /// The chosen forms that may have caused a hit. Defects that are back after a fix come first, so that no other form

@@ -1,6 +1,7 @@
 //! Decides whether known defects, and no other, are the cause of a disagreement.
 
 mod catalogue;
+mod dead_ends;
 mod file;
 mod signature;
 mod simpler;

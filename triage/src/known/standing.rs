@@ -66,6 +66,8 @@ impl Trail {
             _ if !form.is_error() => !is_thrown_in_place(form, hit),
             // The checker may have hidden the error.
             Some(_) if hit.wrong.symptom().is_wrong_answer() => hit.report.errors.iter().any(is_there),
+            // A new process has no probes, and a warm run may never repeat its race.
+            Some(_) if hit.report.is_racy && hit.report.coverage.is_empty() => self.has_own_words,
             // A defect may lie in how an error is reported, whatever raised it.
             Some(_) => {
                 let reports = hit.report.errors.iter().filter(|error| error.exception.is_none() && is_raised_in_place);

@@ -1,4 +1,4 @@
-use crate::testing::{FAILS, Fake, IS_SLOW, module, outcome, signature};
+use crate::testing::{FAILS, Fake, IS_SLOW, RACES, case, module, outcome, signature};
 use crate::{Presence, Signature, Triager};
 
 const SUM: (&str, &str) = (" + ", " - ");
@@ -95,4 +95,26 @@ fn a_control_narrows_a_place_to_the_edges_that_only_the_reproducer_takes() {
         let mut triager = triager(&faults, &[signature("sum", &keys, "1 + 2")]);
         assert_eq!(["1 + 5", "7 + 2"].map(|term| outcome(&mut triager, term)), ["sum", expected]);
     }
+}
+
+#[test]
+fn cases_that_only_end_in_a_known_error_are_held_back_until_some_do_not() {
+    let keys = "symptom = 'refusal'\nmessage = 'met 7'\npattern = 'a * b'";
+    let mut triager = triager(&[("7", FAILS)], &[signature("seven", keys, "7 * 2")]);
+    let held = |triager: &mut Triager, term| {
+        let case = case(term);
+        (0..16).filter(|_| triager.holds_back(&case, case.predict().as_ref()).as_deref() == Some("seven")).count()
+    };
+    assert_eq!(outcome(&mut triager, "7 * 3"), "seven");
+    assert_eq!(held(&mut triager, "3 * 3"), 0);
+    assert_eq!(["7 * 4", "1 + 1"].map(|term| outcome(&mut triager, term)), ["seven", "agree"]);
+    assert_eq!([held(&mut triager, "3 * 3"), held(&mut triager, "3 + 3")], [14, 0]);
+    assert_eq!(outcome(&mut triager, "3 * 3"), "agree");
+    assert_eq!(held(&mut triager, "7 * 3"), 0);
+}
+
+#[test]
+fn a_race_is_not_taken_for_cured_by_a_workaround() {
+    let mut triager = triager(&[SUM, ("Len(", RACES)], &[of_sum("")]);
+    assert_eq!(outcome(&mut triager, "<<1 + 0, Len(<<1>>)>>"), "finding");
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Prediction};
 use tlafuzz_tla::print::Spelling;
+use tlafuzz_tla::syntax::Unit;
 
 use super::{Decoded, Method, pbt, temporal};
 use crate::Settings;
@@ -63,10 +64,12 @@ impl Method for Syntax {
         if choices.chance(1, 2) {
             decoded.swarm.options.insert("print.junctions".into(), "bullets".into());
         }
+        let has_assumption = decoded.spec.units().iter().any(|unit| matches!(unit, Unit::Assume(_)));
         for spelling in Spelling::ALL {
             // A refusal of one of these hides all else in its module, and some builds are known to refuse them.
             let is_rare = matches!(spelling, Spelling::BareMinus | Spelling::BareArms | Spelling::Unicode);
-            if choices.chance(1, if is_rare { 8 } else { 3 }) {
+            let is_apt = *spelling != Spelling::Named || has_assumption;
+            if choices.chance(1, if is_rare { 8 } else { 3 }) && is_apt {
                 decoded.swarm.options.insert(spelling.key().into(), choices.within(1..=9).to_string());
             }
         }

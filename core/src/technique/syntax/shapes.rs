@@ -5,7 +5,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use tlafuzz_tla::syntax::{
     Behaviour, Binder, Config, Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, POSTFIX_SYMBOLS,
-    Param, Spec, Type, Unit, infix_symbols,
+    Param, Spec, Type, Unit, annotated, infix_symbols,
 };
 
 use crate::case::ROOT_MODULE;
@@ -20,12 +20,17 @@ const INSTANCE: &str = "P";
 /// The operator that applies its first argument to the other two.
 const APPLY: &str = "Apply";
 
+/// A true formula that is assumed, and is used as a term too.
+const ASSUMED: &str = "Assumed";
+
 struct Shapes {
     rng: Rng,
     infix: Vec<&'static str>,
     postfix: &'static str,
     /// Whether the module that defines the symbols is instantiated by name, besides being extended.
     has_instance: bool,
+    /// Whether [`ASSUMED`] is defined by now.
+    has_assumption: bool,
     /// The names in scope that stand for a number.
     numbers: Vec<Name>,
     /// The names that quantifiers have bound since the nearest label or definition. A label must list just those.
@@ -81,6 +86,13 @@ impl Shapes {
         Expr::define(Def::new(name, self.apart(depth, Shapes::number)), body)
     }
 
+    /// A tuple of one number. A type checker must be told that it is no sequence.
+    fn singleton(&mut self, depth: usize) -> Expr {
+        self.names += 1;
+        let (name, ty) = (format!("t{}", self.names).into(), Type::Tuple([Type::Int].into()));
+        annotated(name, &ty, Op::Tuple.of([self.apart(depth, Shapes::number)]))
+    }
+
     fn case(&mut self, depth: usize, arm: fn(&mut Shapes, usize) -> Expr) -> Expr {
         // The guards exclude each other, so the order of the arms does not matter.
         let chosen = self.rng.i64(0..3);
@@ -115,12 +127,15 @@ impl Shapes {
             17 => self.case(less, Shapes::number),
             18 => self.defining(less, Shapes::number),
             19 => self.labelled(less, Shapes::number),
-            _ => Op::Apply.of([Op::Tuple.of([self.number(less)]), Expr::int(1)]),
+            _ => Op::Apply.of([self.singleton(less), Expr::int(1)]),
         }
     }
 
     fn truth(&mut self, depth: usize) -> Expr {
-        let Some(less) = depth.checked_sub(1) else { return Expr::bool(self.rng.bool()) };
+        let Some(less) = depth.checked_sub(1) else {
+            let is_named = self.has_assumption && self.rng.u8(..4) == 0;
+            return if is_named { Expr::name(ASSUMED) } else { Expr::bool(self.rng.bool()) };
+        };
         match self.rng.u8(..17) {
             0..=5 => self.pick(&[Op::And, Op::Or]).of((0..self.rng.usize(2..=3)).map(|_| self.truth(less))),
             6 => Op::Not.of([self.truth(less)]),
@@ -161,6 +176,7 @@ pub(super) fn module(seed: u64) -> Spec {
     ]);
     let mut shapes = Shapes {
         has_instance: rng.u8(..3) == 0,
+        has_assumption: false,
         rng,
         infix,
         postfix,
@@ -172,6 +188,8 @@ pub(super) fn module(seed: u64) -> Spec {
     let variables = (0..TERMS).map(|index| Name::from(format!("var{index}"))).collect_vec();
     let mut units = Vec::new();
     let mut equations = Vec::new();
+    let assumption = (shapes.rng.u8(..3) == 0).then(|| Op::Or.of([shapes.truth(2), Expr::bool(true)]));
+    shapes.has_assumption = assumption.is_some();
     for (index, name) in variables.iter().enumerate() {
         let (ty, term) = if index % 2 == 0 { (Type::Int, shapes.number(4)) } else { (Type::Bool, shapes.truth(4)) };
         units.push(Unit::Variable(Declaration::typed(name.clone(), ty)));
@@ -198,10 +216,27 @@ pub(super) fn module(seed: u64) -> Spec {
         units.append(&mut defs);
     }
     units.extend(
+        assumption
+            .into_iter()
+            .flat_map(|holds| [Unit::Def(Def::new(ASSUMED, holds)), Unit::Assume(Expr::name(ASSUMED))]),
+    );
+    units.extend(
         [Def::new("Init", Op::And.of(equations)), Def::new("Next", Expr::unchanged(&variables))].map(Unit::Def),
     );
     let root =
         Module { extends: parts.iter().map(|part| part.name.clone()).collect(), ..Module::new(ROOT_MODULE, units) };
     let config = Config { behaviour: Behaviour::InitNext("Init".into(), "Next".into()), ..Config::default() };
     Spec::new([root].into_iter().chain(parts).collect(), config)
+}
+
+#[cfg(test)]
+mod tests {
+    use tlafuzz_tla::types::infer_all;
+
+    #[test]
+    fn no_term_needs_a_further_annotation() {
+        for spec in (0..100).map(super::module) {
+            assert!(infer_all(&spec).is_ok_and(|(_, types)| types.needing_annotation(&spec).is_empty()));
+        }
+    }
 }

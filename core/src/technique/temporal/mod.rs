@@ -61,9 +61,14 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
         tuple_definition(VARIABLES, variables),
         Def::new("Spec", Op::And.of([Expr::name("Init"), steps].into_iter().chain(fairness))),
     ]);
+    let mut config = Config { properties: vec!["Prop".into()], ..Config::default() };
+    if !swarm.is_portable() && choices.chance(1, 8) {
+        let is_of_steps = choices.chance(1, 2);
+        defs.push(Def::new("Within", system.constraint(is_of_steps, choices)));
+        if is_of_steps { &mut config.action_constraints } else { &mut config.constraints }.push("Within".into());
+    }
     let units = defs.into_iter().map(Unit::Def).chain(Property::draw(system, swarm, terms(property)));
-    let behaviour = Behaviour::Specification("Spec".into());
-    let config = Config { behaviour, properties: vec!["Prop".into()], ..Config::default() };
+    config.behaviour = Behaviour::Specification("Spec".into());
     assemble(variables, Definitions::default(), units, config)
 }
 

@@ -119,6 +119,13 @@ impl System {
         Expr::name(*choices.pick(&[VARIABLES, VARIABLES, VARIABLES, PLACE, FLAG]))
     }
 
+    /// Rules out one state, or the steps from one place to another.
+    pub(super) fn constraint(&self, is_of_steps: bool, choices: &mut Choices<'_>) -> Expr {
+        let mut is_elsewhere = |place: Expr| Op::Neq.of([place, self.place(choices)]);
+        let otherwise = if is_of_steps { is_elsewhere(Op::Prime.of([Expr::name(PLACE)])) } else { Expr::name(FLAG) };
+        Op::Or.of([is_elsewhere(Expr::name(PLACE)), otherwise])
+    }
+
     /// The fairness conjuncts that follow `Init /\ [][Next]_vars`.
     pub(super) fn fairness(&self, choices: &mut Choices<'_>) -> Vec<Expr> {
         let mut conjuncts = Vec::new();

@@ -15,10 +15,9 @@ pub(super) fn holder(spec: &Spec, path: &[usize]) -> Option<usize> {
 
 pub(super) fn inline(spec: &mut Spec, choices: &mut Choices<'_>, _: &Settings) -> Option<String> {
     let names = Names::new(spec);
-    let is_replaced = |name: &Name| spec.config.overrides.iter().any(|entry| entry.name == *name);
     let called = |expr: &Expr| match &expr.kind {
         Kind::Call(name, args) if let Some(Entry::Def { def, home: 0, .. }) = names.get(0, name) => {
-            Some(*def).filter(|def| !def.is_function && def.params.len() == args.len() && !is_replaced(name))
+            Some(*def).filter(|def| !def.is_function && def.params.len() == args.len() && !names.is_overridden(name))
         }
         _ => None,
     };

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 use tlafuzz_core::{LanguageRule, Need};
+use tlafuzz_interpreter::Operator;
+use tlafuzz_tla::syntax::Op;
 
 use super::message::Message;
 use crate::answer::diagnosis::Sign;
@@ -54,7 +56,8 @@ pub(super) const INTERNAL: [&str; 24] = [
     "Exception in thread",
 ];
 
-const LIMITS: [(&str, Need); 31] = [
+const LIMITS: [(&str, Need); 32] = [
+    ("does not support action composition", Need::Operator(Operator(Op::Compose))),
     ("does not support checking liveness", Need::Properties),
     ("no state satisfying the initial state predicate", Need::EmptyInit),
     ("no initial states", Need::EmptyInit),

@@ -1,6 +1,7 @@
 //! Reads what TLC prints under `-tool`, and its dump of states.
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use tlafuzz_core::{State, Verdict};
 
 use super::failure;
@@ -30,6 +31,10 @@ const TRACE_FOLLOWS: u32 = 2121;
 pub(super) const TRACE_STATE: u32 = 2217;
 /// A state of a trace that names no action, as the releases print it under `-dfid`.
 const UNNAMED_STATE: u32 = 2216;
+
+/// The errors that are a verdict on the model.
+const VERDICTS: [u32; 6] =
+    [VIOLATION, INITIAL_VIOLATION, INITIAL_PROPERTY, ACTION_PROPERTY, TEMPORAL_PROPERTY, DEADLOCK];
 
 /// What TLC 2.15 prints in place of an error that has no code.
 const LOST_ERROR: &str = "@!@!@STARTMSG -1:";
@@ -118,7 +123,11 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
             let message = format!("it reports a {} but exits with {status}", answers[0].0.ending);
             Report::new(Ending::Failed(Failure::Crash, message), String::new())
         }
-        None => Report::new(failure::classify(status, &output, &words, &errors), String::new()),
+        None => {
+            // An error may follow a violation, while TLC rebuilds the trace. It is then the error that is reported.
+            let errors = errors.iter().copied().sorted_by_key(|error| VERDICTS.contains(&error.code)).collect_vec();
+            Report::new(failure::classify(status, &output, &words, &errors), String::new())
+        }
     };
     if let Some(exception) = failure::alias_exception(&output) {
         report = Report::new(Ending::Failed(Failure::Crash, exception), String::new());

@@ -18,7 +18,7 @@ pub enum Level {
 impl Expr {
     /// Whether this node itself, ignoring its children, refers to the next state.
     pub fn is_primed(&self) -> bool {
-        matches!(self.operator(), Some(Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter))
+        matches!(self.operator(), Some(Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter | Op::Compose))
     }
 }
 

@@ -70,7 +70,7 @@ impl<'a> Names<'a> {
     }
 
     /// Whether the configuration gives a name another meaning than its definition's.
-    pub(crate) fn is_overridden(&self, name: &Name) -> bool {
+    pub fn is_overridden(&self, name: &Name) -> bool {
         self.config.overrides.iter().any(|entry| entry.name == *name)
     }
 

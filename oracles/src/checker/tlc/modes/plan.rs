@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use tlafuzz_core::{Case, OptionKey, Options};
+use tlafuzz_tla::print::Spelling;
 
 use super::features::Features;
 use crate::job::{Files, Job, files_with_library};
@@ -73,8 +74,8 @@ impl Plan {
             let is_there = |word: &&str| ["actionlabels", "colorize"].contains(word) || features.has(word);
             DOT.set(&mut self.options, DotStyle(words.into_iter().filter(is_there).collect()));
         }
-        // The reader does not keep every construct of a person's text.
-        self.keep_if(EXPORT, !self.is_written);
+        // Our tree lacks some constructs of a person's text, and has a definition where SANY has a named assumption.
+        self.keep_if(EXPORT, !self.is_written && !case.options().contains_key(Spelling::Named.key()));
         self.keep_if(GENERATE, features.has("generate"));
         self.keep_if(QUEUE, QUEUE.get(&self.options) == Some(Queue::Disk) || features.has("byte-queue"));
         self.keep_if(SCHEDULER, self.has(SIMULATE) && features.has("scheduler"));

@@ -1,7 +1,7 @@
 //! A module that extends a case with an `ALIAS`, a `POSTCONDITION`, an assertion or pauses, and the check of that alias.
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, State, Value};
+use tlafuzz_core::{Case, Need, State, Value};
 
 use super::super::message::{messages, with_code};
 use super::super::output::TRACE_STATE;
@@ -16,6 +16,9 @@ pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
 pub(super) const VARIABLES_MARK: &str = "\"tlafuzz: variables\"";
 pub(super) const CONFIGURATION_MARK: &str = "\"tlafuzz: configuration\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
+
+/// Workers pause only until they have found this many states, so that a large model takes no longer.
+const PAUSED_STATES: usize = 12;
 
 /// The fields that the alias has after the variables.
 pub(super) fn alias_fields(plan: &Plan) -> &'static [&'static str] {
@@ -48,16 +51,7 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
         let trace = format!("TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)");
         ("POSTCONDITION", "Postcondition_", [statistics, names, settings, trace].join(" /\\ "))
     });
-    // The pauses are part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the
-    // state.
-    let pauses = SCHEDULE.get(&plan.options).map(|seed| {
-        let is_paused = format!("TLC_!RandomElement(Naturals_!..(0, {})) = {}", 2 + seed % 3, seed / 3 % 3);
-        (
-            "ACTION_CONSTRAINT",
-            "Pauses_",
-            format!("IF {is_paused} THEN \\A i_ \\in Naturals_!..(1, {}) : TRUE ELSE TRUE", 2_000 + 10 * seed),
-        )
-    });
+    let pauses = SCHEDULE.get(&plan.options).map(|seed| pauses(case, seed));
     // TLC takes no checkpoint in its first three seconds.
     let wait = plan.takes_checkpoint().then(|| {
         // Some builds list the elements of a quantifier's set first.
@@ -65,6 +59,22 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
         ("CONSTRAINT", "Waits_", format!("IF TLC_!TLCGet(\"level\") = 3 THEN {is_late} ELSE TRUE"))
     });
     [alias, postcondition, pauses, wait].into_iter().flatten().collect()
+}
+
+/// A formula that is always true, and in some states takes long enough for another worker to get ahead, even on one core.
+/// It is part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the state.
+fn pauses(case: &Case, seed: u16) -> (&'static str, &'static str, String) {
+    let sides = 2 + seed % 3;
+    let is_paused = format!("TLC_!RandomElement(Naturals_!..(1, {sides})) = {}", 1 + seed / 3 % sides);
+    let is_early = format!("Naturals_!<(TLC_!TLCGet(\"distinct\"), {PAUSED_STATES})");
+    let spin = format!("\\A i_ \\in Naturals_!..(1, {}) : TRUE", 100_000 + 200 * u32::from(seed));
+    // Without `ENABLED`, TLC would take it for a constant.
+    let pause = format!("<<IF {is_paused} /\\ {is_early} THEN {spin} ELSE TRUE, ENABLED TRUE>>[1]");
+    match case.needs(Need::Properties, None) && !seed.is_multiple_of(4) {
+        // A worker evaluates this once it has queued a state's successors, and before it adds them to the liveness graph.
+        true => ("PROPERTY", "Pauses_", format!("[]<>({pause})")),
+        false => ("ACTION_CONSTRAINT", "Pauses_", pause),
+    }
 }
 
 impl Plan {
@@ -96,9 +106,10 @@ impl Plan {
             let extended = if ALIAS.get(&self.options) == Some(Alias::Trace) { ", TLCExt" } else { "" };
             let module =
                 format!("---- MODULE {name} ----\nEXTENDS {}{extended}\n{instances}{bodies}====\n", case.name());
-            let entries = definitions.iter().map(|(keyword, name, _)| format!("\n{keyword} {name}")).join("");
+            // These come first, since TLC evaluates properties in their order.
+            let entries = definitions.iter().map(|(keyword, name, _)| format!("{keyword} {name}\n")).join("");
             let config = config.or_else(|| case.file_bytes().pop().map(|(_, config)| config)).unwrap_or_default();
-            let config = [config, (entries + "\n").into()].concat();
+            let config = [entries.into(), config].concat();
             (name.clone(), vec![(format!("{name}.tla"), module.into()), (format!("{name}.cfg"), config)])
         });
         self.job_on(case, args, wrapper)

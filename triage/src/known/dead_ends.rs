@@ -1,0 +1,57 @@
+//! Learns which kinds of case only end in a known error or at a limit, so that a run spends few of its inputs on them.
+
+use std::collections::BTreeMap;
+
+use tlafuzz_core::Need;
+
+/// The fewest errors from which a kind of case is taken for a dead end.
+const MIN_ERRORS: u64 = 2;
+
+/// Of the cases of a dead end, one in this many is still run. That shows it if they no longer end so.
+const ONE_IN: u64 = 8;
+
+/// A kind of case that has ended in an error.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// It has the pattern, options and capability of the form with this index in the catalogue.
+    Form(usize),
+    /// It needs this capability.
+    Limit(Need),
+}
+
+#[derive(Default)]
+struct Record {
+    cases: u64,
+    /// The cases that ended in a known error or at a limit, and so had no answer to compare.
+    errors: u64,
+    /// The cases that came while this was a dead end.
+    turns: u64,
+}
+
+#[derive(Default)]
+pub(super) struct DeadEnds(BTreeMap<Kind, Record>);
+
+impl Record {
+    /// Whether three in four cases end in an error.
+    fn is_dead_end(&self) -> bool {
+        self.errors >= MIN_ERRORS && 4 * self.errors >= 3 * self.cases
+    }
+}
+
+impl DeadEnds {
+    /// Counts a run. `causes` are what ended it in an error, if anything did, and `is_of` tells the kinds of its case.
+    pub(super) fn count(&mut self, causes: &[Kind], is_of: impl Fn(Kind) -> bool) {
+        causes.iter().for_each(|kind| _ = self.0.entry(*kind).or_default());
+        for (_, record) in self.0.iter_mut().filter(|(kind, _)| is_of(**kind)) {
+            record.cases += 1;
+            record.errors += u64::from(!causes.is_empty());
+        }
+    }
+
+    /// The kind because of which a case is not to be run, unless it is its turn.
+    pub(super) fn holds_back(&mut self, is_of: impl Fn(Kind) -> bool) -> Option<Kind> {
+        let (kind, record) = self.0.iter_mut().find(|(kind, record)| record.is_dead_end() && is_of(**kind))?;
+        record.turns += 1;
+        (!record.turns.is_multiple_of(ONE_IN)).then_some(*kind)
+    }
+}
