@@ -64,3 +64,10 @@ fn a_function_on_an_infinite_set_can_be_applied_updated_and_compared() {
         assert_eq!(verdict("INVARIANT", &format!("Claim == {claim}")), Ok((Verdict::Pass, false)), "{claim}");
     }
 }
+
+#[test]
+fn a_term_that_is_kept_must_have_a_value_even_if_the_action_is_disabled() {
+    let claim = |index| verdict("INVARIANT", &format!("Claim == ~ENABLED (UNCHANGED <<x>>[{index}] /\\ FALSE)"));
+    assert_eq!(claim(1), Ok((Verdict::Pass, false)));
+    assert!(claim(2).unwrap_err().contains("undefined"));
+}

@@ -11,7 +11,8 @@ use crate::library::{Operator, law_modules};
 use crate::settings::Settings;
 
 const FIELDS: [&str; 3] = ["a", "b", "c"];
-const TAGS: [&str; 3] = ["A", "B", "C"];
+/// The last starts as a keyword of type annotations does.
+const TAGS: [&str; 3] = ["A", "B", "Setup"];
 
 /// How many times in eight each category is off. Those that need another standard module are mostly off, since each
 /// module takes a checker time to parse.

@@ -60,9 +60,9 @@ impl Writer {
     fn set(&mut self, members: &[Value], depth: usize) -> Expr {
         let less = depth.saturating_sub(1);
         let (front, back) = members.split_at(self.rng.usize(..=members.len()));
-        match if depth == 0 { 0 } else { self.rng.u8(..14) } {
+        match if depth == 0 { 0 } else { self.rng.u8(..15) } {
             1..=4 if let Some(lazy) = self.lazy_set(members, less) => lazy,
-            5 => Op::Union.of([self.set(back, less), self.set(front, less)]),
+            5 => Op::Union.of([self.operand(back, less), self.operand(front, less)]),
             6 => Op::BigUnion.of([Op::Enumerate.of([self.set(back, less), self.set(members, 0)])]),
             7 | 8
                 if let Some(stranger) = members
@@ -70,13 +70,15 @@ impl Writer {
                     .map(|first| near(first, &mut self.rng))
                     .filter(|other| !members.contains(other)) =>
             {
-                let larger = self.term(&Value::set(members.iter().cloned().chain([stranger.clone()])), less);
+                let larger =
+                    self.operand(&members.iter().cloned().chain([stranger.clone()]).sorted().collect_vec(), less);
                 match self.rng.bool() {
                     true => Op::SetMinus.of([larger, self.set(&[stranger], 0)]),
-                    false => Op::Intersect.of([larger, self.set(members, less)]),
+                    false => Op::Intersect.of([larger, self.operand(members, less)]),
                 }
             }
-            9 => Expr::bind(Binder::Filter, self.fresh(), self.set(members, less), Expr::bool(true)),
+            9 => Expr::bind(Binder::Filter, self.fresh(), self.operand(members, less), Expr::bool(true)),
+            12 => self.operand(members, less),
             10 => {
                 let name = self.fresh();
                 Expr::bind(Binder::Map, name.clone(), self.set(members, less), Expr::name(name))
@@ -90,6 +92,12 @@ impl Writer {
                 Op::Enumerate.of(items)
             }
         }
+    }
+
+    /// A set, often as `UNION SUBSET S`. TLC leaves an operation on sets for later only if an operand is not listed.
+    fn operand(&mut self, members: &[Value], depth: usize) -> Expr {
+        let set = self.set(members, depth);
+        if members.len() <= 3 && self.rng.bool() { Op::BigUnion.of([Op::Powerset.of([set])]) } else { set }
     }
 
     /// An interval, a powerset, a product, or a set of records or functions, if the members make one.

@@ -276,6 +276,8 @@ impl<'a> Machine<'a> {
                 Ok(true) => then(step),
                 Ok(false) => Ok(()),
                 Err(fault) if goal == Goal::Enabled && matches!(fault.cause, Cause::Unassigned(_)) => {
+                    // A checker may read the present value at once.
+                    self.eval(kept, env, step)?;
                     self.postpone(Postponed::Unchanged(kept, env.clone()), step, then)
                 }
                 Err(fault) => Err(fault),
