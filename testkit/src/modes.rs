@@ -22,7 +22,7 @@ const fn of(option: &'static str, sites: &'static str) -> ModeFault {
 pub const IN_EVERY_TLC: usize = 7;
 
 /// All the faults.
-pub const ALL: [ModeFault; 13] = [
+pub const ALL: [ModeFault; 14] = [
     of("tlc.continue", "tlc2.tool.Worker doNextCheckInvariants DROP_CALL 5"),
     of("tlc.dfid", "tlc2.tool.DFIDModelChecker doNext(Ltlc2/tool/ITool; NEGATE 24"),
     of("tlc.dot", "tlc2.util.DotStateWriter writeState(Ltlc2/tool/TLCState;)V DROP_CALL 0"),
@@ -33,6 +33,7 @@ pub const ALL: [ModeFault; 13] = [
     of("tlc.dump-trace: json", "tlc2.module.Json getObjectNode(Ltlc2/value/impl/RecordValue; INCREMENT 0"),
     of("tlc.alias: next", "tlc2.tool.TLCTrace printTrace SWAP_SIGN 0"),
     of("tlc.postcondition", "tlc2.value.impl.CounterExample <init> SWAP_SIGN 0"),
+    of("tlc.reflect", "tlc2.module.TLCExt getTrace NEGATE 3"),
     of("tlc.assert", "tlc2.tool.ModelChecker doNextEvalFailed DROP_CALL 5"),
     of("apalache.mode: action-invariant", "at.forsyte.apalache.tla.bmcmt.VCGenerator mapToDecls$1 DROP_CALL 14"),
     of("apalache.mode: via-json", "at.forsyte.apalache.io.json.TlaToJson makeRoot THROW 0"),

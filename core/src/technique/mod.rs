@@ -11,6 +11,7 @@ mod modes;
 mod mt;
 mod offspring;
 mod pbt;
+mod recursive;
 mod replaced;
 mod spoil;
 mod syntax;

@@ -49,6 +49,8 @@ options! {
     pub POSTCONDITION: Switch = "tlc.postcondition";
     /// Makes TLC assert the invariants in this place, so that their violation is an error.
     pub(crate) ASSERT: Asserted = "tlc.assert";
+    /// Makes TLC compare `TLCGet("level")`, `TLCExt!Trace` and the state at hand, in this place.
+    pub(crate) REFLECT: Reflection = "tlc.reflect";
     /// Makes TLC write its trace in this format.
     pub DUMP_TRACE: TraceFormat = "tlc.dump-trace";
     /// Makes TLC run a second time, on what the first run wrote.
@@ -109,6 +111,15 @@ pub(crate) enum Asserted {
     Next,
     ActionProperty,
     Liveness,
+}
+
+/// The part of a model that looks at the behaviour which has led to the state at hand.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Reflection {
+    Invariant,
+    Constraint,
+    ActionConstraint,
 }
 
 /// A format of `-dumpTrace`.
@@ -229,6 +240,12 @@ pub fn is_mode(key: &str) -> bool {
 /// Whether an option changes how a checker is run, rather than its input or its bound.
 pub fn is_run_option(key: &str) -> bool {
     key != LENGTH.name() && ALL.iter().any(|(name, _)| *name == key)
+}
+
+/// Whether an option makes TLC run in a new process, which has no probes.
+pub fn is_stock_option(key: &str, value: &str) -> bool {
+    [STOCK.name(), QUEUE.name(), FINGERPRINTS.name()].contains(&key)
+        || (key == REPLAY.name() && value.parse() == Ok(Replay::Checkpoint))
 }
 
 /// Fails unless a key is a run option, and the value is one that it takes.

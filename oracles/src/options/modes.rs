@@ -94,6 +94,11 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
     if matches!(search, Search::Simulated | Search::Generated) && rng.u8(..3) == 0 {
         STATISTICS.set(options_mut, if rng.bool() { Statistics::Basic } else { Statistics::Full });
     }
+    let may_reflect = matches!(search, Search::Plain | Search::Parallel | Search::Simulated | Search::Generated);
+    if may_reflect && prediction.states().len() <= 40 && rng.u8(..8) == 0 {
+        use Reflection::*;
+        REFLECT.set(options_mut, weighted(&mut rng, &[(Invariant, 2), (Constraint, 1), (ActionConstraint, 2)]));
+    }
     // A state that is not written out takes the interpreter to read, and the body of a binder is not printed.
     let has_lazy_body = [Op::Function, Op::Filter].into_iter().any(|op| case.needs(Need::Operator(Operator(op)), None));
     if !has_lazy_body && prediction.states().len() <= 30 && rng.u8(..3) == 0 {

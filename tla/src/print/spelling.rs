@@ -58,7 +58,8 @@ const PROOFS: [&str; 10] = [
 ];
 
 /// Definitions that nothing uses. `#` stands for the name of the definition before them.
-const UNUSED: [&str; 12] = [
+const UNUSED: [&str; 13] = [
+    "#_tick == \"`\" \\* '",
     "#_all == \\A a_ : a_ => a_",
     "#_some == \\E a_, b_ : a_ /\\ b_",
     "#_other == CHOOSE a_ : a_ \\notin {0}",

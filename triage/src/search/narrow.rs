@@ -3,21 +3,21 @@
 use anyhow::Result;
 use tlafuzz_core::transform::slice;
 use tlafuzz_core::{Case, State, Value, Verdict};
-use tlafuzz_oracles::{COVERAGE, Ending, FINGERPRINTS, QUEUE, Report, SCHEDULE, STOCK, WORKERS};
+use tlafuzz_oracles::{COVERAGE, Ending, FINGERPRINTS, QUEUE, Report, SCHEDULE, WORKERS, is_stock_option};
 
 use super::{Hit, Runner};
 
-/// Repeats a hit without its options for coverage, workers and the disk, or else with only the first, if they make no
-/// difference. TLC's cost model unfolds a `LET` at every use, so nested rewrites would take it minutes. Several workers
-/// need many runs to show anything, and a stock run has no probes.
+/// Repeats a hit without those of its costly options that make no difference. TLC's cost model unfolds a `LET` at every
+/// use, so under `-coverage` nested rewrites would take it minutes. Several workers need many runs to show anything,
+/// and a stock run has no probes.
 pub(crate) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> {
-    let costly = [COVERAGE.name(), WORKERS.name(), SCHEDULE.name(), STOCK.name(), QUEUE.name(), FINGERPRINTS.name()];
+    let costly = [COVERAGE.name(), WORKERS.name(), SCHEDULE.name()];
     let without = |dropped: &[&str]| {
         let mut plain = hit.case.clone();
-        plain.options_mut().retain(|key, _| !dropped.contains(&key.as_str()));
+        plain.options_mut().retain(|key, value| !dropped.contains(&key.as_str()) && !is_stock_option(key, value));
         plain
     };
-    let mut plainer = vec![without(&costly), without(&costly[1..]), without(&costly[3..])];
+    let mut plainer = vec![without(&costly), without(&costly[1..]), without(&[])];
     plainer.dedup_by(|second, first| second.options() == first.options());
     let tries = |plain: &Case| if WORKERS.is_in(plain.options()) { hit.report.tries(1) } else { 1 };
     plainer.retain(|plain| plain.options() != hit.case.options());

@@ -6,6 +6,7 @@ mod counts;
 mod dot;
 mod features;
 mod plan;
+mod reflection;
 mod replay;
 mod wrapper;
 
@@ -22,7 +23,7 @@ use super::output::{self, Layout};
 use super::{failure, message};
 use crate::answer::output::{Output, Statement};
 use crate::host::process::read_text;
-use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE};
+use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, REFLECT};
 use crate::{Diagnosis, Ending, Report, Search, Unreadable};
 
 impl Plan {
@@ -54,6 +55,7 @@ impl Plan {
             if let Some(style) = DOT.get(&self.options) {
                 dot::read(&mut report, case, &style, &read_text(&folder.join(DOT_FILE)));
             }
+            report.outputs.extend(REFLECT.get(&self.options).and_then(|place| place.read(&report.output)));
             copies::read(self, case, &mut report, folder);
             counts::read(self, case, &mut report);
             self.read_reach(case, status, &mut report);

@@ -88,6 +88,9 @@ impl Plan {
         self.keep_if(DOT, is_search && !case.is_reduced());
         let is_suited = ASSERT.get(&self.options).is_some_and(|place| place.suits(case, features));
         self.keep_if(ASSERT, is_suited && is_search && !self.has(CONTINUE) && !self.has(DOT));
+        // A search rebuilds `Trace` by evaluating the actions again, and may find other states of the same classes.
+        let has_trace = features.has("trace") && !self.has(DFID) && !self.has(COVERAGE) && !case.is_reduced();
+        self.keep_if(REFLECT, has_trace && !case.variables().is_empty());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
         let has_alias =
@@ -146,7 +149,7 @@ impl Plan {
 
     /// Whether the run needs TLC's own queue and fingerprint set, which a warm worker does not have.
     pub(crate) fn is_stock(&self) -> bool {
-        self.is_written || self.has(STOCK) || self.has(QUEUE) || self.has(FINGERPRINTS) || self.takes_checkpoint()
+        self.is_written || self.options.iter().any(|(key, value)| is_stock_option(key, value))
     }
 
     /// The system properties of the JVM, as its flags.

@@ -1,4 +1,4 @@
-//! A module that extends a case with an `ALIAS`, a `POSTCONDITION`, an assertion or pauses, and the check of that alias.
+//! A module that extends a case with an `ALIAS`, a `POSTCONDITION`, an assertion, a reflection or pauses, and the check of that alias.
 
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need, State, Value};
@@ -9,7 +9,7 @@ use super::plan::Plan;
 use crate::Report;
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, ASSERT, Alias, POSTCONDITION, SCHEDULE};
+use crate::options::keys::{ALIAS, ASSERT, Alias, POSTCONDITION, REFLECT, SCHEDULE};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
@@ -58,7 +58,9 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
         let is_late = "\\E i_, j_ \\in Naturals_!..(1, 50000) : Naturals_!>(TLC_!TLCGet(\"duration\"), 4)";
         ("CONSTRAINT", "Waits_", format!("IF TLC_!TLCGet(\"level\") = 3 THEN {is_late} ELSE TRUE"))
     });
-    [alias, postcondition, pauses, wait].into_iter().flatten().collect()
+    let reflection = REFLECT.get(&plan.options).map(|place| place.definition(plan, case));
+    let reflection = reflection.map(|(keyword, body)| (keyword, "Reflects_", body));
+    [alias, postcondition, pauses, wait, reflection].into_iter().flatten().collect()
 }
 
 /// A formula that is always true, and in some states takes long enough for another worker to get ahead, even on one core.
@@ -80,7 +82,9 @@ fn pauses(case: &Case, seed: u16) -> (&'static str, &'static str, String) {
 impl Plan {
     /// Whether the run is on a module that extends the case.
     pub(crate) fn has_wrapper(&self) -> bool {
-        self.has(ALIAS) || self.has(ASSERT) || self.has(POSTCONDITION) || self.has(SCHEDULE) || self.takes_checkpoint()
+        [self.has(ALIAS), self.has(ASSERT), self.has(POSTCONDITION), self.has(REFLECT), self.has(SCHEDULE)]
+            .contains(&true)
+            || self.takes_checkpoint()
     }
 
     /// The name of the module that TLC is run on.
@@ -103,7 +107,8 @@ impl Plan {
                 .filter(|module| bodies.contains(&format!("{module}_!")));
             let instances = used.map(|module| format!("{module}_ == INSTANCE {module}\n")).join("");
             // TLC gives `Trace` its value in an alias only under that very name.
-            let extended = if ALIAS.get(&self.options) == Some(Alias::Trace) { ", TLCExt" } else { "" };
+            let extended =
+                if ALIAS.get(&self.options) == Some(Alias::Trace) || self.has(REFLECT) { ", TLCExt" } else { "" };
             let module =
                 format!("---- MODULE {name} ----\nEXTENDS {}{extended}\n{instances}{bodies}====\n", case.name());
             // These come first, since TLC evaluates properties in their order.

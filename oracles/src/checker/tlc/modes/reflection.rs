@@ -1,0 +1,52 @@
+//! A formula that is always true, and prints a mark where TLC's level or trace does not fit the state at hand.
+
+use itertools::Itertools;
+use tlafuzz_core::Case;
+
+use super::plan::Plan;
+use crate::answer::output::{Output, Statement};
+use crate::options::keys::Reflection;
+
+const LEVEL: &str = "TLC_!TLCGet(\"level\")";
+
+/// What is wrong if a law is false. TLC prints it after [`MARK`].
+const FLAWS: [&str; 3] = [
+    "Trace does not end at the state",
+    "Trace has another length than the level",
+    "a step does not raise the level by one",
+];
+
+const MARK: &str = "tlafuzz: ";
+
+impl Reflection {
+    /// The keyword for the configuration, and the body of the definition that it names.
+    pub(super) fn definition(self, plan: &Plan, case: &Case) -> (&'static str, String) {
+        let (variables, is_search) = (case.variables(), !plan.is_simulated());
+        let ends_here =
+            variables.iter().map(|name| format!("trace_[Sequences_!Len(trace_)].{name} = {name}")).join(" /\\ ");
+        // A simulation leaves a stuttering step out of its trace, and may or may not count it.
+        let stutters = if is_search { String::new() } else { format!(" \\/ UNCHANGED <<{}>>", variables.join(", ")) };
+        let laws = [
+            Some(ends_here),
+            is_search.then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
+            (self == Reflection::ActionConstraint).then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
+        ];
+        let checked = |(law, flaw): (Option<String>, _)| {
+            Some(format!("(IF {} THEN TRUE ELSE TLC_!PrintT(\"{MARK}{flaw}\"))", law?))
+        };
+        let keyword = match self {
+            Reflection::Invariant => "INVARIANT",
+            Reflection::Constraint => "CONSTRAINT",
+            Reflection::ActionConstraint => "ACTION_CONSTRAINT",
+        };
+        (keyword, format!("LET trace_ == Trace IN {}", laws.into_iter().zip(FLAWS).filter_map(checked).join(" /\\ ")))
+    }
+
+    /// The first law that a run has found false.
+    pub(super) fn read(self, output: &str) -> Option<Output> {
+        let text = |flaw| format!("\"{MARK}{flaw}\"");
+        let flaw = FLAWS.into_iter().find(|flaw| output.contains(&text(*flaw)))?;
+        let what = Statement::Contradiction(format!("is wrong in the {self}, where {flaw}"));
+        Some(Output::printed("its view of the behaviour", what, &text(flaw)))
+    }
+}
