@@ -30,6 +30,14 @@ fn a_definition_that_the_configuration_replaces_is_not_inlined() {
 }
 
 #[test]
+fn an_earlier_operator_that_replaces_another_is_inlined_in_its_place() {
+    let text = "---- MODULE M ----\nVARIABLE x\nNew(p) == p' = 1\nOld(p) == FALSE\nInit == x = 0\nNext == Old(x)\n====\n\
+        ---- CONFIG M ----\nCONSTANT Old <- New INIT Init NEXT Next\n====";
+    let text = inlined(text, Inlining::Operators);
+    assert!(text.contains("Next == x' = 1"), "{text}");
+}
+
+#[test]
 fn negations_are_moved_through_a_let() {
     let text = "---- MODULE M ----\nVARIABLE x\nInit == x = TRUE\nNext == UNCHANGED x\nProp == ~(LET p == []x IN p)\n====\n\
         ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====";

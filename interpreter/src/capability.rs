@@ -72,6 +72,8 @@ pub enum Need {
     MappedEnabled,
     /// A conjunct `[]P` in the specification.
     InvariantInSpecification,
+    /// A state that such a conjunct rules out.
+    RuledOutState,
     /// A character beyond ASCII, in a string or as an operator.
     Unicode,
     /// Two states, or their views, that differ only in the high bytes of their strings' characters.

@@ -131,5 +131,8 @@ fn beside_a_constraint_only_the_behaviours_within_it_count() {
         let judgement = judge(&case, Ok(&prediction), &tlc().run(&case).unwrap());
         assert!(prediction.verdict() == verdict && matches!(judgement, Judgement::Agree), "{case}{judgement:?}");
     }
+    assert!(
+        constrained("CONSTRAINT", "x < 2", "[]~y").predict().unwrap_err().to_string().contains("no fair behaviour")
+    );
     assert!(constrained("CONSTRAINT", "~y", "[]~y").predict().unwrap_err().to_string().contains("just outside"));
 }

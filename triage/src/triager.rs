@@ -118,7 +118,10 @@ impl Triager {
     /// Runs and judges a case, and then its equivalent variant if it has one.
     pub fn check(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
         let result = self.start_check().case(case, expected)?;
-        self.reviewer.catalogue.count_run(case, expected, &result);
+        // A checker gets few of the cases that it is known to refuse as it is.
+        if !matches!(result.outcome, Outcome::Limit(need) if self.checker().capabilities().refuses.contains(&need)) {
+            self.reviewer.catalogue.count_run(case, expected, &result);
+        }
         self.labelled(case, expected, result)
     }
 

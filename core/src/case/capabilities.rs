@@ -62,7 +62,7 @@ impl Case {
                 }),
                 Need::Instances => has_unit(|unit| matches!(unit, Unit::Instance(_))),
                 Need::Constants => !config.overrides.is_empty(),
-                Need::Constraints => !config.constraints.is_empty() || !config.action_constraints.is_empty(),
+                Need::Constraints => config.has_constraints(),
                 Need::Reductions => self.is_reduced(),
                 Need::Properties => !config.properties.is_empty(),
                 Need::Fairness
@@ -145,8 +145,7 @@ fn has_argument(expr: &Expr) -> bool {
 
 fn has_specification_argument(spec: &Spec) -> bool {
     let Behaviour::Specification(name) = &spec.config.behaviour else { return false };
-    let has_steps = |expr: &Expr| spec.reaches(expr, &|inner| inner.operator() == Some(Op::Always));
-    spec.reaches(&Expr::name(name.clone()), &|expr| has_argument(expr) && has_steps(expr))
+    spec.reaches(&Expr::name(name.clone()), &|expr| has_argument(expr) && spec.is_temporal(expr))
 }
 
 /// Collects the wanted sets that are used for more than a membership test.

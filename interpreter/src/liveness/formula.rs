@@ -36,6 +36,20 @@ impl Formula {
         Formula::Or(vec![self.negated(), conclusion])
     }
 
+    pub(crate) fn is_temporal(&self) -> bool {
+        self.temporal_operators() > 0
+    }
+
+    /// How many `[]` and `<>` it has.
+    pub(crate) fn temporal_operators(&self) -> usize {
+        match self {
+            Formula::Atom(_) => 0,
+            Formula::Not(inner) => inner.temporal_operators(),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().map(Formula::temporal_operators).sum(),
+            Formula::Always(inner) | Formula::Eventually(inner) => 1 + inner.temporal_operators(),
+        }
+    }
+
     /// The conjuncts of this formula, with nested conjunctions flattened.
     pub(crate) fn conjuncts(self) -> Vec<Formula> {
         match self {

@@ -115,16 +115,7 @@ impl<'a> Formulas<'a> {
 impl Model<'_> {
     /// How many `[]` and `<>` the properties and the fairness have, with definitions and quantifiers expanded.
     pub fn temporal_operators(&self) -> Outcome<usize> {
-        Formulas::of(self).map(|formulas| temporal_operators(&formulas.negation()))
-    }
-}
-
-fn temporal_operators(formula: &Formula) -> usize {
-    match formula {
-        Formula::Atom(_) => 0,
-        Formula::Not(inner) => temporal_operators(inner),
-        Formula::And(parts) | Formula::Or(parts) => parts.iter().map(temporal_operators).sum(),
-        Formula::Always(inner) | Formula::Eventually(inner) => 1 + temporal_operators(inner),
+        Formulas::of(self).map(|formulas| formulas.negation().temporal_operators())
     }
 }
 

@@ -288,6 +288,7 @@ impl<'a> Model<'a> {
         for predicate in &self.always {
             if !self.machine.holds(predicate.expr, &predicate.env, self.machine.step(target, &[]))? {
                 self.has_ruled_out.set(true);
+                self.machine.require(Need::RuledOutState);
                 return Ok(None);
             }
         }

@@ -137,14 +137,28 @@ impl<'a> Model<'a> {
         let letters: Vec<Letter> =
             from.into_iter().chain([to]).map(|from| self.letter(formulas, from, to, None)).try_collect()?;
         let is_false = |claimed: &Formula| match claimed {
-            Formula::Atom(atom) => from.is_none() && !letters[0][*atom],
-            Formula::Always(inner) if let Formula::Atom(atom) = **inner => letters.iter().any(|letter| !letter[atom]),
-            _ => false,
+            Formula::Always(step) if !step.is_temporal() => letters.iter().any(|letter| !holds_on(step, &[letter], 0)),
+            start => from.is_none() && !start.is_temporal() && !holds_on(start, &[&letters[0]], 0),
         };
         match formulas.claimed.iter().any(is_false) {
             true => Err(Cause::Unspecified("a property is false just outside the constraints").overall()),
             false => Ok(()),
         }
+    }
+
+    /// Fails if such a conjunct holds only because a constraint leaves no fair behaviour that goes on from its violation.
+    fn ensure_safe_within(&self, formulas: &Formulas<'a>, graph: &Graph) -> Outcome<()> {
+        let is_safety = |claimed: &&Formula| match claimed {
+            Formula::Always(step) => !step.is_temporal(),
+            start => !start.is_temporal(),
+        };
+        for claimed in formulas.claimed.iter().filter(|_| self.spec.config.has_constraints()).filter(is_safety) {
+            if find(graph, &claimed.clone().negated(), &[])?.is_some() {
+                return Err(Cause::Unspecified("a property is false, but on no fair behaviour within the constraints")
+                    .overall());
+            }
+        }
+        Ok(())
     }
 
     /// A fair behaviour that violates a property, given all reachable states.
@@ -162,6 +176,9 @@ impl<'a> Model<'a> {
             let lasso = find_checked(&graph, &goal, &formulas.fairness)?;
             conjuncts_hold.push(lasso.is_none());
             violated.extend(lasso.map(|lasso| (goal, lasso)));
+        }
+        if violated.is_empty() {
+            self.ensure_safe_within(&formulas, &graph)?;
         }
         if violated.is_empty() || self.has_trivial_property(&conjuncts_hold)? {
             self.machine.require(Need::Tautology);

@@ -157,8 +157,9 @@ impl Catalogue {
         let all = (suspects.len() > 1).then(|| suspects.iter().collect());
         for group in suspects.iter().map(|suspect| vec![suspect]).chain(all) {
             if let Some(case) = work_around_all(&group, &hit.case, hit.expected(), &[]) {
-                let report = runner.run(&case)?;
-                if !matches!(report.ending, Ending::Failed(Failure::Crash, _)) && agrees(&report) {
+                let is_cured =
+                    |report: &Report| !matches!(report.ending, Ending::Failed(Failure::Crash, _)) && agrees(report);
+                if is_cured(&runner.run_while(&case, hit.report.tries(1), is_cured)?) {
                     return Ok(Some(group[0].id.clone()));
                 }
             }

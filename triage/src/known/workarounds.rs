@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tlafuzz_core::{Case, Need};
-use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, assess};
+use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, Report, assess};
 
 use super::catalogue::{Catalogue, Suspect};
 use super::signature::Form;
@@ -135,9 +135,11 @@ impl Search<'_> {
     /// Runs the case with a group of workarounds applied. `None` if none of them changes the case.
     fn try_workarounds(&mut self, group: &[&Suspect], hit: &Hit) -> Result<Option<Remains>> {
         let (case, expected, mut avoided) = (&hit.case, hit.expected(), Vec::new());
-        let (rewritten, mut report) = loop {
+        let (rewritten, report) = loop {
             let Some(rewritten) = work_around_all(group, case, expected, &avoided) else { return Ok(None) };
-            let report = self.runner.run(&rewritten)?;
+            // Any one run may miss a race, with or without a workaround.
+            let passes = |report: &Report| is_right(&assess(&rewritten, expected, report), expected, report);
+            let report = self.runner.run_while(&rewritten, hit.report.tries(1), passes)?;
             // A rewrite may keep the prediction and yet exceed a limit, as when it hits an assignment in a dead branch.
             let is_new = |need| !avoided.contains(&need) && rewritten.needs(need, None) && !case.needs(need, None);
             match report.ending {
@@ -145,12 +147,6 @@ impl Search<'_> {
                 _ => break (rewritten, report),
             }
         };
-        // Any run may miss a race, with or without a workaround.
-        for _ in 1..hit.report.tries(1) {
-            if is_right(&assess(&rewritten, expected, &report), expected, &report) {
-                report = self.runner.run(&rewritten)?;
-            }
-        }
         Ok(Some(match assess(&rewritten, expected, &report) {
             Assessment::Wrong(left) => Remains::Wrong(Hit::new(&rewritten, expected, left, report).into()),
             right if is_right(&right, expected, &report) => Remains::Nothing,

@@ -39,6 +39,12 @@ impl Runner {
         self.checker.run(case).inspect(|report| self.count(report))
     }
 
+    /// Runs a case up to `tries` times, for as long as the report passes a test. Returns the last report.
+    pub(crate) fn run_while(&mut self, case: &Case, tries: usize, passes: impl Fn(&Report) -> bool) -> Result<Report> {
+        let report = self.run(case)?;
+        if tries > 1 && passes(&report) { self.run_while(case, tries - 1, passes) } else { Ok(report) }
+    }
+
     /// Runs a case on the unmodified checker, in a new process.
     pub(crate) fn run_fresh(&mut self, case: &Case, patience: Patience) -> Result<Report> {
         self.with_patience(patience, |runner| runner.checker.run_fresh(case)).inspect(|report| self.count(report))

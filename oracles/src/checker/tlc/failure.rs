@@ -151,9 +151,10 @@ impl Report {
 
 /// Whether a standard operator threw an exception. TLC prints only its message, which is `null` or a bare array index.
 fn hides_exception(message: &str) -> bool {
-    let thrown =
-        message.split_once("but it produced the following error:").and_then(|(_, rest)| rest.split_whitespace().next());
-    thrown.is_some_and(|word| word == "null" || word.parse::<i64>().is_ok())
+    // One operator may have called another.
+    let mut thrown =
+        message.split("but it produced the following error:").skip(1).filter_map(|rest| rest.split_whitespace().next());
+    thrown.any(|word| word == "null" || word.parse::<i64>().is_ok())
 }
 
 /// SANY's error message, which it prints outside TLC's message blocks.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::syntax::{Config, Declaration, Def, Expr, Instance, Module, Name, Spec, Unit};
+use crate::syntax::{Config, Declaration, Def, Expr, Instance, Module, Name, Replacement, Spec, Unit};
 
 /// The index of a module, nested ones included. The root is 0.
 pub type ModuleId = usize;
@@ -72,6 +72,14 @@ impl<'a> Names<'a> {
     /// Whether the configuration gives a name another meaning than its definition's.
     pub fn is_overridden(&self, name: &Name) -> bool {
         self.config.overrides.iter().any(|entry| entry.name == *name)
+    }
+
+    /// The definition that the configuration puts in the place of a name of the root, if it comes first in the root.
+    pub(crate) fn earlier_replacement(&self, name: &Name) -> Option<&'a Name> {
+        let entry = self.config.overrides.iter().find(|entry| entry.name == *name && entry.module.is_none())?;
+        let Replacement::Definition(other) = &entry.by else { return None };
+        let place = |name: &Name| self.modules[0].units.iter().position(|unit| unit.name() == Some(name));
+        (place(other)? < place(name)?).then_some(other)
     }
 
     /// The variables of the root module, in the order of a state's values.

@@ -98,7 +98,14 @@ impl Names<'_> {
             Kind::Label(_, _, inner) if meets(Inlining::Lets) => Some((**inner).clone()),
             // The checker may override a library's definition, so its body would avoid a defect of the override.
             Kind::Call(name, _) if self.library_of(context.home, name).is_some() => None,
-            Kind::Call(name, _) if self.is_overridden(name) => None,
+            Kind::Call(name, args) if self.is_overridden(name) => {
+                let is_wanted = context.home == 0 && context.wanted == Inlining::Operators && !args.is_empty();
+                let call = self
+                    .earlier_replacement(name)
+                    .filter(|_| is_wanted)
+                    .map(|other| Expr::call(other.clone(), args.clone()));
+                call.and_then(|call| self.expand(&call, context, fresh))
+            }
             Kind::Member(..) if self.is_library_member(&copy, context.home) => None,
             Kind::Call(name, _) | Kind::Member(name, ..) => match self.visible(context.home, name) {
                 Some(Entry::Def { def, .. }) if context.only.is_some() && def.params.is_empty() => None,

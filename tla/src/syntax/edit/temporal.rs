@@ -1,6 +1,6 @@
 //! Rewrites a temporal formula into equal forms, which a checker may handle differently.
 
-use crate::syntax::{Binder, Entry, Expr, Fresh, Inlining, Kind, ModuleId, Name, Names, Op, Spec};
+use crate::syntax::{Binder, Entry, Expr, Fresh, Inlining, Kind, Level, ModuleId, Name, Names, Op, Spec};
 
 /// The deepest nesting of operators and definitions through which negations are moved.
 const MAX_DEPTH: usize = 60;
@@ -46,7 +46,11 @@ impl Mover<'_> {
                     _ => Op::Always,
                 };
                 let parts: Option<Vec<_>> = parts.iter().map(|part| self.moved(part, is_negated, depth + 1)).collect();
-                return Some(op.of(parts?));
+                let moved = op.of(parts?);
+                // TLC would check a bare `[]P` outside the constraints too, where `~<>~P` need not hold.
+                let is_invariant = op == Op::Always && self.spec.level(moved.children()[0]) < Level::Action;
+                let is_doubled = is_negated && self.spec.config.has_constraints() && is_invariant;
+                return Some(if is_doubled { Op::Or.of([moved.clone(), moved]) } else { moved });
             }
             Kind::Bind(binder @ (Binder::Forall | Binder::Exists), bounds, body) => {
                 let binder = if (*binder == Binder::Forall) != is_negated { Binder::Forall } else { Binder::Exists };

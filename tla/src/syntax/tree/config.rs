@@ -56,6 +56,11 @@ pub const CONFIG_SPELLINGS: [(&str, &str); 4] =
     [("\\leq", "<="), ("\\geq", ">="), ("\\oplus", "(+)"), ("\\ominus", "(-)")];
 
 impl Config {
+    /// Whether it has a constraint of either kind.
+    pub fn has_constraints(&self) -> bool {
+        !self.constraints.is_empty() || !self.action_constraints.is_empty()
+    }
+
     /// The definitions and constants that it names.
     pub fn names(&self) -> Vec<&Name> {
         let mut names = match &self.behaviour {

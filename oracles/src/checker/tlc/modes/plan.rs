@@ -90,7 +90,9 @@ impl Plan {
         self.keep_if(ASSERT, is_suited && is_search && !self.has(CONTINUE) && !self.has(DOT));
         // A search rebuilds `Trace` by evaluating the actions again, and may find other states of the same classes.
         let has_trace = features.has("trace") && !self.has(DFID) && !self.has(COVERAGE) && !case.is_reduced();
-        self.keep_if(REFLECT, has_trace && !case.variables().is_empty());
+        // A simulation has `Trace` only with one worker.
+        let is_shared = self.is_simulated() && self.has(WORKERS);
+        self.keep_if(REFLECT, has_trace && !is_shared && !case.variables().is_empty());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
         let has_alias =
