@@ -126,7 +126,7 @@ impl Triager {
     }
 
     /// The id of a known defect or the name of a capability, if a fuzzer had better not run this case: three in four of
-    /// the cases so far that could meet it ended in a known error or at a limit. One in eight is let through all the same.
+    /// the cases so far that could meet it ended in a known error or at a limit. A few are let through all the same.
     pub fn holds_back(&mut self, case: &Case, expected: Expected<'_>) -> Option<String> {
         self.reviewer.catalogue.holds_back(case, expected)
     }

@@ -74,7 +74,7 @@ impl Dice {
         let drawn = expected
             .ok()
             .filter(|_| case.is_made_by(Technique::MODES))
-            .map(|prediction| modes::draw(case, prediction, seed));
+            .map(|prediction| modes::draw(case, prediction, length, seed));
         let may_export = case.is_made_by(Technique::SYNTAX) && !case.options().contains_key(Spelling::Named.key());
         let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| may_export);
         // With several workers, TLC keeps a copy of each constant's value for each of them.

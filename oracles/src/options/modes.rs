@@ -37,9 +37,33 @@ fn count(number: usize) -> NonZeroU16 {
     NonZeroU16::new(number.min(u16::MAX.into()) as u16).unwrap_or(NonZeroU16::MIN)
 }
 
-pub(super) fn draw(case: &Case, prediction: &Prediction, seed: u64) -> Options {
+/// Draws one of the modes of Apalache that suit a case, which it searches to `length`. One draw in four is of none.
+fn draw_for_apalache(
+    case: &Case,
+    prediction: &Prediction,
+    length: Option<usize>,
+    rng: &mut Rng,
+) -> Option<ApalacheMode> {
+    let is_safety = !case.needs(Need::Properties, None);
+    let is_met = |steps| length.is_none_or(|length| steps <= length);
+    let suits = |mode: &&ApalacheMode| match mode {
+        ApalacheMode::ViaJson | ApalacheMode::ViaTla => true,
+        ApalacheMode::Cinit => case.needs(Need::Constants, None),
+        ApalacheMode::MaxError | ApalacheMode::TraceInvariant => {
+            is_safety && prediction.steps_to(Verdict::Counterexample).is_some_and(is_met)
+        }
+        _ => is_safety,
+    };
+    let suited: Vec<_> = ApalacheMode::VARIANTS.iter().filter(suits).collect();
+    rng.choice(suited).copied().filter(|_| rng.u8(..4) > 0)
+}
+
+/// Draws the options of both checkers. `length` is the bound of Apalache's search, if it has one.
+pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, seed: u64) -> Options {
     let (mut options, mut rng) = (Options::new(), Rng::with_seed(seed));
-    APALACHE_MODE.set(&mut options, ApalacheMode::VARIANTS[rng.usize(..ApalacheMode::VARIANTS.len())]);
+    draw_for_apalache(case, prediction, length, &mut rng)
+        .into_iter()
+        .for_each(|mode| APALACHE_MODE.set(&mut options, mode));
     let (has_property, has_states) = (case.needs(Need::Properties, None), prediction.states().len() > 0);
     let (is_whole, is_violated) = (prediction.distinct_states().is_some(), prediction.verdict() != Verdict::Pass);
     let weight = |weight: usize, is_apt: bool| if is_apt { weight } else { 0 };

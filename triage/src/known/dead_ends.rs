@@ -10,6 +10,9 @@ const MIN_ERRORS: u64 = 2;
 /// Of the cases of a dead end, one in this many is still run. That shows it if they no longer end so.
 const ONE_IN: u64 = 8;
 
+/// While every one of them ends in an error, each error halves their share, down to one in this many.
+const AT_LEAST_ONE_IN: u64 = 64;
+
 /// A kind of case that has ended in an error.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -24,8 +27,8 @@ struct Record {
     cases: u64,
     /// The cases that ended in a known error or at a limit, and so had no answer to compare.
     errors: u64,
-    /// The cases that came while this was a dead end.
-    turns: u64,
+    /// The cases that were held back since the last that was let through.
+    held_back: u64,
 }
 
 #[derive(Default)]
@@ -35,6 +38,11 @@ impl Record {
     /// Whether three in four cases end in an error.
     fn is_dead_end(&self) -> bool {
         self.errors >= MIN_ERRORS && 4 * self.errors >= 3 * self.cases
+    }
+
+    fn one_in(&self) -> u64 {
+        let halvings = if self.errors == self.cases { self.errors - MIN_ERRORS } else { 0 };
+        (0..halvings).fold(ONE_IN, |one_in, _| AT_LEAST_ONE_IN.min(2 * one_in))
     }
 }
 
@@ -51,7 +59,7 @@ impl DeadEnds {
     /// The kind because of which a case is not to be run, unless it is its turn.
     pub(super) fn holds_back(&mut self, is_of: impl Fn(Kind) -> bool) -> Option<Kind> {
         let (kind, record) = self.0.iter_mut().find(|(kind, record)| record.is_dead_end() && is_of(**kind))?;
-        record.turns += 1;
-        (!record.turns.is_multiple_of(ONE_IN)).then_some(*kind)
+        record.held_back = (record.held_back + 1) % record.one_in();
+        (record.held_back > 0).then_some(*kind)
     }
 }

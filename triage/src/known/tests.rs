@@ -109,7 +109,8 @@ fn cases_that_only_end_in_a_known_error_are_held_back_until_some_do_not() {
     assert_eq!(held(&mut triager, "3 * 3"), 0);
     assert_eq!(["7 * 4", "1 + 1"].map(|term| outcome(&mut triager, term)), ["seven", "agree"]);
     assert_eq!([held(&mut triager, "3 * 3"), held(&mut triager, "3 + 3")], [14, 0]);
-    assert_eq!(outcome(&mut triager, "3 * 3"), "agree");
+    assert_eq!((outcome(&mut triager, "7 * 5"), held(&mut triager, "3 * 3")), ("seven".into(), 15));
+    assert_eq!(["3 * 3", "3 * 4"].map(|term| outcome(&mut triager, term)), ["agree", "agree"]);
     assert_eq!(held(&mut triager, "7 * 3"), 0);
 }
 
