@@ -11,9 +11,9 @@ const LEVEL: &str = "TLC_!TLCGet(\"level\")";
 
 /// What is wrong if a law is false. TLC prints it after [`MARK`].
 const FLAWS: [&str; 3] = [
+    "a step does not raise the level by one",
     "Trace does not end at the state",
     "Trace has another length than the level",
-    "a step does not raise the level by one",
 ];
 
 const MARK: &str = "tlafuzz: ";
@@ -26,10 +26,11 @@ impl Reflection {
             variables.iter().map(|name| format!("trace_[Sequences_!Len(trace_)].{name} = {name}")).join(" /\\ ");
         // A simulation leaves a stuttering step out of its trace, and may or may not count it.
         let stutters = if is_search { String::new() } else { format!(" \\/ UNCHANGED <<{}>>", variables.join(", ")) };
+        // The level comes first, since reading `Trace` in a simulation renumbers the states that have stuttered.
         let laws = [
+            (self == Reflection::ActionConstraint).then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
             Some(ends_here),
             is_search.then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
-            (self == Reflection::ActionConstraint).then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
         ];
         let checked = |(law, flaw): (Option<String>, _)| {
             Some(format!("(IF {} THEN TRUE ELSE TLC_!PrintT(\"{MARK}{flaw}\"))", law?))
