@@ -77,3 +77,12 @@ fn the_steps_of_a_property_count_against_the_budget() {
     let within = |steps| Prediction::of(case.spec(), Budget { steps, ..Budget::GENERAL });
     assert!(within(20_000).is_err_and(|cause| cause.is_past_budget()) && within(2_000_000).is_ok());
 }
+
+#[test]
+fn a_large_filter_is_not_listed_in_every_state_for_one_test() {
+    let text = "---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\nInit == x = 0\nNext == x' = (x + 1) % 50\n\
+                Inv == {x} \\in {s \\in SUBSET (x..x + 15) : x \\in s} /\\ {} \\notin {s \\in SUBSET (x..x + 15) : x \\in s}\n====";
+    let prediction = Case::read(text.as_bytes(), None, &|_| None).unwrap().predict().unwrap();
+    assert_eq!(prediction.to_string(), "pass, 50 distinct states");
+    assert!(prediction.effort.0 < 3_000_000, "{}", prediction.effort.0);
+}

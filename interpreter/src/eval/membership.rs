@@ -114,11 +114,12 @@ impl<'a> Machine<'a> {
         let is_listed_if_possible =
             matches!(expr.operator(), Some(Op::Intersect | Op::SetMinus | Op::Filter | Op::BigUnion));
         if self.budget.is_strict || is_listed_if_possible {
-            match self.eval(expr, env, step) {
-                Err(fault) if fault.cause == Cause::Infinite => {}
-                Err(fault)
+            match self.list_if_cheap(expr, env, step) {
+                None => {}
+                Some(Err(fault)) if fault.cause == Cause::Infinite => {}
+                Some(Err(fault))
                     if matches!(fault.cause, Cause::TooWide | Cause::TooMuchMemory) && !self.budget.is_strict => {}
-                set => return listed(set?),
+                Some(set) => return listed(set?),
             }
         }
         if let Some(meaning) = self.unfold(expr, env)? {
@@ -188,6 +189,26 @@ impl<'a> Machine<'a> {
             }
             _ => listed(self.eval(expr, env, step)?)?,
         })
+    }
+
+    /// Evaluates a set. `None` if that takes long and is not worth it, since it would be done again in each state.
+    fn list_if_cheap(&self, set: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Option<Outcome<Value>> {
+        const CHEAP: u64 = 20_000;
+        if self.budget.is_strict || self.steps_left.get() <= CHEAP {
+            return Some(self.eval(set, env, step));
+        }
+        let (reads, later) = (self.reads.get(), self.steps_left.replace(CHEAP) - CHEAP);
+        let result = self.eval(set, env, step);
+        self.steps_left.update(|left| left + later);
+        match result {
+            Err(fault) if fault.cause == Cause::TooManySteps => {
+                let is_constant = reads == self.reads.get() && set.operator() != Some(Op::BigUnion);
+                is_constant.then(|| self.eval(set, env, step))
+            }
+            // A search among the witnesses that runs out of steps says only that there is a choice.
+            Err(fault) if matches!(fault.cause, Cause::Choice(_)) => Some(self.eval(set, env, step)),
+            result => Some(result),
+        }
     }
 
     /// Describes each member of the operand of `UNION`. One that is written out or mapped may have infinite members.
