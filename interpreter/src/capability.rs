@@ -81,6 +81,8 @@ pub enum Need {
     /// A string that has a character which must be escaped.
     Escapes,
     /// A temporal formula on either side of `~>`.
+    TemporalLeadsTo,
+    /// A `~>` within another.
     NestedLeadsTo,
     /// An operator as the argument of another.
     OperatorArgument,

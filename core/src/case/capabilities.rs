@@ -78,7 +78,8 @@ impl Case {
                 Need::Escapes => has(
                     &|expr| matches!(&expr.kind, Kind::Str(text) if text.contains(['"', '\\', '\n', '\t', '\r', '\x0c'])),
                 ),
-                Need::NestedLeadsTo => has(&|expr| {
+                Need::NestedLeadsTo => !config.properties.is_empty() && has(&|expr| may_nest_leads_to(spec, expr)),
+                Need::TemporalLeadsTo => has(&|expr| {
                     expr.operands_of(Op::LeadsTo).is_some_and(|sides| sides.iter().any(|side| spec.is_temporal(side)))
                 }),
                 Need::OperatorArgument => has_operator_argument(spec),
@@ -132,6 +133,12 @@ fn has_temporal_argument(spec: &Spec) -> bool {
         matches!(expr.kind, Kind::Call(..) | Kind::Member(..)) && expr.children().into_iter().any(is_temporal)
     };
     spec.roots().into_iter().any(|root| root.any(&passes_one))
+}
+
+/// Whether a `~>` has another in an operand, or is an argument, which the callee may put in one.
+fn may_nest_leads_to(spec: &Spec, expr: &Expr) -> bool {
+    let leads_to = |part: &Expr| spec.reaches(part, &|inner| inner.operator() == Some(Op::LeadsTo));
+    (expr.operator() == Some(Op::LeadsTo) || has_argument(expr)) && expr.children().into_iter().any(leads_to)
 }
 
 /// Whether a call, or an instance on the way to it, has an argument.
