@@ -78,12 +78,12 @@ impl Writer {
                 }
             }
             9 => Expr::bind(Binder::Filter, self.fresh(), self.operand(members, less), Expr::bool(true)),
-            12 => self.operand(members, less),
             10 => {
                 let name = self.fresh();
                 Expr::bind(Binder::Map, name.clone(), self.set(members, less), Expr::name(name))
             }
             11 => Op::Domain.of([Expr::bind(Binder::Function, self.fresh(), self.set(members, less), Expr::int(0))]),
+            12 => self.operand(members, less),
             _ => {
                 // A checker sorts a set, and drops its repeats, only when it has to.
                 let repeat = members.first().filter(|_| self.rng.u8(..4) == 0);
