@@ -127,7 +127,9 @@ impl Catalogue {
     /// Counts a run for [`Catalogue::holds_back`].
     pub(crate) fn count_run(&mut self, case: &Case, expected: Expected<'_>, result: &RunResult) {
         let ids = result.outcome.known_ids();
-        let is_cause = |entry: &Entry| ids.contains(&entry.id) && matches!(entry.standing, Some(Standing::Present(_)));
+        let is_cause = |entry: &Entry| {
+            ids.contains(&entry.id) && entry.form.is_error() && matches!(entry.standing, Some(Standing::Present(_)))
+        };
         let causes = match (&result.outcome, &result.report.ending) {
             // A case that is rightly refused has no answer to compare anyway.
             _ if case.rule_violation().is_some() => return,
