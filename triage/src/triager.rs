@@ -16,8 +16,8 @@ use crate::review::Reviewer;
 use crate::search::{Hit, Runner};
 use crate::{Defect, DefectPlace, Explanation, Outcome, Presence, RunResult, Signature, StandingCache, Stored};
 
-/// The allowance of extra runs: a number to start with, and how many cases earn one more. Checking what an expected
-/// error hides is optional, and is done only while extra runs of all kinds are within this allowance.
+/// The allowance of extra runs: a number for a fast checker to start with, and how many cases earn one more. Checking
+/// what an expected error hides is optional, and is done only while extra runs of all kinds are within this allowance.
 const SPARE_RUNS: (u64, u64) = (100, 16);
 
 /// A checker, what is known of its defects, and perhaps an older build to compare it with.
@@ -109,7 +109,8 @@ impl Triager {
 
     fn start_check(&mut self) -> Check<'_> {
         self.cases += 1;
-        let (at_first, cases_for_one) = SPARE_RUNS;
+        let (at_first, cases_for_one) =
+            (SPARE_RUNS.0 / self.checker().capabilities().slowness.max(1) as u64, SPARE_RUNS.1);
         let has_spare_runs = self.reviewer.runner.runs <= at_first + self.cases + self.cases / cases_for_one;
         let depth = if has_spare_runs { Depth::Rest } else { Depth::Term };
         Check { reviewer: &mut self.reviewer, watcher: self.watcher.as_mut(), depth }
