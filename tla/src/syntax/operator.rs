@@ -305,9 +305,12 @@ impl Op {
         spellings[number % spellings.iter().take_while(|spelling| spelling.is_ascii()).count()]
     }
 
-    /// One of the operator's Unicode spellings, if it has any. `number` wraps around.
+    /// One of the operator's standard Unicode spellings, if it has any. `number` wraps around.
     pub fn unicode(self, number: usize) -> Option<&'static str> {
-        let all: Vec<&str> = self.spellings()?.iter().copied().filter(|spelling| !spelling.is_ascii()).collect();
+        // Some editors write these, but SANY does not read them.
+        const NOT_STANDARD: [&str; 5] = ["⟹", "⟺", "⋄", "⇝", "⥅"];
+        let is_standard = |spelling: &&str| !spelling.is_ascii() && !NOT_STANDARD.contains(spelling);
+        let all: Vec<&str> = self.spellings()?.iter().copied().filter(is_standard).collect();
         all.get(number % all.len().max(1)).copied()
     }
 
@@ -324,5 +327,16 @@ impl Op {
             Syntax::Infix(spellings, _) | Syntax::Prefix(spellings, _) | Syntax::Named(spellings) => spellings[0],
             Syntax::Form(description) => description,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Op;
+
+    #[test]
+    fn a_spelling_that_sany_lacks_is_read_but_not_printed() {
+        assert!(Op::spelled("⟺").eq([Op::Equiv]));
+        assert_eq!([0, 1, 2].map(|number| Op::Equiv.unicode(number).unwrap()), ["≡", "⇔", "≡"]);
     }
 }

@@ -21,8 +21,8 @@ use tlafuzz_core::{Case, Technique};
 use crate::job::Job;
 use crate::jvm::{Exit, Installation, Pool, QUICK_COMPILER};
 use crate::{
-    Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, HOW_TO_INSTALL, Java, Patience, Report,
-    Stop,
+    Build, Cache, Capabilities, Checker, ClassPath, EdgeMap, Ending, Evidence, Failure, HOW_TO_INSTALL, Java, Patience,
+    Report, Stop,
 };
 
 const MAIN_CLASS: &str = "tlc2.TLC";
@@ -216,6 +216,13 @@ impl Tlc {
             self.pool.launcher.file(""),
         );
         let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
+        // A build that reads Unicode must read all that tlafuzz prints.
+        if let Ending::Failed(failure @ Failure::Limit(Need::Unicode), _) = &mut report.ending
+            && self.features.has("unicode")
+            && !case.is_written()
+        {
+            *failure = Failure::FrontEnd;
+        }
         if let Some(job) = plan.second_job(case, &report, &folder) {
             let second = self
                 .execute(MAIN_CLASS, plan, &job, is_fresh)?
