@@ -132,7 +132,11 @@ fn beside_a_constraint_only_the_behaviours_within_it_count() {
         assert!(prediction.verdict() == verdict && matches!(judgement, Judgement::Agree), "{case}{judgement:?}");
     }
     assert!(
-        constrained("CONSTRAINT", "x < 2", "[]~y").predict().unwrap_err().to_string().contains("no fair behaviour")
+        constrained("CONSTRAINT", "x < 2", "[](x /= 0)")
+            .predict()
+            .unwrap_err()
+            .to_string()
+            .contains("no fair behaviour")
     );
     assert!(constrained("CONSTRAINT", "~y", "[]~y").predict().unwrap_err().to_string().contains("just outside"));
 }

@@ -19,7 +19,7 @@ pub struct Style {
 
 /// An unusual but legal way to write a module. Its option has a digit from 1 to 9 for a value, which picks the
 /// operators that are written so. Nothing depends on where a term stands, so a shrunk case keeps the spelling of what
-/// is left.
+/// is left. What a digit picks depends on the variant's position, so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
 pub enum Spelling {
     /// Operators and brackets in Unicode.
@@ -49,15 +49,15 @@ pub enum Spelling {
     /// Theorems and proofs between the definitions.
     #[strum(serialize = "print.proofs")]
     Proofs,
+    /// Text before and after the module, long rules, and other line ends.
+    #[strum(serialize = "print.margins")]
+    Margins,
     /// Definitions that nothing uses, of kinds that a checker cannot evaluate.
     #[strum(serialize = "print.unused")]
     Unused,
     /// `ASSUME A == p`, for a definition that is then assumed.
     #[strum(serialize = "print.named")]
     Named,
-    /// Text before and after the module, long rules, and other line ends.
-    #[strum(serialize = "print.margins")]
-    Margins,
 }
 
 impl Spelling {
