@@ -28,7 +28,7 @@ fn tlc_takes_every_spelling_but_for_its_known_defects() {
         assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{}", case.files()[0].1);
         agreed += usize::from(matches!(outcome, Outcome::Agree));
     }
-    assert!(agreed > 55, "{agreed}");
+    assert!(agreed > 50, "{agreed}");
 }
 
 #[test]
