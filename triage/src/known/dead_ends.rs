@@ -42,7 +42,7 @@ impl Record {
 
     fn one_in(&self) -> u64 {
         let halvings = if self.errors == self.cases { self.errors - MIN_ERRORS } else { 0 };
-        (0..halvings).fold(ONE_IN, |one_in, _| AT_LEAST_ONE_IN.min(2 * one_in))
+        ONE_IN << halvings.min((AT_LEAST_ONE_IN / ONE_IN).ilog2().into())
     }
 }
 
