@@ -1,6 +1,6 @@
 //! Files as people save them, and files that are wrong.
 
-use tlafuzz_core::{Case, ReadError};
+use tlafuzz_core::{Case, Files, ReadError, Verdict};
 
 const CLEAN: &str = r#"---- MODULE M ----
 EXTENDS Naturals
@@ -240,4 +240,56 @@ fn a_theorem_and_an_item_of_a_list_can_be_referred_to() {
             "{case}"
         );
     }
+}
+
+const PARTS: &str = "F(a) == /\\ a > 0\n        /\\ Len(<<a, 5>>) > a + 1\nChain == 1 /\\ 2 /\\ 3 /\\ 4\n\
+    Q(a) == \\E x, y \\in {1}, z \\in {2} : sum(x, y, z):: LET w(b) == a + b IN x + y + w(z)\n\
+    C == CASE 1 -> 11 [] OTHER -> 33\nR == [one |-> 1, two |-> 2].two\nCall(G(_)) == G(42)\nTwice == \\A k \\in {} : 2 * k\n\
+    Lone == /\\ 1 + 2";
+
+#[test]
+fn a_reference_has_the_value_of_the_part_that_it_selects() {
+    for claim in [
+        "F(7)!2!>> = 8 /\\ F(7)!2!<<!1 = <<7, 5>> /\\ F(7)!1!: ",
+        "Chain!2 = 4 /\\ Chain!1!2 = 3 /\\ Chain!1!1!1 = 1",
+        "Q(1)!1 = {1} /\\ Q(1)!2 = {2} /\\ Q(1000)!(100, 10, 1) = 1111 /\\ Q(1000)!sum(100, 10, 1)!1!2 = 1001",
+        "\\A a \\in {3}, x \\in {4} : Q(x)!sum(a, a, a)!:!w(a) = 7",
+        "C!1!1 = 1 /\\ C!1!2 = 11 /\\ C!2!2 = 33 /\\ R!2 = \"two\" /\\ R!1!2 = 2",
+        "Call(Twice!@) = 84 /\\ (LET d == 1 - 2 IN d!2 - d!1) = 1",
+    ] {
+        let case = module(&format!("{PARTS}\nASSUME {claim}")).unwrap();
+        let again = Case::read(case.to_string().as_bytes(), None, &|_| None).unwrap();
+        assert!(case.left_out().is_empty(), "{claim}: {:?}", case.remarks());
+        assert_eq!([case, again].map(|case| case.predict().unwrap().verdict()), [Verdict::Pass; 2], "{claim}");
+    }
+    // The operand of a list of one item is that item, which our tree does not tell from the list.
+    assert_eq!(module(&format!("{PARTS}\nASSUME Lone!1 = 3")).unwrap().left_out(), ["an ASSUME"]);
+}
+
+#[test]
+fn references_that_double_a_term_again_and_again_are_refused() {
+    let doubling: String = (1..40).map(|level| format!("D{level} == D{0}!: + D{0}!:\n", level - 1)).collect();
+    assert!(invalid(module(&format!("D0 == 1\n{doubling}"))).contains("at most 1000000 terms"));
+}
+
+#[test]
+fn an_assumption_about_tlc_is_left_out_and_the_states_are_still_predicted() {
+    let text = CLEAN.replace("Naturals", "Naturals, TLC\nASSUME TLCGet(\"config\").deadlock");
+    let case = Case::read_written(text.as_bytes(), Some(CONFIG.as_bytes()), Files::beside(&|_| None)).unwrap();
+    assert_eq!(case.predict().unwrap().to_string(), "pass, 4 distinct states");
+    let root = |case: &Case| String::from_utf8(case.file_bytes().remove(0).1).unwrap();
+    assert!(root(&case) == text && !root(&case.without_left_out()).contains("TLCGet"));
+}
+
+#[test]
+fn an_infinite_function_can_stand_inside_another_value() {
+    for claim in [
+        "[i \\in Nat |-> [j \\in Nat |-> 2 * i + j]][5][3] = 13",
+        "[a |-> <<1, [i \\in Int |-> i + 1]>>].a[2][4] = 5",
+        "-1 \\notin DOMAIN [i \\in Nat |-> i] /\\ 1 \\in DOMAIN [k \\in {1} |-> [i \\in Nat |-> i]][1]",
+        "\\A i \\in 0..1000000 : i >= 0",
+    ] {
+        assert_eq!(module(&format!("ASSUME {claim}")).unwrap().predict().unwrap().verdict(), Verdict::Pass, "{claim}");
+    }
+    assert!(module("ASSUME [a |-> [i \\in Int |-> i], b |-> 1 \\div 0].a[4] = 4").unwrap().predict().is_err());
 }

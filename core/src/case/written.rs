@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tlafuzz_tla::parse::ASSUMPTION;
 use tlafuzz_tla::print::Spelling;
 
 use super::Case;
@@ -46,14 +47,15 @@ impl Case {
         })
     }
 
-    /// The entries of the configuration, such as `ALIAS A`, that are no part of the prediction.
+    /// The assumptions and the entries of the configuration, such as `ALIAS A`, that are no part of the prediction.
     pub fn left_out(&self) -> &[String] {
         &self.left_out
     }
 
-    /// The same modules, with a configuration that asks only for what is predicted.
+    /// The case with only what is predicted. Its modules keep their text, unless one must lose an assumption.
     pub fn without_left_out(&self) -> Case {
         let mut case = Case { left_out: Vec::new(), ..self.clone() };
+        case.written.take_if(|_| self.left_out.iter().any(|part| part == ASSUMPTION));
         case.written.iter_mut().for_each(|written| written.config = None);
         case
     }

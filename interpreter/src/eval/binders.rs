@@ -6,6 +6,7 @@ use itertools::{Either, Itertools};
 use tlafuzz_tla::syntax::{Binder, Bound, Expr, Pattern};
 
 use super::env::Env;
+use super::membership::Description;
 use super::{Machine, Step};
 use crate::capability::Need;
 use crate::fault::{Answer, Blame, Cause, Outcome, undefined};
@@ -35,6 +36,21 @@ impl<'a> Machine<'a> {
         let (sets, count) = match self.bound_sets(expr, bounds, env, step) {
             Err(fault) if fault.cause == Cause::Infinite && binder == Binder::Function && !self.budget.is_strict => {
                 return self.endless_function(bounds, body, env, step).unwrap_or(Err(fault));
+            }
+            Err(fault)
+                if fault.cause == Cause::TooWide
+                    && !self.budget.is_strict
+                    && let (Binder::Forall | Binder::Exists, [Bound { pattern, set: Some(set) }]) =
+                        (binder, bounds)
+                    && let Ok(Description::Integers { low: Some(low), high: Some(high) }) =
+                        self.describe(set, env, step) =>
+            {
+                // A checker counts through an interval without building it.
+                let (wanted, mut is_met) = (binder == Binder::Exists, false);
+                for number in low..=high {
+                    is_met |= self.holds(body, &bind(pattern, &Value::Int(number), env).at(expr)?, step)? == wanted;
+                }
+                return Ok(Value::Bool(is_met == wanted));
             }
             sets => sets?,
         };

@@ -96,10 +96,8 @@ impl<'a> Machine<'a> {
             return Ok(result);
         }
         let Kind::Bind(Binder::Function, bounds, body) = &term.expr.kind else {
-            return match self.unfold(term.expr, &term.env)? {
-                Some(Meaning::Term(inner)) => self.nested(expr, || self.apply_term(expr, &inner, argument, step)),
-                _ => Err(Cause::Infinite.at(term.expr)),
-            };
+            let inner = self.inner_term(term, step)?;
+            return self.nested(expr, || self.apply_term(expr, &inner, argument, step));
         };
         let compute = || {
             if !self.is_in_domain(expr, bounds, argument, &term.env, step)? {
@@ -116,6 +114,65 @@ impl<'a> Machine<'a> {
         self.remembering(expr, known, step, compute, |entry| {
             drop(memo.points.borrow_mut().insert(argument.clone(), entry))
         })
+    }
+
+    /// For a term whose value is too large to build: the term that it names, selects or chooses.
+    fn inner_term(&self, term: &Term<'a>, step: Step<'_>) -> Outcome<Term<'a>> {
+        let (expr, env) = (term.expr, &term.env);
+        let (container, key) = match (self.unfold(expr, env)?, &expr.kind) {
+            (Some(Meaning::Term(inner)), _) => return Ok(inner),
+            (None, Kind::Op(Op::If, operands)) => {
+                return Ok(Term::new(&operands[if self.holds(&operands[0], env, step)? { 1 } else { 2 }], env.clone()));
+            }
+            (None, Kind::Op(Op::Apply, operands)) => (&operands[0], self.eval(&operands[1], env, step)?),
+            (None, Kind::Field(record, field)) => (&**record, Value::Str(field.clone())),
+            _ => return Err(Cause::Infinite.at(expr)),
+        };
+        self.nested(expr, || self.selected_term(expr, &Term::new(container, env.clone()), &key, step))
+    }
+
+    /// The term for the result of a function, record or tuple at `key`.
+    fn selected_term(&self, expr: &Expr, container: &Term<'a>, key: &Value, step: Step<'_>) -> Outcome<Term<'a>> {
+        let env = &container.env;
+        let items: Vec<(Value, &Expr)> = match &container.expr.kind {
+            Kind::Record(fields) => fields.iter().map(|(name, item)| (Value::Str(name.clone()), item)).collect(),
+            Kind::Op(Op::Tuple, items) => (1..).map(Value::Int).zip(items).collect(),
+            Kind::Bind(Binder::Function, bounds, body) => {
+                // A checker may build all of a finite function.
+                for (env, _) in self.bindings(expr, bounds, env, step).unwrap_or_default() {
+                    self.evaluate_unless_infinite(body, &env, step)?;
+                }
+                if !self.is_in_domain(expr, bounds, key, env, step)? {
+                    return outside_domain(key).at(expr);
+                }
+                return Ok(Term::new(body, bind_all(bounds, key, env).at(expr)?));
+            }
+            _ => return self.nested(expr, || self.selected_term(expr, &self.inner_term(container, step)?, key, step)),
+        };
+        items.iter().try_for_each(|(_, item)| self.evaluate_unless_infinite(item, env, step))?;
+        match items.into_iter().find(|(at, _)| at == key) {
+            Some((_, item)) => Ok(Term::new(item, env.clone())),
+            None => outside_domain(key).at(expr),
+        }
+    }
+
+    /// Fails if a term has no value, for another reason than that it is infinite.
+    pub(super) fn evaluate_unless_infinite(&self, term: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
+        match self.eval(term, env, step) {
+            Err(fault) if fault.cause == Cause::Infinite => self.require(Need::InfiniteSets),
+            evaluated => drop(evaluated?),
+        }
+        Ok(())
+    }
+
+    /// The bound's set of the function constructor that a term comes down to.
+    pub(super) fn domain_term(&self, function: &Term<'a>, step: Step<'_>) -> Outcome<Term<'a>> {
+        match &function.expr.kind {
+            Kind::Bind(Binder::Function, bounds, _) if let [Bound { set: Some(set), .. }] = &bounds[..] => {
+                Ok(Term::new(set, function.env.clone()))
+            }
+            _ => self.nested(function.expr, || self.domain_term(&self.inner_term(function, step)?, step)),
+        }
     }
 
     fn is_in_domain(
@@ -180,6 +237,6 @@ fn updated(expr: &Expr, old: &Value, path: &[Value], new: &dyn Fn(Value) -> Outc
     Ok(Value::Function(pairs.into()))
 }
 
-fn outside_domain(argument: &Value) -> Answer {
+fn outside_domain<T>(argument: &Value) -> Answer<T> {
     undefined(format!("a function is applied to {argument}, outside its domain"))
 }

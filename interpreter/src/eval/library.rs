@@ -50,13 +50,8 @@ impl<'a> Machine<'a> {
 
     /// Fails if an argument has no value. An override passes values only, also to an operator that it was given.
     pub(crate) fn evaluate_arguments(&self, call: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
-        for argument in call.children().into_iter().filter(|argument| !self.is_operator(argument, env)) {
-            match self.eval(argument, env, step) {
-                Err(fault) if fault.cause == Cause::Infinite => self.require(Need::InfiniteSets),
-                evaluated => drop(evaluated?),
-            }
-        }
-        Ok(())
+        let mut values = call.children().into_iter().filter(|argument| !self.is_operator(argument, env));
+        values.try_for_each(|argument| self.evaluate_unless_infinite(argument, env, step))
     }
 
     fn is_operator(&self, argument: &'a Expr, env: &Env<'a>) -> bool {

@@ -173,6 +173,14 @@ impl<'a> Machine<'a> {
                     self.require(Need::InfiniteSets);
                     Description::Restricted([describe(left)?, describe(right)?].into(), *op == Op::Intersect)
                 }
+                (Op::Domain, [function]) => match self.eval(expr, env, step) {
+                    Err(fault) if fault.cause == Cause::Infinite => {
+                        self.require(Need::InfiniteSets);
+                        let set = self.domain_term(&Term::new(function, env.clone()), step)?;
+                        self.describe(set.expr, &set.env, step)?
+                    }
+                    domain => listed(domain?)?,
+                },
                 (Op::BigUnion, [sets]) => Description::Union(self.describe_each(sets, env, step)?),
                 (Op::If, [condition, yes, no]) => describe(if self.holds(condition, env, step)? { yes } else { no })?,
                 _ => listed(self.eval(expr, env, step)?)?,

@@ -75,7 +75,7 @@ impl Dice {
             .ok()
             .filter(|_| case.is_made_by(Technique::MODES))
             .map(|prediction| modes::draw(case, prediction, length, seed));
-        let may_export = case.is_made_by(Technique::SYNTAX) && !case.options().contains_key(Spelling::Named.key());
+        let may_export = case.is_made_by(Technique::SYNTAX) && !Spelling::changes_tree(case.options());
         let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| may_export);
         // With several workers, TLC keeps a copy of each constant's value for each of them.
         let has_two_workers = self.roll(10, 32) == 0 && expected.is_ok() && case.rule_violation().is_none();

@@ -2,11 +2,11 @@
 
 use tree_sitter::Node;
 
+use super::Read;
 use super::library::name_of;
 use super::scope::{Exports, Symbol};
 use super::tree::parts;
 use super::units::Reader;
-use super::{Read, ReadError};
 use crate::syntax::{Expr, Kind, Name, Op, Syntax, Type, precedence_of_symbol};
 
 impl Reader<'_, '_> {
@@ -60,7 +60,7 @@ impl Reader<'_, '_> {
     }
 
     /// The name and the argument nodes of `x`, `F(a)`, `+(a, b)` or a bare symbol.
-    fn head<'n>(&self, node: Node<'n>) -> (Name, Vec<Node<'n>>) {
+    pub(super) fn head<'n>(&self, node: Node<'n>) -> (Name, Vec<Node<'n>>) {
         match node.kind() {
             "bound_op" | "bound_nonfix_op" => {
                 let mut parts = parts(node);
@@ -70,7 +70,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn arguments(&mut self, nodes: &[Node<'_>]) -> Read<Vec<Expr>> {
+    pub(super) fn arguments(&mut self, nodes: &[Node<'_>]) -> Read<Vec<Expr>> {
         nodes.iter().map(|node| self.argument(*node)).collect()
     }
 
@@ -190,24 +190,6 @@ impl Reader<'_, '_> {
         Ok(if lacking.is_empty() { kind } else { Kind::Lambda(lacking, Box::new(Expr { kind, origin })) })
     }
 
-    /// What `D!:` or `D!2` stands for: the body of a definition, or an item of the bulleted list that it is.
-    pub(super) fn part(&self, prefix: Node<'_>, selector: Node<'_>) -> Option<Expr> {
-        let (body, is_list) = self.visible.bodies.get(self.text(prefix).strip_suffix('!')?.trim_end())?;
-        let part = match self.text(selector) {
-            ":" => &**body,
-            number => *body.children().get(number.parse::<usize>().ok().filter(|_| *is_list)?.checked_sub(1)?)?,
-        };
-        // The copy may use a `LOCAL` definition of another module, or bind a name that has since been defined.
-        let (mut copy, mut is_apart) =
-            (part.clone(), part.free_names().into_iter().all(|name| self.find(name).is_some()));
-        copy.for_each_mut(&mut |expr| is_apart &= expr.binders_mut().iter().all(|name| self.find(name).is_none()));
-        is_apart.then_some(copy)
-    }
-
-    pub(super) fn part_of_definition(&self, node: Node<'_>) -> ReadError {
-        self.unsupported(node, "a reference to a part of a definition")
-    }
-
     pub(super) fn infix(&mut self, node: Node<'_>) -> Read<Kind> {
         let is_infix = |node: Node<'_>| node.kind() == "bound_infix_op";
         let name = self.name(parts(node)[1]);
@@ -225,6 +207,9 @@ impl Reader<'_, '_> {
                 return Err(self.invalid(operand, format!("syntax error: {inner} and {name} need parentheses")));
             }
             operands.push(self.expr(operand)?);
+        }
+        if operands.len() > 2 {
+            self.grouping().note_chain(operands[1].origin);
         }
         match self.find(&name) {
             Some(Symbol::Standard(op)) => Ok(Kind::Op(op, operands)),

@@ -67,6 +67,10 @@ impl Reader<'_, '_> {
             ("parentheses", &[inner]) => self.expr(inner).map(|inner| inner.kind),
             ("conj_list" | "disj_list", items) => {
                 let items = self.all(&items.iter().map(|item| self::parts(*item)[0]).collect_vec())?;
+                if let [_] = items[..] {
+                    let origin = self.origin(node);
+                    self.grouping().note_hidden(origin);
+                }
                 Ok(Expr::junction(if node.kind() == "conj_list" { Op::And } else { Op::Or }, items).kind)
             }
             ("bound_infix_op", _) => self.infix(node),
@@ -74,9 +78,9 @@ impl Reader<'_, '_> {
                 let operand = self.expr(operand)?;
                 self.apply(self.name(symbol), vec![operand], node)
             }
-            ("prefixed_op", _) => self.member(node),
-            ("subexpression", &[prefix, selector]) if let Some(part) = self.part(prefix, selector) => Ok(part.kind),
-            ("subexpression" | "proof_step_ref", _) => Err(self.part_of_definition(node)),
+            ("prefixed_op", _) if !self.is_reference(node) => self.member(node),
+            ("prefixed_op" | "subexpression", _) => self.reference(node),
+            ("proof_step_ref", _) => Err(self.part_of_definition(node)),
             ("function_evaluation", [function, index @ ..]) => {
                 Ok(Kind::Op(Op::Apply, vec![self.expr(*function)?, self.index(index)?]))
             }
@@ -93,6 +97,7 @@ impl Reader<'_, '_> {
                 for definition in definitions {
                     let given = self.definitions(*definition, *definition, &mut units)?;
                     self.locals.extend(given);
+                    self.note_local_definition(&units);
                 }
                 Ok(Kind::Let(units, self.expr(*body)?.into()))
             }

@@ -7,6 +7,7 @@ mod expr;
 mod layout;
 mod library;
 mod nesting;
+mod reference;
 mod scope;
 mod text;
 mod tree;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use config::Author;
 pub use layout::Layout;
 pub use library::{is_readable_library, pure_libraries};
+use reference::Grouping;
 use rustc_hash::FxHashMap;
 use scope::{Exports, Symbol};
 use text::Source;
@@ -59,18 +61,22 @@ pub enum ReadError {
 
 type Read<T> = Result<T, ReadError>;
 
+/// The entry in [`Notes::left_out`] for an assumption. The other entries are of the configuration.
+pub const ASSUMPTION: &str = "an ASSUME";
+
 /// What the reader assumed or left out.
+#[derive(Default)]
 pub struct Notes {
     pub remarks: Vec<String>,
     pub left_out: Vec<String>,
 }
 
 impl Notes {
-    /// Records an entry of the configuration, such as `ALIAS A`, that the case goes without.
+    /// Records a part, such as `ALIAS A`, that the case goes without.
     pub fn leave_out(&mut self, entry: String, cause: Option<&str>) {
         let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
         self.remarks.push(format!("{entry} is not judged{cause}"));
-        self.left_out.push(entry);
+        self.left_out.extend(Some(entry).filter(|entry| entry != ASSUMPTION || !self.left_out.contains(entry)));
     }
 }
 
@@ -85,7 +91,8 @@ struct Loader<'f> {
     /// The loaded modules, root first. An entry is `None` while its module is being read.
     modules: Vec<Option<Module>>,
     exports: FxHashMap<Name, Option<Rc<Exports>>>,
-    remarks: Vec<String>,
+    notes: Notes,
+    grouping: Grouping,
     /// The named theorems, each of which is read as a definition.
     theorems: Vec<Name>,
     /// Whether an unknown name is a hole of a pattern.
@@ -99,8 +106,7 @@ pub fn specification(text: &str, config: Option<&[u8]>, files: Files<'_>, is_sto
     let root = file.modules.remove(0);
     let mut loader = Loader { embedded: file.libraries, ..Loader::new(files, file.modules) };
     let exports = loader.load(&root)?;
-    let Loader { modules, libraries, remarks, theorems, .. } = loader;
-    let mut notes = Notes { remarks, left_out: Vec::new() };
+    let Loader { modules, libraries, mut notes, theorems, .. } = loader;
 
     let config_file = format!("{}.cfg", root.name);
     let given = config.map(<[u8]>::to_vec).or_else(|| file.config.is_none().then(|| (files.beside)(&config_file))?);
@@ -192,7 +198,8 @@ impl<'f> Loader<'f> {
             unread,
             modules: Vec::new(),
             exports: FxHashMap::default(),
-            remarks: Vec::new(),
+            notes: Notes::default(),
+            grouping: Grouping::default(),
             theorems: Vec::new(),
             has_holes: false,
         }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ReadError;
 use super::annotation::Aliases;
-use crate::syntax::{Expr, Name, Op};
+use crate::syntax::{Def, Name, Op};
 
 #[derive(Clone)]
 pub(super) enum Symbol {
@@ -31,8 +31,8 @@ pub(super) enum Symbol {
 #[derive(Clone, Default)]
 pub(super) struct Exports {
     pub(super) symbols: IndexMap<Name, Symbol, FxBuildHasher>,
-    /// The body of each definition that has no parameters, and whether that is a bulleted list of several items.
-    pub(super) bodies: FxHashMap<Name, (Rc<Expr>, bool)>,
+    /// The definitions, for references to their parts.
+    pub(super) definitions: FxHashMap<Name, Rc<Def>>,
     pub(super) aliases: Aliases,
     /// A library in scope whose operators we do not know, so that an unknown name may be no mistake.
     pub(super) unknown_library: Option<Name>,
@@ -46,9 +46,9 @@ impl Exports {
         for (name, symbol) in other.symbols.iter().filter(is_given) {
             self.symbols.entry(name.clone()).or_insert_with(|| symbol.clone());
         }
-        // An instance's bodies mean something else once its substitutions are made.
-        self.bodies
-            .extend(other.bodies.iter().filter(|_| has_parameters).map(|(name, body)| (name.clone(), body.clone())));
+        // An instance's definitions mean something else once its substitutions are made.
+        let definitions = other.definitions.iter().filter(|_| has_parameters);
+        self.definitions.extend(definitions.map(|(name, def)| (name.clone(), def.clone())));
         self.aliases.include(&other.aliases);
         self.unknown_library = self.unknown_library.take().or_else(|| other.unknown_library.clone());
     }

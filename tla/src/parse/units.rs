@@ -3,15 +3,17 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::nesting::{MAX_NESTING, too_deep};
+use super::reference::Grouping;
 use super::scope::{Exports, Symbol, unsupported};
 use super::text::Source;
 use super::tree::parts;
-use super::{Loader, Read, ReadError, library, tree};
+use super::{ASSUMPTION, Loader, Read, ReadError, library, tree};
 use crate::syntax::{
-    AT, Binder, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Standard, Type, Unit,
+    AT, Binder, Declaration, Def, Expr, Fresh, Instance, Kind, Module, Name, Op, Origin, Param, Standard, Type, Unit,
 };
 
 /// The most nodes in a module. `x, y \in S` reads `S` twice, so a short text can stand for a vast tree.
@@ -26,14 +28,20 @@ pub(super) struct Reader<'r, 'f> {
     /// Names that are bound inside the current definition, innermost last.
     pub(super) locals: Vec<(Name, Symbol)>,
     nested: Vec<(Name, Rc<Exports>)>,
-    depth: usize,
+    /// The latest definition in a `LET` under each name.
+    local_definitions: FxHashMap<Name, Rc<Def>>,
+    /// Names for the copies that references make.
+    pub(super) fresh: Option<Fresh>,
+    pub(super) depth: usize,
     nodes: usize,
 }
 
 pub(super) fn read(loader: &mut Loader<'_>, source: &Source, index: u32) -> Read<(Module, Rc<Exports>)> {
     let tree = tree::parse(source)?;
     let (visible, locals, nested) = (Exports::default(), Vec::new(), Vec::new());
-    let mut reader = Reader { loader, source, index, visible, locals, nested, depth: 0, nodes: 0 };
+    let (local_definitions, fresh) = Default::default();
+    let mut reader =
+        Reader { loader, source, index, visible, locals, nested, local_definitions, fresh, depth: 0, nodes: 0 };
     match parts(tree.root_node()).into_iter().find(|part| part.kind() == "module") {
         Some(module) => reader.module(module),
         None => Err(reader.invalid(tree.root_node(), "this is not a module")),
@@ -64,11 +72,9 @@ impl<'r> Reader<'r, '_> {
 
     /// Reads one level further down. Names bound there go out of scope afterwards.
     pub(super) fn within<T>(&mut self, node: Node<'_>, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
-        self.nodes += 1;
+        self.count_terms(node, 1)?;
         if self.depth >= MAX_NESTING {
             return Err(too_deep(self.place(node)));
-        } else if self.nodes > MAX_NODES {
-            return Err(self.invalid(node, format!("a module may have at most {MAX_NODES} terms")));
         }
         let bound = self.locals.len();
         self.depth += 1;
@@ -76,6 +82,40 @@ impl<'r> Reader<'r, '_> {
         self.depth -= 1;
         self.locals.truncate(bound);
         result
+    }
+
+    pub(super) fn count_terms(&mut self, node: Node<'_>, count: usize) -> Read<()> {
+        self.nodes += count;
+        match self.nodes > MAX_NODES {
+            true => Err(self.invalid(node, format!("a module may have at most {MAX_NODES} terms"))),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn grouping(&mut self) -> &mut Grouping {
+        &mut self.loader.grouping
+    }
+
+    /// The definition that a name stands for, unless an instance has brought it in.
+    pub(super) fn definition(&self, name: &Name) -> Option<Rc<Def>> {
+        match self.locals.iter().rfind(|(local, _)| local == name) {
+            Some((_, Symbol::Defined(_))) => self.local_definitions.get(name).cloned(),
+            Some(_) => None,
+            None => self.visible.definitions.get(name).cloned(),
+        }
+    }
+
+    /// Keeps the last of the units of a `LET`, for references to its parts.
+    pub(super) fn note_local_definition(&mut self, units: &[Unit]) {
+        self.local_definitions.extend(self.referable(units));
+    }
+
+    /// The last unit, if it is a definition whose parts may be referred to. A checker may override those of a library.
+    fn referable(&self, units: &[Unit]) -> Option<(Name, Rc<Def>)> {
+        match units.last() {
+            Some(Unit::Def(def)) if self.index != Origin::LIBRARY => Some((def.name.clone(), def.clone().into())),
+            _ => None,
+        }
     }
 
     pub(super) fn is_hole(&self, name: &Name) -> bool {
@@ -134,9 +174,7 @@ impl<'r> Reader<'r, '_> {
                 match self.definitions(node, whole, units) {
                     Ok(symbols) => {
                         given.symbols.extend(symbols);
-                        if node.kind() == "operator_definition" {
-                            self.note_body(node, units, &mut given);
-                        }
+                        given.definitions.extend(self.referable(units));
                     }
                     Err(cause @ ReadError::Unsupported(_)) if self.find(&self.defined_name(node)).is_none() => {
                         given.symbols.insert(self.defined_name(node), Symbol::LeftOut(cause));
@@ -150,13 +188,12 @@ impl<'r> Reader<'r, '_> {
                 given.include(&inside, false);
             }
             "assumption" => {
-                let parts = parts(node);
-                let mut assumption = self.expr(parts[parts.len() - 1])?;
+                let Some(mut assumption) = self.assumption(node, &mut given)? else { return Ok(given) };
                 if let Some(name) = node.child_by_field_name("name").map(|name| Name::from(self.text(name))) {
                     given.symbols.insert(name.clone(), Symbol::Defined(Vec::new()));
                     let reference = Expr { origin: assumption.origin, ..Expr::name(name.clone()) };
                     units.push(Unit::Def(Def::new(name, std::mem::replace(&mut assumption, reference))));
-                    self.note_body(node, units, &mut given);
+                    given.definitions.extend(self.referable(units));
                 }
                 // No checker tests an axiom.
                 units.extend((!self.text(node).starts_with("AXIOM")).then_some(Unit::Assume(assumption)));
@@ -173,7 +210,7 @@ impl<'r> Reader<'r, '_> {
                         self.loader.theorems.push(name.clone());
                         given.symbols.insert(name.clone(), Symbol::Defined(Vec::new()));
                         units.push(Unit::Def(Def::new(name, body)));
-                        self.note_body(node, units, &mut given);
+                        given.definitions.extend(self.referable(units));
                     }
                     Err(cause) => _ = given.symbols.insert(name, Symbol::LeftOut(cause)),
                 }
@@ -190,14 +227,22 @@ impl<'r> Reader<'r, '_> {
         Ok(given)
     }
 
-    /// Keeps the body of the definition that was read last, for references to its parts.
-    fn note_body(&self, node: Node<'_>, units: &[Unit], given: &mut Exports) {
-        if let Some(Unit::Def(def)) = units.last()
-            && def.params.is_empty()
-        {
-            let is_list = |part: &Node<'_>| ["conj_list", "disj_list"].contains(&part.kind()) && parts(*part).len() > 1;
-            given.bodies.insert(def.name.clone(), (def.body.clone().into(), parts(node).iter().any(is_list)));
+    /// Reads an assumption. One that is outside the language, or asks TLC about itself, is left out: it changes no
+    /// state, so the rest can still be judged.
+    fn assumption(&mut self, node: Node<'_>, given: &mut Exports) -> Read<Option<Expr>> {
+        let is_about_tlc = |term: &Expr| matches!(term.operator(), Some(Op::TlcGet | Op::TlcSet));
+        let cause = match self.expr(*parts(node).last().expect("an assumption has a formula")) {
+            Ok(formula) if formula.any(&is_about_tlc) => self.unsupported(node, "TLCGet or TLCSet"),
+            Err(cause @ ReadError::Unsupported(_)) => cause,
+            read => return read.map(Some),
+        };
+        if self.index == Origin::LIBRARY {
+            return Err(cause);
         }
+        self.loader.notes.leave_out(ASSUMPTION.into(), Some(&cause.to_string()));
+        let name = node.child_by_field_name("name").map(|name| self.name(name));
+        given.symbols.extend(name.map(|name| (name, Symbol::LeftOut(cause))));
+        Ok(None)
     }
 
     fn defined_name(&self, definition: Node<'_>) -> Name {
@@ -296,6 +341,6 @@ impl<'r> Reader<'r, '_> {
     fn annotation(&mut self, node: Node<'_>) -> Option<Type> {
         let parsed = self.visible.aliases.annotation(self.source.comments.get(&node.start_byte())?)?;
         let place = self.place(node);
-        parsed.map_err(|cause| self.loader.remarks.push(format!("{place}: the @type is ignored: {cause}"))).ok()
+        parsed.map_err(|cause| self.loader.notes.remarks.push(format!("{place}: the @type is ignored: {cause}"))).ok()
     }
 }

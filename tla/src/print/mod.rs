@@ -3,6 +3,7 @@
 mod config;
 mod expr;
 mod module;
+mod references;
 mod spelling;
 mod style;
 
@@ -32,7 +33,8 @@ enum PrintContext {
 
 impl Style {
     pub fn print(self, module: &Module) -> String {
-        let arena = Arena::new();
+        let respelled = self.has(Spelling::References).then(|| self.with_references(module));
+        let (module, arena) = (respelled.as_ref().unwrap_or(module), Arena::new());
         let (mut text, width) =
             (String::new(), self.roll(Spelling::Layout, (), 4).map_or(WIDTH, |index| [1, 30, 60, 400][index]));
         Printer { arena: &arena, style: self }.module(module).render_fmt(width, &mut text).expect("a string grows");

@@ -58,11 +58,19 @@ pub enum Spelling {
     /// `ASSUME A == p`, for a definition that is then assumed.
     #[strum(serialize = "print.named")]
     Named,
+    /// References to the parts of a definition, by position and by label.
+    #[strum(serialize = "print.references")]
+    References,
 }
 
 impl Spelling {
     /// All of them.
     pub const ALL: &[Spelling] = Spelling::VARIANTS;
+
+    /// Whether SANY's tree for a module with these options differs from ours by more than its text.
+    pub fn changes_tree(options: &BTreeMap<String, String>) -> bool {
+        [Spelling::Named, Spelling::References].iter().any(|spelling| options.contains_key(spelling.key()))
+    }
 
     /// The key of its option.
     pub fn key(self) -> &'static str {

@@ -53,14 +53,16 @@ impl Method for Syntax {
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
         let choices = &mut Choices::new(sections.get(SPELLINGS));
-        let mut decoded = match choices.below(8) {
+        let kind = choices.below(8);
+        let shapes = (kind >= 4).then(|| of_shapes(sections, settings)).flatten();
+        let is_of_shapes = shapes.is_some();
+        let mut decoded = shapes.unwrap_or_else(|| match kind {
             0 => temporal::decode(sections, settings),
-            4.. if let Some(decoded) = of_shapes(sections, settings) => decoded,
             _ => pbt::decode_module(
                 sections,
                 &Settings { max_states: settings.max_states.min(MAX_STATES), ..settings.clone() },
             ),
-        };
+        });
         if choices.chance(1, 2) {
             decoded.swarm.options.insert("print.junctions".into(), "bullets".into());
         }
@@ -68,7 +70,12 @@ impl Method for Syntax {
         for spelling in Spelling::ALL {
             // A refusal of one of these hides all else in its module, and some builds are known to refuse them.
             let is_rare = matches!(spelling, Spelling::BareMinus | Spelling::BareArms | Spelling::Unicode);
-            let is_apt = *spelling != Spelling::Named || has_assumption;
+            let is_apt = match spelling {
+                Spelling::Named => has_assumption,
+                // A definition in the middle of an action or a property is past the limits of some checkers.
+                Spelling::References => is_of_shapes,
+                _ => true,
+            };
             if choices.chance(1, if is_rare { 8 } else { 3 }) && is_apt {
                 decoded.swarm.options.insert(spelling.key().into(), choices.within(1..=9).to_string());
             }

@@ -36,7 +36,11 @@ impl Fresh {
 
     /// A supply for a new specification that shares only its model values with `spec`.
     pub fn apart_from(spec: &Spec) -> Fresh {
-        Fresh { taken: spec.model_values().into_iter().collect(), ..Fresh::default() }
+        Fresh::avoiding(spec.model_values())
+    }
+
+    pub(crate) fn avoiding(taken: impl IntoIterator<Item = Name>) -> Fresh {
+        Fresh { taken: taken.into_iter().collect(), ..Fresh::default() }
     }
 
     /// Takes an unused name: `stem` itself if it is free, or else `stem` and a number.

@@ -75,7 +75,7 @@ impl Plan {
             DOT.set(&mut self.options, DotStyle(words.into_iter().filter(is_there).collect()));
         }
         // Our tree lacks some constructs of a person's text, and has a definition where SANY has a named assumption.
-        self.keep_if(EXPORT, !self.is_written && !case.options().contains_key(Spelling::Named.key()));
+        self.keep_if(EXPORT, !self.is_written && !Spelling::changes_tree(case.options()));
         self.keep_if(GENERATE, features.has("generate"));
         self.keep_if(QUEUE, QUEUE.get(&self.options) == Some(Queue::Disk) || features.has("byte-queue"));
         self.keep_if(SCHEDULER, self.has(SIMULATE) && features.has("scheduler"));
