@@ -32,4 +32,14 @@ FunctionViaJson(function_j) ==
 
 \* @type: (Seq(Seq(Int)), Seq(Seq(Int))) => Bool;
 HaveSameJson(left_j, right_j) == CASE {left_j, right_j} \subseteq Seq(Seq(Int)) -> left_j = right_j
+
+\* The fields and lines of two files that a person might have written.
+\* @type: Int => Int;
+GivenNumber(at_j) == <<1, -2, 2147483647>>[at_j]
+
+\* @type: Bool => <<Str, Seq(Seq(Bool))>>;
+GivenFields(wanted_j) == CASE wanted_j -> <<"q\"\\A/\n", <<<<>>, <<FALSE>>>>>>
+
+\* @type: Int => Seq({ a: Int });
+GivenLines(from_j) == CASE from_j \in 1..3 -> SubSeq(<<[a |-> 1], [a |-> -1], [a |-> 0]>>, from_j, 3)
 ====

@@ -13,4 +13,8 @@ PicksSubset(size_r, set_r) == TrueIf(size_r \in 0..Cardinality(set_r))
 
 \* @type: (Int, Int, Set(a)) => Bool;
 PicksSubsets(count_r, size_r, set_r) == TrueIf(count_r \in 0..Cardinality(set_r) /\ size_r \in 1..Cardinality(set_r))
+
+\* Each of a few elements is picked at some time. Three hundred fair picks miss one less than once in 10^36 times.
+\* @type: Set(a) => Bool;
+PicksEveryElement(set_r) == TrueIf(Cardinality(set_r) \in 1..4)
 ====

@@ -92,6 +92,8 @@ pub enum Need {
     SpecificationArgument,
     /// A label on a term.
     Labels,
+    /// A reference to a part of a definition, such as `Inv!2`.
+    References,
     /// A standard module, whether or not its operators are used.
     #[strum(disabled)]
     Module(Standard),

@@ -19,4 +19,10 @@ SetViaJson(set_j) == LET list_j == ViaJson(<<set_j>>)[1] IN <<Len(list_j), {list
 FunctionViaJson(function_j) == ViaJson(<<function_j>>)[1]
 
 HaveSameJson(left_j, right_j) == ToJson(left_j) = ToJson(right_j)
+
+GivenNumber(at_j) == JsonDeserialize("given.json").a[at_j]
+
+GivenFields(wanted_j) == CASE wanted_j -> LET read_j == JsonDeserialize("given.json") IN <<read_j.b, read_j.d.e>>
+
+GivenLines(from_j) == LET read_j == ndJsonDeserialize("given.ndjson") IN SubSeq(read_j, from_j, Len(read_j))
 ====

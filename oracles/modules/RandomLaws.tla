@@ -13,4 +13,8 @@ PicksSubset(size_r, set_r) ==
 PicksSubsets(count_r, size_r, set_r) ==
   \A picked_r \in {RandomSetOfSubsets(count_r, size_r, set_r)} :
     Cardinality(picked_r) <= count_r /\ \A subset_r \in picked_r : subset_r \subseteq set_r
+
+PicksEveryElement(set_r) ==
+  /\ \A element_r \in set_r : \E try_r \in 1..300 : RandomElement(set_r) = element_r
+  /\ \A element_r \in set_r : \E try_r \in 1..300 : element_r \in RandomSubset(1, set_r)
 ====

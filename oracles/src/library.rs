@@ -16,7 +16,9 @@ const MODULE_FOLDERS: [&str; 2] = ["tla2sany/StandardModules/", ""];
 const CLASS_FOLDERS: [&str; 3] = ["tlc2/overrides/", "tlc2/module/", ""];
 
 /// For each module of laws, the module of TLC that it calls, and the newest of the operators that it needs there.
-const LAWS_NEED: [(&str, &str, &str); 4] = [
+const LAWS_NEED: [(&str, &str, &str); 6] = [
+    ("CacheLaws", "TLCExt", "TLCGetAndSet"),
+    ("FileLaws", "IOUtils", "atoi"),
     ("JsonLaws", "Json", "ndJsonDeserialize"),
     ("RandomLaws", "Randomization", "RandomSetOfSubsets"),
     ("RegisterLaws", "TLC", "TLCSet"),

@@ -230,3 +230,20 @@ fn a_defect_of_a_mode_is_known_beside_a_disk_option_and_behind_many_other_errors
         assert!(matches!(outcome, Outcome::Known(_) | Outcome::Partial(_) | Outcome::Agree), "{option}: {outcome}");
     }
 }
+
+#[test]
+fn a_change_that_difftrace_leaves_out_is_known_where_only_a_copy_of_the_trace_shows_it() {
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
+    // The printed trace is a behaviour too, since `x` may keep its value.
+    for option in ["dump-trace: json", "postcondition: on"] {
+        let text = format!(
+            "\\* tlafuzz case, format 1\n\\* tlc.difftrace: on\n\\* tlc.{option}\n\
+             ---- MODULE M ----\nEXTENDS Naturals\nVARIABLES n, x\nInit == n = 0 /\\ x = TRUE\n\
+             Next == n' = n + 1 /\\ (x' = ~x \\/ x' = x)\nInv == n < 4\n====\n\
+             ---- CONFIG M ----\nINIT Init NEXT Next INVARIANT Inv\n===="
+        );
+        let outcome = outcome_of(&mut tlc, &text);
+        // A release has neither option, and is judged without it.
+        assert!(matches!(outcome, Outcome::Known(_) | Outcome::Partial(_)), "{option}: {outcome}");
+    }
+}

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tlafuzz_core::Technique;
+use tlafuzz_core::{Dialect, Technique};
 use tlafuzz_oracles::sha256;
 
 use super::parents::Yield;
@@ -42,6 +42,8 @@ pub(crate) struct Rotation {
     turns: Vec<Turn>,
     /// Whether all get the same number of inputs, so that a run repeats exactly.
     is_by_count: bool,
+    /// The widest dialect that a checker takes.
+    dialect: Dialect,
 }
 
 impl Turn {
@@ -60,7 +62,11 @@ impl Turn {
 
 impl Rotation {
     /// Each technique comes with the folder of its corpus, which is created, and that of its seeds.
-    pub(crate) fn new(techniques: Vec<(Technique, [PathBuf; 2])>, is_by_count: bool) -> Result<Rotation> {
+    pub(crate) fn new(
+        techniques: Vec<(Technique, [PathBuf; 2])>,
+        is_by_count: bool,
+        dialect: Dialect,
+    ) -> Result<Rotation> {
         let turn = |(technique, [folder, seeds]): (Technique, [PathBuf; 2])| {
             fs::create_dir_all(&folder).map_err(|error| cannot_write(&folder, error))?;
             let (queue, listed) = (files_in(&seeds).into(), HashSet::new());
@@ -68,7 +74,7 @@ impl Rotation {
             turn.reload();
             Ok(turn)
         };
-        Ok(Rotation { turns: techniques.into_iter().map(turn).collect::<Result<_>>()?, is_by_count })
+        Ok(Rotation { turns: techniques.into_iter().map(turn).collect::<Result<_>>()?, is_by_count, dialect })
     }
 
     /// The technique whose turn it is, and its next stored input if it has one left.
@@ -107,7 +113,7 @@ impl Rotation {
         let mean = self.turns.iter().map(Turn::novelty).sum::<f64>() / self.turns.len() as f64;
         let factor = ((turn.novelty() + 1.0) / (mean + 1.0)).sqrt().clamp(1.0 / MAX_FACTOR, MAX_FACTOR);
         let closest = self.turns.iter().map(Turn::closeness).fold(0.01, f64::max);
-        f64::from(technique.share()) * factor * (1.0 + (AIMED - 1.0) * (turn.closeness() / closest).powi(2))
+        f64::from(technique.share(self.dialect)) * factor * (1.0 + (AIMED - 1.0) * (turn.closeness() / closest).powi(2))
     }
 
     /// Adds an input to its technique's corpus. Even a part of such a file is an input, so it is written in place.
@@ -128,7 +134,8 @@ mod tests {
     fn turns_of_mt(novelty: f64, closeness: f64) -> usize {
         let folder = tempfile::tempdir().unwrap();
         let with_folders = |technique: Technique| (technique, ["corpus", "seeds"].map(|name| folder.path().join(name)));
-        let mut rotation = Rotation::new([Technique::GBT, Technique::MT].map(with_folders).into(), false).unwrap();
+        let mut rotation =
+            Rotation::new([Technique::GBT, Technique::MT].map(with_folders).into(), false, Dialect::Full).unwrap();
         let mut is_mt = || {
             let (technique, _) = rotation.next();
             let added = if technique == Technique::MT {

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStringExt;
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
-use tlafuzz_core::Technique;
+use tlafuzz_core::{Dialect, Technique};
 
 use super::flags::Flags;
 use super::{Running, TARGET, install, or_stop, run, seeds, start, system, with_running};
@@ -85,8 +85,11 @@ pub fn drive(campaign: Campaign, how: How, replays: bool, flags: Vec<OsString>) 
     let with_folders = |technique: Technique| {
         Ok((technique, [campaign.directory().join(CORPUS).join(technique.name()), seeds::folder(technique)?]))
     };
-    let rotation =
-        || Rotation::new(techniques.into_iter().map(with_folders).collect::<Result<_>>()?, campaign.is_by_count);
+    let dialects = session.checkers().map(|checker| checker.capabilities().dialect);
+    let dialect = dialects.min_by_key(|dialect| *dialect != Dialect::Full).unwrap_or_default();
+    let rotation = || {
+        Rotation::new(techniques.into_iter().map(with_folders).collect::<Result<_>>()?, campaign.is_by_count, dialect)
+    };
     install(session, (how == How::All).then(rotation).transpose()?);
     report_and_wait(None);
     let flags = Flags(flags).with_defaults(campaign, (how != How::All).then_some(technique))?;

@@ -225,7 +225,7 @@ fn run(bytes: &[u8]) -> Option<(Option<Finding>, Tally)> {
         });
         or_stop(steering.learn(session, (bytes, &input), &tested));
         // libFuzzer takes a while over the counters of a mutant, only to find what the session has found already.
-        if tested.adds_coverage || !matches!(source, Source::Mutator(_)) {
+        if steering.leaves_corpus_to_libfuzzer() && (tested.adds_coverage || !matches!(source, Source::Mutator(_))) {
             counters.publish(session.coverage());
         }
         Some((tested.finding, session.tally().clone()))

@@ -53,6 +53,11 @@ impl Steering {
         self.last.insert(Given { bytes, technique, source, since }).bytes.len()
     }
 
+    /// Whether libFuzzer keeps the corpus, and so needs each input's coverage.
+    pub(super) fn leaves_corpus_to_libfuzzer(&self) -> bool {
+        self.rotation.is_none()
+    }
+
     /// The technique and source of an input. `None` if several techniques take turns and it is none of theirs.
     pub(super) fn origin_of(&self, bytes: &[u8], of_file: Source) -> Option<(Technique, Source)> {
         match self.last.as_ref().filter(|last| last.bytes == bytes) {

@@ -26,7 +26,9 @@ impl Case {
                 Need::MixedKinds => !self.is_typed && types::infer(spec).is_err(),
                 Need::ComparedKinds => {
                     let may_meet = |prediction: &Prediction| {
-                        prediction.needs.contains(&Need::MixedKinds) || kinds::may_meet(spec, prediction)
+                        // No term compares two states, but a person may know their checker to do so.
+                        let counts_states = !self.is_generated || self.is_reduced();
+                        prediction.needs.contains(&Need::MixedKinds) || kinds::may_meet(spec, prediction, counts_states)
                     };
                     self.needs(Need::MixedKinds, prediction) && prediction.is_none_or(may_meet)
                 }
@@ -86,6 +88,7 @@ impl Case {
                 Need::TemporalArgument => has_temporal_argument(spec),
                 Need::SpecificationArgument => has_specification_argument(spec),
                 Need::Labels => has(&|expr| matches!(expr.kind, Kind::Label(..))),
+                Need::References => self.style().has(Spelling::References),
                 Need::Module(module) => spec.uses_module(module.name()),
                 Need::Operator(Operator(op)) => has(&|expr| expr.operator() == Some(op)),
                 // The rest show only in the prediction.

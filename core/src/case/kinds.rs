@@ -12,14 +12,15 @@ const MAX_STATES: usize = 300;
 const MAX_ELEMENTS: usize = 64;
 
 /// Whether evaluation may compare values of different kinds. The answer is yes wherever the values cannot be seen.
-pub(super) fn may_meet(spec: &Spec, prediction: &Prediction) -> bool {
+/// `counts_states` says whether the values of a variable in two states count as compared.
+pub(super) fn may_meet(spec: &Spec, prediction: &Prediction, counts_states: bool) -> bool {
     let states: Vec<&State> = prediction.states().map(|(state, _)| state).collect();
     if states.len() > MAX_STATES || !spec.config.constraints.is_empty() || !spec.config.action_constraints.is_empty() {
         return true;
     }
     let states_clash = |(left, right): (&&State, &&State)| left.iter().zip(right.iter()).any(|(a, b)| clash(a, b));
     let are_states_mixed = states.iter().flat_map(|state| state.iter()).any(is_mixed)
-        || states.iter().tuple_combinations().any(states_clash);
+        || (counts_states && states.iter().tuple_combinations().any(states_clash));
     let terms: FxHashMap<NodeId, &Expr> = spec.nodes().into_iter().map(|(_, term)| (term.id(), term)).collect();
     let mut latest: FxHashMap<NodeId, Value> = FxHashMap::default();
     are_states_mixed

@@ -140,6 +140,11 @@ impl Swarm {
         }
     }
 
+    /// Whether terms may call the library's operator of this name.
+    pub(crate) fn calls(&self, name: &Name) -> bool {
+        self.library_operators.iter().any(|operator| operator.name == *name)
+    }
+
     pub(crate) fn is_portable(&self) -> bool {
         self.dialect == Dialect::Portable
     }

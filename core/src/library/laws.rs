@@ -3,7 +3,9 @@
 //! Each module here is a library of ours. The checker gets a module of the same name that calls its own operators, and
 //! the definitions here say what those calls must come to.
 
-const MODULES: [(&str, &str); 4] = [
+const MODULES: [(&str, &str); 6] = [
+    ("CacheLaws", include_str!("../../laws/CacheLaws.tla")),
+    ("FileLaws", include_str!("../../laws/FileLaws.tla")),
     ("JsonLaws", include_str!("../../laws/JsonLaws.tla")),
     ("RandomLaws", include_str!("../../laws/RandomLaws.tla")),
     ("RegisterLaws", include_str!("../../laws/RegisterLaws.tla")),

@@ -30,7 +30,7 @@ use tlafuzz_interpreter::{Budget, Cause, NoPrediction, Prediction};
 use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Op, Spec, Type, Unit};
 
 use crate::case::{Case, Claim, EquivalentVariant, ROOT_MODULE};
-use crate::generate::{Choices, Definitions, Known, Sections, Swarm, finish};
+use crate::generate::{Choices, Definitions, Dialect, Known, Sections, Swarm, finish};
 use crate::settings::{CaseKind, Settings};
 
 /// What a technique makes of an input, before it becomes a [`Case`].
@@ -73,6 +73,11 @@ trait Method: Sync {
     /// The sections that each hold one of many independent parts, such as the expressions of a batch.
     fn parts(&self, _sections: &Sections, _settings: &Settings) -> Vec<usize> {
         Vec::new()
+    }
+
+    /// How many of the first parts lend their sub-terms to the others.
+    fn lenders(&self, _settings: &Settings) -> usize {
+        0
     }
 
     /// The part that a definition comes from, given the letters of its name and the number that follows them.
@@ -141,14 +146,18 @@ impl Technique {
         Technique::SYNTAX,
     ];
 
-    /// Its share of the time in a run of all techniques. The shares follow where real defects of TLC have lain.
-    pub fn share(self) -> u32 {
-        match self {
-            _ if self == Technique::MODES => 5,
-            _ if self == Technique::PBT => 4,
-            _ if [Technique::TEMPORAL, Technique::LIBRARY].contains(&self) => 3,
-            _ => 1,
-        }
+    /// Its share of the time in a run of all techniques, on checkers that take this dialect. The shares follow where
+    /// real defects have lain: in TLC's modes and values, and in the passes that Apalache makes before its search.
+    pub fn share(self, dialect: Dialect) -> u32 {
+        let shares = match dialect {
+            Dialect::Full => {
+                [(Technique::MODES, 5), (Technique::PBT, 4), (Technique::TEMPORAL, 3), (Technique::LIBRARY, 3)]
+            }
+            Dialect::Portable => {
+                [(Technique::SYNTAX, 5), (Technique::PBT, 4), (Technique::MODES, 4), (Technique::TEMPORAL, 2)]
+            }
+        };
+        shares.into_iter().find(|(technique, _)| *technique == self).map_or(1, |(_, share)| share)
     }
 
     /// The name of the fuzz target.

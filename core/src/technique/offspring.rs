@@ -11,7 +11,7 @@ const MUTANTS_OF_A_PART: usize = 100;
 
 impl Technique {
     /// A child of an input. If the case packs many parts, each is new: a mutant of a `credited` one, or random.
-    /// Otherwise several sections change.
+    /// Only the parts that lend their sub-terms are copies of credited ones. Otherwise several sections change.
     pub fn offspring(self, parent: &[u8], credited: &[usize], seed: u64, settings: &Settings) -> Vec<u8> {
         let (mut sections, mut rng) = (self.0.split(parent, settings), Rng::with_seed(seed));
         let (parts, in_use) = (self.0.parts(&sections, settings), self.0.sections_in_use(&sections, settings));
@@ -29,7 +29,14 @@ impl Technique {
         }
         let models = sections.clone();
         let mutants = (credited.len() * MUTANTS_OF_A_PART).min(parts.len() * 7 / 8);
-        for index in parts.iter().copied() {
+        let (lenders, others) = parts.split_at(self.0.lenders(settings));
+        for index in lenders.iter().copied() {
+            match rng.choice(credited) {
+                Some(model) => sections.set(index, models.get(*model)),
+                None => sections.renew(index, &mut rng),
+            }
+        }
+        for index in others.iter().copied() {
             match rng.choice(credited).filter(|_| rng.usize(..parts.len()) < mutants) {
                 Some(model) => {
                     sections.set(index, models.get(*model));
@@ -39,7 +46,7 @@ impl Technique {
             }
         }
         for index in in_use.filter(|index| !parts.contains(index)) {
-            if rng.usize(..8) == 0 {
+            if rng.usize(..4) == 0 {
                 sections.mutate(index, &mut rng);
             }
         }
@@ -76,8 +83,9 @@ mod tests {
         let credited = technique.parts_by_line(&case, &settings).into_iter().flatten().nth(5).unwrap();
         let [old, new] = [parent.clone(), technique.offspring(&parent, &[credited], 1, &settings)]
             .map(|input| technique.0.split(&input, &settings));
-        let parts = technique.0.parts(&new, &settings);
-        assert!(parts.contains(&credited) && parts.iter().all(|part| old.get(*part) != new.get(*part)));
+        let (parts, lenders) = (technique.0.parts(&new, &settings), technique.0.lenders(&settings));
+        assert!(parts.contains(&credited) && parts[lenders..].iter().all(|part| old.get(*part) != new.get(*part)));
+        assert!(parts[..lenders].iter().all(|part| new.get(*part) == old.get(credited)));
         let descendants =
             parts.iter().filter(|part| new.get(**part).last_chunk::<8>() == old.get(credited).last_chunk());
         assert!((30..150).contains(&descendants.count()));

@@ -121,6 +121,7 @@ impl<'a> Machine<'a> {
         let (expr, env) = (term.expr, &term.env);
         let (container, key) = match (self.unfold(expr, env)?, &expr.kind) {
             (Some(Meaning::Term(inner)), _) => return Ok(inner),
+            _ if self.budget.is_strict => return Err(Cause::Infinite.at(expr)),
             (None, Kind::Op(Op::If, operands)) => {
                 return Ok(Term::new(&operands[if self.holds(&operands[0], env, step)? { 1 } else { 2 }], env.clone()));
             }

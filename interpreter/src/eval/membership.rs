@@ -173,7 +173,7 @@ impl<'a> Machine<'a> {
                     self.require(Need::InfiniteSets);
                     Description::Restricted([describe(left)?, describe(right)?].into(), *op == Op::Intersect)
                 }
-                (Op::Domain, [function]) => match self.eval(expr, env, step) {
+                (Op::Domain, [function]) if !self.budget.is_strict => match self.eval(expr, env, step) {
                     Err(fault) if fault.cause == Cause::Infinite => {
                         self.require(Need::InfiniteSets);
                         let set = self.domain_term(&Term::new(function, env.clone()), step)?;

@@ -2,6 +2,9 @@
 
 use tlafuzz_core::{State, Value};
 
+/// What is added to an objection if a trace is printed as changes, and leaves out one that restores a value.
+pub(crate) const LACKS_CHANGE_BACK: &str = ", and the last state but one lacks a change back to the state two before it";
+
 /// One further thing that a checker said, and where it said it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -22,6 +25,8 @@ pub struct Output {
 pub enum Statement {
     /// It contradicts the rest of the checker's answer, or cannot be read. The text is the rest of the sentence.
     Contradiction(String),
+    /// It has a value that the printed trace lacks. The text is the rest of the sentence.
+    Unprinted(String),
     /// Something that must be evaluated once has printed its text twice.
     Repeated,
     /// Each of these steps is one of the action that it names.

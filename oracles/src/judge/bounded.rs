@@ -39,7 +39,7 @@ pub(super) fn compare(
 }
 
 /// Whether some behaviour has this many steps. The search is depth-first, which in most models finds one at once.
-pub(super) fn has_behaviour(model: &Model<'_>, prediction: &Prediction, steps: usize) -> Result<bool, NoPrediction> {
+pub(crate) fn has_behaviour(model: &Model<'_>, prediction: &Prediction, steps: usize) -> Result<bool, NoPrediction> {
     if prediction.verdict() == Verdict::FalseAssumption {
         return Ok(false);
     }

@@ -1,6 +1,6 @@
 //! Compares a checker's report with the interpreter's prediction.
 
-mod bounded;
+pub(crate) mod bounded;
 mod disagreement;
 mod outputs;
 mod refusal;

@@ -34,6 +34,7 @@ pub(super) fn check<'r>(
     for output in &report.outputs {
         let (symptom, objection) = match &output.statement {
             Statement::Contradiction(what) => (Symptom::WrongOutput, Some(what.clone())),
+            Statement::Unprinted(what) => (Symptom::WrongValue, Some(what.clone())),
             Statement::Repeated => (Symptom::WrongOutput, Some("is evaluated twice".into())),
             // Which state stands for a class is the checker's choice, and so are the steps between them.
             _ if case.is_reduced() => continue,

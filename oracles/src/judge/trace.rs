@@ -5,6 +5,7 @@ use tlafuzz_core::{Model, NoPrediction, Prediction, State, Verdict};
 use super::disagreement::describe;
 use super::{Flaw, Reference, Symptom};
 use crate::Report;
+use crate::answer::output::LACKS_CHANGE_BACK;
 
 /// Replays the trace on the interpreter. It needs no search, and so no prediction.
 pub(super) fn replay(
@@ -31,7 +32,7 @@ pub(super) fn replay(
                 let mut flaw = Flaw::wrong_state(&reference.variables, Some(step), state, right);
                 flaw.difference.after = Some(previous.cloned());
                 if step + 2 >= trace.len() && lacks_change_back(model, trace)? {
-                    flaw.detail += ", and the last state but one lacks a change back to the state two before it";
+                    flaw.detail += LACKS_CHANGE_BACK;
                 }
                 return Ok(Some(flaw));
             }

@@ -51,6 +51,8 @@ options! {
     pub(crate) ASSERT: Asserted = "tlc.assert";
     /// Makes TLC compare `TLCGet("level")`, `TLCExt!Trace` and the state at hand, in this place.
     pub(crate) REFLECT: Reflection = "tlc.reflect";
+    /// Makes TLC print, in each state, constants that are picked at random.
+    pub(crate) PICK: Switch = "tlc.pick";
     /// Makes TLC write its trace in this format.
     pub DUMP_TRACE: TraceFormat = "tlc.dump-trace";
     /// Makes TLC run a second time, on what the first run wrote.
@@ -204,6 +206,14 @@ pub enum ApalacheMode {
     ViaJson,
     /// What `parse` writes as TLA+ is checked in the place of the module.
     ViaTla,
+    /// The initial predicate only tests values that `Gen` has made.
+    Generated,
+    /// The solver is given each query anew, by `--algo=offline`.
+    Offline,
+    /// The transitions that are disabled are kept, by `--discard-disabled=false`.
+    KeepDisabled,
+    /// The invariant is checked after the transitions are joined, and not for each of them.
+    InvariantAfter,
 }
 
 /// The words after `-dump dot`, written as `plain` or as a list such as `strict,colorize`.

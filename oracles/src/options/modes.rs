@@ -48,6 +48,7 @@ fn draw_for_apalache(
     let is_met = |steps| length.is_none_or(|length| steps <= length);
     let suits = |mode: &&ApalacheMode| match mode {
         ApalacheMode::ViaJson | ApalacheMode::ViaTla => true,
+        ApalacheMode::Offline | ApalacheMode::KeepDisabled | ApalacheMode::InvariantAfter => true,
         ApalacheMode::Cinit => case.needs(Need::Constants, None),
         ApalacheMode::MaxError | ApalacheMode::TraceInvariant => {
             is_safety && prediction.steps_to(Verdict::Counterexample).is_some_and(is_met)
@@ -77,7 +78,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         (Search::Simulated, weight(60, has_states)),
         // A step that is not picked looks like a deadlock.
         (Search::Generated, weight(20, has_states && !case.checks_deadlock())),
-        (Search::DepthFirst, weight(if has_property { 2 } else { 30 }, is_whole && !case.is_reduced())),
+        (Search::DepthFirst, weight(if has_property { 8 } else { 30 }, is_whole && !case.is_reduced())),
         (Search::OnDisk, weight(3, prediction.states().len() > 8)),
         (Search::Recovered, weight(1, !is_violated && prediction.states().len() > 30 && rng.bool())),
     ];
@@ -122,6 +123,10 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     if may_reflect && prediction.states().len() <= 40 && rng.u8(..8) == 0 {
         use Reflection::*;
         REFLECT.set(options_mut, weighted(&mut rng, &[(Invariant, 2), (Constraint, 1), (ActionConstraint, 2)]));
+    }
+    if WORKERS.is_in(options_mut) && search != Search::Asserting && prediction.states().len() <= 60 && rng.u8(..3) == 0
+    {
+        PICK.set(options_mut, Switch::On);
     }
     // A state that is not written out takes the interpreter to read, and the body of a binder is not printed.
     let has_lazy_body = [Op::Function, Op::Filter].into_iter().any(|op| case.needs(Need::Operator(Operator(op)), None));

@@ -65,6 +65,10 @@ impl<'a> Printer<'a> {
 
     fn declaration(self, declared: &'a Declaration) -> Doc<'a> {
         match &declared.annotation {
+            Some(ty) if let Some(lines) = self.style.annotation(&declared.param.name, ty) => {
+                let lines = lines.into_iter().chain([param(&declared.param)]);
+                self.arena.concat(lines.map(|line| self.arena.hardline() + line)).nest(2)
+            }
             Some(annotation) => {
                 (self.arena.hardline() + self.annotation(annotation, PrintContext::Module) + param(&declared.param))
                     .nest(2)

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Spelling, Style};
-use crate::syntax::{Config, Op};
+use crate::syntax::{Config, Op, Type};
 
 const UNICODE: [(&str, &str); 14] = [
     (" ==", " ≜"),
@@ -111,6 +111,21 @@ impl Style {
     /// The comment before each use of an operator, if it has one.
     pub(super) fn comment(self, op: Option<Op>) -> Option<&'static str> {
         COMMENTS.get(self.roll(Spelling::Comments, op, 3 * COMMENTS.len())?).copied()
+    }
+
+    /// The lines that annotate a variable or a constant, if they are not the usual one.
+    pub(super) fn annotation(self, name: &str, ty: &Type) -> Option<Vec<String>> {
+        let alias = format!("type{}Of{}", name.len(), name.replace('_', "U"));
+        // A further comment at the end of a line would end or cut one that goes on in the next.
+        let may_go_on = !self.has(Spelling::Comments);
+        let text = match self.roll(Spelling::Types, name, 6).filter(|_| ty.arity() == 0)? {
+            0 | 1 => format!("\\* @typeAlias: {alias} = {ty};\n\\* @type: ${alias};"),
+            2 if may_go_on => format!("(* About it.\n   @type: // a comment\n     {ty}\n   ; *)"),
+            3 => format!("\\* @type(\"{ty}\")"),
+            4 if may_go_on => format!("\\* @type:\n\\* ({ty});"),
+            _ => return None,
+        };
+        Some(text.lines().map(String::from).collect())
     }
 
     /// The lines of the theorem and the unused definition that follow a definition, if any do.

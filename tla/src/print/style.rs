@@ -61,6 +61,9 @@ pub enum Spelling {
     /// References to the parts of a definition, by position and by label.
     #[strum(serialize = "print.references")]
     References,
+    /// The types of variables and constants by aliases, over several lines, or as strings.
+    #[strum(serialize = "print.types")]
+    Types,
 }
 
 impl Spelling {

@@ -207,10 +207,25 @@ impl Terms<'_> {
             let is_in_instance = manner.may_block && self.swarm.has(Category::Instances) && self.choices.chance(1, 4);
             return Op::Unchanged.of([match is_in_instance {
                 true => self.in_instance(&ty, kept, |_, inside| tuple(inside)),
+                false if kept.len() > 1 && self.choices.chance(1, 2) => self.grouped(kept),
                 false => self.named(&ty, tuple(kept)),
             }]);
         }
         Op::Unchanged.of([together(kept)])
+    }
+
+    /// The name of a tuple of two groups of variables, each of which is a variable or a named tuple.
+    fn grouped(&mut self, kept: &[Known]) -> Expr {
+        let (front, back) = kept.split_at(self.choices.within(1..=kept.len() - 1));
+        let groups = [front, back].map(|group| {
+            let ty = Type::Tuple(group.iter().map(|known| known.ty.clone()).collect());
+            match group {
+                [only] if self.choices.chance(1, 2) => (only.ty.clone(), only.term.clone()),
+                _ => (ty.clone(), self.named(&ty, Op::Tuple.of(group.iter().map(|known| known.term.clone())))),
+            }
+        });
+        let (types, terms): (Vec<Type>, Vec<Expr>) = groups.into_iter().unzip();
+        self.named(&Type::Tuple(types.into()), Op::Tuple.of(terms))
     }
 }
 

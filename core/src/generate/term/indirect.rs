@@ -1,6 +1,6 @@
 //! Moves a term or an action away from where it is used: into a definition, or into an instance of a module.
 
-use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Type, Unit};
+use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Type, Unit};
 
 use super::{Known, Terms, Want};
 
@@ -118,6 +118,14 @@ impl Terms<'_> {
         self.top = self.top.take().or(top);
         let declared = Declaration::typed(given.clone(), given_type.clone());
         units.push(if is_constant { Unit::Constant(declared) } else { Unit::Variable(declared) });
+        if self.swarm.has(Category::Operators) && self.choices.chance(1, 2) {
+            let (declared, operator) = self.constant_operator(&given_type);
+            let name = declared.param.name.clone();
+            let call = Expr::call(name.clone(), [Expr::name(given.clone())]);
+            scope.push(Known { term: call, ..Known::global(name.clone(), given_type.clone()) });
+            units.push(Unit::Constant(declared));
+            with.push((name, operator));
+        }
         scope.insert(0, Known::global(given, given_type));
 
         // Keep the order in which the parser lists modules: each before those that it instantiates.
@@ -139,6 +147,24 @@ impl Terms<'_> {
         self.add(Unit::Instance(instance));
         let Some(name) = name else { return Expr::name(formula) };
         Kind::Member(name, Vec::new(), Expr::name(formula).into()).into()
+    }
+
+    /// The declaration of a constant operator from a type to itself, and the operator that an instance puts for it.
+    fn constant_operator(&mut self, ty: &Type) -> (Declaration, Expr) {
+        let (param, top) = ((self.fresh("p"), ty.clone()), self.top.take());
+        let make = |terms: &mut Self| terms.expression(ty, 1);
+        let body = self.only_reading(Vec::new(), |terms| terms.within(std::slice::from_ref(&param), make));
+        self.top = top;
+        // A type checker needs the annotation of a definition.
+        let operator = if self.swarm.is_portable() || self.choices.chance(2, 3) {
+            let name = self.top_name("Op");
+            self.add(Unit::Def(Def::typed(name.clone(), &[param], ty, body)));
+            Expr::name(name)
+        } else {
+            Kind::Lambda(vec![param.0], body.into()).into()
+        };
+        let param = Param { name: self.top_name("Given"), arity: 1 };
+        (Declaration { param, annotation: Some(Type::operator([ty.clone()], ty.clone())) }, operator)
     }
 
     fn top_name(&mut self, stem: &str) -> Name {

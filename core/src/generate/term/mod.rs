@@ -27,6 +27,8 @@ pub(crate) struct Terms<'g> {
     /// The top-level definitions made so far, or `None` if the terms may not make any.
     top: Option<Definitions>,
     names_made: usize,
+    /// The collections that have been made so far, if they are to be lent to other terms.
+    lent: Option<Vec<Known>>,
 }
 
 /// What is asked of a term.
@@ -49,7 +51,18 @@ impl Want<'_> {
 impl<'g> Terms<'g> {
     pub(crate) fn new(bytes: &'g [u8], swarm: &'g Swarm, scope: &[Known]) -> Terms<'g> {
         let (choices, scope) = (Choices::new(bytes), scope.to_vec());
-        Terms { choices, swarm, scope, variables: Vec::new(), top: None, names_made: 0 }
+        Terms { choices, swarm, scope, variables: Vec::new(), top: None, names_made: 0, lent: None }
+    }
+
+    /// Keeps each collection that an operator makes, for [`Terms::take_lent`]. The names in them are apart from those of
+    /// any term that does not lend, and of any with another `number`.
+    pub(crate) fn lending(self, number: usize) -> Terms<'g> {
+        Terms { lent: Some(Vec::new()), names_made: 100 * (number + 1), ..self }
+    }
+
+    /// The collections that were kept. Some may use a name that is bound around them.
+    pub(crate) fn take_lent(&mut self) -> Vec<Known> {
+        self.lent.take().unwrap_or_default()
     }
 
     /// Says that the terms are evaluated in a state of these variables, which allows `ENABLED`.
@@ -77,6 +90,14 @@ impl<'g> Terms<'g> {
     }
 
     fn operation(&mut self, want: Want<'_>) -> Expr {
+        let term = self.any_operation(want);
+        if let Some(lent) = self.lent.as_mut().filter(|_| !want.ty.parts().is_empty()) {
+            lent.push(Known::local(term.clone(), want.ty.clone()));
+        }
+        term
+    }
+
+    fn any_operation(&mut self, want: Want<'_>) -> Expr {
         if let Some(special) = self.in_another_role(want).or_else(|| self.library_call(want)) {
             return special;
         }
@@ -106,7 +127,9 @@ impl<'g> Terms<'g> {
         for pattern in &signature.operands {
             args.push(match pattern.substitute(&mut |id| chosen[id as usize].clone().unwrap_or(Type::Int)) {
                 Type::Operator(params, result) => self.lambda(&params, |terms, _| terms.body(want.part(&result, true))),
-                ty => self.term(want.part(&ty, false)),
+                ty if matches!(pattern, Type::Variable(_) | Type::Set(_)) => self.term(want.part(&ty, false)),
+                // An override may insist on a function, though its definition would never apply that.
+                ty => self.only_knowing(self.known_that(|known| !known.is_model), |terms| terms.term(want.part(&ty, false))),
             });
         }
         // The library's types are only inferred, so the term around the call must not depend on them.

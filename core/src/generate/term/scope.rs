@@ -14,7 +14,7 @@ pub(crate) struct Known {
     /// Whether it may hold a prime, and so cannot take another.
     pub(super) is_action: bool,
     /// Whether it is a model value.
-    pub(super) is_model: bool,
+    pub(crate) is_model: bool,
 }
 
 impl Known {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tlafuzz_interpreter::{Value, literal};
-use tlafuzz_tla::syntax::{Binder, Expr, Kind, Module, Name, Op, Selector, Type, Update, annotated, name_lambda};
+use tlafuzz_tla::syntax::{Binder, Def, Expr, Kind, Module, Name, Op, Selector, Type, Update, annotated, name_lambda};
 
 use crate::generate::{Swarm, Terms, without_annotations};
 use crate::library::operands::{element_type, lambda, near, operand};
@@ -71,6 +71,16 @@ impl<'c> Caller<'c> {
             let name = Name::from(format!("in{number}_"));
             (name.clone(), is_portable.then(|| ty.clone()), std::mem::replace(&mut args[place], Expr::name(name)))
         });
+        // An override may sort or change its operand in place, which shows if that is read after the call.
+        let is_reread = input.is_none() && values.len() == 1 && !is_portable && self.writer.rng.u8(..3) == 0;
+        let place = place % types.len().max(1);
+        if is_reread && types.get(place).is_some_and(|ty| is_value(&ty)) && self.has_one_value(&args[place], false) {
+            let name = self.writer.fresh();
+            let operand = std::mem::replace(&mut args[place], Expr::name(name.clone()));
+            let both = Op::Tuple.of([operator.call(args), Expr::name(name.clone())]);
+            let term = Expr::define(Def::new(name, operand), both);
+            return Some(Call { term, ty: None, input: None, is_precomputed: self.writer.rng.bool() });
+        }
         let mut call = operator.call(args);
         let term = match &values[..] {
             [_] if is_portable => {

@@ -12,7 +12,7 @@ use tlafuzz_tla::syntax::{
 
 use super::FIRST_OF_KIND;
 use crate::case::Claim;
-use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms};
+use crate::generate::{Choices, Definitions, Known, Sections, Swarm, Terms, cast};
 use crate::technique::{Decoded, Header, assemble, unchanged};
 use crate::transform::define::Bench;
 
@@ -26,6 +26,13 @@ pub(super) const MAX_EXPRESSIONS: usize = 480;
 
 /// The most expressions in a portable batch. A symbolic checker is slow on each, and one known defect spoils the run.
 const MAX_PORTABLE: usize = 40;
+
+/// How many of the first expressions lend their sub-terms to the others. A value that is rarely made, such as a lazy set
+/// in some state, then meets many operators in one run.
+pub(super) const LENDERS: usize = 8;
+
+/// The most nodes in a sub-term that is lent.
+const MAX_LENT_SIZE: usize = 24;
 
 /// How many results one variable holds, as a tuple.
 const GROUP: usize = 10;
@@ -92,23 +99,45 @@ pub(super) fn decode(sections: &Sections, mut swarm: Swarm) -> Decoded {
         () if swarm.is_wide => (MAX_EXPRESSIONS - missing) / 3,
         () => MAX_EXPRESSIONS - missing,
     };
-    let mut expression = |bytes| {
-        let mut terms = Terms::new(bytes, &swarm, &variables);
+    let numbered = (0..count).map(|number| (number, sections.get(FIRST_EXPRESSION + number)));
+    let (mut expressions, mut lent): (Vec<Expression>, Vec<Known>) = Default::default();
+    for (number, bytes) in numbered.unique_by(|(_, bytes)| *bytes) {
+        let scope = match lent.len() {
+            kinds @ 1.. if number >= LENDERS && number % 2 == 1 => {
+                vec![
+                    variables[0].clone(),
+                    variables[1 + number / 2 % (OPERANDS - 1)].clone(),
+                    lent[number / 2 % kinds].clone(),
+                ]
+            }
+            _ => variables.clone(),
+        };
+        let terms = Terms::new(bytes, &swarm, &scope);
+        let mut terms = if number < LENDERS && !swarm.is_portable() { terms.lending(number) } else { terms };
         let ty = match terms.choices.below(4) {
             0 => terms.any_type(),
-            1 => terms.choices.pick(&variables).ty.clone(),
+            1 => terms.choices.pick(&scope).ty.clone(),
             _ => Type::Bool,
         };
-        Some((bench.made_defined(terms.expression(&ty, swarm.depth.max(2)), &ty, &state)?.0, ty))
-    };
-    let numbered = (0..count).map(|number| (number, sections.get(FIRST_EXPRESSION + number)));
-    let mut expressions: Vec<Expression> = Vec::new();
-    for (number, bytes) in numbered.unique_by(|(_, bytes)| *bytes) {
-        let made = expression(bytes).filter(|(term, _)| expressions.iter().all(|earlier| earlier.term != *term));
-        expressions.extend(made.map(|(term, ty)| Expression { number, term, ty }));
+        let made = bench.made_defined(terms.expression(&ty, swarm.depth.max(2)), &ty, &state);
+        let made = made.filter(|(term, _)| expressions.iter().all(|earlier| earlier.term != *term));
+        expressions.extend(made.map(|(term, _)| Expression { number, term, ty }));
+        for Known { term, ty, .. } in terms.take_lent() {
+            if term.size() <= MAX_LENT_SIZE
+                && is_closed(&term, &variables, &swarm)
+                && bench.values(&term, &state).is_some()
+            {
+                lent.push(Known::local(cast(terms.fresh("t"), &ty, term), ty));
+            }
+        }
     }
     let claim = Some(Arc::new(Batch(expressions.len())) as Arc<dyn Claim>);
     Decoded { spec: build(&operands, &expressions, &swarm), claim, prediction: None, swarm }
+}
+
+/// Whether a term names only the operators of a library, and variables that hold no model value.
+fn is_closed(term: &Expr, variables: &[Known], swarm: &Swarm) -> bool {
+    term.free_names().into_iter().all(|name| swarm.calls(name) || variables.iter().any(|known| !known.is_model && known.name() == *name))
 }
 
 fn has_nil(swarm: &Swarm) -> bool {

@@ -66,6 +66,10 @@ impl Method for Pbt {
         }
     }
 
+    fn lenders(&self, settings: &Settings) -> usize {
+        if settings.kind == Some(CaseKind::Graph) { 0 } else { batch::LENDERS }
+    }
+
     fn part_defining(&self, stem: &str, number: usize, settings: &Settings) -> Option<usize> {
         match settings.kind {
             Some(CaseKind::Graph) => GRAPHS.part_defining(stem, number, settings),

@@ -48,7 +48,8 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
 
     // A symbolic checker adds no stuttering of its own, and takes no fairness.
     let stutter = choices.chance(if swarm.is_portable() { 4 } else { 1 }, 8);
-    let stutter = stutter.then(|| unchanged(variables));
+    let mut declared = system.declared();
+    let stutter = stutter.then(|| unchanged(&declared));
     let mut fairness = if swarm.is_portable() || choices.chance(1, 10) { Vec::new() } else { system.fairness(choices) };
     // A checker may refuse a conjunct `[]P`, but must not ignore it.
     if !swarm.is_portable() && choices.chance(1, 24) {
@@ -58,7 +59,7 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
     let steps = Op::Always.of([Op::OrStutter.of([Expr::name("Next"), Expr::name(VARIABLES)])]);
     defs.extend([
         Def::new("Next", Op::Or.of(actions.chain(stutter))),
-        tuple_definition(VARIABLES, variables),
+        tuple_definition(VARIABLES, &declared),
         Def::new("Spec", Op::And.of([Expr::name("Init"), steps].into_iter().chain(fairness))),
     ]);
     let mut config = Config { properties: vec!["Prop".into()], ..Config::default() };
@@ -69,7 +70,10 @@ fn build(sections: &Sections, swarm: &Swarm, system: &System, property: usize) -
     }
     let units = defs.into_iter().map(Unit::Def).chain(Property::draw(system, swarm, terms(property)));
     config.behaviour = Behaviour::Specification("Spec".into());
-    assemble(variables, Definitions::default(), units, config)
+    // A checker that compares two states may go through their variables in either order.
+    let moved = (declared.len() - variables.len()) * choices.below(2);
+    declared.rotate_right(moved);
+    assemble(&declared, Definitions::default(), units, config)
 }
 
 /// The specification without its fairness conditions.
@@ -86,7 +90,8 @@ fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(S
     let (choices, budget) = (&mut Choices::new(sections.get(SYSTEM)), Budget::generated(MAX_STATES));
     let if_fair = if swarm.is_portable() { Wanted::Holds } else { Wanted::HoldsIfFair };
     let wanted = *choices.pick(&[Wanted::Any, if_fair, Wanted::Holds, if_fair, Wanted::Any]);
-    let (system, mut first) = (System::draw(choices, swarm, may_have_data, MAX_ACTIONS), None);
+    let system = System::draw(choices, swarm, may_have_data, MAX_ACTIONS);
+    let (system, mut first) = (system.with_kinds(choices, swarm), None);
     for property in FIRST_PROPERTY..SECTIONS {
         let mut spec = build(sections, swarm, &system, property);
         let prediction = match make_defined(&mut spec, budget) {

@@ -1,13 +1,14 @@
 //! A small system with cycles: a place (the value of `pc`), a flag, perhaps some data, and actions that may be fair.
 
 use itertools::Itertools;
-use tlafuzz_tla::syntax::{Binder, Def, Expr, Name, Op, Type};
+use tlafuzz_tla::syntax::{Binder, Category, Def, Expr, Name, Op, Type};
 
-use crate::generate::{Choices, Known, Manner, Swarm, Terms};
+use crate::generate::{Choices, Known, Manner, Swarm, Terms, cast};
 use crate::technique::number;
 
 pub(super) const PLACE: &str = "pc";
 const FLAG: &str = "flag";
+const KIND: &str = "kind";
 pub(super) const VARIABLES: &str = "vars";
 
 pub(super) struct System {
@@ -17,6 +18,8 @@ pub(super) struct System {
     pub(super) variables: Vec<Known>,
     /// Each action's name, and whether it takes a place as its argument.
     pub(super) actions: Vec<(Name, bool)>,
+    /// Whether a further variable has a value of another kind in each place. No term compares two of those.
+    has_kinds: bool,
 }
 
 impl System {
@@ -27,7 +30,25 @@ impl System {
         if choices.chance(1, 4) && may_have_data {
             variables.push(Known::global("var0", swarm.draw_type(choices, 1)));
         }
-        System { places, variables, actions }
+        System { places, variables, actions, has_kinds: false }
+    }
+
+    /// Now and then, the system with a variable whose values cannot be compared.
+    pub(super) fn with_kinds(self, choices: &mut Choices<'_>, swarm: &Swarm) -> System {
+        System { has_kinds: choices.chance(1, 6) && swarm.has(Category::Untyped), ..self }
+    }
+
+    /// All variables. The place comes first, so that comparing two tuples of them stops before any kinds meet.
+    pub(super) fn declared(&self) -> Vec<Known> {
+        self.variables.iter().cloned().chain(self.has_kinds.then(|| Known::global(KIND, Type::Int))).collect()
+    }
+
+    /// The equation that gives the variable of many kinds its value, in the state that `when` leads to.
+    fn kind(&self, when: impl Fn(Expr) -> Expr) -> Option<Expr> {
+        let kinds = Op::Tuple.of([number(1), Expr::string("a"), Expr::bool(true), Op::Enumerate.of([])]);
+        let index = Op::Plus.of([when(Expr::name(PLACE)), number(1)]);
+        let value = Op::Apply.of([cast("kinds".into(), &Type::seq(Type::Int), kinds), index]);
+        self.has_kinds.then(|| Op::Eq.of([when(Expr::name(KIND)), value]))
     }
 
     pub(super) fn place(&self, choices: &mut Choices<'_>) -> Expr {
@@ -65,7 +86,7 @@ impl System {
             false => Op::Eq.of([Expr::name(FLAG), Expr::bool(terms.choices.chance(1, 3))]),
         };
         let data = self.variables[2..].iter().map(|var| Op::Eq.of([var.term.clone(), terms.literal(&var.ty, true)]));
-        Op::And.of([place, flag].into_iter().chain(data))
+        Op::And.of([place, flag].into_iter().chain(data).chain(self.kind(|now| now)))
     }
 
     pub(super) fn action(&self, index: usize, terms: &mut Terms<'_>) -> Def {
@@ -93,7 +114,8 @@ impl System {
             true => terms.action(std::slice::from_ref(data), Manner::TOTAL),
             false => Op::Unchanged.of([data.term.clone()]),
         });
-        let body = Op::And.of([guard, Some(moves), Some(flips), data].into_iter().flatten());
+        let kind = self.kind(|next| Op::Prime.of([next]));
+        let body = Op::And.of([guard, Some(moves), Some(flips), data, kind].into_iter().flatten());
         if has_parameter { Def::typed(name, &params, &Type::Bool, body) } else { Def::new(name, body) }
     }
 

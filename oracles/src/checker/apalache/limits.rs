@@ -6,7 +6,8 @@ use crate::answer::diagnosis::Sign;
 use crate::{Capabilities, Failure};
 
 /// Capabilities that Apalache refuses wherever they are used.
-const REFUSED: [&str; 8] = ["compose", "recursion", "enabled", "seq", "strings", "sort-seq", "permutations", "sub-bag"];
+const REFUSED: [&str; 9] =
+    ["references", "compose", "recursion", "enabled", "seq", "strings", "sort-seq", "permutations", "sub-bag"];
 
 /// Capabilities that Apalache refuses in most places, with a message that may not say which one it lacks.
 const MOSTLY_REFUSED: [&str; 6] =

@@ -8,6 +8,7 @@ use tlafuzz_tla::syntax::{Behaviour, Config, Replacement, Type};
 
 use super::ApalacheSettings;
 use crate::job::Job;
+use crate::judge::bounded::has_behaviour;
 use crate::options::keys::{APALACHE_MODE, ApalacheMode};
 use crate::options::{ENCODING, LENGTH, sufficient_length};
 
@@ -21,6 +22,9 @@ const DEFAULT_LENGTH: usize = 10;
 
 /// The most states that a formula lists.
 const MAX_LISTED: usize = 12;
+
+/// The largest bound that `Gen` is given. The solver's work grows with a power of it.
+const MAX_GENERATED: usize = 4;
 
 /// One way of running Apalache on one case.
 pub(super) struct Plan {
@@ -83,6 +87,14 @@ fn change(mode: ApalacheMode, case: &Case, length: usize, config: &mut Config) -
     let steps = prediction.steps_to(Verdict::Counterexample);
     match mode {
         ApalacheMode::ViaJson | ApalacheMode::ViaTla => Some(Change::default()),
+        ApalacheMode::Offline => with(String::new(), &["--algo=offline"]),
+        // Without a test of either kind, Apalache cannot tell that every behaviour ends early.
+        ApalacheMode::KeepDisabled
+            if case.checks_deadlock() || has_behaviour(&case.model().ok()?, &prediction, length).ok()? =>
+        {
+            with(String::new(), &["--discard-disabled=false"])
+        }
+        ApalacheMode::InvariantAfter => with(String::new(), &["--tuning-options=search.invariant.mode=after"]),
         ApalacheMode::Cinit => {
             let mut equations = Vec::new();
             config.overrides.retain(|entry| match &entry.by {
@@ -122,7 +134,29 @@ fn change(mode: ApalacheMode, case: &Case, length: usize, config: &mut Config) -
             *init = "Init_".into();
             with(format!("Init_ == {}", Listing::new(case, &prediction)?.formula("", |_, depth| depth == before)?), &[])
         }
+        ApalacheMode::Generated => {
+            let Behaviour::InitNext(init, _) = &mut config.behaviour else { return None };
+            let initial = prediction.states().take_while(|(_, depth)| *depth == 0).collect_vec();
+            let generated = |(slot, name): (usize, &str)| {
+                let bound = initial.iter().map(|(state, _)| widest(&state[slot])).max()?;
+                (bound <= MAX_GENERATED).then(|| format!("{name} = Gen({})", bound.max(1)))
+            };
+            let values = case.variables().into_iter().enumerate().map(generated).collect::<Option<Vec<_>>>()?;
+            let tested = std::mem::replace(init, "Init_".into());
+            with(format!("Init_ == {} /\\ {tested}", values.join(" /\\ ")), &[])
+        }
         _ => None,
+    }
+}
+
+/// The most elements of a set or a function within a value.
+fn widest(value: &Value) -> usize {
+    match value {
+        Value::Set(members) => members.iter().map(widest).fold(members.len(), usize::max),
+        Value::Function(pairs) => {
+            pairs.iter().flat_map(|(at, result)| [at, result]).map(widest).fold(pairs.len(), usize::max)
+        }
+        _ => 0,
     }
 }
 
@@ -140,7 +174,13 @@ impl Plan {
         let root = format!("{}{}", case.name(), if definitions.is_empty() { "" } else { "_Run" });
         let mut input = format!("{root}.tla");
         if !definitions.is_empty() {
-            let signs = [("-", "Integers"), ("Len(", "Sequences"), (":>", "TLC"), ("Variant(", "Variants")];
+            let signs = [
+                ("-", "Integers"),
+                ("Len(", "Sequences"),
+                (":>", "TLC"),
+                ("Variant(", "Variants"),
+                ("Gen(", "Apalache"),
+            ];
             let used = signs.into_iter().filter(|(sign, _)| definitions.contains(sign)).map(|(_, module)| module);
             let extended = [case.name()].into_iter().chain(used).join(", ");
             files.push((

@@ -9,7 +9,7 @@ use tlafuzz_core::{Case, State, Value, Verdict};
 use super::counts::{named_step, printed_after};
 use super::plan::Plan;
 use super::wrapper::COUNTEREXAMPLE_MARK;
-use crate::answer::output::{Output, Statement};
+use crate::answer::output::{LACKS_CHANGE_BACK, Output, Statement};
 use crate::host::process::read_text;
 use crate::options::keys::{DUMP_TRACE, POSTCONDITION, TraceFormat};
 use crate::trace::printed;
@@ -116,7 +116,11 @@ impl Printed<'_> {
             if let Some((name, value)) =
                 self.variables.iter().zip(state.iter()).find(|(name, value)| !has(copied, name, value))
             {
-                return Some(format!("has another value than the printed trace: {name} = {value} in state {number}"));
+                let slot = self.variables.iter().position(|other| other == name)?;
+                let is_unprinted = matches!(self.trace, [.., earlier, before, _, _]
+                    if *number + 1 == count && before[slot] == *value && has(copied, name, &earlier[slot]));
+                let cause = if is_unprinted { LACKS_CHANGE_BACK } else { "" };
+                return Some(format!("has another value than the printed trace: {name} = {value} in state {number}{cause}"));
             }
         }
         let steps = steps?.into_iter().sorted().collect_vec();
@@ -173,8 +177,13 @@ impl Printed<'_> {
                 return Ok(Some(Statement::Steps(text.lines().filter_map(step).collect())));
             }
         };
-        Ok(objection.map(Statement::Contradiction))
+        Ok(objection.map(blamed))
     }
+}
+
+/// The statement for a difference. Where the printed trace has left out a change, it is that trace which is wrong.
+fn blamed(difference: String) -> Statement {
+    if difference.ends_with(LACKS_CHANGE_BACK) { Statement::Unprinted(difference) } else { Statement::Contradiction(difference) }
 }
 
 pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path) {
@@ -197,7 +206,7 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
             None => (Some("is not printed by the POSTCONDITION".into()), ""),
         };
         outputs
-            .extend(objection.map(|what| Output::printed("its CounterExample", Statement::Contradiction(what), text)));
+            .extend(objection.map(|what| Output::printed("its CounterExample", blamed(what), text)));
     }
     if let Some(format) = DUMP_TRACE.get(&plan.options).filter(|_| !printed.trace.is_empty()) {
         let text = read_text(&folder.join(format.file()));

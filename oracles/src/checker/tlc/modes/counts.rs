@@ -14,6 +14,7 @@ use crate::{Ending, Report};
 
 const DEPTH: u32 = 2194;
 const ACTION_COVERAGE: u32 = 2772;
+const SIMULATION_SUMMARY: u32 = 2210;
 
 /// The numbers in a message, which may have commas between their thousands.
 fn numbers(text: &str) -> Vec<usize> {
@@ -71,6 +72,13 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
     // With several workers, each one that finds a violation evaluates it.
     if plan.workers == 1 && report.output.matches(STATISTICS_MARK).count() > 1 {
         outputs.push(Output::printed("its POSTCONDITION", Statement::Repeated, STATISTICS_MARK));
+    }
+    if plan.workers == 1 && with_code(&messages, SIMULATION_SUMMARY).count() > 1 {
+        outputs.push(Output::printed(
+            "its summary of the simulation",
+            Statement::Repeated,
+            "The number of states generated",
+        ));
     }
     report.outputs.extend(outputs);
 }

@@ -57,10 +57,23 @@ fn items(mut text: &str) -> Vec<Item<'_>> {
     items
 }
 
+/// The first name in the legend that the language of dot does not allow for a node, with its ports.
+fn illegal_name(text: &str) -> Option<&str> {
+    let is_name = |part: &str| {
+        !part.starts_with(|c: char| c.is_ascii_digit()) && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    let legend = text.rsplit_once("subgraph cluster_legend")?.1.lines();
+    let mut names = legend.filter_map(|line| Some(line.split_once(" [label=\"")?.0));
+    names.find(|name| !name.starts_with('"') && (name.split(':').count() > 3 || !name.split(':').all(is_name)))
+}
+
 /// Adds the graph's nodes to a report as its states, and its edges as outputs.
 pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &str) {
     let (variables, items) = (case.variables(), items(text));
     let mut say = |statement| report.outputs.push(Output::written(SUBJECT, statement, DOT_FILE, text));
+    if let Some(name) = illegal_name(text) {
+        say(Statement::Contradiction(format!("has a node in its legend that dot cannot read: {name}")));
+    }
     let (mut nodes, mut initial, mut kept): (HashMap<&str, State>, _, _) = Default::default();
     for node in items.iter().filter(|item| item.target.is_none()) {
         let state = match printed::state(node.attributes.get("label").map_or("", String::as_str), &variables) {

@@ -23,7 +23,7 @@ use super::output::{self, Layout};
 use super::{failure, message};
 use crate::answer::output::{Output, Statement};
 use crate::host::process::read_text;
-use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, REFLECT};
+use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, PICK, REFLECT};
 use crate::{Diagnosis, Ending, Report, Search, Unreadable};
 
 impl Plan {
@@ -56,6 +56,7 @@ impl Plan {
                 dot::read(&mut report, case, &style, &read_text(&folder.join(DOT_FILE)));
             }
             report.outputs.extend(REFLECT.get(&self.options).and_then(|place| place.read(&report.output)));
+            report.outputs.extend(self.has(PICK).then(|| wrapper::read_picks(&report.output)).flatten());
             copies::read(self, case, &mut report, folder);
             counts::read(self, case, &mut report);
             self.read_reach(case, status, &mut report);

@@ -93,6 +93,7 @@ impl Plan {
         // A simulation has `Trace` only with one worker.
         let is_shared = self.is_simulated() && self.has(WORKERS);
         self.keep_if(REFLECT, has_trace && !is_shared && !case.variables().is_empty());
+        self.keep_if(PICK, !case.variables().is_empty());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
         let has_alias =

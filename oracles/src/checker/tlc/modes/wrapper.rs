@@ -1,4 +1,4 @@
-//! A module that extends a case with an `ALIAS`, a `POSTCONDITION`, an assertion, a reflection or pauses, and the check of that alias.
+//! A module that extends a case with the definitions that some options need, and the checks of its alias and its picks.
 
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need, State, Value};
@@ -9,13 +9,14 @@ use super::plan::Plan;
 use crate::Report;
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, ASSERT, Alias, POSTCONDITION, REFLECT, SCHEDULE};
+use crate::options::keys::{ALIAS, ASSERT, Alias, PICK, POSTCONDITION, REFLECT, SCHEDULE};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
 pub(super) const VARIABLES_MARK: &str = "\"tlafuzz: variables\"";
 pub(super) const CONFIGURATION_MARK: &str = "\"tlafuzz: configuration\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
+const PICKS_MARK: &str = "\"tlafuzz: picks\"";
 
 /// Workers pause only until they have found this many states, so that a large model takes no longer.
 const PAUSED_STATES: usize = 12;
@@ -30,7 +31,7 @@ pub(super) fn alias_fields(plan: &Plan) -> &'static [&'static str] {
     }
 }
 
-/// Each definition of the wrapper, with the keyword under which the configuration names it.
+/// Each definition of the wrapper, with the keyword under which the configuration names it, if it does.
 fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, String)> {
     let variables = case.variables();
     let alias = ALIAS.get(&plan.options).map(|alias| {
@@ -60,7 +61,29 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
     });
     let reflection = REFLECT.get(&plan.options).map(|place| place.definition(plan, case));
     let reflection = reflection.map(|(keyword, body)| (keyword, "Reflects_", body));
-    [alias, postcondition, pauses, wait, reflection].into_iter().flatten().collect()
+    let picks = plan.has(PICK).then(picks).into_iter().flatten();
+    [alias, postcondition, pauses, wait, reflection].into_iter().flatten().chain(picks).collect()
+}
+
+/// Constants that are picked at random, and an invariant that prints them. TLC gives each worker its own copy of a set.
+fn picks() -> [(&'static str, &'static str, String); 3] {
+    let set = "{TLC_!RandomElement(Naturals_!..(1, 1000000)), 0}";
+    let shown = format!("<<TLC_!PrintT(<<{PICKS_MARK}, Picked_, Evaluated_>>), ENABLED TRUE>>[1]");
+    [("", "Picked_", set.into()), ("", "Evaluated_", format!("TLC_!TLCEval({set})")), ("INVARIANT", "Picks_", shown)]
+}
+
+/// The objection to a run in which a constant has had two values.
+pub(super) fn read_picks(output: &str) -> Option<Output> {
+    let printed = output.lines().filter_map(|line| Some((line, line.split_once(PICKS_MARK)?.1)));
+    // A set may be printed in any order.
+    let numbers =
+        |text: &str| text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>).sorted().collect_vec();
+    let (_, (second, _)) = printed.unique_by(|(_, values)| numbers(values)).next_tuple()?;
+    Some(Output::printed(
+        "its constant that is picked at random",
+        Statement::Contradiction("has two values".into()),
+        second,
+    ))
 }
 
 /// A formula that is always true, and in some states takes long enough for another worker to get ahead, even on one core.
@@ -82,9 +105,8 @@ fn pauses(case: &Case, seed: u16) -> (&'static str, &'static str, String) {
 impl Plan {
     /// Whether the run is on a module that extends the case.
     pub(crate) fn has_wrapper(&self) -> bool {
-        [self.has(ALIAS), self.has(ASSERT), self.has(POSTCONDITION), self.has(REFLECT), self.has(SCHEDULE)]
-            .contains(&true)
-            || self.takes_checkpoint()
+        let keys = [ALIAS.name(), ASSERT.name(), PICK.name(), POSTCONDITION.name(), REFLECT.name(), SCHEDULE.name()];
+        keys.iter().any(|key| self.options.contains_key(*key)) || self.takes_checkpoint()
     }
 
     /// The name of the module that TLC is run on.
@@ -112,7 +134,8 @@ impl Plan {
             let module =
                 format!("---- MODULE {name} ----\nEXTENDS {}{extended}\n{instances}{bodies}====\n", case.name());
             // These come first, since TLC evaluates properties in their order.
-            let entries = definitions.iter().map(|(keyword, name, _)| format!("{keyword} {name}\n")).join("");
+            let named = definitions.iter().filter(|(keyword, ..)| !keyword.is_empty());
+            let entries = named.map(|(keyword, name, _)| format!("{keyword} {name}\n")).join("");
             let config = config.or_else(|| case.file_bytes().pop().map(|(_, config)| config)).unwrap_or_default();
             let config = [entries.into(), config].concat();
             (name.clone(), vec![(format!("{name}.tla"), module.into()), (format!("{name}.cfg"), config)])
