@@ -124,7 +124,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         use Reflection::*;
         REFLECT.set(options_mut, weighted(&mut rng, &[(Invariant, 2), (Constraint, 1), (ActionConstraint, 2)]));
     }
-    if WORKERS.is_in(options_mut) && search != Search::Asserting && prediction.states().len() <= 60 && rng.u8(..3) == 0
+    if search == Search::Parallel && prediction.states().len() <= 60 && rng.u8(..3) == 0
     {
         PICK.set(options_mut, Switch::On);
     }

@@ -19,8 +19,12 @@ const PARTLY_REFUSED: [&str; 5] = ["constants", "instances", "constant-formula",
 const IGNORED: [&str; 6] =
     ["fairness", "temporal-binders", "constraints", "reductions", "to-string", "repeatable-choice"];
 
+/// What Apalache's importer says of a reference to a part of a definition.
+pub(super) const NO_REFERENCES: &str = "Found TLAPS syntax";
+
 /// A part of an error message, and the missing capability that it reports.
-const LIMIT_MESSAGES: [(&str, &str); 13] = [
+const LIMIT_MESSAGES: [(&str, &str); 14] = [
+    (NO_REFERENCES, "references"),
     ("Annotation required", "implicit-types"),
     ("Error when computing the type", "implicit-types"),
     ("Snowcat asks you to fix the types", "implicit-types"),

@@ -96,9 +96,10 @@ fn with_lasso(case: &Case, mut report: Report, itf: Option<&str>) -> Report {
 
 fn failure(case: &Case, status: i32, output: &str, words: &str) -> Ending {
     let is_internal = words.contains(INTERNAL) || words.contains("Exception in thread") || status == 0;
+    let is_unparsed = words.contains("Parsing error") || words.contains("Error by TLA+ parser");
     let kind = if is_internal {
         limits::limit_behind(case, words, true).unwrap_or(Failure::Crash)
-    } else if words.contains("Parsing error") || words.contains("Error by TLA+ parser") {
+    } else if is_unparsed && !words.contains(limits::NO_REFERENCES) {
         Failure::FrontEnd
     } else {
         limits::limit_behind(case, words, false).unwrap_or(Failure::Evaluation)
