@@ -54,7 +54,7 @@ fn model(definitions: &str, config: &str) -> Case {
         format!("---- MODULE M ----\n{extends}\nVARIABLE x\n{definitions}\nNext == UNCHANGED x\nInv == x = x\n====");
     let config = format!("INIT Init NEXT Next INVARIANT Inv CHECK_DEADLOCK FALSE {config}");
     let mut case = Case::read(module.as_bytes(), Some(config.as_bytes()), &|_| None).expect("a test reads the samples");
-    case.spec.modules[0].extend_what_is_used();
+    case.spec.extend_what_is_used();
     case.spec.annotate();
     case
 }

@@ -116,7 +116,9 @@ fn a_construct_outside_the_subset_matters_only_where_it_is_used() {
     let unused = "A == 1.5\nB == A + 1\n";
     assert!(module(unused).unwrap().predict().is_ok());
     let expected = "line 3 of module M: outside the language that tlafuzz reads: a real number";
-    assert_eq!(module(&format!("{unused}ASSUME B > 1")).unwrap_err(), ReadError::Unsupported(expected.into()));
+    let used = format!("---- MODULE M ----\nEXTENDS Naturals\n{unused}VARIABLE x\nInit == x = B\nNext == x' = x\n====");
+    assert_eq!(read(used, "INIT Init NEXT Next").unwrap_err(), ReadError::Unsupported(expected.into()));
+    assert_eq!(module(&format!("{unused}ASSUME B > 1")).unwrap().left_out(), ["an ASSUME"]);
 }
 
 #[test]

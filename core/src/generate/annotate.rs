@@ -21,7 +21,7 @@ pub(crate) fn finish(spec: &mut Spec, wants_types: bool) -> bool {
         spec.roots_mut().into_iter().for_each(without_annotations);
     }
     spec.prune_libraries();
-    spec.modules.iter_mut().for_each(|module| module.extend_what_is_used());
+    spec.extend_what_is_used();
     is_typed
 }
 

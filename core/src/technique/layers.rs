@@ -31,12 +31,42 @@ pub(super) fn now_and_then(decoded: Decoded, choices: &mut Choices<'_>, budget: 
     decoded.restated(spec, budget)
 }
 
-/// Adds `Layered`, whose initial predicate lies two modules down, and whose other conjuncts lie one down.
+/// Adds `Layered`, which means the same as `Spec`.
 fn layered(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let conjuncts = spec.root().units.iter().find_map(|unit| match unit {
         Unit::Def(def) if def.name == "Spec" => def.body.operands_of(Op::And),
         _ => None,
     })?;
+    let (units, body) = match choices.below(4) {
+        3 => as_arguments(conjuncts, choices)?,
+        _ => in_modules(conjuncts, choices)?,
+    };
+    let mut spec = spec.clone();
+    spec.modules[0].units.extend(units.into_iter().chain([Unit::Def(Def::new("Layered", body))]));
+    let config = &mut spec.config;
+    let is_plain =
+        [&config.constraints, &config.action_constraints, &config.properties].iter().all(|names| names.is_empty());
+    match is_plain && config.view.is_none() && config.symmetry.is_none() && choices.chance(1, 2) {
+        true => config.properties.push("Layered".into()),
+        false => config.behaviour = Behaviour::Specification("Layered".into()),
+    }
+    Some(spec)
+}
+
+/// A conjunction in which some conjuncts are the arguments of an operator that conjoins them.
+fn as_arguments(conjuncts: &[Expr], choices: &mut Choices<'_>) -> Option<(Vec<Unit>, Expr)> {
+    let params = ["conjunct1", "conjunct2"];
+    let both = Def { params: params.map(Param::plain).into(), ..Def::new("Both", Op::And.of(params.map(Expr::name))) };
+    let join = |left, right| match choices.below(3) {
+        2 => Op::And.of([left, right]),
+        _ => Expr::call(both.name.clone(), [left, right]),
+    };
+    let whole = conjuncts.iter().cloned().reduce(join)?;
+    Some((vec![Unit::Def(both)], whole))
+}
+
+/// A conjunction whose first conjunct lies two modules down, and whose others lie one down.
+fn in_modules(conjuncts: &[Expr], choices: &mut Choices<'_>) -> Option<(Vec<Unit>, Expr)> {
     let (init, rest) = conjuncts.split_first()?;
     let [outer, inner] = [1, 2].map(|number| Expr::name(format!("handed{number}")));
     let ways = [Way::Substitution, Way::InstanceArgument, Way::OperatorArgument];
@@ -47,17 +77,7 @@ fn layered(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let ([lower, lower_instance], start) = layer(2, inner_way, None, start, outer);
     let whole = Op::And.of([start].into_iter().chain(rest.iter().cloned()));
     let ([upper, upper_instance], body) = layer(1, outer_way, Some(lower_instance), whole, Expr::int(HANDED));
-
-    let mut spec = spec.clone();
-    spec.modules[0].units.extend([lower, upper, upper_instance, Unit::Def(Def::new("Layered", body))]);
-    let config = &mut spec.config;
-    let is_plain =
-        [&config.constraints, &config.action_constraints, &config.properties].iter().all(|names| names.is_empty());
-    match is_plain && config.view.is_none() && config.symmetry.is_none() && choices.chance(1, 2) {
-        true => config.properties.push("Layered".into()),
-        false => config.behaviour = Behaviour::Specification("Layered".into()),
-    }
-    Some(spec)
+    Some((vec![lower, upper, upper_instance], body))
 }
 
 /// A nested module that defines `body` after the unit `needed`, its instance, and the term that hands it `argument`.

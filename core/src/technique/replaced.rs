@@ -1,8 +1,11 @@
-//! Lets the configuration supply a definition, with `<-`, in the place of a wrong one or of a constant.
+//! Lets the configuration supply a definition, with `<-`, in the place of a wrong one or of a constant. It may be
+//! an operator of a standard module, which a checker has as code of its own.
 
 use itertools::Itertools;
 use tlafuzz_interpreter::Budget;
-use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Op, Override, Param, Replacement, Spec, Type, Unit};
+use tlafuzz_tla::syntax::{
+    Category, Declaration, Def, Expr, Kind, Op, Override, Param, Replacement, Spec, Syntax, Type, Unit,
+};
 
 use super::Decoded;
 use crate::generate::{Choices, Sections, cast};
@@ -15,11 +18,35 @@ pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget
     let bytes = sections.hash().to_be_bytes();
     let (choices, swarm) = (&mut Choices::new(&bytes), &decoded.swarm);
     let is_apt = choices.chance(1, 4) && swarm.has(Category::Configuration) && !swarm.is_portable();
-    let spec = is_apt.then(|| replaced(&decoded.spec, choices)).flatten();
+    let replace = if choices.chance(1, 3) { by_standard_operator } else { by_definition };
+    let spec = is_apt.then(|| replace(&decoded.spec, choices)).flatten();
     decoded.restated(spec, budget)
 }
 
-fn replaced(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
+/// Turns each call of one named operator into a call of a constant, for which the configuration puts that operator.
+fn by_standard_operator(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
+    let named = |expr: &Expr| match &expr.kind {
+        Kind::Op(op, operands) if matches!(op.syntax(), Syntax::Named(_)) && op.module().is_some() => {
+            let is_first_order = op.signature().operands.iter().all(|ty| !matches!(ty, Type::Operator(..)));
+            (is_first_order && !operands.is_empty()).then_some((*op, operands.len()))
+        }
+        _ => None,
+    };
+    let is_flat = spec.modules.len() == 1 && !spec.units().iter().any(|unit| matches!(unit, Unit::Module(_)));
+    let used = spec.nodes().into_iter().filter_map(|(_, expr)| named(expr)).unique().collect_vec();
+    let (op, arity) = *(is_flat && !used.is_empty()).then(|| choices.pick(&used))?;
+    let (name, mut spec) = (spec.fresh_name("Standard"), spec.clone());
+    for path in spec.paths_where(&|expr| named(expr) == Some((op, arity))) {
+        let call = spec.at_mut(&path);
+        *call = Expr::call(name.clone(), call.children().into_iter().cloned().collect_vec());
+    }
+    let by = Replacement::Definition(op.spelling().into());
+    spec.config.overrides.push(Override { name: name.clone(), module: None, by });
+    spec.modules[0].units.insert(0, Unit::Constant(Declaration { param: Param { name, arity }, annotation: None }));
+    Some(spec)
+}
+
+fn by_definition(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let candidates = spec.root().units.iter().enumerate().filter_map(|(index, unit)| match unit {
         Unit::Def(def) if STEMS.iter().any(|stem| def.name.starts_with(stem)) => Some((index, def)),
         _ => None,

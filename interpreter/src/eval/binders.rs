@@ -6,7 +6,6 @@ use itertools::{Either, Itertools};
 use tlafuzz_tla::syntax::{Binder, Bound, Expr, Pattern};
 
 use super::env::Env;
-use super::membership::Description;
 use super::{Machine, Step};
 use crate::capability::Need;
 use crate::fault::{Answer, Blame, Cause, Outcome, undefined};
@@ -42,12 +41,11 @@ impl<'a> Machine<'a> {
                     && !self.budget.is_strict
                     && let (Binder::Forall | Binder::Exists, [Bound { pattern, set: Some(set) }]) =
                         (binder, bounds)
-                    && let Ok(Description::Integers { low: Some(low), high: Some(high) }) =
-                        self.describe(set, env, step) =>
+                    && let Some(interval) = self.interval(set, env, step) =>
             {
                 // A checker counts through an interval without building it.
                 let (wanted, mut is_met) = (binder == Binder::Exists, false);
-                for number in low..=high {
+                for number in interval {
                     is_met |= self.holds(body, &bind(pattern, &Value::Int(number), env).at(expr)?, step)? == wanted;
                 }
                 return Ok(Value::Bool(is_met == wanted));

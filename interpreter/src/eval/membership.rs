@@ -1,5 +1,7 @@
 //! Membership in sets that are too large, or infinite, to list.
 
+use std::ops::RangeInclusive;
+
 use tlafuzz_tla::syntax::{Binder, Bound, Expr, Kind, Op};
 
 use super::binders::bind_all;
@@ -107,6 +109,14 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(if op == Op::SubsetEq { Value::Bool(kept.len() == all.len()) } else { Value::Set(kept.into()) })
+    }
+
+    /// The numbers of a set, if it is a finite interval of any width.
+    pub(super) fn interval(&self, set: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Option<RangeInclusive<i64>> {
+        match self.describe(set, env, step) {
+            Ok(Description::Integers { low, high }) => Some(low?..=high?),
+            _ => None,
+        }
     }
 
     pub(crate) fn describe(&self, expr: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<Description<'a>> {

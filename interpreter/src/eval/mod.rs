@@ -53,6 +53,7 @@ impl<'s> Step<'s> {
 }
 
 pub(crate) struct Machine<'a> {
+    spec: &'a Spec,
     pub(crate) names: Names<'a>,
     pub(crate) overrides: Overrides<'a>,
     pub(crate) budget: Budget,
@@ -84,6 +85,7 @@ impl<'a> Machine<'a> {
         Machine {
             overrides: Overrides::new(spec, &names),
             memos: (0..names.definition_count()).map(|_| Memo::default()).collect(),
+            spec,
             names,
             budget,
             reads: Cell::new(0),

@@ -10,7 +10,20 @@ use super::env::{Env, Meaning};
 /// The most nodes to visit, since a recursive definition unfolds without end.
 const MAX_NODES: usize = 5_000;
 
+/// The most parameters and `LET` definitions to look through, one inside the other.
+const MAX_LOCALS: usize = 100;
+
 impl<'a> Machine<'a> {
+    /// Whether a term is temporal, looking through parameters and `LET` definitions too.
+    pub(crate) fn is_temporal(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
+        self.is_temporal_within(expr, env, MAX_LOCALS)
+    }
+
+    fn is_temporal_within(&self, expr: &'a Expr, env: &Env<'a>, depth: usize) -> bool {
+        let through = |(expr, env): (&'a Expr, Env<'a>)| depth > 0 && self.is_temporal_within(expr, &env, depth - 1);
+        self.spec.is_temporal(expr) || expr.free_names().into_iter().filter_map(|name| env.local(name)).any(through)
+    }
+
     /// Whether a term refers to the next state, outside `ENABLED`.
     pub(crate) fn is_action(&self, expr: &'a Expr, env: &Env<'a>) -> bool {
         let mut is_action = false;

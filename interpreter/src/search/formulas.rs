@@ -139,13 +139,6 @@ impl<'a> Reading<'_, 'a> {
         self.model.machine.require(capability);
     }
 
-    /// Whether a term is temporal, looking through parameters and `LET` definitions too.
-    fn is_temporal(&self, expr: &'a Expr, env: &Env<'a>, depth: usize) -> bool {
-        let through = |(expr, env): (&'a Expr, Env<'a>)| depth < MAX_DEPTH && self.is_temporal(expr, &env, depth + 1);
-        self.model.spec.is_temporal(expr)
-            || expr.free_names().into_iter().filter_map(|name| env.local(name)).any(through)
-    }
-
     fn atom(&mut self, atom: Atom<'a>) -> usize {
         self.atoms.push(atom);
         self.atoms.len() - 1
@@ -156,7 +149,7 @@ impl<'a> Reading<'_, 'a> {
             return Err(Cause::Unsupported("a temporal formula of this size".into()).at(expr));
         }
         self.depth += 1;
-        let formula = stacker::maybe_grow(1 << 18, 1 << 21, || match self.is_temporal(expr, env, 0) {
+        let formula = stacker::maybe_grow(1 << 18, 1 << 21, || match self.model.machine.is_temporal(expr, env) {
             true => self.temporal(expr, env, nesting),
             false => self.plain(expr, env, nesting),
         });

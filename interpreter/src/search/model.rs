@@ -379,7 +379,7 @@ impl<'a> Model<'a> {
         if depth > MAX_DEPTH {
             return Err(Cause::TooDeep.at(term.expr));
         }
-        if !self.spec.is_temporal(term.expr) {
+        if !self.machine.is_temporal(term.expr, &term.env) {
             self.init.push(term);
         } else if let Some(conjuncts) = term.expr.operands_of(Op::And) {
             conjuncts.iter().try_for_each(|conjunct| self.sort_conjuncts(part(conjunct), depth + 1))?;
@@ -389,7 +389,9 @@ impl<'a> Model<'a> {
             match (&always.kind, always.operands_of(Op::OrStutter)) {
                 (_, Some([action, _])) if self.next.is_none() => self.next = Some(part(action)),
                 (Kind::Op(Op::Eventually, _), _) => self.liveness.push(term),
-                (_, None) if !self.spec.is_temporal(always) && !self.machine.is_action(always, &term.env) => {
+                (_, None)
+                    if !self.machine.is_temporal(always, &term.env) && !self.machine.is_action(always, &term.env) =>
+                {
                     [Need::InvariantInSpecification, Need::TemporalForms]
                         .into_iter()
                         .for_each(|need| self.machine.require(need));

@@ -3,7 +3,8 @@
 use tlafuzz_core::{State, Value};
 
 /// What is added to an objection if a trace is printed as changes, and leaves out one that restores a value.
-pub(crate) const LACKS_CHANGE_BACK: &str = ", and the last state but one lacks a change back to the state two before it";
+pub(crate) const LACKS_CHANGE_BACK: &str =
+    ", and the last state but one lacks a change back to the state two before it";
 
 /// One further thing that a checker said, and where it said it.
 #[derive(Clone, Debug)]

@@ -101,6 +101,8 @@ pub(crate) enum Alias {
     Next,
     /// `TLCGet("level")`, and the length of `TLCExt!Trace`.
     Trace,
+    /// `TLCGet("level")`. The variables are shown under other names, so that no state can be taken for its alias.
+    Renamed,
 }
 
 /// The part of a model in which its invariants are asserted.

@@ -124,8 +124,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         use Reflection::*;
         REFLECT.set(options_mut, weighted(&mut rng, &[(Invariant, 2), (Constraint, 1), (ActionConstraint, 2)]));
     }
-    if search == Search::Parallel && prediction.states().len() <= 60 && rng.u8(..3) == 0
-    {
+    if search == Search::Parallel && prediction.states().len() <= 60 && rng.u8(..3) == 0 {
         PICK.set(options_mut, Switch::On);
     }
     // A state that is not written out takes the interpreter to read, and the body of a binder is not printed.
@@ -151,7 +150,10 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
     {
         DOT.set(options, DotStyle(DotStyle::WORDS.into_iter().filter(|word| rng.u8(..12) < odds(word)).collect()));
     } else if has_trace && rng.u8(..4) == 0 {
-        ALIAS.set(options, weighted(rng, &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1)]));
+        ALIAS.set(
+            options,
+            weighted(rng, &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1), (Alias::Renamed, 2)]),
+        );
     }
     if has_trace && rng.u8(..6) == 0 {
         DIFFTRACE.set(options, Switch::On);

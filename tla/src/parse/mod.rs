@@ -4,6 +4,7 @@ mod annotation;
 mod call;
 mod config;
 mod expr;
+mod grouping;
 mod layout;
 mod library;
 mod nesting;
@@ -17,9 +18,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use config::Author;
+use grouping::Grouping;
 pub use layout::Layout;
 pub use library::{is_readable_library, pure_libraries};
-use reference::Grouping;
 use rustc_hash::FxHashMap;
 use scope::{Exports, Symbol};
 use text::Source;

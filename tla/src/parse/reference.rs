@@ -1,46 +1,14 @@
 //! Reads a reference to a part of a definition, such as `Inv!2` or `Op(a)!label(b)!<<`, as a copy of that part.
 
-use std::ops::Range;
-
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
+use super::grouping::Grouping;
 use super::nesting::{MAX_NESTING, too_deep};
 use super::tree::parts;
 use super::units::Reader;
 use super::{Read, ReadError};
-use crate::syntax::{Def, Expr, Fresh, Kind, Name, Op, Origin, Unit};
-
-/// Where our tree groups the text otherwise than SANY's, by which positions are counted.
-#[derive(Default)]
-pub(super) struct Grouping {
-    /// The module and the start of the second operand of each `a /\ b /\ c`, which is one node in our tree.
-    chains: FxHashSet<(u32, u32)>,
-    /// The modules and ranges of the nodes that our tree lacks: lists of one item, and references.
-    hidden: Vec<(u32, Range<u32>)>,
-}
-
-impl Grouping {
-    pub(super) fn note_chain(&mut self, second: Origin) {
-        self.chains.insert((second.module, second.start));
-    }
-
-    pub(super) fn note_hidden(&mut self, node: Origin) {
-        self.hidden.push((node.module, node.start..node.end));
-    }
-
-    fn is_chain(&self, operands: &[Expr]) -> bool {
-        operands.len() > 2 && self.chains.contains(&(operands[1].origin.module, operands[1].origin.start))
-    }
-
-    fn is_hidden(&self, term: &Expr) -> bool {
-        self.hidden.iter().any(|(module, range)| {
-            let holds = |at: Origin| at.module == *module && at.start <= range.start && range.end <= at.end;
-            holds(term.origin) && !term.children().into_iter().any(|child| holds(child.origin))
-        })
-    }
-}
+use crate::syntax::{Def, Expr, Fresh, Kind, Name, Op, Unit};
 
 /// What a selector has passed on its way into a definition.
 enum Passed {

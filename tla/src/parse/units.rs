@@ -6,8 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
+use super::grouping::Grouping;
 use super::nesting::{MAX_NESTING, too_deep};
-use super::reference::Grouping;
 use super::scope::{Exports, Symbol, unsupported};
 use super::text::Source;
 use super::tree::parts;

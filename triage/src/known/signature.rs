@@ -152,7 +152,10 @@ impl Form {
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
             // `arrays` encodes functions as `funArrays` does, every alias shows the level, and `rlaction` extends `rl`.
             _ => {
-                matches!((wanted, &**value), ("funArrays", "arrays") | ("level", "next" | "trace") | ("rl", "rlaction"))
+                matches!(
+                    (wanted, &**value),
+                    ("funArrays", "arrays") | ("level", "next" | "trace" | "renamed") | ("rl", "rlaction")
+                )
             }
         };
         // A defect of one mode or encoding says nothing of another, except that `-generate` is a simulation too.

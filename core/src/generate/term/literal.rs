@@ -54,7 +54,7 @@ impl Terms<'_> {
             // The images come out of order, and some twice.
             Type::Int => Op::Mod.of([Op::Times.of([item, Expr::int(7)]), Expr::int(*self.choices.pick(&[41, 37, 12]))]),
             Type::Str if self.swarm.allows(Op::ToString) => Op::ToString.of([item]),
-            Type::Set(member) if **member == Type::Int => {
+            Type::Set(member) if **member == Type::Int && self.swarm.allows(Op::Powerset) => {
                 return Op::Powerset.of([Op::Range.of([low, low + size.min(7) - 1].map(Expr::int))]);
             }
             _ => self.literal_around(element, is_anchored, &item),

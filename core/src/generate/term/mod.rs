@@ -129,7 +129,8 @@ impl<'g> Terms<'g> {
                 Type::Operator(params, result) => self.lambda(&params, |terms, _| terms.body(want.part(&result, true))),
                 ty if matches!(pattern, Type::Variable(_) | Type::Set(_)) => self.term(want.part(&ty, false)),
                 // An override may insist on a function, though its definition would never apply that.
-                ty => self.only_knowing(self.known_that(|known| !known.is_model), |terms| terms.term(want.part(&ty, false))),
+                ty => self
+                    .only_knowing(self.known_that(|known| !known.is_model), |terms| terms.term(want.part(&ty, false))),
             });
         }
         // The library's types are only inferred, so the term around the call must not depend on them.

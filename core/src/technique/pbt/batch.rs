@@ -137,7 +137,9 @@ pub(super) fn decode(sections: &Sections, mut swarm: Swarm) -> Decoded {
 
 /// Whether a term names only the operators of a library, and variables that hold no model value.
 fn is_closed(term: &Expr, variables: &[Known], swarm: &Swarm) -> bool {
-    term.free_names().into_iter().all(|name| swarm.calls(name) || variables.iter().any(|known| !known.is_model && known.name() == *name))
+    term.free_names()
+        .into_iter()
+        .all(|name| swarm.calls(name) || variables.iter().any(|known| !known.is_model && known.name() == *name))
 }
 
 fn has_nil(swarm: &Swarm) -> bool {

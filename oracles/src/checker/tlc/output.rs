@@ -54,7 +54,7 @@ pub(super) fn version(output: &str) -> Result<String> {
 /// How a run prints its traces.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout<'l> {
-    /// The variables, and then any further fields of an `ALIAS`.
+    /// Any further fields of an `ALIAS`, and then the variables.
     pub(super) fields: &'l [&'l str],
     /// Whether a state leaves out the fields that it has not changed.
     pub(super) is_diff: bool,

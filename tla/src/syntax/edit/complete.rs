@@ -18,24 +18,34 @@ impl Module {
         Standard::ALL.iter().copied().filter(is_needed).collect()
     }
 
-    /// Extends the standard modules that the module uses, and no others: SANY parses each one anew for every run.
-    pub fn extend_what_is_used(&mut self) {
-        self.extends.retain(|name| Standard::named(name).is_none());
-        self.extend_what_is_missing();
-    }
-
     /// Extends the standard modules that are used but missing. It drops none, because the modules that are loaded
     /// can change how a checker computes.
-    pub fn extend_what_is_missing(&mut self) {
-        for used in self.used_modules() {
-            if !self.extends.iter().any(|name| Standard::named(name).is_some_and(|parent| parent.provides(used))) {
-                self.extends.push(used.name().into());
-            }
+    fn extend_what_is_missing(&mut self) {
+        self.used_modules().into_iter().for_each(|used| self.extend(used));
+    }
+
+    fn extend(&mut self, used: Standard) {
+        if !self.extends.iter().any(|name| Standard::named(name).is_some_and(|parent| parent.provides(used))) {
+            self.extends.push(used.name().into());
         }
     }
 }
 
 impl Spec {
+    /// Extends the standard modules that the modules and the configuration use, and no others: SANY parses each one
+    /// anew for every run.
+    pub fn extend_what_is_used(&mut self) {
+        for module in &mut self.modules {
+            module.extends.retain(|name| Standard::named(name).is_none());
+            module.extend_what_is_missing();
+        }
+        for entry in &self.config.overrides {
+            if let Replacement::Definition(name) = &entry.by {
+                Op::spelled(name).filter_map(Op::module).for_each(|used| self.modules[0].extend(used));
+            }
+        }
+    }
+
     /// Whether some module extends or instantiates the one with this name.
     pub fn uses_module(&self, name: &str) -> bool {
         self.modules.iter().any(|module| module.extends.iter().any(|parent| parent == name))

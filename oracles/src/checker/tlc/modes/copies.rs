@@ -6,9 +6,9 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use tlafuzz_core::{Case, State, Value, Verdict};
 
-use super::counts::{named_step, printed_after};
+use super::counts::{action_names, named_step, printed_after};
 use super::plan::Plan;
-use super::wrapper::COUNTEREXAMPLE_MARK;
+use super::wrapper::{COUNTEREXAMPLE_MARK, shown_names};
 use crate::answer::output::{LACKS_CHANGE_BACK, Output, Statement};
 use crate::host::process::read_text;
 use crate::options::keys::{DUMP_TRACE, POSTCONDITION, TraceFormat};
@@ -19,14 +19,18 @@ use crate::{Ending, Report, Unreadable};
 struct TraceCopy<S> {
     /// Each state with its number, which starts at 1.
     states: Vec<(i64, S)>,
-    /// The numbers of the two states of each step, if the format has steps.
-    steps: Option<Vec<(i64, i64)>>,
+    /// The numbers of the two states of each step and the name of its action, if the format has steps.
+    steps: Option<Vec<(i64, i64, String)>>,
 }
 
 /// The trace that TLC printed.
 struct Printed<'p> {
     variables: Vec<&'p str>,
+    /// The names under which the variables are printed.
+    shown: Vec<String>,
     trace: &'p [State],
+    /// The name of each step's action.
+    actions: Vec<Option<String>>,
     back: Option<usize>,
 }
 
@@ -44,8 +48,9 @@ fn from_counterexample(record: &Value) -> Option<TraceCopy<&Value>> {
     let members = |name| if let Value::Set(members) = field(record, name)? { Some(members.iter()) } else { None };
     let number = |pair: &Value| if let Value::Int(number) = item(pair, 0)? { Some(*number) } else { None };
     let states = members("state")?.map(|pair| Some((number(pair)?, item(pair, 1)?))).collect::<Option<_>>()?;
+    let name = |action| if let Value::Str(name) = field(action, "name")? { Some(name.to_string()) } else { None };
     let steps = members("action")?
-        .map(|step| Some((number(item(step, 0)?)?, number(item(step, 2)?)?)))
+        .map(|step| Some((number(item(step, 0)?)?, number(item(step, 2)?)?, name(item(step, 1)?)?)))
         .collect::<Option<_>>()?;
     Some(TraceCopy { states, steps: Some(steps) })
 }
@@ -54,7 +59,8 @@ fn from_json(json: &Json) -> Option<TraceCopy<&Json>> {
     let record = json.get("counterexample").unwrap_or(json);
     let states =
         record["state"].as_array()?.iter().map(|pair| Some((pair[0].as_i64()?, &pair[1]))).collect::<Option<_>>()?;
-    let steps = record["action"].as_array()?.iter().map(|step| Some((step[0][0].as_i64()?, step[2][0].as_i64()?)));
+    let step = |step: &Json| Some((step[0][0].as_i64()?, step[2][0].as_i64()?, step[1]["name"].as_str()?.to_owned()));
+    let steps = record["action"].as_array()?.iter().map(step);
     Some(TraceCopy { states, steps: Some(steps.collect::<Option<_>>()?) })
 }
 
@@ -112,18 +118,25 @@ impl Printed<'_> {
                 "has other states than the printed trace: those numbered {{{numbers}}}, and not 1..{count}"
             ));
         }
+        // Nothing says whether a copy goes through the alias, but all of it must or none.
+        let is_plain = states.first().zip(self.trace.first()).is_some_and(|((_, copied), state)| {
+            self.variables.iter().zip(state.iter()).all(|(name, value)| has(copied, name, value))
+        });
+        let names = if is_plain { self.variables.clone() } else { self.shown.iter().map(String::as_str).collect() };
         for ((number, copied), state) in states.iter().zip(self.trace) {
-            if let Some((name, value)) =
-                self.variables.iter().zip(state.iter()).find(|(name, value)| !has(copied, name, value))
+            if let Some((slot, (name, value))) =
+                names.iter().zip(state.iter()).find_position(|(name, value)| !has(copied, name, value))
             {
-                let slot = self.variables.iter().position(|other| other == name)?;
                 let is_unprinted = matches!(self.trace, [.., earlier, before, _, _]
                     if *number + 1 == count && before[slot] == *value && has(copied, name, &earlier[slot]));
                 let cause = if is_unprinted { LACKS_CHANGE_BACK } else { "" };
-                return Some(format!("has another value than the printed trace: {name} = {value} in state {number}{cause}"));
+                return Some(format!(
+                    "has another value than the printed trace: {name} = {value} in state {number}{cause}"
+                ));
             }
         }
-        let steps = steps?.into_iter().sorted().collect_vec();
+        let named = steps?.into_iter().sorted().collect_vec();
+        let steps = named.iter().map(|(from, to, _)| (*from, *to)).collect_vec();
         let forward = (1..count).map(|number| (number, number + 1));
         let right = forward.clone().chain(self.back.map(|back| (count, back as i64 + 1))).collect_vec();
         // Stuttering for ever is no action, so that step may be left out.
@@ -132,12 +145,21 @@ impl Printed<'_> {
         let is_repeat =
             |(from, to): &(i64, i64)| *from == count && self.trace.get((to - 1) as usize) == self.trace.last();
         match steps.split_last() {
-            _ if is_right => None,
+            _ if is_right => named.iter().zip(&self.actions).find_map(|((from, _, name), printed)| {
+                let (printed, step) = (printed.as_ref().filter(|printed| *printed != name)?, self.step_from(*from));
+                Some(format!(
+                    "names {step} otherwise than the printed trace: {name} and not {printed}, from state {from}"
+                ))
+            }),
             Some((last, others)) if stutters && is_repeat(last) && *others == right[..right.len() - 1] => {
                 Some(format!("loops back to state {}, where the printed trace ends in stuttering", last.1))
             }
             _ => Some(format!("has other steps than the printed trace: {steps:?}, and not {right:?}")),
         }
+    }
+
+    fn step_from(&self, number: i64) -> &'static str {
+        if number == self.trace.len() as i64 { "the step that closes its lasso" } else { "a step" }
     }
 
     fn compare_records(&self, copy: Option<TraceCopy<&Value>>) -> Option<String> {
@@ -183,7 +205,11 @@ impl Printed<'_> {
 
 /// The statement for a difference. Where the printed trace has left out a change, it is that trace which is wrong.
 fn blamed(difference: String) -> Statement {
-    if difference.ends_with(LACKS_CHANGE_BACK) { Statement::Unprinted(difference) } else { Statement::Contradiction(difference) }
+    if difference.ends_with(LACKS_CHANGE_BACK) {
+        Statement::Unprinted(difference)
+    } else {
+        Statement::Contradiction(difference)
+    }
 }
 
 pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path) {
@@ -191,8 +217,13 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
     if report.ending == Ending::Verdict(Verdict::FalseAssumption) || !report.further.is_empty() {
         return;
     }
-    let printed =
-        Printed { variables: case.variables(), trace: report.trace.as_deref().unwrap_or_default(), back: report.back };
+    let printed = Printed {
+        variables: case.variables(),
+        shown: shown_names(plan, case),
+        trace: report.trace.as_deref().unwrap_or_default(),
+        actions: action_names(&report.output),
+        back: report.back,
+    };
     let (mut outputs, mut unlisted) = (Vec::new(), None);
     if plan.has(POSTCONDITION)
         && !(printed.trace.is_empty() && case.predict().is_ok_and(|found| found.states().len() == 0))
@@ -205,8 +236,7 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
             }
             None => (Some("is not printed by the POSTCONDITION".into()), ""),
         };
-        outputs
-            .extend(objection.map(|what| Output::printed("its CounterExample", blamed(what), text)));
+        outputs.extend(objection.map(|what| Output::printed("its CounterExample", blamed(what), text)));
     }
     if let Some(format) = DUMP_TRACE.get(&plan.options).filter(|_| !printed.trace.is_empty()) {
         let text = read_text(&folder.join(format.file()));

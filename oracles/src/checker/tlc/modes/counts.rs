@@ -1,7 +1,7 @@
 //! Reads the figures that TLC gives of a search, and the names that it gives the steps of a trace.
 
 use tlafuzz_core::{Case, Need, State, Value, Verdict};
-use tlafuzz_tla::syntax::Behaviour;
+use tlafuzz_tla::syntax::{Behaviour, Unit};
 
 use super::super::message::{Message, messages, with_code};
 use super::super::output::{BACK_TO_STATE, STATISTICS, TRACE_STATE};
@@ -15,6 +15,9 @@ use crate::{Ending, Report};
 const DEPTH: u32 = 2194;
 const ACTION_COVERAGE: u32 = 2772;
 const SIMULATION_SUMMARY: u32 = 2210;
+
+/// What a heading calls an action that is no definition.
+const UNNAMED: &str = "Action";
 
 /// The numbers in a message, which may have commas between their thousands.
 fn numbers(text: &str) -> Vec<usize> {
@@ -105,19 +108,39 @@ fn configuration(plan: &Plan, case: &Case, output: &str) -> Option<Output> {
     (printed != Ok(right)).then(|| Output::printed("its TLCGet(\"config\")", what, text))
 }
 
+/// What the heading of a state says from the name of its action on.
+fn label(block: &str) -> Option<&str> {
+    Some(block.lines().next()?.split_once('<')?.1)
+}
+
+/// The name that the printed trace gives each of its steps, if it gives one. The step that closes a lasso is the last.
+pub(super) fn action_names(output: &str) -> Vec<Option<String>> {
+    let messages = messages(output, output);
+    let name = |block| label(block)?.split(['(', ' ']).next().filter(|name| *name != UNNAMED).map(String::from);
+    with_code(&messages, TRACE_STATE).skip(1).chain(with_code(&messages, BACK_TO_STATE)).map(name).collect()
+}
+
 /// The actions that the headings of a trace's states name.
 fn steps(case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Output> {
     let trace = report.trace.as_ref().filter(|_| report.further.is_empty())?;
     let blocks: Vec<&str> = with_code(messages, TRACE_STATE).collect();
     let back = with_code(messages, BACK_TO_STATE).zip(report.back.and_then(|back| trace.get(back)));
-    let entered = blocks.iter().copied().zip(trace).skip(1).chain(back);
-    let step = |(from, (heading, to)): (&State, (&str, &State))| {
-        named_step(case, heading.lines().next()?.split_once('<')?.1, from, to)
-    };
-    let steps = trace.iter().zip(entered).filter_map(step).collect();
+    let entered = blocks.iter().copied().zip(trace).skip(1).chain(back).collect::<Vec<_>>();
+    let step = |(from, (heading, to)): (&State, &(&str, &State))| named_step(case, label(heading)?, from, to);
+    let steps: Vec<NamedStep> = trace.iter().zip(&entered).filter_map(step).collect();
     let (first, last) = (report.output.find(blocks.first()?)?, blocks.last()?);
     let text = report.output.get(first..report.output.rfind(last)? + last.len())?;
-    Some(Output::printed("its trace", Statement::Steps(steps), text))
+    let start = label(blocks[0]).filter(|start| entered.iter().any(|(heading, _)| label(heading) == Some(start)));
+    // An operator with parameters may serve both the initial predicate and an action.
+    let is_plain = |name: &str| {
+        let mut units = case.spec().root().units.iter();
+        units.any(|unit| matches!(unit, Unit::Def(def) if def.name == name && def.params.is_empty()))
+    };
+    let statement = match start.and_then(printed::action).filter(|(name, _)| is_plain(name)) {
+        Some((name, _)) => Statement::Contradiction(format!("has the name of an action at its initial state: {name}")),
+        None => Statement::Steps(steps),
+    };
+    Some(Output::printed("its trace", statement, text))
 }
 
 /// Compares `TLCGet("stats")` with the figures of TLC's last messages.

@@ -71,8 +71,9 @@ impl Plan {
 
     /// Reads what a run has printed: its verdict, its traces and its count of states.
     fn read_console(&self, case: &Case, status: i32, output: String) -> Report {
-        let variables = case.variables();
-        let fields = [&variables[..], wrapper::alias_fields(self)].concat();
+        let variables = wrapper::shown_names(self, case);
+        let fields: Vec<&str> =
+            wrapper::alias_fields(self).iter().copied().chain(variables.iter().map(String::as_str)).collect();
         let may_end_quietly = self.is_simulated() || self.has(DFID);
         let may_interleave = self.is_simulated() && self.workers > 1;
         let layout = Layout {
@@ -86,7 +87,7 @@ impl Plan {
         if let Some(place) = ASSERT.get(&self.options) {
             place.read(&mut report, layout, &self.root(case));
         }
-        wrapper::take_alias(self, &mut report, variables.len());
+        wrapper::take_alias(self, &mut report);
         report.search = if self.is_simulated() { Search::Sampled } else { Search::Exhaustive };
         report.is_breadth_first = !self.is_simulated() && self.workers == 1 && !self.has(DFID);
         let mut further = std::mem::take(&mut report.further);

@@ -111,6 +111,8 @@ impl Plan {
                 && features.has("dump-trace"),
         );
         let is_replayable = match REPLAY.get(&self.options) {
+            // A dumped trace holds the states as the alias shows them.
+            Some(Replay::Load) if ALIAS.get(&self.options) == Some(Alias::Renamed) => false,
             Some(Replay::Load) => is_loadable && self.has(DUMP_TRACE) && features.has("load-trace"),
             Some(Replay::Spec) => features.has("trace-spec"),
             _ => is_search,

@@ -21,11 +21,17 @@ const PICKS_MARK: &str = "\"tlafuzz: picks\"";
 /// Workers pause only until they have found this many states, so that a large model takes no longer.
 const PAUSED_STATES: usize = 12;
 
-/// The fields that the alias has after the variables.
+/// The names under which a trace shows the variables.
+pub(super) fn shown_names(plan: &Plan, case: &Case) -> Vec<String> {
+    let suffix = if ALIAS.get(&plan.options) == Some(Alias::Renamed) { "_shown" } else { "" };
+    case.variables().into_iter().map(|name| format!("{name}{suffix}")).collect()
+}
+
+/// The fields that the alias has besides the variables.
 pub(super) fn alias_fields(plan: &Plan) -> &'static [&'static str] {
     match ALIAS.get(&plan.options) {
         None => &[],
-        Some(Alias::Level) => &["level_"],
+        Some(Alias::Level | Alias::Renamed) => &["level_"],
         Some(Alias::Next) => &["level_", "next_"],
         Some(Alias::Trace) => &["level_", "trace_"],
     }
@@ -36,11 +42,15 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
     let variables = case.variables();
     let alias = ALIAS.get(&plan.options).map(|alias| {
         let last = match alias {
-            Alias::Level => String::new(),
+            Alias::Level | Alias::Renamed => String::new(),
             Alias::Next => format!(", next_ |-> <<{}>>'", variables.join(", ")),
             Alias::Trace => ", trace_ |-> Sequences_!Len(Trace)".into(),
         };
-        let same = variables.iter().map(|name| format!("{name} |-> {name}")).join(", ");
+        let same = shown_names(plan, case)
+            .iter()
+            .zip(&variables)
+            .map(|(shown, name)| format!("{shown} |-> {name}"))
+            .join(", ");
         ("ALIAS", "Alias_", format!("[{same}, level_ |-> TLC_!TLCGet(\"level\"){last}]"))
     });
     let postcondition = plan.has(POSTCONDITION).then(|| {
@@ -145,17 +155,17 @@ impl Plan {
 }
 
 /// Takes the alias's own fields out of each trace, and checks them against the variables.
-pub(super) fn take_alias(plan: &Plan, report: &mut Report, variables: usize) {
+pub(super) fn take_alias(plan: &Plan, report: &mut Report) {
     let Some(alias) = ALIAS.get(&plan.options) else { return };
-    report.further.iter_mut().for_each(|further| take_alias(plan, further, variables));
+    report.further.iter_mut().for_each(|further| take_alias(plan, further));
     let Some(shown) = report.trace.take() else { return };
-    let trace: Vec<State> = shown.iter().map(|state| state[..variables].into()).collect();
+    let trace: Vec<State> = shown.iter().map(|state| state[alias_fields(plan).len()..].into()).collect();
     let objection = shown.iter().enumerate().find_map(|(index, state)| {
         // After the last state of a finite trace, TLC takes it to stutter.
         let next = trace.get(index + 1).unwrap_or(&trace[report.back.unwrap_or(index).min(index)]);
         let level = Value::Int(index as i64 + 1);
         let last = if alias == Alias::Next { Value::tuple(next.iter().cloned()) } else { level.clone() };
-        let mut fields = alias_fields(plan).iter().zip(&state[variables..]).zip([level, last]);
+        let mut fields = alias_fields(plan).iter().zip(state.iter()).zip([level, last]);
         let ((name, value), right) = fields.find(|((_, value), right)| *value != right)?;
         Some((index, format!("has a wrong {name}: {value} in the place of {right} at step {index}")))
     });
