@@ -71,3 +71,16 @@ fn a_term_that_is_kept_must_have_a_value_even_if_the_action_is_disabled() {
     assert_eq!(claim(1), Ok((Verdict::Pass, false)));
     assert!(claim(2).unwrap_err().contains("undefined"));
 }
+
+#[test]
+fn the_conjuncts_of_a_specification_may_be_arguments() {
+    let verdict = |fairness: &str| {
+        let text = format!(
+            "---- MODULE M ----\nVARIABLE x\nBoth(a, b) == a /\\ b\nNext == x' = TRUE\nClaim == <>x\n\
+             Spec == Both(Both(x = FALSE, [][Next]_x), {fairness})\n====\n\
+             ---- CONFIG M ----\nSPECIFICATION Spec PROPERTY Claim\n===="
+        );
+        Case::read(text.as_bytes(), None, &|_| None).unwrap().predict().unwrap().verdict()
+    };
+    assert_eq!([verdict("WF_x(Next)"), verdict("TRUE")], [Verdict::Pass, Verdict::Temporal]);
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 use tlafuzz_interpreter::{Model, Prediction, Value};
-use tlafuzz_tla::syntax::{Category, Expr, Op};
+use tlafuzz_tla::syntax::{Category, Expr, Op, Override, Replacement};
 
 use super::Technique;
 use crate::case::Case;
@@ -101,4 +101,15 @@ fn a_weight_makes_an_operator_rarer_or_commoner() {
     };
     let [never, usual, often] = [0, Op::SelectSeq.weight(), 100].map(with);
     assert!(never == 0 && usual > 0 && often > 3 * usual, "{never}, {usual}, {often}");
+}
+
+#[test]
+fn some_modules_pass_their_conjuncts_or_are_given_a_standard_operator() {
+    let settings = Settings { kind: Some(CaseKind::Module), ..Settings::default() };
+    let is_standard =
+        |entry: &Override| matches!(&entry.by, Replacement::Definition(name) if Op::spelled(name).count() > 0);
+    let given =
+        cases(Technique::PBT, &settings, 400).find(|(case, _)| case.spec.config.overrides.iter().any(is_standard));
+    assert!(Case::read(given.unwrap().0.to_string().as_bytes(), None, &|_| None).unwrap().predict().is_ok());
+    assert!(cases(Technique::TEMPORAL, &settings, 400).any(|(case, _)| case.to_string().contains("== Both(")));
 }

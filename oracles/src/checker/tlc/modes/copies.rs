@@ -251,3 +251,32 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
     report.outputs.extend(outputs);
     report.unreadable = report.unreadable.take().or(unlisted.map(Unreadable::Legal));
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// How a JSON trace of one step differs from one that is printed with the action `Up` and the alias `x_shown`.
+    fn difference(action: &str, fields: [&str; 2]) -> Option<String> {
+        let trace = [0, 1].map(|number| State::from([Value::Int(number)]));
+        let (shown, actions) = (vec!["x_shown".into()], vec![Some("Up".into())]);
+        let printed = Printed { variables: vec!["x"], shown, trace: &trace, actions, back: None };
+        let (first, second) = (json!([1, {fields[0]: 0}]), json!([2, {fields[1]: 1}]));
+        let copy = json!({"state": [first, second], "action": [[first, {"name": action}, second]]});
+        printed.compare(from_json(&copy), |record, name, value| is_written_as(value, &record[name]))
+    }
+
+    #[test]
+    fn a_copy_names_its_steps_as_the_printed_trace_does() {
+        assert_eq!(difference("Up", ["x"; 2]), None);
+        assert!(difference("UnnamedAction", ["x"; 2]).unwrap().contains("UnnamedAction and not Up"));
+    }
+
+    #[test]
+    fn a_copy_shows_all_its_states_through_the_alias_or_none() {
+        assert_eq!(difference("Up", ["x_shown"; 2]), None);
+        assert!(difference("Up", ["x", "x_shown"]).is_some() && difference("Up", ["x_shown", "x"]).is_some());
+    }
+}
