@@ -15,6 +15,9 @@ use crate::options::keys::{DUMP_TRACE, POSTCONDITION, TraceFormat};
 use crate::trace::printed;
 use crate::{Ending, Report, Unreadable};
 
+/// What the printed trace and a copy call an action that is no definition.
+const UNNAMED: [&str; 2] = ["Action", "UnnamedAction"];
+
 /// A copy of a trace, in which a state is an `S`.
 struct TraceCopy<S> {
     /// Each state with its number, which starts at 1.
@@ -146,7 +149,10 @@ impl Printed<'_> {
             |(from, to): &(i64, i64)| *from == count && self.trace.get((to - 1) as usize) == self.trace.last();
         match steps.split_last() {
             _ if is_right => named.iter().zip(&self.actions).find_map(|((from, _, name), printed)| {
-                let (printed, step) = (printed.as_ref().filter(|printed| *printed != name)?, self.step_from(*from));
+                let (printed, step) = (
+                    printed.as_ref().filter(|printed| *printed != name && [printed, name] != UNNAMED)?,
+                    self.step_from(*from),
+                );
                 Some(format!(
                     "names {step} otherwise than the printed trace: {name} and not {printed}, from state {from}"
                 ))

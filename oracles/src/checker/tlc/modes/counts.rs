@@ -16,9 +16,6 @@ const DEPTH: u32 = 2194;
 const ACTION_COVERAGE: u32 = 2772;
 const SIMULATION_SUMMARY: u32 = 2210;
 
-/// What a heading calls an action that is no definition.
-const UNNAMED: &str = "Action";
-
 /// The numbers in a message, which may have commas between their thousands.
 fn numbers(text: &str) -> Vec<usize> {
     text.split([' ', '.', ':']).flat_map(|word| word.replace(',', "").parse()).collect()
@@ -116,7 +113,7 @@ fn label(block: &str) -> Option<&str> {
 /// The name that the printed trace gives each of its steps, if it gives one. The step that closes a lasso is the last.
 pub(super) fn action_names(output: &str) -> Vec<Option<String>> {
     let messages = messages(output, output);
-    let name = |block| label(block)?.split(['(', ' ']).next().filter(|name| *name != UNNAMED).map(String::from);
+    let name = |block| label(block)?.split(['(', ' ']).next().map(String::from);
     with_code(&messages, TRACE_STATE).skip(1).chain(with_code(&messages, BACK_TO_STATE)).map(name).collect()
 }
 
