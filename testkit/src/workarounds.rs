@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 60] = [
+pub const ALL: [Neighbour; 64] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -209,6 +209,22 @@ pub const ALL: [Neighbour; 60] = [
         "Functions: FoldFunctionOnSet(LAMBDA a, b : a + b, 0, <<1>>, {1})",
     ),
     of(
+        "tlc-queue-corrupts-strings",
+        "util.BufferedDataInputStream readString THROW 0",
+        "FileLaws: RecordViaFile([a |-> <<1>>, b |-> \"a\", c |-> 0])",
+    ),
+    of("tlc-csv-rows-share-their-names", "tlc2.overrides.CSV read THROW 0", "FileLaws: RowsViaCsv(<<<<1, TRUE>>>>)"),
+    of(
+        "tlc-serialize-of-unevaluated-value",
+        "tlc2.overrides.IOUtils ioSerialize THROW 0",
+        "FileLaws: ViaFileAtOnce({1})",
+    ),
+    of(
+        "tlc-empty-function-of-two-arguments",
+        "tlc2.module.Sequences Concat THROW 0",
+        r"<<[a \in {1}, b \in {1} |-> 0][1, 1]>> \o <<1>>",
+    ),
+    of(
         "apalache-constant-division-truncates",
         "at.forsyte.apalache.tla.bmcmt.rules.IntArithRule apply THROW 0",
         "Init == x = 7  Next == x' = x % 4",
@@ -271,7 +287,8 @@ impl Neighbour {
             "---- MODULE M ----\nEXTENDS {extends}{library}\nVARIABLE x\n{instance}\n{body}\n====\n{module}\
              ---- CONFIG M ----\n{behaviour} {property}\n===="
         );
-        let files = Files { beside: &|_| None, library: &|name| build.module(name) };
+        let law = |name: &str| std::fs::read(root().join("core/laws").join(name)).ok();
+        let files = Files { beside: &|_| None, library: &|name| build.module(name).or_else(|| law(name)) };
         Case::read_written(module.as_bytes(), None, files)
             .unwrap_or_else(|cause| panic!("{cause}\n{module}"))
             .reprinted()
