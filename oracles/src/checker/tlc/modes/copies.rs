@@ -148,15 +148,7 @@ impl Printed<'_> {
         let is_repeat =
             |(from, to): &(i64, i64)| *from == count && self.trace.get((to - 1) as usize) == self.trace.last();
         match steps.split_last() {
-            _ if is_right => named.iter().zip(&self.actions).find_map(|((from, _, name), printed)| {
-                let (printed, step) = (
-                    printed.as_ref().filter(|printed| *printed != name && [printed, name] != UNNAMED)?,
-                    self.step_from(*from),
-                );
-                Some(format!(
-                    "names {step} otherwise than the printed trace: {name} and not {printed}, from state {from}"
-                ))
-            }),
+            _ if is_right => self.misnamed(&named),
             Some((last, others)) if stutters && is_repeat(last) && *others == right[..right.len() - 1] => {
                 Some(format!("loops back to state {}, where the printed trace ends in stuttering", last.1))
             }
@@ -164,8 +156,13 @@ impl Printed<'_> {
         }
     }
 
-    fn step_from(&self, number: i64) -> &'static str {
-        if number == self.trace.len() as i64 { "the step that closes its lasso" } else { "a step" }
+    /// The first of a copy's steps whose action has another name in the printed trace.
+    fn misnamed(&self, steps: &[(i64, i64, String)]) -> Option<String> {
+        steps.iter().zip(&self.actions).find_map(|((from, _, name), printed)| {
+            let printed = printed.as_ref().filter(|printed| *printed != name && [printed, name] != UNNAMED)?;
+            let step = if *from == self.trace.len() as i64 { "the step that closes its lasso" } else { "a step" };
+            Some(format!("names {step} otherwise than the printed trace: {name} and not {printed}, from state {from}"))
+        })
     }
 
     fn compare_records(&self, copy: Option<TraceCopy<&Value>>) -> Option<String> {
@@ -219,8 +216,9 @@ fn blamed(difference: String) -> Statement {
 }
 
 pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path) {
+    let has_copy = plan.has(POSTCONDITION) || plan.has(DUMP_TRACE);
     // With a second violation, a copy may be of either trace.
-    if report.ending == Ending::Verdict(Verdict::FalseAssumption) || !report.further.is_empty() {
+    if !has_copy || report.ending == Ending::Verdict(Verdict::FalseAssumption) || !report.further.is_empty() {
         return;
     }
     let printed = Printed {
