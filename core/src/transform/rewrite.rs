@@ -140,6 +140,16 @@ impl Rule {
         case.spec.roots().into_iter().any(|root| root.any(&|expr| self.matches(expr)))
     }
 
+    /// The case with a copy called in the place of each library's definition that leads to one of the patterns.
+    pub fn exposed_in(rules: &[&Rule], case: &Case) -> Option<Case> {
+        let mut spec = case.spec.clone();
+        let is_matched = |expr: &Expr| rules.iter().any(|rule| !rule.matches_anything() && rule.matches(expr));
+        spec.call_copies_leading_to(&is_matched).then(|| {
+            spec.complete(true);
+            case.derive(spec)
+        })
+    }
+
     pub(super) fn matches(&self, expr: &Expr) -> bool {
         let is_inside =
             |(simpler, rest): (Expr, usize)| self.matches(simpler.children()[rest]) || self.matches(&simpler);

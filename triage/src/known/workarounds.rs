@@ -1,6 +1,7 @@
 //! Finds a minimal set of known defects that explains a hit: errors by their place, and all else by workarounds.
 
 use anyhow::Result;
+use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{Case, Need};
 use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, Report, assess};
 
@@ -97,10 +98,26 @@ impl Search<'_> {
         {
             return Ok(Account::Explained(vec![error], Some(hit.clone().into())));
         }
+        if rest.is_none()
+            && let Some(exposed) = self.with_libraries_exposed(hit)?
+            && let explained @ Account::Explained(..) = self.behind(&exposed, used, owed)?
+        {
+            return Ok(explained);
+        }
         Ok(match (stalled, rest) {
             (Some(id), None) => Account::Undecided(id),
             (_, rest) => Account::Unexplained(rest),
         })
+    }
+
+    /// The hit on copies of those definitions of libraries in which a known defect may lie. `None` unless the checker
+    /// is just as wrong with them, since it may override a definition and never evaluate it.
+    fn with_libraries_exposed(&mut self, hit: &Hit) -> Result<Option<Hit>> {
+        let Some(case) = hit.case.with_libraries_copied() else { return Ok(None) };
+        let suspects = self.catalogue.suspects(self.runner, &Hit { case, ..hit.clone() }, |_| true)?;
+        let rules: Vec<&Rule> = suspects.iter().flat_map(|suspect| &suspect.form.rules).collect();
+        let Some(exposed) = Rule::exposed_in(&rules, &hit.case) else { return Ok(None) };
+        Ok(self.runner.hit(&exposed, hit.expected(), None)?.filter(|same| !has_moved(hit, same)))
     }
 
     /// Matches an error by where it is raised or by the checker's message, and not by its term.
