@@ -2,6 +2,7 @@
 
 pub(crate) mod counters;
 pub(crate) mod coverage;
+pub(crate) mod heir;
 pub(crate) mod mutator;
 pub(crate) mod parents;
 pub(crate) mod recent;

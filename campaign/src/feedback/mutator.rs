@@ -1,13 +1,11 @@
 //! Makes the next input: a fresh one, a child of a parent that has earned it, or a mutant of one term of a case.
 
-use std::rc::Rc;
-
 use fastrand::Rng;
-use tlafuzz_core::{Case, Technique};
+use tlafuzz_core::{Case, Options, Technique};
 use tlafuzz_oracles::{Dice, sha256};
 
-use super::parents::Parents;
-use super::recent;
+use super::parents::{Model, Parents};
+use super::{heir, recent};
 use crate::{Campaign, Input};
 
 /// How the mutator made an input.
@@ -24,6 +22,9 @@ pub(crate) struct Offer<'o> {
     pub(crate) parent: &'o [u8],
     pub(crate) donor: Option<&'o [u8]>,
 }
+
+/// An input, how it was made, and the run options that it is to inherit.
+type Draft = (Vec<u8>, Lineage, Options);
 
 pub(crate) struct Mutator {
     pub(crate) campaign: &'static Campaign,
@@ -45,29 +46,34 @@ impl Mutator {
         let mut draw = || {
             let is_child = rng.f64() < campaign.config.mutator.feedback_ratio;
             let child = is_child.then(|| self.child(technique, offer, rng)).flatten();
-            child.filter(|(bytes, _)| bytes.len() <= max_size || !Case::is_text(bytes)).unwrap_or_else(|| {
-                (technique.random_input(rng.u64(..), campaign.settings()), Lineage { parent: None, operator: "fresh" })
+            child.filter(|(bytes, ..)| bytes.len() <= max_size || !Case::is_text(bytes)).unwrap_or_else(|| {
+                let lineage = Lineage { parent: None, operator: "fresh" };
+                (technique.random_input(rng.u64(..), campaign.settings()), lineage, Options::new())
             })
         };
         // If no checker needs the portable dialect, such an input is drawn again, twice at most, since some shapes
         // occur only in that dialect.
-        let is_wanted = |(bytes, _): &(Vec<u8>, Lineage)| {
+        let is_wanted = |(bytes, ..): &Draft| {
             wants_portable || Case::is_text(bytes) || !technique.is_needlessly_portable(bytes, campaign.settings())
         };
-        std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw)
+        let (bytes, lineage, options) = std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw);
+        (heir::inheriting(options, bytes, (technique, campaign), rng), lineage)
     }
 
-    fn child(&mut self, technique: Technique, offer: Option<Offer<'_>>, rng: &mut Rng) -> Option<(Vec<u8>, Lineage)> {
+    fn child(&mut self, technique: Technique, offer: Option<Offer<'_>>, rng: &mut Rng) -> Option<Draft> {
         let (campaign, seed) = (self.campaign, rng.u64(..));
-        let offered = || offer.map(|offer| (Rc::from(offer.parent), Vec::new()));
-        let (parent, credited) = self.parents.draw(technique, rng).or_else(offered)?;
+        let offered =
+            |offer: Offer<'_>| Model { bytes: offer.parent.into(), credited: Vec::new(), options: Options::new() };
+        let Model { bytes: parent, credited, options } =
+            if self.parents.has(technique) { self.parents.draw(technique, rng) } else { offer.map(offered) }?;
         let donor = offer.and_then(|offer| offer.donor);
-        let (bytes, operator) = if Case::is_text(&parent) || rng.f64() < campaign.config.mutator.typed_ratio {
-            by_term((technique, campaign), &parent, donor, seed)?
+        let ((bytes, operator), options) = if Case::is_text(&parent) || rng.f64() < campaign.config.mutator.typed_ratio
+        {
+            (by_term((technique, campaign), &parent, donor, seed)?, Options::new())
         } else {
-            (technique.offspring(&parent, &credited, seed, campaign.settings()), "section")
+            ((technique.offspring(&parent, &credited, seed, campaign.settings()), "section"), options)
         };
-        Some((bytes, Lineage { parent: Some(sha256(parent)), operator }))
+        Some((bytes, Lineage { parent: Some(sha256(parent)), operator }, options))
     }
 }
 

@@ -1,12 +1,19 @@
 //! The inputs that are worth mutating: those that first reached something that is still rare, and the parts that did.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use tlafuzz_core::Technique;
+use tlafuzz_core::{Options, Technique};
 
 /// A counter that this many runs have hit earns its first input no more children.
 const COMMON: u32 = 32;
+
+/// The fresh inputs of a technique over which their yield is averaged.
+const FRESH_WINDOW: f64 = 40.0;
+
+/// The most that one fresh input adds to that average. The first of a kind takes thousands of edges.
+const MAX_FRESH_NOVELTY: f64 = 48.0;
 
 /// One edge or feature that a run has hit.
 #[derive(Clone, Copy)]
@@ -35,9 +42,19 @@ struct Parent {
     bytes: Rc<[u8]>,
     technique: Technique,
     is_batch: bool,
+    options: Options,
     /// What it has earned, and with which parts.
     credits: Vec<(Sighting, [Option<usize>; 2])>,
     children: u32,
+}
+
+/// What a child is made from.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Model {
+    pub(crate) bytes: Rc<[u8]>,
+    /// The parts that have earned what is rarest.
+    pub(crate) credited: Vec<usize>,
+    pub(crate) options: Options,
 }
 
 #[derive(Default)]
@@ -46,6 +63,8 @@ pub(crate) struct Parents {
     /// For each counter, how many runs have hit it.
     hits: Vec<u32>,
     members: Vec<Parent>,
+    /// What a fresh input of each technique has lately been worth, by its name.
+    fresh: HashMap<&'static str, f64>,
 }
 
 impl Sighting {
@@ -78,7 +97,7 @@ impl Parents {
     pub(crate) fn add(
         &mut self,
         bytes: &[u8],
-        (technique, is_batch): (Technique, bool),
+        (technique, is_batch, options): (Technique, bool, Options),
         earned: &[Sighting],
         parts: &[Option<usize>],
     ) {
@@ -88,7 +107,17 @@ impl Parents {
             member.credits.retain(|(sighting, _)| self.hits[sighting.counter] < COMMON || sighting.is_changed);
         }
         self.members.retain(|member| !member.credits.is_empty());
-        self.members.push(Parent { bytes: bytes.into(), technique, is_batch, credits, children: 0 });
+        self.members.push(Parent { bytes: bytes.into(), technique, is_batch, options, credits, children: 0 });
+    }
+
+    /// Notes what a fresh input has added, which is what a child must promise to beat.
+    pub(crate) fn count_fresh(&mut self, technique: Technique, added: &Yield) {
+        let usual = self.fresh.entry(technique.name()).or_default();
+        *usual += (added.novelty.min(MAX_FRESH_NOVELTY) - *usual) / FRESH_WINDOW;
+    }
+
+    pub(crate) fn has(&self, technique: Technique) -> bool {
+        self.members.iter().any(|member| member.technique == technique)
     }
 
     fn rarity(&self, sighting: &Sighting) -> f64 {
@@ -97,8 +126,8 @@ impl Parents {
         sighting.worth() / hits * if sighting.is_changed { 1.0 - hits / f64::from(self.runs + 1) } else { 1.0 / hits }
     }
 
-    /// Draws a parent by the rarity of what it has earned, and returns it with its credited parts.
-    pub(crate) fn draw(&mut self, technique: Technique, rng: &mut Rng) -> Option<(Rc<[u8]>, Vec<usize>)> {
+    /// Draws a parent by the rarity of what it has earned. `None` if a fresh input promises more.
+    pub(crate) fn draw(&mut self, technique: Technique, rng: &mut Rng) -> Option<Model> {
         let own = || self.members.iter().enumerate().filter(|(_, member)| member.technique == technique);
         // A batch earns far more than a module, but has none of a module's defects.
         let wants_batch = rng.bool();
@@ -108,8 +137,11 @@ impl Parents {
                 / f64::from(member.children + 1)
         };
         let candidates = own().filter(|(_, member)| member.is_batch == is_batch);
-        let index = by_weight(candidates.map(|(index, member)| (index, energy(member))), rng)?;
-        let member = &self.members[index];
+        let index = by_weight(candidates.map(|(index, member)| (index, energy(member).powi(2))), rng)?;
+        let (member, fresh) = (&self.members[index], self.fresh.get(technique.name()).copied().unwrap_or_default());
+        if rng.f64() * (energy(member) + fresh) >= energy(member) {
+            return None;
+        }
         let mut parts: Vec<(usize, f64)> = Vec::new();
         for (sighting, credited) in &member.credits {
             parts.extend(credited.iter().flatten().map(|part| (*part, self.rarity(sighting))));
@@ -119,8 +151,9 @@ impl Parents {
             parts.into_iter().filter(|(_, rarity)| rng.f64() * best <= 4.0 * rarity).map(|(part, _)| part).collect();
         parts.sort_unstable();
         parts.dedup();
-        self.members[index].children += 1;
-        Some((self.members[index].bytes.clone(), parts))
+        let member = &mut self.members[index];
+        member.children += 1;
+        Some(Model { bytes: member.bytes.clone(), credited: parts, options: member.options.clone() })
     }
 }
 
@@ -144,7 +177,7 @@ mod tests {
     fn run(parents: &mut Parents, name: &[u8], sightings: &[Sighting]) {
         let earned = parents.observe(sightings.iter().copied()).earned;
         if !earned.is_empty() {
-            parents.add(name, (Technique::GBT, false), &earned, &[None, Some(10), Some(20), Some(30)]);
+            parents.add(name, (Technique::GBT, false, Options::new()), &earned, &[None, Some(10), Some(20), Some(30)]);
         }
     }
 
@@ -154,7 +187,10 @@ mod tests {
         run(&mut parents, b"common", &[sighting(1)]);
         (0..40).for_each(|_| run(&mut parents, b"again", &[sighting(1)]));
         run(&mut parents, b"rare", &[sighting(1), sighting(2)]);
-        assert_eq!(parents.draw(Technique::GBT, &mut rng), Some((Rc::from(*b"rare"), vec![20])));
+        assert_eq!(
+            parents.draw(Technique::GBT, &mut rng),
+            Some(Model { bytes: Rc::from(*b"rare"), credited: vec![20], options: Options::new() })
+        );
         assert_eq!(parents.members.len(), 1);
         assert_eq!(parents.draw(Technique::PBT, &mut rng), None);
     }
@@ -165,7 +201,18 @@ mod tests {
         (0..10).for_each(|_| run(&mut parents, b"other", &[sighting(1)]));
         run(&mut parents, b"changed", &[Sighting { is_changed: true, ..sighting(2) }]);
         run(&mut parents, b"rare", &[sighting(3)]);
-        let changed = (0..50).filter(|_| *parents.draw(Technique::GBT, &mut rng).unwrap().0 == *b"changed").count();
+        let changed = (0..50).filter(|_| *parents.draw(Technique::GBT, &mut rng).unwrap().bytes == *b"changed").count();
         assert!(changed > 35, "{changed}");
+    }
+
+    #[test]
+    fn a_parent_gives_way_to_fresh_inputs_once_they_promise_more() {
+        let (mut parents, mut rng) = (Parents::default(), Rng::with_seed(1));
+        run(&mut parents, b"rare", &[sighting(1)]);
+        let mut children =
+            |parents: &mut Parents| (0..50).filter_map(|_| parents.draw(Technique::GBT, &mut rng)).count();
+        assert_eq!(children(&mut parents), 50);
+        (0..40).for_each(|_| parents.count_fresh(Technique::GBT, &Yield { novelty: 8.0, ..Yield::default() }));
+        assert!(children(&mut parents) < 5);
     }
 }

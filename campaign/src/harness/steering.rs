@@ -7,7 +7,8 @@ use anyhow::Result;
 use fastrand::Rng;
 use tlafuzz_core::{Case, Dialect, Technique};
 
-use crate::feedback::mutator::{Mutator, Offer};
+use crate::feedback::heir::heritable;
+use crate::feedback::mutator::{Lineage, Mutator, Offer};
 use crate::feedback::parents::Parents;
 use crate::feedback::rotation::Rotation;
 use crate::session::{Session, Source, Tested};
@@ -70,10 +71,19 @@ impl Steering {
     pub(super) fn learn(&mut self, session: &Session, (bytes, input): (&[u8], &Input), tested: &Tested) -> Result<()> {
         let (technique, Mutator { campaign, parents, .. }) = (session.technique(), &mut self.mutator);
         let added = parents.observe(session.sightings());
+        let is_fresh = |last: &Given| matches!(last.source, Source::Mutator(Lineage { parent: None, .. }));
+        if self.last.as_ref().is_some_and(is_fresh) && tested.is_counted {
+            parents.count_fresh(technique, &added);
+        }
         if tested.is_fertile && !added.earned.is_empty() {
             let has_parts = added.earned.iter().any(|sighting| sighting.lines != [0; 2]) && !Case::is_text(bytes);
             let parts = if has_parts { technique.parts_by_line(&input.case, campaign.settings()) } else { Vec::new() };
-            parents.add(bytes, (technique, input.case.expressions() > 0), &added.earned, &parts);
+            parents.add(
+                bytes,
+                (technique, input.case.expressions() > 0, heritable(&input.case, session.checkers())),
+                &added.earned,
+                &parts,
+            );
         }
         let Some((rotation, last)) = self.rotation.as_mut().zip(self.last.as_ref()) else { return Ok(()) };
         rotation.charge(technique, last.since.elapsed().as_secs_f64(), tested.is_counted, &added);

@@ -219,7 +219,7 @@ impl Swarm {
     }
 
     /// The type of a `SUBSET S`, `[S -> T]`, `S \X T` or `[a : S]`, which a checker may keep without enumerating.
-    pub(super) fn draw_lazy_set(&self, choices: &mut Choices<'_>) -> Type {
+    pub(crate) fn draw_lazy_set(&self, choices: &mut Choices<'_>) -> Type {
         let [first, second] = [0, 1].map(|_| self.draw_type(choices, 0));
         Type::set(match choices.below(6) {
             0 | 1 => Type::set(first),

@@ -53,6 +53,13 @@ impl Technique {
         sections.to_bytes()
     }
 
+    /// Other inputs that decode to the same case, without end.
+    pub fn synonyms(self, input: &[u8], settings: &Settings) -> impl Iterator<Item = Vec<u8>> + use<> {
+        // What follows the last section is not read.
+        let whole = self.0.split(input, settings).to_bytes();
+        (0_u32..).map(move |salt| [&whole[..], &salt.to_le_bytes()].concat())
+    }
+
     /// For each line of a decoded case's root module, from line 0 on, the part of its input that it comes from.
     pub fn parts_by_line(self, case: &Case, settings: &Settings) -> Vec<Option<usize>> {
         let mut part = None;
@@ -89,5 +96,16 @@ mod tests {
         let descendants =
             parts.iter().filter(|part| new.get(**part).last_chunk::<8>() == old.get(credited).last_chunk());
         assert!((30..150).contains(&descendants.count()));
+    }
+
+    #[test]
+    fn the_synonyms_of_any_input_have_its_case() {
+        let settings = Settings::default();
+        for technique in Technique::ALL {
+            for input in [technique.random_input(1, &settings), b"short".to_vec()] {
+                let text = |bytes: &[u8]| technique.decode(bytes, &settings).0.to_string();
+                assert!(technique.synonyms(&input, &settings).take(2).all(|other| text(&other) == text(&input)));
+            }
+        }
     }
 }

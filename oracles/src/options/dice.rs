@@ -1,12 +1,12 @@
 //! Chooses an input's run options, and which checkers get it, from the hash of its bytes.
 //!
-//! A choice that was stored in the input would pass to its mutants, and a slow one would soon fill the corpus.
+//! A choice that was stored in the input would pass to all its mutants, and a slow one would soon fill the corpus.
 
 use std::num::NonZeroU16;
 
 use sha2::{Digest, Sha256};
 use strum::VariantArray;
-use tlafuzz_core::{Case, Need, Prediction, Switch, Technique};
+use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Technique};
 use tlafuzz_tla::print::Spelling;
 
 use super::keys::{BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK, WORKERS};
@@ -55,21 +55,32 @@ impl Dice {
 
     /// Sets the options of a decoded case.
     pub fn choose_options(self, case: &mut Case, expected: Expected<'_>, pace: &Pace) {
-        // The stock queue's threads never end, so it takes a new process.
-        let modes = [(SIMULATE, 32), (COVERAGE, 32), (STOCK, 512)].into_iter().enumerate();
-        // A simulation fails without an initial state, and may miss a lasso or a rule violation. On a batch of
-        // expressions it would only compute the same state hundreds of times.
-        let may_simulate = !expected.is_ok_and(|prediction| prediction.states().len() == 0)
-            && case.expressions() == 0
-            && !case.needs(Need::Properties, None)
-            && case.rule_violation().is_none();
-        let mut rolled = modes.filter(|(die, (_, sides))| self.roll(*die, *sides) == 0).map(|(_, (key, _))| key);
-        let mode = rolled.find(|key| may_simulate || key.name() != SIMULATE.name());
         let affordable =
             || expected.map_or(Some(UNPREDICTED_LENGTH), |prediction| self.affordable_length(case, prediction));
         let length = (!pace.is_every && self.roll(3, 512) != 0).then(affordable);
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
+        let modes = self.modes(case, expected, length);
+        let options = case.options_mut();
+        options.extend(modes);
+        length.into_iter().for_each(|length| LENGTH.set(options, length));
+        encoding.into_iter().for_each(|encoding| ENCODING.set(options, encoding));
+    }
+
+    /// The options that choose the checkers' modes. `length` is the bound of Apalache's search, if it has one.
+    pub fn modes(self, case: &Case, expected: Expected<'_>, length: Option<usize>) -> Options {
+        // The stock queue's threads never end, so it takes a new process.
+        let modes = [(SIMULATE, 32), (COVERAGE, 32), (STOCK, 512)].into_iter().enumerate();
+        // A simulation fails without an initial state, and may miss a lasso or a rule violation. On a batch of
+        // expressions it would only compute the same state hundreds of times.
+        let may_simulate = || {
+            !expected.is_ok_and(|prediction| prediction.states().len() == 0)
+                && case.expressions() == 0
+                && !case.needs(Need::Properties, None)
+                && case.rule_violation().is_none()
+        };
+        let mut rolled = modes.filter(|(die, (_, sides))| self.roll(*die, *sides) == 0).map(|(_, (key, _))| key);
+        let mode = rolled.find(|key| key.name() != SIMULATE.name() || may_simulate());
         let seed = u64::from_le_bytes(std::array::from_fn(|index| self.0[24 + index]));
         let drawn = expected
             .ok()
@@ -79,18 +90,17 @@ impl Dice {
         let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| may_export);
         // With several workers, TLC keeps a copy of each constant's value for each of them.
         let has_two_workers = self.roll(10, 32) == 0 && expected.is_ok() && case.rule_violation().is_none();
-        let options = case.options_mut();
+        let mut options = Options::new();
         if self.roll(9, 16) == 0 {
-            BINARY_SEARCH.set(options, Switch::On);
+            BINARY_SEARCH.set(&mut options, Switch::On);
         }
-        export.into_iter().for_each(|export| EXPORT.set(options, *export));
+        export.into_iter().for_each(|export| EXPORT.set(&mut options, *export));
         match drawn {
             Some(drawn) => options.extend(drawn),
-            None if has_two_workers => WORKERS.set(options, NonZeroU16::MIN.saturating_add(1)),
-            None => mode.into_iter().for_each(|key| key.set(options, Switch::On)),
+            None if has_two_workers => WORKERS.set(&mut options, NonZeroU16::MIN.saturating_add(1)),
+            None => mode.into_iter().for_each(|key| key.set(&mut options, Switch::On)),
         }
-        length.into_iter().for_each(|length| LENGTH.set(options, length));
-        encoding.into_iter().for_each(|encoding| ENCODING.set(options, encoding));
+        options
     }
 
     /// The search length at which Apalache's work budget runs out, or `None` if the whole search fits.
