@@ -157,10 +157,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Fails if a term has no value, for another reason than that it is infinite.
+    /// Fails if a term has no value, for another reason than that it is infinite. A strict budget fails for that too,
+    /// since it gives up where another would go on, and perhaps meet an undefined term.
     pub(super) fn evaluate_unless_infinite(&self, term: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
         match self.eval(term, env, step) {
-            Err(fault) if fault.cause == Cause::Infinite => self.require(Need::InfiniteSets),
+            Err(fault) if fault.cause == Cause::Infinite && !self.budget.is_strict => self.require(Need::InfiniteSets),
             evaluated => drop(evaluated?),
         }
         Ok(())
