@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 64] = [
+pub const ALL: [Neighbour; 66] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -67,6 +67,12 @@ pub const ALL: [Neighbour; 64] = [
         "tlc-terse-sets-lack-parentheses",
         "tlc2.value.impl.SetCapValue member NEGATE 0",
         r"{1} \in (SUBSET {1}) \cap (SUBSET {1})",
+    ),
+    of("tlc-union-repeats-members", "tlc2.value.impl.SetOfFcnsValue toSetEnum HANG 0", "[{0} -> UNION {{1}, {2}}]"),
+    of(
+        "tlc-filter-of-set-that-it-reads",
+        "tlc2.value.impl.SetPredValue$Enumerator nextElement NEGATE 2",
+        r"{k \in {1, 2} : k > 1} = {2}",
     ),
     of(
         "tlc-point-on-line-rounds-to-zero",

@@ -46,3 +46,11 @@ fn right_overrides_agree_whatever_they_choose_and_the_report_counts_their_calls(
         );
     }
 }
+
+#[test]
+fn a_known_defect_is_recognised_inside_a_definition_of_a_library() {
+    let desk = with_library(false);
+    desk.write("lib/Whole.tla", "---- MODULE Whole ----\nIsWhole(S, T) == {k \\in S : S = T} = T\n====");
+    desk.write("M.tla", with_value("Whole", "IsWhole(UNION (SUBSET {0, 1}), {0, 1})"));
+    desk.run("check M.tla").is(0, &["tlc-filter-of-set-that-it-reads"]);
+}

@@ -117,7 +117,7 @@ impl Search<'_> {
         let suspects = self.catalogue.suspects(self.runner, &Hit { case, ..hit.clone() }, |_| true)?;
         let rules: Vec<&Rule> = suspects.iter().flat_map(|suspect| &suspect.form.rules).collect();
         let Some(exposed) = Rule::exposed_in(&rules, &hit.case) else { return Ok(None) };
-        Ok(self.runner.hit(&exposed, hit.expected(), None)?.filter(|same| !has_moved(hit, same)))
+        Ok(self.runner.hit(&exposed, hit.expected(), Some(&hit.wrong.observed))?.filter(|same| !has_moved(hit, same)))
     }
 
     /// Matches an error by where it is raised or by the checker's message, and not by its term.

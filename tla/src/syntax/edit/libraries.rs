@@ -168,14 +168,16 @@ impl Spec {
     pub fn call_copies_leading_to(&mut self, is_chosen: &dyn Fn(&Expr) -> bool) -> bool {
         let (libraries, mut leading) = (self.libraries.clone(), FxHashSet::<&Name>::default());
         let defs = || libraries.iter().flat_map(|library| &library.units).filter(|unit| matches!(unit, Unit::Def(_)));
-        let calls = |expr: &Expr, names: &FxHashSet<&Name>| matches!(&expr.kind, Kind::Call(name, _) if names.contains(name));
+        let calls =
+            |expr: &Expr, names: &FxHashSet<&Name>| matches!(&expr.kind, Kind::Call(name, _) if names.contains(name));
         while let Some(name) = defs().find_map(|def| {
             let leads = |root: &Expr| root.any(&|expr| is_chosen(expr) || calls(expr, &leading));
             def.name().filter(|name| !leading.contains(name) && def.roots().into_iter().any(leads))
         }) {
             leading.insert(name);
         }
-        let is_exported = |name: &Name| defs().any(|unit| matches!(unit, Unit::Def(def) if def.name == *name && !def.is_local));
+        let is_exported =
+            |name: &Name| defs().any(|unit| matches!(unit, Unit::Def(def) if def.name == *name && !def.is_local));
         leading.retain(|name| is_exported(name));
         let mut is_changed = false;
         self.for_each_mut(&mut |expr| {
