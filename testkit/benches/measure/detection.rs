@@ -59,12 +59,12 @@ fn gist(report: &Report) -> Gist {
 }
 
 impl Subject {
-    fn start(jar: PathBuf, switch: PathBuf) -> Subject {
+    fn start(build: ClassPath, switch: PathBuf) -> Subject {
         fs::write(&switch, "-1").expect("a file");
         let mut settings = TlcSettings::default();
         settings.timeout = Duration::from_secs(6);
         settings.jvm_args.push(format!("-Dplanted.switch={}", switch.display()));
-        let tlc = start_tlc(ClassPath::parse(jar, root()).expect("the jar was just made"), &settings);
+        let tlc = start_tlc(build, &settings);
         let mut gates = BTreeMap::new();
         for (edge, class) in class_of_each_edge(tlc.classes()).enumerate() {
             if let Some(fault) = class.strip_prefix("tlc2.planted.Fault") {
@@ -82,10 +82,11 @@ impl Subject {
     }
 }
 
-/// Two samples of faults in one TLC, and the cases that it gets right with all of them off.
+/// Three samples of faults in one TLC, and the cases that it gets right with all of them off.
 pub(crate) struct Sample {
     /// Each as `package/Class:line method: mutation`.
     pub(crate) faults: Vec<String>,
+    pub(crate) build: ClassPath,
     subject: Subject,
     controls: Vec<Control>,
     /// Holds the switch.
@@ -96,18 +97,26 @@ impl Sample {
     pub(crate) fn plant(max_cases: usize) -> Sample {
         let lab = Lab::new("tlc", "");
         let (jar, faults) =
-            faults::plant_sample(&tlc_class_path(), 2 * SAMPLE, &PACKAGES).expect("faults can be planted");
-        let (cases, mut subject) = (corpus(&lab), Subject::start(jar, lab.path("switch")));
+            faults::plant_sample(&tlc_class_path(), 3 * SAMPLE, &PACKAGES).expect("faults can be planted");
+        let build = ClassPath::parse(jar, root()).expect("the jar was just made");
+        let (cases, mut subject) = (corpus(&lab), Subject::start(build.clone(), lab.path("switch")));
         let controls: Vec<Control> =
             cases.into_iter().take(max_cases).filter_map(|case| subject.control(case)).collect();
         println!("  {} cases", controls.len());
-        Sample { faults, subject, controls, _lab: lab }
+        Sample { faults, build, subject, controls, _lab: lab }
     }
 
     /// The class and method of a fault.
     pub(crate) fn place_of(&self, fault: usize) -> String {
         let words: Vec<&str> = self.faults[fault].split([':', ' ']).collect();
         format!("{}.{}", words[0].replace('/', "."), words[2])
+    }
+
+    /// Whether at most one case in `rarity` reaches a fault, and one of them gives a finding.
+    pub(crate) fn is_rare_and_caught(&mut self, fault: usize, rarity: usize) -> bool {
+        let reaching = self.controls.iter().filter(|control| control.reaches.contains(&fault)).count();
+        (1..=self.controls.len() / rarity).contains(&reaching)
+            && self.with_fault(fault, &Signature::shipped(), fate).1.is_ok()
     }
 
     /// Turns one fault on, for some work on the cases that reach it.
@@ -170,7 +179,7 @@ fn corpus(lab: &Lab) -> Vec<Case> {
     cases
 }
 
-/// Of two samples, only the first has its survivors listed, so that the second stays fit for a score.
+/// Of the first two samples, only the first has its survivors listed, so that the second stays fit for a score.
 pub(crate) fn sampled_faults() {
     let mut sample = Sample::plant(usize::MAX);
     for (name, first) in [("first", 0), ("second", SAMPLE)].into_iter().filter(|row| is_wanted(row.0)) {

@@ -4,7 +4,9 @@ mod apalache;
 mod campaigns;
 mod defects;
 mod detection;
+mod first_finding;
 mod fuzzing;
+mod guidance;
 mod lab;
 mod localising;
 mod reach;
@@ -41,7 +43,9 @@ fn main() {
         ("detection", detection::sampled_faults),
         ("localise", localising::planted),
         ("coverage", reach::coverage),
-        ("feedback", reach::feedback),
+        ("feedback", guidance::feedback),
+        ("race-real", guidance::race_to_real_bugs),
+        ("race-planted", guidance::race_to_planted_faults),
         ("lassos", lassos),
         ("explain", repair::explain),
         ("repair", repair::repair),

@@ -1,13 +1,13 @@
-//! How much of the checkers a campaign covers, and what feedback adds.
+//! How much of the checkers a campaign covers.
 
 use std::collections::HashSet;
-use std::env;
 use std::fs::{self, File};
 use std::iter::repeat_n;
 
 use serde_json::Value;
 use tlafuzz_testkit::{apalache_class_path, faults, tlc_class_path};
 
+use crate::guidance::ARMS;
 use crate::lab::{Lab, files, is_wanted, number, side_by_side};
 use crate::percent;
 
@@ -28,7 +28,7 @@ pub(crate) fn coverage() {
         if checker == "apalache" && apalache_class_path("its coverage").is_none() {
             continue;
         }
-        let labs = ["", "mutator.feedback_ratio = 0"].map(|config| Lab::new(checker, config));
+        let labs = ARMS.map(|config| Lab::new(checker, config));
         let summaries = side_by_side(&labs, "--how=all --time 10m --seed 1");
         for ((lab, summary), name) in labs.iter().zip(summaries).zip(["with", "without"]) {
             println!(
@@ -81,34 +81,4 @@ fn edges(lab: &Lab) -> (Vec<String>, HashSet<usize>) {
         }
     }
     (classes, covered)
-}
-
-/// Compares guided and unguided runs of equal time: their edges and features, and when the guided one draws level.
-pub(crate) fn feedback() {
-    let [how, time] =
-        [("TLAFUZZ_HOW", "all"), ("TLAFUZZ_TIME", "10m")].map(|(name, usual)| env::var(name).unwrap_or(usual.into()));
-    let seeds = env::var("TLAFUZZ_SEED").map_or(1..=5, |seed| seed.parse().map(|seed| seed..=seed).expect("a number"));
-    for checker in ["tlc", "apalache"].into_iter().filter(|checker| is_wanted(checker)) {
-        if checker == "apalache" && apalache_class_path("its feedback").is_none() {
-            continue;
-        }
-        for seed in seeds.clone() {
-            let labs = ["", "mutator.feedback_ratio = 0"].map(|config| Lab::new(checker, config));
-            let summaries = side_by_side(&labs, &format!("--how={how} --time {time} --seed {seed}"));
-            let [edges, features] =
-                ["edges", "features"].map(|key| summaries.each_ref().map(|all| number(&all["checkers"][0][key])));
-            // A line of progress reads "tlafuzz: 20 inputs in 1.7 s, ...; tlc: 7817 edges, 732 features, ...".
-            let before = |line: &str, word: &str| line.split_once(word)?.0.rsplit(' ').next()?.parse::<f64>().ok();
-            let log = labs[0].log();
-            let level = log
-                .lines()
-                .find(|line| before(line, " features,") >= Some(features[1]))
-                .and_then(|line| before(line, " s,"));
-            let level = level.map_or("never".into(), |seconds| format!("after {seconds:.0} s"));
-            let inputs = summaries.each_ref().map(|summary| number(&summary["inputs"]));
-            println!(
-                "  {checker}, seed {seed}, guided and not: inputs {inputs:?}, edges {edges:?}, features {features:?}, level {level}"
-            );
-        }
-    }
 }
