@@ -247,3 +247,15 @@ fn a_change_that_difftrace_leaves_out_is_known_where_only_a_copy_of_the_trace_sh
         assert!(matches!(outcome, Outcome::Known(_) | Outcome::Partial(_)), "{option}: {outcome}");
     }
 }
+
+#[test]
+fn an_error_that_only_the_run_on_a_loaded_trace_meets_is_known() {
+    // The simulation may violate the invariant before it tries the first action.
+    let text = "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.dump-trace: tlc\n\\* tlc.replay: load\n\\* tlc.simulate: on\n\
+        ---- MODULE M ----\nVARIABLES x, y\nI == INSTANCE N WITH z <- x\nInit == x = 0 /\\ y = 1\n\
+        Next == (UNCHANGED y /\\ UNCHANGED I!All) \\/ (UNCHANGED x /\\ y' = 0)\nInv == y # 0\n====\n\
+        ---- MODULE N ----\nVARIABLE z\nAll == <<z>>\n====\n---- CONFIG M ----\nINIT Init NEXT Next INVARIANT Inv\n====";
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), text);
+    // A release cannot load a trace, and is judged without that.
+    assert!(matches!(outcome, Outcome::Known(_) | Outcome::Partial(_) | Outcome::Agree), "{outcome}");
+}

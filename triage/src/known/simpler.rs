@@ -23,13 +23,16 @@ pub(super) fn match_without_option(
         else {
             continue;
         };
+        let is_same_error = match &hit.report.ending {
+            Ending::Failed(..) => hit.wrong.symptom() == other.wrong.symptom(),
+            // A second run, such as that on a loaded trace, may meet an error that a simulation has passed by.
+            _ => hit.wrong.detail.contains(&format!("ends in {}", other.report.ending)),
+        };
         let causes = match (&hit.report.ending, &other.report.ending) {
-            (Ending::Failed(..), Ending::Failed(..)) if hit.wrong.symptom() == other.wrong.symptom() => {
-                match (Search { runner, catalogue }).account_for(&other)? {
-                    Account::Explained(causes, _) => Some(causes),
-                    _ => None,
-                }
-            }
+            (_, Ending::Failed(..)) if is_same_error => match (Search { runner, catalogue }).account_for(&other)? {
+                Account::Explained(causes, _) => Some(causes),
+                _ => None,
+            },
             // Any workaround has been tried on the hit itself, and has not helped.
             (ending, same) if ending == same => match_term(runner, catalogue, &other)?.map(|cause| vec![cause]),
             _ => None,
