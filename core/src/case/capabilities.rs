@@ -1,10 +1,12 @@
 //! Decides which capabilities a case needs of a checker. In doubt it says "yes", which never gives a false finding.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
-use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Name, Names, NodeId, Op, Spec, Unit};
+use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Name, Names, NodeId, Op, Spec, Unit, pruned};
 use tlafuzz_tla::types;
 
 use super::{Case, kinds};
@@ -57,6 +59,7 @@ impl Case {
                 }),
                 Need::LazySets => {
                     self.lists(&|set| matches!(set.operator(), Some(Op::FunctionSet | Op::Nat | Op::Int)))
+                        || calls_filter_of_functions(spec)
                 }
                 Need::GuardedArithmetic => has(&is_guarded_arithmetic),
                 Need::Recursion => has_unit(|unit| {
@@ -107,6 +110,25 @@ impl Case {
         let picked = (!listed.is_empty()).then(|| self.sets_picked_from()).flatten().unwrap_or_default();
         listed.iter().any(|set| !picked.contains(&set.id()))
     }
+}
+
+/// Whether a library's operator, such as `Injection`, gives a part of a set of functions. One that only asks whether
+/// that part is empty does not count, since a checker's own version of it need not list the set.
+fn calls_filter_of_functions(spec: &Spec) -> bool {
+    let is_filter = |expr: &Expr| {
+        expr.operator() == Some(Op::Filter) && expr.children().iter().any(|set| set.operator() == Some(Op::FunctionSet))
+    };
+    if spec.libraries.is_empty() {
+        return false;
+    }
+    let mut libraries = spec.libraries.clone();
+    for library in &mut libraries {
+        Arc::make_mut(library)
+            .units
+            .retain(|unit| !matches!(unit, Unit::Def(def) if def.body.operator() == Some(Op::Neq)));
+    }
+    let called = pruned(&libraries, spec.used_names());
+    called.iter().flat_map(|library| &library.units).flat_map(Unit::roots).any(|root| root.any(&is_filter))
 }
 
 fn has_operator_argument(spec: &Spec) -> bool {
@@ -209,7 +231,21 @@ fn low_bytes(value: &Value) -> Value {
 mod tests {
     use tlafuzz_interpreter::Need;
 
-    use crate::Case;
+    use crate::{Case, Files};
+
+    #[test]
+    fn a_library_that_filters_a_set_of_functions_needs_it_listed() {
+        let module = "---- MODULE Maps ----\nOnto(S, T) == {f \\in [S -> T] : {f[k] : k \\in S} = T}\n\
+            Both(S, T) == Onto(S, T) \\cup Onto(T, S)\nHasOnto(S, T) == Onto(S, T) # {}\n====";
+        let library = |name: &str| (name == "Maps.tla").then(|| module.as_bytes().to_vec());
+        for (operator, is_listed) in [("Onto", true), ("Both", true), ("HasOnto", false)] {
+            let text = format!(
+                "---- MODULE M ----\nEXTENDS Maps\nVARIABLE x\nInit == x = {operator}({{1}}, {{2}})\nNext == UNCHANGED x\n===="
+            );
+            let case = Case::read_written(text.as_bytes(), None, Files { beside: &|_| None, library: &library });
+            assert_eq!(case.unwrap().needs(Need::LazySets, None), is_listed, "{operator}");
+        }
+    }
 
     #[test]
     fn an_unused_definition_may_read_only_what_is_assigned() {

@@ -149,15 +149,19 @@ impl Technique {
     /// Its share of the time in a run of all techniques, on checkers that take this dialect. The shares follow where
     /// real defects have lain: in TLC's modes and values, and in the passes that Apalache makes before its search.
     pub fn share(self, dialect: Dialect) -> u32 {
-        let shares = match dialect {
+        let shares: &[(Technique, u32)] = match dialect {
             Dialect::Full => {
-                [(Technique::MODES, 5), (Technique::PBT, 4), (Technique::TEMPORAL, 3), (Technique::LIBRARY, 3)]
+                &[(Technique::MODES, 5), (Technique::PBT, 4), (Technique::TEMPORAL, 3), (Technique::LIBRARY, 3)]
             }
-            Dialect::Portable => {
-                [(Technique::SYNTAX, 5), (Technique::PBT, 4), (Technique::MODES, 4), (Technique::TEMPORAL, 2)]
-            }
+            Dialect::Portable => &[
+                (Technique::SYNTAX, 5),
+                (Technique::PBT, 4),
+                (Technique::MODES, 4),
+                (Technique::TEMPORAL, 2),
+                (Technique::LIBRARY, 2),
+            ],
         };
-        shares.into_iter().find(|(technique, _)| *technique == self).map_or(1, |(_, share)| share)
+        shares.iter().find(|(technique, _)| *technique == self).map_or(1, |(_, share)| *share)
     }
 
     /// The name of the fuzz target.
