@@ -248,6 +248,18 @@ mod tests {
     }
 
     #[test]
+    fn a_function_that_calls_itself_leaves_the_assignments_plain() {
+        for (last, is_loose) in [("x", false), ("x'", true)] {
+            let text = format!(
+                "---- MODULE M ----\nVARIABLE x\nInit == x = 0\n\
+                 Next == x' = (LET f[k \\in {{0, 1}}] == IF k = 1 THEN f[0] ELSE {last} IN f[1])\n===="
+            );
+            let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+            assert_eq!(case.needs(Need::LooseAssignments, None), is_loose, "{text}");
+        }
+    }
+
+    #[test]
     fn an_unused_definition_may_read_only_what_is_assigned() {
         for (init, next, is_loose) in [
             ("x = 0", "x' = (LET k == x IN 1)", false),

@@ -106,6 +106,13 @@ pub(crate) fn near(value: &Value, rng: &mut Rng) -> Value {
     }
 }
 
+/// A sequence of this type that has another as a part, at its start, at its end or between.
+pub(crate) fn around(part: &Value, ty: &Type, rng: &mut Rng) -> Option<Value> {
+    let Type::Seq(item) = ty else { return None };
+    let [before, after] = [(); 2].map(|()| (0..rng.usize(..3)).map(|_| value(item, rng)).collect_vec());
+    Some(Value::tuple(before.into_iter().chain(part.as_sequence()?.iter().map(|(_, item)| item.clone())).chain(after)))
+}
+
 /// A `LAMBDA` of a type. Some depend on the order of their operands, so that a fold in the wrong order shows.
 pub(crate) fn lambda(operands: &[Type], result: &Type, fresh: &mut dyn FnMut() -> Name, rng: &mut Rng) -> Expr {
     let names: Vec<Name> = operands.iter().map(|_| fresh()).collect();

@@ -23,8 +23,14 @@ impl Model<'_> {
     /// The sets from which an assignment, or a `\E` around one, picks an element. `None` unless the text shows that
     /// every branch of `Init` and `Next` assigns each variable exactly once.
     pub fn sets_picked_from(&self) -> Option<FxHashSet<NodeId>> {
-        let mut walk =
-            Walk { machine: &self.machine, is_next: false, picked: FxHashSet::default(), depth: 0, visits: 0 };
+        let mut walk = Walk {
+            machine: &self.machine,
+            is_next: false,
+            picked: FxHashSet::default(),
+            functions: Vec::new(),
+            depth: 0,
+            visits: 0,
+        };
         for (terms, is_next) in [(&self.init[..], false), (self.next.as_slice(), true)] {
             walk.is_next = is_next;
             let done = terms.iter().try_fold(Slots::new(), |done, term| walk.formula(term.expr, &term.env, done))?;
@@ -47,6 +53,8 @@ struct Walk<'m, 'a> {
     machine: &'m Machine<'a>,
     is_next: bool,
     picked: FxHashSet<NodeId>,
+    /// The function definitions that are being read, each with whether that is for new values.
+    functions: Vec<(NodeId, bool)>,
     depth: usize,
     visits: usize,
 }
@@ -113,6 +121,16 @@ impl<'a> Walk<'_, 'a> {
             (Some(Op::Prime), _) => self.reads(expr.children()[0], env, true, done),
             (Some(op), _) if op.category() == Category::Actions => None,
             (_, Ok(Some(Meaning::Variable(slot)))) => (!is_new || done.contains(&slot)).then_some(()),
+            // A function that calls itself reads nothing more by that.
+            (_, Ok(Some(Meaning::Term(term)))) if term.is_function => {
+                if self.functions.contains(&(term.expr.id(), is_new)) {
+                    return Some(());
+                }
+                self.functions.push((term.expr.id(), is_new));
+                let result = self.deeper(|walk| walk.reads(term.expr, &term.env, is_new, done));
+                self.functions.pop();
+                result
+            }
             (_, Ok(Some(Meaning::Term(term)))) => self.deeper(|walk| {
                 evaluated_in_place(expr)
                     .chain([term.expr])

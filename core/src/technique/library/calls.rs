@@ -7,7 +7,7 @@ use tlafuzz_interpreter::{Value, literal};
 use tlafuzz_tla::syntax::{Binder, Def, Expr, Kind, Module, Name, Op, Selector, Type, Update, annotated, name_lambda};
 
 use crate::generate::{Swarm, Terms, without_annotations};
-use crate::library::operands::{element_type, lambda, near, operand};
+use crate::library::operands::{around, element_type, lambda, near, operand};
 use crate::library::representation::Writer;
 use crate::library::{Operator, Trial};
 
@@ -131,10 +131,11 @@ impl<'c> Caller<'c> {
             } else if let Some(computed) = (may_nest && rng.u8(..5) == 0).then(|| self.computed(ty)).flatten() {
                 return computed;
             }
-            // Operands of one type are often equal or nearly so, where an operator has its special cases.
-            let value = match (earlier.iter().find(|(other, _)| *other == ty), rng.u8(..6)) {
+            // Operands of one type are often equal, nearly so or part and whole, where an operator has its special cases.
+            let value = match (earlier.iter().rfind(|(other, _)| *other == ty), rng.u8(..6)) {
                 (Some((_, other)), 0) => other.clone(),
                 (Some((_, other)), 1) => near(other, &mut rng),
+                (Some((_, other)), 2 | 3) if let Some(whole) = around(other, ty, &mut rng) => whole,
                 _ => operand(ty, &mut rng),
             };
             earlier.push((ty, value.clone()));
