@@ -127,9 +127,20 @@ impl EdgeMap {
         changed.filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect()
     }
 
-    /// The index and location of each edge in a method that has [changed](EdgeMap::changed_since).
+    /// The constructors of the classes that have lost a method and are otherwise unchanged. Their objects now run an
+    /// inherited method, whose own instructions are as they were.
+    fn constructors_after_loss(&self, older: &EdgeMap, changed: &HashSet<String>) -> Vec<String> {
+        let class_of = |place: &str| place.rsplit_once('.').map(|(class, _)| class.to_owned());
+        let edited: HashSet<String> = changed.iter().filter_map(|place| class_of(place)).collect();
+        let smaller = older.changed_since(self).into_iter().filter_map(|place| class_of(&place));
+        smaller.filter(|class| !edited.contains(class)).map(|class| format!("{class}.<init>")).collect()
+    }
+
+    /// The index and location of each edge in a method that has [changed](EdgeMap::changed_since), or in a constructor
+    /// of a class that has only lost methods.
     pub fn changed_edges(&self, older: &EdgeMap) -> Vec<(usize, Location)> {
-        let places = self.changed_since(older);
+        let mut places = self.changed_since(older);
+        places.extend(self.constructors_after_loss(older, &places));
         self.edges.iter().cloned().enumerate().filter(|(_, at)| places.contains(&at.place())).collect()
     }
 
@@ -263,6 +274,16 @@ mod tests {
         let errors = Raised::parse_all(&format!("{ERRORS}tlc2.Found an invariant fails\ntlc2.Worker run 3\n\n"));
         let cause = Raised::root_cause(&errors, "an invariant fails: the domain is null", Some("the domain is null"));
         assert_eq!(cause.and_then(Raised::site).unwrap().to_string(), "tlc2.Function$Lazy.size(Function:12)");
+    }
+
+    #[test]
+    fn a_class_that_has_only_lost_a_method_has_changed_in_its_constructor() {
+        let map =
+            |digests: &str| EdgeMap::parse("a.Set <init> 1\na.Set size 2\na.Bag <init> 3").with_digests(digests.into());
+        let older = map("a.Set.<init> 1\na.Set.size 2\na.Set.member 3\na.Bag.<init> 4");
+        let changed = |digests| map(digests).changed_edges(&older).into_iter().map(|(edge, _)| edge).collect_vec();
+        assert_eq!(changed("a.Set.<init> 1\na.Set.size 2\na.Bag.<init> 4"), [0]);
+        assert_eq!(changed("a.Set.<init> 1\na.Set.size 5\na.Bag.<init> 4"), [1]);
     }
 
     #[test]
