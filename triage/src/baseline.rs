@@ -19,6 +19,9 @@ const SAFETY_FACTOR: u32 = 10;
 /// A checker that gives up within this much more than the baseline takes has not run out of anything.
 const AT_ONCE: Duration = Duration::from_secs(1);
 
+/// The baseline gets this many times the runs that repeat a race. Missing it there would blame a harmless change.
+const RACE_FACTOR: usize = 4;
+
 /// What the baseline makes of a case that the new build gets wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Comparison {
@@ -45,6 +48,18 @@ impl Baseline {
         if !self.runner.checker.has_libraries_of(&hit.case) {
             return Ok(Comparison::Different);
         }
+        let mut comparison = Comparison::Right;
+        for _ in 0..runs_to_match(&hit.report) {
+            match self.compare_once(hit)? {
+                Comparison::Same => return Ok(Comparison::Same),
+                Comparison::Different => comparison = Comparison::Different,
+                Comparison::Right => {}
+            }
+        }
+        Ok(comparison)
+    }
+
+    fn compare_once(&mut self, hit: &Hit) -> Result<Comparison> {
         let patience = if hit.case.is_small() { self.runner.patience_near(hit)? } else { Patience::Usual };
         let report = self.runner.with_patience(patience, |runner| runner.run(&hit.case))?;
         let assessment = assess(&hit.case, hit.expected(), &report);
@@ -78,11 +93,16 @@ impl Baseline {
     /// Whether the baseline gets right a case that the new build failed on. If that gave no answer, it must be far
     /// faster.
     pub(crate) fn does_better(&mut self, case: &Case, expected: Expected<'_>, failed: &Report) -> Result<bool> {
-        let report = self.runner.run(case)?;
-        let has_not_tried =
-            matches!(failed.ending, Ending::Inconclusive(_)) && failed.waited <= report.waited + AT_ONCE;
-        let is_quick = failed.ending.is_answer() || has_not_tried || report.waited * SAFETY_FACTOR <= failed.waited;
-        Ok(is_quick && report.ending != failed.ending && assess(case, expected, &report).is_right())
+        for _ in 0..runs_to_match(failed) {
+            let report = self.runner.run(case)?;
+            let has_not_tried =
+                matches!(failed.ending, Ending::Inconclusive(_)) && failed.waited <= report.waited + AT_ONCE;
+            let is_quick = failed.ending.is_answer() || has_not_tried || report.waited * SAFETY_FACTOR <= failed.waited;
+            if !(is_quick && report.ending != failed.ending && assess(case, expected, &report).is_right()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether a hit is a regression. Compares the whole case, then its term at fault or a shrunk case: on a large
@@ -110,11 +130,18 @@ impl Baseline {
     }
 }
 
+/// The runs in which the baseline must be right to count as better than this report. A stop takes too long to repeat.
+fn runs_to_match(report: &Report) -> usize {
+    if report.is_racy && report.ending.is_answer() { RACE_FACTOR * report.tries(1) } else { 1 }
+}
+
 /// Whether two builds make the same mistake. They may word an error differently, so the same raising class suffices.
 fn is_same_mistake(new: &Hit, old: &Hit) -> bool {
     let class = |hit: &Hit| hit.wrong.raised_at.as_ref().map(|site| site.class.clone());
     let (mistake, other) = (&new.wrong.observed, &old.wrong.observed);
     match mistake.symptom.is_wrong_answer() || other.symptom.is_wrong_answer() {
+        // Several workers may show one defect in another state each time.
+        true if new.report.is_racy => mistake.is_like(other),
         true => (mistake.symptom, &new.wrong.detail) == (other.symptom, &old.wrong.detail),
         false => mistake.is_like(other) || class(new).is_some_and(|raiser| Some(raiser) == class(old)),
     }
@@ -123,7 +150,7 @@ fn is_same_mistake(new: &Hit, old: &Hit) -> bool {
 #[cfg(test)]
 mod tests {
     use crate::Triager;
-    use crate::testing::{Fake, outcome, signature};
+    use crate::testing::{Fake, RACES, case, outcome, signature};
 
     type Faults<'f> = &'f [(&'static str, &'static str)];
 
@@ -143,6 +170,19 @@ mod tests {
         assert_eq!(against(&[SUM], &[], "1 + 2"), "regression");
         assert_eq!(against(&[SUM], &[SUM, PRODUCT], "<<3 * 2, 1 + 2>>"), "sum");
         assert_eq!(against(&[SUM], &[PRODUCT], "<<3 * 2, 1 + 2>>"), "regression");
+    }
+
+    #[test]
+    fn a_race_that_both_builds_have_is_no_regression() {
+        let race = ("777", RACES);
+        let with_baseline = |faults: Faults<'_>| {
+            let (mut triager, mut older) = (Triager::new(Fake::boxed("2", &[race]), &[]), Fake::boxed("1", faults));
+            // This puts the older build's race out of step.
+            older.run(&case("777")).unwrap();
+            triager.set_baseline(Triager::new(older, &[]));
+            outcome(&mut triager, "777")
+        };
+        assert_eq!([with_baseline(&[race]), with_baseline(&[])], ["already there", "regression"]);
     }
 
     #[test]
