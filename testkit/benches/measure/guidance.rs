@@ -17,7 +17,7 @@ pub(crate) const ARMS: [&str; 2] = ["", "mutator.feedback_ratio = 0"];
 /// A planted fault is raced if at most one case in so many reaches it. The others show in the first seconds of any run.
 const RARITY: usize = 50;
 
-const MAX_PLANTED: usize = 12;
+const MAX_PLANTED: usize = 8;
 
 /// Compares guided and unguided runs of equal time: their edges and features, and when the guided one draws level.
 pub(crate) fn feedback() {

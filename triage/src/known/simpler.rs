@@ -23,16 +23,10 @@ pub(super) fn match_without_option(
         else {
             continue;
         };
-        let is_same_error = match &hit.report.ending {
-            Ending::Failed(..) => hit.wrong.symptom() == other.wrong.symptom(),
-            // A second run, such as that on a loaded trace, may meet an error that a simulation has passed by.
-            _ => hit.wrong.detail.contains(&format!("ends in {}", other.report.ending)),
-        };
         let causes = match (&hit.report.ending, &other.report.ending) {
-            (_, Ending::Failed(..)) if is_same_error => match (Search { runner, catalogue }).account_for(&other)? {
-                Account::Explained(causes, _) => Some(causes),
-                _ => None,
-            },
+            (Ending::Failed(..), Ending::Failed(..)) if hit.wrong.symptom() == other.wrong.symptom() => {
+                explain(runner, catalogue, &other)?
+            }
             // Any workaround has been tried on the hit itself, and has not helped.
             (ending, same) if ending == same => match_term(runner, catalogue, &other)?.map(|cause| vec![cause]),
             _ => None,
@@ -41,5 +35,28 @@ pub(super) fn match_without_option(
             return Ok(causes);
         }
     }
-    Ok(None)
+    match_second_run(runner, catalogue, hit)
+}
+
+/// A second run, such as that on a loaded trace, may meet an error that a simulation has passed by. The known defects
+/// behind that error, if a plain search ends in it too.
+fn match_second_run(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Vec<Suspect>>> {
+    if hit.wrong.output.is_none() || !hit.wrong.detail.contains("ends in ") {
+        return Ok(None);
+    }
+    let mut plain = hit.case.clone();
+    plain.options_mut().retain(|key, _| !is_run_option(key));
+    let is_same_error = |other: &Hit| {
+        let ending = &other.report.ending;
+        matches!(ending, Ending::Failed(..)) && hit.wrong.detail.contains(&format!("ends in {ending}"))
+    };
+    let Some(other) = runner.hit(&plain, hit.expected(), None)?.filter(is_same_error) else { return Ok(None) };
+    explain(runner, catalogue, &other)
+}
+
+fn explain(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Vec<Suspect>>> {
+    Ok(match (Search { runner, catalogue }).account_for(hit)? {
+        Account::Explained(causes, _) => Some(causes),
+        _ => None,
+    })
 }
