@@ -67,7 +67,7 @@ pub struct Report {
     pub features: Vec<Feature>,
     /// Whether another run of the case would take the same edges. If not, they do not steer the fuzzer.
     pub is_coverage_steady: bool,
-    /// Whether several threads shared the search, so that another run of the case may end otherwise.
+    /// Whether threads or chance decided the order of the search, so that another run of the case may end otherwise.
     pub is_racy: bool,
     /// The exceptions that an instrumented checker caught and the errors that it reported, oldest first.
     pub errors: Vec<Raised>,

@@ -239,7 +239,7 @@ impl Tlc {
             Ending::Stopped(Stop::OutOfMemory) => true,
             _ => false,
         };
-        report.is_racy = plan.workers > 1;
+        report.is_racy = plan.is_racy();
         report.cost = (may_be_in_tableau && case.has_large_formula()).then_some("the tableau of a large formula");
         Ok(report)
     }

@@ -144,6 +144,11 @@ impl Plan {
         self.has(DFID) || self.has(CONTINUE)
     }
 
+    /// Whether the order of the search is left to chance. A depth-first one takes no seed for its random choices.
+    pub(crate) fn is_racy(&self) -> bool {
+        self.workers > 1 || self.has(DFID)
+    }
+
     pub(super) fn dumps_states(&self) -> bool {
         !self.is_simulated() && !self.has(DFID) && !self.has(DOT)
     }
