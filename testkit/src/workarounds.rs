@@ -71,8 +71,8 @@ pub const ALL: [Neighbour; 66] = [
     of("tlc-union-repeats-members", "tlc2.value.impl.SetOfFcnsValue toSetEnum HANG 0", "[{0} -> UNION {{1}, {2}}]"),
     of(
         "tlc-filter-of-set-that-it-reads",
-        "tlc2.value.impl.SetPredValue$Enumerator nextElement NEGATE 2",
-        r"{k \in {1, 2} : k > 1} = {2}",
+        "tlc2.value.impl.SetPredValue$Enumerator nextElement NEGATE 7",
+        r"{k \in UNION {{1}, {2}} : k > 1} = {2}",
     ),
     of(
         "tlc-point-on-line-rounds-to-zero",
