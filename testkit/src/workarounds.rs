@@ -72,7 +72,7 @@ pub const ALL: [Neighbour; 66] = [
     of(
         "tlc-filter-of-set-that-it-reads",
         "tlc2.value.impl.SetPredValue$Enumerator nextElement NEGATE 7",
-        r"{k \in UNION {{1}, {2}} : k > 1} = {2}",
+        r"{k \in SUBSET {1} : k # {}} = {{1}}",
     ),
     of(
         "tlc-point-on-line-rounds-to-zero",
