@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
-use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Name, Names, NodeId, Op, Spec, Unit, pruned};
+use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Spec, Unit, pruned};
 use tlafuzz_tla::types;
 
 use super::{Case, kinds};
@@ -118,7 +118,10 @@ fn calls_filter_of_functions(spec: &Spec) -> bool {
     let is_filter = |expr: &Expr| {
         expr.operator() == Some(Op::Filter) && expr.children().iter().any(|set| set.operator() == Some(Op::FunctionSet))
     };
-    if spec.libraries.is_empty() {
+    let has_filter = |libraries: &[Arc<Module>]| {
+        libraries.iter().flat_map(|library| &library.units).flat_map(Unit::roots).any(|root| root.any(&is_filter))
+    };
+    if !has_filter(&spec.libraries) {
         return false;
     }
     let mut libraries = spec.libraries.clone();
@@ -127,8 +130,7 @@ fn calls_filter_of_functions(spec: &Spec) -> bool {
             .units
             .retain(|unit| !matches!(unit, Unit::Def(def) if def.body.operator() == Some(Op::Neq)));
     }
-    let called = pruned(&libraries, spec.used_names());
-    called.iter().flat_map(|library| &library.units).flat_map(Unit::roots).any(|root| root.any(&is_filter))
+    has_filter(&pruned(&libraries, spec.used_names()))
 }
 
 fn has_operator_argument(spec: &Spec) -> bool {

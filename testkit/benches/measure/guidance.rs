@@ -51,7 +51,7 @@ pub(crate) fn feedback() {
 
 /// Races guided and unguided runs to the real bugs of `TLAFUZZ_FAULTY`.
 pub(crate) fn race_to_real_bugs() {
-    let builds = real_bugs::builds().into_iter().filter(|(name, _)| is_wanted(name));
+    let builds = real_bugs::builds().into_iter();
     race(&builds.map(|(name, build)| (name, build, String::new())).collect::<Vec<_>>());
 }
 

@@ -19,7 +19,7 @@ pub(crate) fn against_baseline() {
     measure(&["--baseline", &tlc_class_path().to_string()]);
 }
 
-/// The builds in the folder `TLAFUZZ_FAULTY`, each with its name.
+/// The wanted builds in the folder `TLAFUZZ_FAULTY`, each with its name.
 pub(crate) fn builds() -> Vec<(String, ClassPath)> {
     let Some(folder) = env::var_os("TLAFUZZ_FAULTY") else {
         println!("  skipped: TLAFUZZ_FAULTY is not set");
@@ -30,11 +30,11 @@ pub(crate) fn builds() -> Vec<(String, ClassPath)> {
         let build = Tlc::with_libraries_of(&ClassPath::parse(&jar, root()).expect("a jar"), &tlc_class_path());
         (jar.file_stem().unwrap_or_default().to_string_lossy().into_owned(), build)
     });
-    named.collect()
+    named.filter(|(name, _)| is_wanted(name)).collect()
 }
 
 fn measure(options: &[&str]) {
-    let builds: Vec<_> = builds().into_iter().filter(|(name, _)| is_wanted(name)).collect();
+    let builds = builds();
     if builds.is_empty() {
         return;
     }
