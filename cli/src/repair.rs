@@ -76,8 +76,6 @@ enum Update {
 }
 
 pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
-    let started = Instant::now();
-    let left = |grace: Duration| args.time.saturating_add(grace).saturating_sub(started.elapsed());
     let (file, Some(marked)) = (&args.module.file, args.module.open()?) else { return Ok(Status::Inconclusive) };
     ensure!(marked.has_marks(), "{} has no mark: put a line `\\* @repair` above a definition", file.display());
     let modules = marked.files().map(|(name, _)| file.with_file_name(name));
@@ -88,6 +86,9 @@ pub(crate) fn run(args: &Args, corpus: &Corpus) -> Result<Status> {
     let campaign = || corpus.settings_for(Some(file));
     let build = campaign()?.start_tlc()?.build().to_string();
 
+    // The start of a JVM can take seconds, and is no part of the search's time.
+    let started = Instant::now();
+    let left = |grace: Duration| args.time.saturating_add(grace).saturating_sub(started.elapsed());
     let (mutations, time) = (args.mutations.get(), humantime::format_duration(args.time));
     let updates = in_background(move |sender| search(&marked, mutations, &sender).unwrap_or_default())?;
     let mut progress = None;

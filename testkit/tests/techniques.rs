@@ -124,7 +124,23 @@ fn each_rule_is_broken_in_the_files_and_not_in_the_case_file() {
         rules.insert(case.rule_violation().unwrap().rule.to_string());
     }
     let manual = std::fs::read_to_string(root().join("docs/cases.md")).unwrap();
-    assert!(rules.len() == 9 && rules.iter().all(|rule| manual.contains(&format!("| `{rule}` |"))), "{rules:?}");
+    assert!(rules.len() == 12 && rules.iter().all(|rule| manual.contains(&format!("| `{rule}` |"))), "{rules:?}");
+}
+
+#[test]
+fn tlc_refuses_each_way_to_break_a_rule_for_that_reason() {
+    let (mut tlc, mut texts) = (triager(tlc_class_path(), &[]), BTreeSet::new());
+    let rules = "unknown-name duplicate-name wrong-arity level-error precedence-conflict bad-recursion bad-label \
+                 bad-substitution";
+    for (rule, way) in rules.split(' ').flat_map(|rule| (12..36).map(move |way| (rule, way))) {
+        let header = format!("\\* tlafuzz case, format 1\n\\* break.rule: {rule}\n\\* break.way: {way}");
+        let case = read(&format!("{header}\n---- MODULE M ----\nVARIABLE x\nInit == x = 0\nNext == x' = x\n===="));
+        if texts.insert(case.files()) {
+            let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;
+            assert!(matches!(outcome, Outcome::Agree), "{outcome}\n{:?}", case.files());
+        }
+    }
+    assert_eq!(texts.len(), 73);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The rules of a rule module as rewrites. Unlike a guard, a rewrite may be temporal, be an action or take operators.
 
-use tlafuzz_tla::syntax::{Bindings, Category, Def, Expr, Fresh, Name, Op, Spec};
+use tlafuzz_tla::syntax::{Bindings, Category, Def, Expr, Fresh, Kind, Name, Op, Spec};
 
 /// One direction of a rule.
 #[derive(Debug, PartialEq)]
@@ -36,6 +36,14 @@ impl Equation {
         expr.operator() == self.from.operator()
             && self.bindings(expr).is_some()
             && self.is_temporal == spec.is_temporal(expr)
+            && !self.may_turn_string_into_function(spec)
+    }
+
+    /// A string is a sequence, but a checker tells the empty one from the empty function, and so does the interpreter.
+    fn may_turn_string_into_function(&self, spec: &Spec) -> bool {
+        self.from.operator().is_some_and(|op| op.category() == Category::Sequences)
+            && self.to.operator() == Some(Op::Function)
+            && spec.roots().into_iter().any(|root| root.any(&|expr| matches!(expr.kind, Kind::Str(_))))
     }
 
     pub(crate) fn applied(&self, expr: &Expr, fresh: &mut Fresh) -> Option<Expr> {
@@ -44,5 +52,29 @@ impl Equation {
 
     fn bindings(&self, expr: &Expr) -> Option<Bindings> {
         Bindings::of(&self.from, expr).filter(Bindings::is_exact)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tlafuzz_tla::parse;
+
+    use crate::Settings;
+
+    #[test]
+    fn a_slice_of_a_string_is_not_made_a_function() {
+        let settings = Settings::default();
+        let fits = |sequence: &str| {
+            let text =
+                format!("---- MODULE M ---- EXTENDS Sequences VARIABLE x Next == x' = x Init == x = {sequence} ====");
+            let (spec, slice) =
+                (parse::module(&text).unwrap(), parse::term(&format!("SubSeq({sequence}, 1, 0)")).unwrap());
+            settings
+                .guard_rules()
+                .equations()
+                .iter()
+                .any(|rule| rule.name == "SliceByIndex" && rule.fits(&slice, &spec))
+        };
+        assert_eq!([fits("<<1>>"), fits("\"ok\"")], [true, false]);
     }
 }

@@ -6,7 +6,7 @@ use strum::VariantArray;
 use tlafuzz_tla::syntax::Unit;
 
 use super::{Decoded, Method, pbt};
-use crate::case::violation::{BROKEN_RULE, Broken, DEFINITION, LanguageRule, PLACE, WAY};
+use crate::case::violation::{BROKEN_RULE, Broken, DEFINITION, LanguageRule, PLACE, WAY, WAYS};
 use crate::generate::{Choices, Sections};
 use crate::settings::Settings;
 
@@ -44,7 +44,7 @@ impl Method for IllFormed {
         let (is_portable, options) = (decoded.swarm.is_portable(), &mut decoded.swarm.options);
         DEFINITION.set(options, choices.pick(&names).to_string());
         PLACE.set(options, choices.below(32));
-        WAY.set(options, choices.below(12));
+        WAY.set(options, choices.below(WAYS));
         // The rule about the configuration can be violated in every module, so the search ends.
         for rule in LanguageRule::VARIANTS.iter().cycle().skip(first) {
             BROKEN_RULE.set(options, *rule);

@@ -82,6 +82,8 @@ fn a_violated_property_is_no_tautology() {
         (&format!("{violated} /\\ {trivial}"), holds, "P Q", Verdict::Temporal, false),
         (violated, holds, "P Q", Verdict::Temporal, false),
         ("[](x = 0)", trivial, "P Q", Verdict::Temporal, true),
+        (&format!("[](x = 0) /\\ {trivial}"), holds, "P", Verdict::Temporal, true),
+        (&format!("[](x = 0) /\\ {holds}"), holds, "P", Verdict::Temporal, false),
     ] {
         let case = with_properties(p, q, checked);
         let prediction = case.predict().unwrap();

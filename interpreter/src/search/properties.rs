@@ -1,6 +1,7 @@
 //! Checks temporal properties, on all behaviours of a model or on one that a checker has reported.
 
 use itertools::Itertools;
+use tlafuzz_tla::syntax::Spec;
 
 use super::formulas::Formulas;
 use super::model::{Model, valuation};
@@ -78,6 +79,14 @@ impl Formulas<'_> {
     }
 }
 
+/// Whether a conjunct of a property is of the form `P`, `[]P` or `[][A]_v`.
+fn is_safety(conjunct: &Formula) -> bool {
+    match conjunct {
+        Formula::Always(step) => !step.is_temporal(),
+        start => !start.is_temporal(),
+    }
+}
+
 impl<'a> Model<'a> {
     /// Fails if a property or the fairness is outside the language.
     pub fn read_properties(&self) -> Outcome<()> {
@@ -148,11 +157,9 @@ impl<'a> Model<'a> {
 
     /// Fails if such a conjunct holds only because a constraint leaves no fair behaviour that goes on from its violation.
     fn ensure_safe_within(&self, formulas: &Formulas<'a>, graph: &Graph) -> Outcome<()> {
-        let is_safety = |claimed: &&Formula| match claimed {
-            Formula::Always(step) => !step.is_temporal(),
-            start => !start.is_temporal(),
-        };
-        for claimed in formulas.claimed.iter().filter(|_| self.spec.config.has_constraints()).filter(is_safety) {
+        for claimed in
+            formulas.claimed.iter().filter(|claimed| self.spec.config.has_constraints() && is_safety(claimed))
+        {
             if find(graph, &claimed.clone().negated(), &[])?.is_some() {
                 return Err(Cause::Unspecified("a property is false, but on no fair behaviour within the constraints")
                     .overall());
@@ -180,7 +187,11 @@ impl<'a> Model<'a> {
         if violated.is_empty() {
             self.ensure_safe_within(&formulas, &graph)?;
         }
-        if violated.is_empty() || self.has_trivial_property(&conjuncts_hold)? {
+        let live = formulas.claimed.iter().zip(&conjuncts_hold).filter(|(claimed, _)| !is_safety(claimed));
+        // TLC checks the other conjuncts apart from these, which are then all of its temporal formula.
+        let is_live_part_true = live.map(|(_, holds)| *holds).reduce(|all, holds| all && holds) == Some(true);
+        let has_trivial_part = is_live_part_true && self.survey_properties(self.spec)?.1;
+        if violated.is_empty() || has_trivial_part || self.has_trivial_property(&conjuncts_hold)? {
             self.machine.require(Need::Tautology);
         }
         let Some((_, lasso)) = violated.iter().min_by_key(|(_, lasso)| lasso.steps.len()) else { return Ok(None) };
@@ -211,16 +222,21 @@ impl<'a> Model<'a> {
         for name in names {
             let mut alone = self.spec.clone();
             alone.config.properties = vec![name.clone()];
-            let model = Model::new(&alone, self.budget())?;
-            let (hold, later) = conjuncts_hold.split_at(Formulas::of(&model)?.claimed.len());
-            let required = model.take_needs();
-            let has_constant = required.contains(&Need::ConstantOperand) || required.contains(&Need::ConstantFormula);
+            let (conjuncts, has_constant) = self.survey_properties(&alone)?;
+            let (hold, later) = conjuncts_hold.split_at(conjuncts);
             if has_constant && !hold.contains(&false) {
                 return Ok(true);
             }
             conjuncts_hold = later;
         }
         Ok(false)
+    }
+
+    /// How many conjuncts the properties of `spec` have, and whether there is a constant in them.
+    fn survey_properties(&self, spec: &Spec) -> Outcome<(usize, bool)> {
+        let model = Model::new(spec, self.budget())?;
+        let (conjuncts, required) = (Formulas::of(&model)?.claimed.len(), model.take_needs());
+        Ok((conjuncts, required.contains(&Need::ConstantOperand) || required.contains(&Need::ConstantFormula)))
     }
 
     /// What a lasso shows, where the state at `back` follows the last. Its steps must be steps of the model.

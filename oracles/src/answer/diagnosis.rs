@@ -7,7 +7,7 @@ use tlafuzz_core::LanguageRule;
 /// A part of a message, and the language rule whose violation it reports.
 pub(crate) type Sign = (&'static str, LanguageRule);
 
-const SANY_SIGNS: [Sign; 14] = [
+const SANY_SIGNS: [Sign; 33] = [
     ("Unknown operator", LanguageRule::UnknownName),
     ("Unknown operator", LanguageRule::MissingRecursive),
     ("already defined or declared", LanguageRule::DuplicateName),
@@ -15,13 +15,32 @@ const SANY_SIGNS: [Sign; 14] = [
     (" arguments.", LanguageRule::WrongArity),
     ("Wrong number of arguments", LanguageRule::WrongArity),
     ("has different arity than", LanguageRule::WrongArity),
+    ("-parameter operator", LanguageRule::WrongArity),
+    ("LAMBDA expression used where an expression", LanguageRule::WrongArity),
+    ("Operator with incorrect arity", LanguageRule::WrongArity),
+    ("Non-unique fields", LanguageRule::DuplicateName),
     ("Level error", LanguageRule::LevelError),
+    ("Action-level bound", LanguageRule::LevelError),
     ("followed by action not of form", LanguageRule::LevelError),
     ("has both temporal formula and action", LanguageRule::LevelError),
     ("Action used where only temporal formula", LanguageRule::LevelError),
     ("has an action-level bound", LanguageRule::LevelError),
     ("Precedence conflict", LanguageRule::PrecedenceConflict),
     ("Illformed expression", LanguageRule::PrecedenceConflict),
+    ("in RECURSIVE statement but not defined", LanguageRule::BadRecursion),
+    ("of recursive operator", LanguageRule::BadRecursion),
+    ("must contain formal parameter", LanguageRule::BadLabel),
+    ("Repeated formal parameter", LanguageRule::BadLabel),
+    ("Illegal parameter", LanguageRule::BadLabel),
+    ("Duplicate label", LanguageRule::BadLabel),
+    ("used with wrong number of arguments", LanguageRule::BadLabel),
+    ("Cannot find label", LanguageRule::BadLabel),
+    ("Labels inside EXCEPT", LanguageRule::BadLabel),
+    ("Substitution missing", LanguageRule::BadSubstitution),
+    ("Multiple substitutions", LanguageRule::BadSubstitution),
+    ("is not a legal target", LanguageRule::BadSubstitution),
+    ("in instantiating module", LanguageRule::BadSubstitution),
+    ("must be substituted for", LanguageRule::BadSubstitution),
 ];
 
 /// What a checker says of files that it refuses.

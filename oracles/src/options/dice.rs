@@ -9,7 +9,9 @@ use strum::VariantArray;
 use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Technique};
 use tlafuzz_tla::print::Spelling;
 
-use super::keys::{BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, SIMULATE, STOCK, WORKERS};
+use super::keys::{
+    BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, POLYNOMIAL, POLYNOMIALS, SIMULATE, STOCK, WORKERS,
+};
 use super::modes;
 use crate::{Capabilities, Expected};
 
@@ -93,6 +95,10 @@ impl Dice {
         let mut options = Options::new();
         if self.roll(9, 16) == 0 {
             BINARY_SEARCH.set(&mut options, Switch::On);
+        }
+        // The systems that have a property share a few dozen states, which would else always collide alike.
+        if case.needs(Need::Properties, None) && self.roll(11, 2) == 0 {
+            POLYNOMIAL.set(&mut options, (self.roll(11, 2 * POLYNOMIALS) / 2) as u8);
         }
         export.into_iter().for_each(|export| EXPORT.set(&mut options, *export));
         match drawn {

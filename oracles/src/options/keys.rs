@@ -9,6 +9,9 @@ use strum::{Display, EnumString};
 use tlafuzz_core::{BROKEN_RULE, Case, OptionKey, Switch};
 use tlafuzz_tla::print::Spelling;
 
+/// How many polynomials TLC has for its fingerprints.
+pub(crate) const POLYNOMIALS: usize = 131;
+
 /// Declares each option, and a table of their names with a test of a value.
 macro_rules! options {
     ($($(#[$doc:meta])* $visibility:vis $constant:ident: $ty:ty = $name:literal;)*) => {
@@ -43,8 +46,12 @@ options! {
     pub(crate) TERSE: Switch = "tlc.terse";
     /// Makes TLC apply every function by the binary search that it otherwise keeps for large domains.
     pub(crate) BINARY_SEARCH: Switch = "tlc.binary-search";
+    /// The index of the polynomial for TLC's fingerprints, which decides what collides in its hash tables.
+    pub(crate) POLYNOMIAL: u8 = "tlc.polynomial";
     /// Makes TLC print its trace through an `ALIAS`.
     pub(crate) ALIAS: Alias = "tlc.alias";
+    /// Gives TLC the modules and the configuration in one file.
+    pub(crate) MONOLITH: Switch = "tlc.monolith";
     /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
     pub POSTCONDITION: Switch = "tlc.postcondition";
     /// Makes TLC assert the invariants in this place, so that their violation is an error.
@@ -103,6 +110,8 @@ pub(crate) enum Alias {
     Trace,
     /// `TLCGet("level")`. The variables are shown under other names, so that no state can be taken for its alias.
     Renamed,
+    /// Nothing. A variable whose value follows from those of the others is left out.
+    Partial,
 }
 
 /// The part of a model in which its invariants are asserted.
@@ -124,6 +133,7 @@ pub(crate) enum Reflection {
     Invariant,
     Constraint,
     ActionConstraint,
+    Next,
 }
 
 /// A format of `-dumpTrace`.
@@ -265,6 +275,7 @@ pub fn check_option(key: &str, value: &str) -> Result<(), String> {
     let is_sensible = match key {
         _ if key == ENCODING.name() => !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric()),
         _ if key == LENGTH.name() => value.parse::<u32>().is_ok(),
+        _ if key == POLYNOMIAL.name() => value.parse().is_ok_and(|index: usize| index < POLYNOMIALS),
         _ if key == WORKERS.name() => value.parse::<u8>().is_ok(),
         _ => true,
     };

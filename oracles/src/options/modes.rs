@@ -122,7 +122,8 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     let may_reflect = matches!(search, Search::Plain | Search::Parallel | Search::Simulated | Search::Generated);
     if may_reflect && prediction.states().len() <= 40 && rng.u8(..8) == 0 {
         use Reflection::*;
-        REFLECT.set(options_mut, weighted(&mut rng, &[(Invariant, 2), (Constraint, 1), (ActionConstraint, 2)]));
+        REFLECT
+            .set(options_mut, weighted(&mut rng, &[(Invariant, 2), (Constraint, 1), (ActionConstraint, 2), (Next, 2)]));
     }
     if search == Search::Parallel && prediction.states().len() <= 60 && rng.u8(..3) == 0 {
         PICK.set(options_mut, Switch::On);
@@ -150,18 +151,33 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
     {
         DOT.set(options, DotStyle(DotStyle::WORDS.into_iter().filter(|word| rng.u8(..12) < odds(word)).collect()));
     } else if has_trace && rng.u8(..4) == 0 {
+        let partial = if search == Search::DepthFirst { 0 } else { 3 };
         ALIAS.set(
             options,
-            weighted(rng, &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1), (Alias::Renamed, 2)]),
+            weighted(
+                rng,
+                &[
+                    (Alias::Level, 2),
+                    (Alias::Next, 2),
+                    (Alias::Trace, 1),
+                    (Alias::Renamed, 2),
+                    (Alias::Partial, partial),
+                ],
+            ),
         );
     }
-    if has_trace && rng.u8(..6) == 0 {
+    // Most aliases have a field that is no variable, with which `-difftrace` fails on every build.
+    let is_partial = ALIAS.get(options) == Some(Alias::Partial);
+    if has_trace && rng.u8(..if is_partial { 2 } else { 6 }) == 0 {
         DIFFTRACE.set(options, Switch::On);
     }
     if rng.u8(..8) == 0 && search != Search::DepthFirst {
         COVERAGE.set(options, Switch::On);
     }
-    if matches!(search, Search::DepthFirst | Search::Continued | Search::Asserting) {
+    if rng.u8(..10) == 0 {
+        MONOLITH.set(options, Switch::On);
+    }
+    if is_partial || matches!(search, Search::DepthFirst | Search::Continued | Search::Asserting) {
         return;
     } else if rng.u8(..3) == 0 {
         POSTCONDITION.set(options, Switch::On);

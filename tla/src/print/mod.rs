@@ -2,11 +2,13 @@
 
 mod config;
 mod expr;
+mod instances;
 mod module;
 mod references;
 mod spelling;
 mod style;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use pretty::{Arena, DocBuilder};
@@ -31,13 +33,24 @@ enum PrintContext {
     Let,
 }
 
+type Edit = fn(Style, &mut Module);
+
+/// The spellings that are made by changing the tree, in their order. What they leave is only fit for printing.
+const EDITS: [(Spelling, Edit); 3] = [
+    (Spelling::References, Style::refer_to_parts),
+    (Spelling::InPlace, Style::instantiate_in_place),
+    (Spelling::Qualified, Style::qualify),
+];
+
 impl Style {
     pub fn print(self, module: &Module) -> String {
-        let respelled = self.has(Spelling::References).then(|| self.with_references(module));
-        let (module, arena) = (respelled.as_ref().unwrap_or(module), Arena::new());
+        let (mut module, arena) = (Cow::Borrowed(module), Arena::new());
+        for (_, edit) in EDITS.iter().filter(|(spelling, _)| self.has(*spelling)) {
+            edit(self, module.to_mut());
+        }
         let (mut text, width) =
             (String::new(), self.roll(Spelling::Layout, (), 4).map_or(WIDTH, |index| [1, 30, 60, 400][index]));
-        Printer { arena: &arena, style: self }.module(module).render_fmt(width, &mut text).expect("a string grows");
+        Printer { arena: &arena, style: self }.module(&module).render_fmt(width, &mut text).expect("a string grows");
         self.dressed(text + "\n")
     }
 }

@@ -6,10 +6,9 @@ use super::{Spelling, Style};
 use crate::syntax::{AT, Bound, Def, Expr, Kind, Module, Op, Pattern, Type, Unit};
 
 impl Style {
-    /// The module with `a + b` as `LET d == a + b IN d!1 + d!2`, for the operators that are spelled so. A reference
-    /// has no node in the tree, so it is given as a name. The result is only fit for printing.
-    pub(super) fn with_references(self, module: &Module) -> Module {
-        let mut module = module.clone();
+    /// Writes `a + b` as `LET d == a + b IN d!1 + d!2`, for the operators that are spelled so. A reference has no node
+    /// in the tree, so it is given as a name.
+    pub(super) fn refer_to_parts(self, module: &mut Module) {
         for root in module.units.iter_mut().flat_map(Unit::roots_mut) {
             root.for_each_mut(&mut |term| {
                 // A term is larger than those inside it, so no two definitions in one scope get the same name.
@@ -19,7 +18,6 @@ impl Style {
                 }
             });
         }
-        module
     }
 
     /// The body for a definition with this name, and a term of references to it that equals `term`.

@@ -64,6 +64,12 @@ pub enum Spelling {
     /// The types of variables and constants by aliases, over several lines, or as strings.
     #[strum(serialize = "print.types")]
     Types,
+    /// `S!Len(s)`, for a named instance of a standard module.
+    #[strum(serialize = "print.qualified")]
+    Qualified,
+    /// `LET I == INSTANCE M IN I!Op`, at each use of an instance.
+    #[strum(serialize = "print.in-place")]
+    InPlace,
 }
 
 impl Spelling {
@@ -72,7 +78,8 @@ impl Spelling {
 
     /// Whether SANY's tree for a module with these options differs from ours by more than its text.
     pub fn changes_tree(options: &BTreeMap<String, String>) -> bool {
-        [Spelling::Named, Spelling::References].iter().any(|spelling| options.contains_key(spelling.key()))
+        let changing = [Spelling::Named, Spelling::References, Spelling::Qualified, Spelling::InPlace];
+        changing.iter().any(|spelling| options.contains_key(spelling.key()))
     }
 
     /// The key of its option.

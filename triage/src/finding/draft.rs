@@ -13,6 +13,9 @@ use crate::search::{HasRunner, Hit, Reducer, Runner};
 /// The most words of the checker's message that a signature quotes.
 const MAX_WORDS: usize = 12;
 
+/// A shorter text, such as one common word, is in the output by chance.
+const MIN_LETTERS: usize = 6;
+
 pub(crate) fn draft(runner: &mut Runner, defect: &Defect) -> Result<Signature> {
     let hit = Hit { case: defect.hit.case.reprinted(), ..defect.hit.clone() };
     let is_exception = matches!(hit.report.ending, Ending::Failed(Failure::Crash, _)) && !hit.is_wrong_answer();
@@ -98,7 +101,7 @@ fn own_words(hit: &Hit) -> Option<String> {
     };
     let words: Vec<&str> = message.split(' ').collect();
     let runs = words.split(|word| !is_own(word)).map(|run| run[..run.len().min(MAX_WORDS)].join(" "));
-    runs.filter(|run| is_in_output(run, &hit.report)).rev().max_by_key(String::len)
+    runs.filter(|run| run.len() >= MIN_LETTERS && is_in_output(run, &hit.report)).rev().max_by_key(String::len)
 }
 
 #[cfg(test)]

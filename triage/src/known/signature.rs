@@ -150,11 +150,15 @@ impl Form {
             // A count or a seed does not change which code runs.
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
-            // `arrays` encodes functions as `funArrays` does, every alias shows the level, and `rlaction` extends `rl`.
+            // `arrays` encodes functions as `funArrays` does, and `rlaction` extends `rl`. All aliases but `partial` show
+            // the level, and that one lacks a variable's name, as `renamed` does.
             _ => {
                 matches!(
                     (wanted, &**value),
-                    ("funArrays", "arrays") | ("level", "next" | "trace" | "renamed") | ("rl", "rlaction")
+                    ("funArrays", "arrays")
+                        | ("level", "next" | "trace" | "renamed")
+                        | ("renamed", "partial")
+                        | ("rl", "rlaction")
                 )
             }
         };

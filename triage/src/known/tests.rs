@@ -54,6 +54,13 @@ fn a_defect_that_is_back_after_its_fix_is_a_finding() {
 }
 
 #[test]
+fn an_expected_error_stays_known_though_a_needless_workaround_would_fail_otherwise() {
+    let error = signature("tail", "symptom = 'refusal'\nmessage = 'met Tail'\npattern = 'anything'", "Tail(<<1>>)");
+    let mut triager = triager(&[("0 - Head", FAILS), ("Tail(", FAILS), SUM], &[of_sum(""), error]);
+    assert_eq!(outcome(&mut triager, "Len(Tail(<<5>>)) + Head(<<0>>)"), "tail");
+}
+
+#[test]
 fn an_expected_error_hides_neither_another_error_nor_a_wrong_value_behind_it() {
     let error = signature("len", "symptom = 'refusal'\nmessage = 'met Len'\npattern = 'anything'", "Len(<<>>)");
     let mut triager = triager(&[("Len(", FAILS), ("Head(", FAILS), SUM], &[error]);

@@ -62,6 +62,10 @@ impl Search<'_> {
         let hit = part.as_ref().unwrap_or(hit);
         let mut suspects = self.catalogue.suspects(self.runner, hit, Form::is_workaround)?;
         suspects.retain(|suspect| used.len() < MAX_DEPTH && !used.contains(&suspect.index));
+        // An error that is known as it stands needs no wrong value to explain it. Ruling one out would take a run for
+        // each workaround, and any of those may lead to another error.
+        let error = if owed == Proof::ErrorIsGone { self.expected_error(hit)? } else { None };
+        suspects.retain(|suspect| error.is_none() || suspect.form.is_error() || suspect.has_returned);
         let (mut applicable, mut changed, mut stalled) = (Vec::new(), Vec::new(), None);
         for suspect in suspects {
             let proof = proof_for(&suspect, hit, owed);
@@ -92,10 +96,7 @@ impl Search<'_> {
             Account::Unexplained(_) => {}
             explained => return Ok(explained),
         }
-        if owed == Proof::ErrorIsGone
-            && rest.is_none()
-            && let Some(error) = self.expected_error(hit)?
-        {
+        if let Some(error) = error.filter(|_| rest.is_none()) {
             return Ok(Account::Explained(vec![error], Some(hit.clone().into())));
         }
         if rest.is_none()

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Cause, Model, Prediction, Search, Verdict};
 use tlafuzz_tla::syntax::{
-    Behaviour, Binder, Declaration, Def, Expr, Fresh, Kind, Name, Names, Op, Param, Spec, Syntax, Type, Unit,
+    Behaviour, Binder, Declaration, Def, Expr, Fresh, Instance, Kind, Module, Name, Names, Op, Origin, Param, Spec,
+    Syntax, Type, Unit,
 };
 
-use super::LanguageRule;
+use super::{FIRST_TERM, LanguageRule, terms};
 
 /// Terms with a precedence conflict. They go into the tree as names, or the printer would add the parentheses.
 const CONFLICTS: [&str; 6] = [
@@ -57,7 +58,14 @@ impl Site<'_> {
 pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Option<Option<Name>> {
     let (mut fresh, variable) = (Fresh::new(spec), Names::new(spec).variables().first()?.param.name.clone());
     let (unknown, anywhere) = (fresh.name("undeclared"), |_: &Def| true);
+    let term = terms::violating(rule, site.way, &variable);
     match rule {
+        _ if site.way >= FIRST_TERM && term.is_some() => put(spec, site, term),
+        LanguageRule::BadRecursion | LanguageRule::BadLabel => put(spec, site, term),
+        LanguageRule::BadSubstitution => {
+            substitute(spec, site, &variable);
+            Some(None)
+        }
         LanguageRule::UnknownName => {
             let args = site.pick([Vec::new(), vec![Expr::int(1)]]);
             site.replace(spec, anywhere, |_| Expr::call(unknown.clone(), args)).map(|_| Some(unknown))
@@ -116,6 +124,37 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
             site.replace(spec, anywhere, |_| term).map(|_| None)
         }
     }
+}
+
+/// Puts a text in the place of a literal. It goes into the tree as a name, since no tree has it.
+fn put(spec: &mut Spec, site: &Site<'_>, text: Option<String>) -> Option<Option<Name>> {
+    let term = Expr::name(text?);
+    site.replace(spec, |_| true, |_| term).map(|_| None)
+}
+
+/// Adds a module with a constant, an operator and a variable, and an instance that has one of them wrong.
+fn substitute(spec: &mut Spec, site: &Site<'_>, variable: &str) {
+    let (name, primed) = (Name::from("Inner_"), format!("{variable}'"));
+    let mut with = vec![("c_", "1"), ("C_", "LAMBDA p_ : p_"), ("v_", variable)];
+    match site.way % 9 {
+        0 => drop(with.remove(site.place % 3)),
+        1 => with.push(with[site.place % 3]),
+        2 => with.push(("Step_", "TRUE")),
+        3 => with.push(("p_", "1")),
+        4 => with[0].1 = variable,
+        5 => with[2].1 = &primed,
+        6 => with[1].1 = "1",
+        7 => with[1].1 = "LAMBDA p_, q_ : 1",
+        _ => with[1].1 = "LAMBDA p_ : p_'",
+    }
+    let declared = |name: &str, arity| Declaration { param: Param { name: name.into(), arity }, annotation: None };
+    let step = Def::new("Step_", Expr::assign("v_", Expr::call("C_", [Expr::name("c_")])));
+    let parameters = [Unit::Constant(declared("c_", 0)), Unit::Constant(declared("C_", 1))];
+    let units = parameters.into_iter().chain([Unit::Variable(declared("v_", 0)), Unit::Def(step)]).collect();
+    let with = with.into_iter().map(|(name, text)| (name.into(), Expr::name(text))).collect();
+    let (params, origin) = (Vec::new(), Origin::default());
+    let instance = Instance { name: Some("I_".into()), params, module: name.clone(), with, is_local: false, origin };
+    spec.modules[0].units.extend([Unit::Module(Module::new(name, units)), Unit::Instance(instance)]);
 }
 
 fn duplicate(spec: &mut Spec, site: &Site<'_>, variable: Name) -> Option<Name> {

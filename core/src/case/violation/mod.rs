@@ -1,6 +1,7 @@
 //! Violates one rule of the language in a valid module. The case's options say how, and only its files show the edit.
 
 mod edits;
+mod terms;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -18,6 +19,10 @@ pub(crate) const DEFINITION: OptionKey<String> = OptionKey::new("break.definitio
 /// Options for the place in the definition and the way, each modulo the number that there are.
 pub(crate) const PLACE: OptionKey<usize> = OptionKey::new("break.place");
 pub(crate) const WAY: OptionKey<usize> = OptionKey::new("break.way");
+
+/// How many ways the generator draws from. Those from [`FIRST_TERM`] on put in a whole term that violates the rule.
+pub(crate) const WAYS: usize = 36;
+const FIRST_TERM: usize = 12;
 
 /// A rule that a checker must enforce.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
@@ -41,6 +46,12 @@ pub enum LanguageRule {
     UnknownInConfiguration,
     /// Each term has a type.
     TypeError,
+    /// An operator that is declared `RECURSIVE` is defined beside that, and primes no parameter.
+    BadRecursion,
+    /// A label lists the names that are bound around it, and is the only one of its name.
+    BadLabel,
+    /// An instance gives each parameter of its module one term, of the right arity and level.
+    BadSubstitution,
 }
 
 /// What a checker must say of a case's files.

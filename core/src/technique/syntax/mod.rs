@@ -74,6 +74,8 @@ impl Method for Syntax {
                 Spelling::Named => has_assumption,
                 // A definition in the middle of an action or a property is past the limits of some checkers.
                 Spelling::References => is_of_shapes,
+                Spelling::Qualified => !is_of_shapes,
+                Spelling::InPlace => decoded.spec.modules.len() > 1,
                 _ => true,
             };
             if choices.chance(1, if is_rare { 8 } else { 3 }) && is_apt {

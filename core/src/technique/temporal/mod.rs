@@ -30,6 +30,10 @@ const MAX_ACTIONS: usize = 4;
 const CANDIDATES: usize = 4;
 const MAX_STATES: usize = 60;
 
+/// One system in this many is multiplied by [`LAPS`], so that a checker's tables and buffers for its graph must grow.
+const LARGE_ONE_IN: u32 = 40;
+const LAPS: usize = 70;
+
 /// The verdict that the property should have. `HoldsIfFair` means that it fails without the fairness conditions.
 #[derive(Clone, Copy, PartialEq)]
 enum Wanted {
@@ -86,12 +90,12 @@ fn unfair(spec: &Spec) -> Spec {
 ///
 /// A specification on which a self-check fails is taken at once. It has no prediction, so it is interpreted again, and
 /// the contradiction stops the run.
-fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(Spec, Option<Prediction>)> {
-    let (choices, budget) = (&mut Choices::new(sections.get(SYSTEM)), Budget::generated(MAX_STATES));
+fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool, laps: usize) -> Option<(Spec, Option<Prediction>)> {
+    let (choices, budget) = (&mut Choices::new(sections.get(SYSTEM)), Budget::generated(MAX_STATES.max(8 * laps)));
     let if_fair = if swarm.is_portable() { Wanted::Holds } else { Wanted::HoldsIfFair };
     let wanted = *choices.pick(&[Wanted::Any, if_fair, Wanted::Holds, if_fair, Wanted::Any]);
     let system = System::draw(choices, swarm, may_have_data, MAX_ACTIONS);
-    let (system, mut first) = (system.with_kinds(choices, swarm), None);
+    let (system, mut first) = (system.with_kinds(choices, swarm).with_laps(laps), None);
     for property in FIRST_PROPERTY..SECTIONS {
         let mut spec = build(sections, swarm, &system, property);
         let prediction = match make_defined(&mut spec, budget) {
@@ -116,9 +120,14 @@ fn attempt(sections: &Sections, swarm: &Swarm, may_have_data: bool) -> Option<(S
 
 /// Decodes a system and its property, and never spoils them.
 pub(super) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
+    decode_within(sections, settings, false)
+}
+
+fn decode_within(sections: &Sections, settings: &Settings, may_be_large: bool) -> Decoded {
     let swarm = Swarm::draw(sections.get(SWARM), settings);
-    let made = attempt(sections, &swarm, true).or_else(|| attempt(sections, &swarm, false));
-    let plainest = || attempt(&Temporal.split(&[], settings), &Swarm::draw(&[], &Settings::default()), false);
+    let large = (may_be_large && !swarm.is_portable()).then(|| attempt(sections, &swarm, false, LAPS)).flatten();
+    let made = large.or_else(|| attempt(sections, &swarm, true, 0)).or_else(|| attempt(sections, &swarm, false, 0));
+    let plainest = || attempt(&Temporal.split(&[], settings), &Swarm::draw(&[], &Settings::default()), false, 0);
     let (spec, prediction) = made.or_else(plainest).expect("the plainest system is defined");
     let (decoded, last) = (Decoded { spec, claim: None, prediction, swarm }, sections.get(SYSTEM).last_chunk::<8>());
     layers::now_and_then(decoded, &mut Choices::new(last.map_or(&[], |bytes| bytes)), Budget::generated(MAX_STATES))
@@ -143,6 +152,8 @@ impl Method for Temporal {
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
-        spoil::now_and_then(decode(sections, settings), sections)
+        // The hash decides, so that mutants do not inherit the size.
+        let may_be_large = sections.hash() % LARGE_ONE_IN == 1;
+        spoil::now_and_then(decode_within(sections, settings, may_be_large), sections)
     }
 }

@@ -9,6 +9,7 @@ use crate::technique::number;
 pub(super) const PLACE: &str = "pc";
 const FLAG: &str = "flag";
 const KIND: &str = "kind";
+const LAP: &str = "lap";
 pub(super) const VARIABLES: &str = "vars";
 
 pub(super) struct System {
@@ -20,6 +21,8 @@ pub(super) struct System {
     pub(super) actions: Vec<(Name, bool)>,
     /// Whether a further variable has a value of another kind in each place. No term compares two of those.
     has_kinds: bool,
+    /// The number of values of a further variable that counts the steps of the first action, or 0 if there is none.
+    laps: usize,
 }
 
 impl System {
@@ -30,7 +33,7 @@ impl System {
         if choices.chance(1, 4) && may_have_data {
             variables.push(Known::global("var0", swarm.draw_type(choices, 1)));
         }
-        System { places, variables, actions, has_kinds: false }
+        System { places, variables, actions, has_kinds: false, laps: 0 }
     }
 
     /// Now and then, the system with a variable whose values cannot be compared.
@@ -38,9 +41,15 @@ impl System {
         System { has_kinds: choices.chance(1, 6) && swarm.has(Category::Untyped), ..self }
     }
 
+    /// The system with `laps` times as many states.
+    pub(super) fn with_laps(self, laps: usize) -> System {
+        System { laps, ..self }
+    }
+
     /// All variables. The place comes first, so that comparing two tuples of them stops before any kinds meet.
     pub(super) fn declared(&self) -> Vec<Known> {
-        self.variables.iter().cloned().chain(self.has_kinds.then(|| Known::global(KIND, Type::Int))).collect()
+        let further = [(KIND, self.has_kinds), (LAP, self.laps > 0)].into_iter().filter(|(_, is_there)| *is_there);
+        self.variables.iter().cloned().chain(further.map(|(name, _)| Known::global(name, Type::Int))).collect()
     }
 
     /// The equation that gives the variable of many kinds its value, in the state that `when` leads to.
@@ -86,7 +95,9 @@ impl System {
             false => Op::Eq.of([Expr::name(FLAG), Expr::bool(terms.choices.chance(1, 3))]),
         };
         let data = self.variables[2..].iter().map(|var| Op::Eq.of([var.term.clone(), terms.literal(&var.ty, true)]));
-        Op::And.of([place, flag].into_iter().chain(data).chain(self.kind(|now| now)))
+        let lap =
+            self.laps.checked_sub(1).map(|last| Op::In.of([Expr::name(LAP), Op::Range.of([0, last].map(number))]));
+        Op::And.of([place, flag].into_iter().chain(data).chain(self.kind(|now| now)).chain(lap))
     }
 
     pub(super) fn action(&self, index: usize, terms: &mut Terms<'_>) -> Def {
@@ -115,7 +126,11 @@ impl System {
             false => Op::Unchanged.of([data.term.clone()]),
         });
         let kind = self.kind(|next| Op::Prime.of([next]));
-        let body = Op::And.of([guard, Some(moves), Some(flips), data, kind].into_iter().flatten());
+        let lap = (self.laps > 0).then(|| match index {
+            0 => Expr::assign(LAP, Op::Mod.of([Op::Plus.of([Expr::name(LAP), number(1)]), number(self.laps)])),
+            _ => Op::Unchanged.of([Expr::name(LAP)]),
+        });
+        let body = Op::And.of([guard, Some(moves), Some(flips), data, kind, lap].into_iter().flatten());
         if has_parameter { Def::typed(name, &params, &Type::Bool, body) } else { Def::new(name, body) }
     }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need, Verdict};
-use tlafuzz_tla::syntax::{Behaviour, Config, Expr, Op};
+use tlafuzz_tla::syntax::{Behaviour, Expr, Op};
 
 use super::super::message::{messages, with_code};
 use super::super::output::{Layout, TRACE_STATE};
@@ -41,26 +41,17 @@ impl Asserted {
             && has_trace()
     }
 
-    /// The keyword for the configuration, the body of the definition that it names, and the rest of the configuration.
-    pub(super) fn definition(self, case: &Case) -> (&'static str, String, String) {
-        let mut config: Config = case.spec().config.clone();
-        let holds = format!("TLC_!Assert({}, {MARK})", config.invariants.drain(..).join(" /\\ "));
-        let mut start = String::new();
-        let (keyword, body) = match self {
+    /// The keyword for the configuration, and the formula that it names. A next-state action needs the model's too.
+    pub(super) fn definition(self, case: &Case) -> (&'static str, String) {
+        let holds = format!("TLC_!Assert({}, {MARK})", case.spec().config.invariants.iter().join(" /\\ "));
+        match self {
             Asserted::Invariant => ("INVARIANT", holds),
             Asserted::Constraint => ("CONSTRAINT", holds),
             Asserted::ActionConstraint => ("ACTION_CONSTRAINT", format!("{holds}'")),
             Asserted::ActionProperty => ("PROPERTY", format!("[][{holds}']_<<{}>>", case.variables().join(", "))),
             Asserted::Liveness => ("PROPERTY", format!("[]<>{holds}")),
-            Asserted::Next => match std::mem::replace(&mut config.behaviour, Behaviour::None) {
-                Behaviour::InitNext(init, next) => {
-                    start = format!("INIT {init}\n");
-                    ("NEXT", format!("{holds} /\\ {next}"))
-                }
-                _ => unreachable!("the assertion suits the case"),
-            },
-        };
-        (keyword, body, format!("{start}{config}"))
+            Asserted::Next => ("NEXT", holds),
+        }
     }
 
     /// Takes a failure of the assertion for the counterexample that it stands for. `module` holds the assertion.

@@ -6,9 +6,10 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use tlafuzz_core::{Case, State, Value, Verdict};
 
+use super::alias::shown_names;
 use super::counts::{action_names, named_step, printed_after};
 use super::plan::Plan;
-use super::wrapper::{COUNTEREXAMPLE_MARK, shown_names};
+use super::wrapper::COUNTEREXAMPLE_MARK;
 use crate::answer::output::{LACKS_CHANGE_BACK, Output, Statement};
 use crate::host::process::read_text;
 use crate::options::keys::{DUMP_TRACE, POSTCONDITION, TraceFormat};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 20] = [
+const SIGNS: [(&str, &str, &str); 21] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -18,6 +18,7 @@ const SIGNS: [(&str, &str, &str); 20] = [
     ("scheduler", "tlc2/TLC.class", "sched=rlaction"),
     ("statistics", "tlc2/TLC.class", "stats=full"),
     ("binary-search", "tlc2/value/impl/FcnRcdValue.class", ".threshold"),
+    ("monolith", "util/MonolithSpecExtractor.class", "CONFIG"),
     ("alias", "tlc2/tool/impl/ModelConfig.class", "ALIAS"),
     ("counterexample", "tla2sany/StandardModules/TLCExt.tla", "CounterExample =="),
     ("trace", "tla2sany/StandardModules/TLCExt.tla", "\nTrace =="),

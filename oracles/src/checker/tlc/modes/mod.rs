@@ -1,10 +1,12 @@
 //! The ways of running TLC: from a case's options to a command line, and from all that the run leaves to a report.
 
+mod alias;
 mod assertion;
 mod copies;
 mod counts;
 mod dot;
 mod features;
+mod hidden;
 mod plan;
 mod reflection;
 mod replay;
@@ -71,9 +73,9 @@ impl Plan {
 
     /// Reads what a run has printed: its verdict, its traces and its count of states.
     fn read_console(&self, case: &Case, status: i32, output: String) -> Report {
-        let variables = wrapper::shown_names(self, case);
+        let variables = alias::shown_names(self, case);
         let fields: Vec<&str> =
-            wrapper::alias_fields(self).iter().copied().chain(variables.iter().map(String::as_str)).collect();
+            alias::own_fields(self).iter().copied().chain(variables.iter().map(String::as_str)).collect();
         let may_end_quietly = self.is_simulated() || self.has(DFID);
         let may_interleave = self.is_simulated() && self.workers > 1;
         let layout = Layout {
@@ -87,7 +89,7 @@ impl Plan {
         if let Some(place) = ASSERT.get(&self.options) {
             place.read(&mut report, layout, &self.root(case));
         }
-        wrapper::take_alias(self, &mut report);
+        alias::read(self, case, &mut report);
         report.search = if self.is_simulated() { Search::Sampled } else { Search::Exhaustive };
         report.is_breadth_first = !self.is_simulated() && self.workers == 1 && !self.has(DFID);
         let mut further = std::mem::take(&mut report.further);

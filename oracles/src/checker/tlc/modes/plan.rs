@@ -3,10 +3,13 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use tlafuzz_core::{Case, OptionKey, Options};
 use tlafuzz_tla::print::Spelling;
+use tlafuzz_tla::syntax::Behaviour;
 
 use super::features::Features;
+use super::hidden::redundant_variable;
 use crate::job::{Files, Job, files_with_library};
 use crate::options::keys::*;
 use crate::{Ending, Report};
@@ -36,6 +39,8 @@ pub(crate) struct Plan {
     /// The names of the others.
     pub(super) left_out: Vec<String>,
     pub(crate) workers: u32,
+    /// The index of the variable that the alias leaves out.
+    pub(super) hidden: Option<usize>,
     /// Whether the checker is TLC, and not another that takes its flags.
     pub(super) is_tlc_itself: bool,
     is_written: bool,
@@ -56,8 +61,14 @@ impl Plan {
     pub(crate) fn new(case: &Case, workers: u32, features: &Features) -> Plan {
         let of_tlc = case.options().iter().filter(|(key, _)| workers == 1 && key.starts_with("tlc."));
         let options = of_tlc.map(|(key, value)| (key.clone(), value.clone())).collect();
-        let mut plan =
-            Plan { options, left_out: Vec::new(), workers, is_tlc_itself: true, is_written: case.is_written() };
+        let mut plan = Plan {
+            options,
+            left_out: Vec::new(),
+            workers,
+            hidden: None,
+            is_tlc_itself: true,
+            is_written: case.is_written(),
+        };
         plan.leave_out_unusable(case, features);
         plan.workers = WORKERS.get(&plan.options).map_or(workers, |count| count.get().into());
         plan
@@ -66,7 +77,7 @@ impl Plan {
     /// The plan for a checker that only takes TLC's main flags.
     pub(crate) fn for_command(case: &Case) -> Plan {
         let left_out = case.options().keys().filter(|key| key.starts_with("tlc.")).cloned().collect();
-        Plan { options: Options::new(), left_out, workers: 1, is_tlc_itself: false, is_written: false }
+        Plan { options: Options::new(), left_out, workers: 1, hidden: None, is_tlc_itself: false, is_written: false }
     }
 
     fn leave_out_unusable(&mut self, case: &Case, features: &Features) {
@@ -92,13 +103,20 @@ impl Plan {
         let has_trace = features.has("trace") && !self.has(DFID) && !self.has(COVERAGE) && !case.is_reduced();
         // A simulation has `Trace` only with one worker.
         let is_shared = self.is_simulated() && self.has(WORKERS);
-        self.keep_if(REFLECT, has_trace && !is_shared && !case.variables().is_empty());
+        // Another next-state action takes the place of the model's, and has another name in a graph.
+        let has_next = matches!(case.spec().config.behaviour, Behaviour::InitNext(..)) && !self.has(DOT);
+        let has_place = REFLECT.get(&self.options) != Some(Reflection::Next) || (has_next && !self.has(ASSERT));
+        self.keep_if(REFLECT, has_trace && !is_shared && has_place && !case.variables().is_empty());
         self.keep_if(PICK, !case.variables().is_empty());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
         let has_alias =
             features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
+        if ALIAS.get(&self.options) == Some(Alias::Partial) {
+            self.hidden = redundant_variable(case).filter(|_| !self.has(POSTCONDITION) && !self.has(DUMP_TRACE));
+            self.keep_if(ALIAS, self.hidden.is_some());
+        }
         // The nodes of a graph would show only what has changed, too.
         self.keep_if(DIFFTRACE, !self.has(DOT));
         self.keep_if(POSTCONDITION, has_one_trace && features.has("counterexample"));
@@ -118,6 +136,10 @@ impl Plan {
             _ => is_search,
         };
         self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced());
+        // A checkpoint holds fingerprints, and the second run has the usual polynomial.
+        self.keep_if(POLYNOMIAL, !self.takes_checkpoint());
+        // A second run would read the modules from files of their own.
+        self.keep_if(MONOLITH, features.has("monolith") && !self.has(REPLAY) && !self.has(EXPORT));
     }
 
     fn keep_if<T: FromStr + Display>(&mut self, key: OptionKey<T>, is_usable: bool) {
@@ -190,6 +212,7 @@ impl Plan {
             self.has(COVERAGE).then(|| "-coverage 1".into()),
             self.has(DIFFTRACE).then(|| "-difftrace".into()),
             self.has(TERSE).then(|| "-terse".into()),
+            POLYNOMIAL.get(&self.options).map(|index| format!("-fp {index}")),
         ])
     }
 
@@ -230,11 +253,22 @@ impl Plan {
                 .then(|| format!("-generateSpecTE -noGenerateSpecTEBin -teSpecOutDir {TRACE_SPEC}.tla")),
         ]);
         let (root, more) = wrapper.unwrap_or_else(|| (case.name().to_owned(), Vec::new()));
+        let (files, file) = ([files_with_library(case), more].concat(), format!("{root}.tla"));
+        let config = words([self.has(MONOLITH).then(|| format!("-config {file}"))]);
         let args =
-            [&self.common_flags(case, self.workers), &outputs, &self.mode_flags(), args, &[format!("{root}.tla")]]
-                .concat();
-        Job { files: [files_with_library(case), more].concat(), args }
+            [&self.common_flags(case, self.workers), &outputs, &self.mode_flags(), args, &config, &[file]].concat();
+        Job { files: if self.has(MONOLITH) { in_one_file(files, &root) } else { files }, args }
     }
+}
+
+/// Puts the other modules and the root's configuration behind the root module, in its file.
+fn in_one_file(files: Files, root: &str) -> Files {
+    let [module, config] = ["tla", "cfg"].map(|extension| format!("{root}.{extension}"));
+    let (modules, mut rest): (Files, Files) = files.into_iter().partition(|(name, _)| name.ends_with(".tla"));
+    let config = rest.extract_if(.., |(name, _)| *name == config).flat_map(|(_, text)| text).collect_vec();
+    let texts = modules.into_iter().sorted_by_key(|(name, _)| *name != module).map(|(_, text)| text);
+    let text = texts.chain([format!("---- CONFIG {root} ----").into(), config, b"====\n".into()]).collect_vec();
+    [vec![(module, text.join(&b'\n'))], rest].concat()
 }
 
 fn words<const N: usize>(parts: [Option<String>; N]) -> Vec<String> {

@@ -19,7 +19,7 @@ const FLAWS: [&str; 3] = [
 const MARK: &str = "tlafuzz: ";
 
 impl Reflection {
-    /// The keyword for the configuration, and the body of the definition that it names.
+    /// The keyword for the configuration, and the formula that it names. A next-state action needs the model's too.
     pub(super) fn definition(self, plan: &Plan, case: &Case) -> (&'static str, String) {
         let (variables, is_search) = (case.variables(), !plan.is_simulated());
         let ends_here =
@@ -28,7 +28,8 @@ impl Reflection {
         let stutters = if is_search { String::new() } else { format!(" \\/ UNCHANGED <<{}>>", variables.join(", ")) };
         // The level comes first, since reading `Trace` in a simulation renumbers the states that have stuttered.
         let laws = [
-            (self == Reflection::ActionConstraint).then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
+            matches!(self, Reflection::ActionConstraint | Reflection::Next)
+                .then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
             Some(ends_here),
             is_search.then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
         ];
@@ -39,6 +40,7 @@ impl Reflection {
             Reflection::Invariant => "INVARIANT",
             Reflection::Constraint => "CONSTRAINT",
             Reflection::ActionConstraint => "ACTION_CONSTRAINT",
+            Reflection::Next => "NEXT",
         };
         (keyword, format!("LET trace_ == Trace IN {}", laws.into_iter().zip(FLAWS).filter_map(checked).join(" /\\ ")))
     }

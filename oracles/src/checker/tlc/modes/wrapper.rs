@@ -1,15 +1,14 @@
-//! A module that extends a case with the definitions that some options need, and the checks of its alias and its picks.
+//! A module that extends a case with the definitions that some options need, and the check of its picks.
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, Need, State, Value};
+use tlafuzz_core::{Case, Need};
+use tlafuzz_tla::syntax::Behaviour;
 
-use super::super::message::{messages, with_code};
-use super::super::output::TRACE_STATE;
+use super::alias;
 use super::plan::Plan;
-use crate::Report;
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, ASSERT, Alias, PICK, POSTCONDITION, REFLECT, SCHEDULE};
+use crate::options::keys::{ALIAS, ASSERT, Alias, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
@@ -21,38 +20,11 @@ const PICKS_MARK: &str = "\"tlafuzz: picks\"";
 /// Workers pause only until they have found this many states, so that a large model takes no longer.
 const PAUSED_STATES: usize = 12;
 
-/// The names under which a trace shows the variables.
-pub(super) fn shown_names(plan: &Plan, case: &Case) -> Vec<String> {
-    let suffix = if ALIAS.get(&plan.options) == Some(Alias::Renamed) { "_shown" } else { "" };
-    case.variables().into_iter().map(|name| format!("{name}{suffix}")).collect()
-}
+/// The keyword under which the configuration names a definition, which is empty if it does not, its name and its body.
+type Definition = (&'static str, &'static str, String);
 
-/// The fields that the alias has besides the variables.
-pub(super) fn alias_fields(plan: &Plan) -> &'static [&'static str] {
-    match ALIAS.get(&plan.options) {
-        None => &[],
-        Some(Alias::Level | Alias::Renamed) => &["level_"],
-        Some(Alias::Next) => &["level_", "next_"],
-        Some(Alias::Trace) => &["level_", "trace_"],
-    }
-}
-
-/// Each definition of the wrapper, with the keyword under which the configuration names it, if it does.
-fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, String)> {
-    let variables = case.variables();
-    let alias = ALIAS.get(&plan.options).map(|alias| {
-        let last = match alias {
-            Alias::Level | Alias::Renamed => String::new(),
-            Alias::Next => format!(", next_ |-> <<{}>>'", variables.join(", ")),
-            Alias::Trace => ", trace_ |-> Sequences_!Len(Trace)".into(),
-        };
-        let same = shown_names(plan, case)
-            .iter()
-            .zip(&variables)
-            .map(|(shown, name)| format!("{shown} |-> {name}"))
-            .join(", ");
-        ("ALIAS", "Alias_", format!("[{same}, level_ |-> TLC_!TLCGet(\"level\"){last}]"))
-    });
+fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
+    let alias = alias::definition(plan, case).map(|body| ("ALIAS", "Alias_", body));
     let postcondition = plan.has(POSTCONDITION).then(|| {
         let statistics = format!("TLC_!PrintT(<<{STATISTICS_MARK}, TLC_!TLCGet(\"stats\")>>)");
         let names = format!("TLC_!PrintT(<<{VARIABLES_MARK}, {{v_.name : v_ \\in TLC_!TLCGet(\"spec\").variables}}>>)");
@@ -71,12 +43,14 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<(&'static str, &'static str, Str
     });
     let reflection = REFLECT.get(&plan.options).map(|place| place.definition(plan, case));
     let reflection = reflection.map(|(keyword, body)| (keyword, "Reflects_", body));
+    let assertion = ASSERT.get(&plan.options).map(|place| place.definition(case));
+    let assertion = assertion.map(|(keyword, body)| (keyword, "Asserts_", body));
     let picks = plan.has(PICK).then(picks).into_iter().flatten();
-    [alias, postcondition, pauses, wait, reflection].into_iter().flatten().chain(picks).collect()
+    [alias, postcondition, pauses, wait, reflection].into_iter().flatten().chain(picks).chain(assertion).collect()
 }
 
 /// Constants that are picked at random, and an invariant that prints them. TLC gives each worker its own copy of a set.
-fn picks() -> [(&'static str, &'static str, String); 3] {
+fn picks() -> [Definition; 3] {
     let set = "{TLC_!RandomElement(Naturals_!..(1, 1000000)), 0}";
     let shown = format!("<<TLC_!PrintT(<<{PICKS_MARK}, Picked_, Evaluated_>>), ENABLED TRUE>>[1]");
     [("", "Picked_", set.into()), ("", "Evaluated_", format!("TLC_!TLCEval({set})")), ("INVARIANT", "Picks_", shown)]
@@ -98,7 +72,7 @@ pub(super) fn read_picks(output: &str) -> Option<Output> {
 
 /// A formula that is always true, and in some states takes long enough for another worker to get ahead, even on one core.
 /// It is part of the model, so that the unmodified checker repeats a race. TLC seeds each pick by the state.
-fn pauses(case: &Case, seed: u16) -> (&'static str, &'static str, String) {
+fn pauses(case: &Case, seed: u16) -> Definition {
     let sides = 2 + seed % 3;
     let is_paused = format!("TLC_!RandomElement(Naturals_!..(1, {sides})) = {}", 1 + seed / 3 % sides);
     let is_early = format!("Naturals_!<(TLC_!TLCGet(\"distinct\"), {PAUSED_STATES})");
@@ -116,7 +90,7 @@ impl Plan {
     /// Whether the run is on a module that extends the case.
     pub(crate) fn has_wrapper(&self) -> bool {
         let keys = [ALIAS.name(), ASSERT.name(), PICK.name(), POSTCONDITION.name(), REFLECT.name(), SCHEDULE.name()];
-        keys.iter().any(|key| self.options.contains_key(*key)) || self.takes_checkpoint()
+        keys.iter().any(|key| self.options.contains_key(*key)) || self.has(MONOLITH) || self.takes_checkpoint()
     }
 
     /// The name of the module that TLC is run on.
@@ -124,13 +98,25 @@ impl Plan {
         format!("{}{}", case.name(), if self.has_wrapper() { "_Run" } else { "" })
     }
 
+    /// The case's configuration without what the wrapper takes the place of, if it takes the place of anything. A
+    /// definition for `NEXT` gets the model's own action as a conjunct.
+    fn changed_config(&self, case: &Case, definitions: &mut [Definition]) -> Option<String> {
+        let own_next = definitions.iter_mut().find(|(keyword, ..)| *keyword == "NEXT");
+        let mut config = (own_next.is_some() || self.has(ASSERT)).then(|| case.spec().config.clone())?;
+        config.invariants.retain(|_| !self.has(ASSERT));
+        let (Some((.., body)), Behaviour::InitNext(init, next)) = (own_next, config.behaviour.clone()) else {
+            return Some(config.to_string());
+        };
+        // An assertion is about the present state, and comes first. The level of the next state needs that state.
+        *body = if self.has(ASSERT) { format!("{body} /\\ {next}") } else { format!("{next} /\\ {body}") };
+        config.behaviour = Behaviour::None;
+        Some(format!("INIT {init}\n{config}"))
+    }
+
     /// The run, with the user's further `args`.
     pub(crate) fn job(&self, case: &Case, args: &[String]) -> Job {
-        let (name, mut definitions, mut config) = (self.root(case), definitions(self, case), None);
-        if let Some((keyword, body, rest)) = ASSERT.get(&self.options).map(|place| place.definition(case)) {
-            definitions.push((keyword, "Asserts_", body));
-            config = Some(rest.into_bytes());
-        }
+        let (name, mut definitions) = (self.root(case), definitions(self, case));
+        let config = self.changed_config(case, &mut definitions).map(String::into_bytes);
         let wrapper = self.has_wrapper().then(|| {
             let bodies = definitions.iter().map(|(_, name, body)| format!("{name} == {body}\n")).join("");
             // Named instances bring in no name that the case might have too.
@@ -152,27 +138,4 @@ impl Plan {
         });
         self.job_on(case, args, wrapper)
     }
-}
-
-/// Takes the alias's own fields out of each trace, and checks them against the variables.
-pub(super) fn take_alias(plan: &Plan, report: &mut Report) {
-    let Some(alias) = ALIAS.get(&plan.options) else { return };
-    report.further.iter_mut().for_each(|further| take_alias(plan, further));
-    let Some(shown) = report.trace.take() else { return };
-    let trace: Vec<State> = shown.iter().map(|state| state[alias_fields(plan).len()..].into()).collect();
-    let objection = shown.iter().enumerate().find_map(|(index, state)| {
-        // After the last state of a finite trace, TLC takes it to stutter.
-        let next = trace.get(index + 1).unwrap_or(&trace[report.back.unwrap_or(index).min(index)]);
-        let level = Value::Int(index as i64 + 1);
-        let last = if alias == Alias::Next { Value::tuple(next.iter().cloned()) } else { level.clone() };
-        let mut fields = alias_fields(plan).iter().zip(state.iter()).zip([level, last]);
-        let ((name, value), right) = fields.find(|((_, value), right)| *value != right)?;
-        Some((index, format!("has a wrong {name}: {value} in the place of {right} at step {index}")))
-    });
-    if let Some((index, what)) = objection {
-        let messages = messages(&report.output, &report.output);
-        let text = with_code(&messages, TRACE_STATE).nth(index).unwrap_or_default();
-        report.outputs.push(Output::printed("its ALIAS", Statement::Contradiction(what), text));
-    }
-    report.trace = Some(trace);
 }
