@@ -5,5 +5,6 @@ pub(crate) mod coverage;
 pub(crate) mod heir;
 pub(crate) mod mutator;
 pub(crate) mod parents;
+mod payoff;
 pub(crate) mod recent;
 pub(crate) mod rotation;

@@ -6,14 +6,13 @@ use std::rc::Rc;
 use fastrand::Rng;
 use tlafuzz_core::{Options, Technique};
 
+use super::payoff::Payoff;
+
 /// A counter that this many runs have hit earns its first input no more children.
 const COMMON: u32 = 32;
 
-/// The fresh inputs of a technique over which their yield is averaged.
-const FRESH_WINDOW: f64 = 40.0;
-
-/// The most that one fresh input adds to that average. The first of a kind takes thousands of edges.
-const MAX_FRESH_NOVELTY: f64 = 48.0;
+/// The share of its turns that a parent takes if it has earned something in a changed method.
+const AIMED_SHARE: f64 = 0.95;
 
 /// One edge or feature that a run has hit.
 #[derive(Clone, Copy)]
@@ -46,6 +45,8 @@ struct Parent {
     /// What it has earned, and with which parts.
     credits: Vec<(Sighting, [Option<usize>; 2])>,
     children: u32,
+    /// What its run cost, which its children's runs will cost too.
+    cost: f64,
 }
 
 /// What a child is made from.
@@ -63,8 +64,8 @@ pub(crate) struct Parents {
     /// For each counter, how many runs have hit it.
     hits: Vec<u32>,
     members: Vec<Parent>,
-    /// What a fresh input of each technique has lately been worth, by its name.
-    fresh: HashMap<&'static str, f64>,
+    /// By the name of the technique.
+    payoffs: HashMap<&'static str, Payoff>,
 }
 
 impl Sighting {
@@ -97,7 +98,7 @@ impl Parents {
     pub(crate) fn add(
         &mut self,
         bytes: &[u8],
-        (technique, is_batch, options): (Technique, bool, Options),
+        (technique, is_batch, options, cost): (Technique, bool, Options, f64),
         earned: &[Sighting],
         parts: &[Option<usize>],
     ) {
@@ -107,13 +108,12 @@ impl Parents {
             member.credits.retain(|(sighting, _)| self.hits[sighting.counter] < COMMON || sighting.is_changed);
         }
         self.members.retain(|member| !member.credits.is_empty());
-        self.members.push(Parent { bytes: bytes.into(), technique, is_batch, options, credits, children: 0 });
+        self.members.push(Parent { bytes: bytes.into(), technique, is_batch, options, credits, children: 0, cost });
     }
 
-    /// Notes what a fresh input has added, which is what a child must promise to beat.
-    pub(crate) fn count_fresh(&mut self, technique: Technique, added: &Yield) {
-        let usual = self.fresh.entry(technique.name()).or_default();
-        *usual += (added.novelty.min(MAX_FRESH_NOVELTY) - *usual) / FRESH_WINDOW;
+    /// Notes what a child or a fresh input has added, and at what cost. A usual input costs 1.
+    pub(crate) fn count(&mut self, technique: Technique, is_child: bool, added: &Yield, cost: f64) {
+        self.payoffs.entry(technique.name()).or_default().count(is_child, added.novelty, cost);
     }
 
     pub(crate) fn has(&self, technique: Technique) -> bool {
@@ -134,12 +134,18 @@ impl Parents {
         let is_batch = if own().any(|(_, member)| member.is_batch == wants_batch) { wants_batch } else { !wants_batch };
         let energy = |member: &Parent| {
             member.credits.iter().map(|(sighting, _)| self.rarity(sighting)).sum::<f64>()
-                / f64::from(member.children + 1)
+                / (f64::from(member.children + 1) * member.cost.max(1.0))
         };
         let candidates = own().filter(|(_, member)| member.is_batch == is_batch);
         let index = by_weight(candidates.map(|(index, member)| (index, energy(member).powi(2))), rng)?;
-        let (member, fresh) = (&self.members[index], self.fresh.get(technique.name()).copied().unwrap_or_default());
-        if rng.f64() * (energy(member) + fresh) >= energy(member) {
+        let member = &self.members[index];
+        let is_aimed = member.credits.iter().any(|(sighting, _)| sighting.is_changed && self.rarity(sighting) > 1.0);
+        let share = if is_aimed {
+            AIMED_SHARE
+        } else {
+            self.payoffs.get(technique.name()).map_or(1.0, Payoff::share_of_children)
+        };
+        if rng.f64() >= share {
             return None;
         }
         let mut parts: Vec<(usize, f64)> = Vec::new();
@@ -177,7 +183,12 @@ mod tests {
     fn run(parents: &mut Parents, name: &[u8], sightings: &[Sighting]) {
         let earned = parents.observe(sightings.iter().copied()).earned;
         if !earned.is_empty() {
-            parents.add(name, (Technique::GBT, false, Options::new()), &earned, &[None, Some(10), Some(20), Some(30)]);
+            parents.add(
+                name,
+                (Technique::GBT, false, Options::new(), 1.0),
+                &earned,
+                &[None, Some(10), Some(20), Some(30)],
+            );
         }
     }
 
@@ -201,7 +212,9 @@ mod tests {
         (0..10).for_each(|_| run(&mut parents, b"other", &[sighting(1)]));
         run(&mut parents, b"changed", &[Sighting { is_changed: true, ..sighting(2) }]);
         run(&mut parents, b"rare", &[sighting(3)]);
-        let changed = (0..50).filter(|_| *parents.draw(Technique::GBT, &mut rng).unwrap().bytes == *b"changed").count();
+        (0..40).for_each(|_| parents.count(Technique::GBT, false, &Yield { novelty: 8.0, ..Yield::default() }, 1.0));
+        let drawn = (0..50).filter_map(|_| parents.draw(Technique::GBT, &mut rng));
+        let changed = drawn.filter(|model| *model.bytes == *b"changed").count();
         assert!(changed > 35, "{changed}");
     }
 
@@ -212,7 +225,7 @@ mod tests {
         let mut children =
             |parents: &mut Parents| (0..50).filter_map(|_| parents.draw(Technique::GBT, &mut rng)).count();
         assert_eq!(children(&mut parents), 50);
-        (0..40).for_each(|_| parents.count_fresh(Technique::GBT, &Yield { novelty: 8.0, ..Yield::default() }));
-        assert!(children(&mut parents) < 5);
+        (0..40).for_each(|_| parents.count(Technique::GBT, false, &Yield { novelty: 8.0, ..Yield::default() }, 1.0));
+        assert!(children(&mut parents) < 15);
     }
 }

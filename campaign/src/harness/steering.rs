@@ -28,6 +28,21 @@ pub(super) struct Steering {
     technique: Technique,
     rotation: Option<Rotation>,
     last: Option<Given>,
+    usual: UsualTime,
+}
+
+/// The seconds that an input has lately taken.
+#[derive(Default)]
+struct UsualTime(Option<f64>);
+
+impl UsualTime {
+    /// The time of an input, in usual ones. The triage of a finding says nothing of other inputs, so there is a cap.
+    fn cost_of(&mut self, seconds: f64) -> f64 {
+        let usual = self.0.get_or_insert(seconds);
+        let cost = (seconds / usual.max(1e-6)).min(32.0);
+        *usual *= 1.0 + (cost - 1.0) / 64.0;
+        cost
+    }
 }
 
 impl Steering {
@@ -38,7 +53,7 @@ impl Steering {
     ) -> Steering {
         let wants_portable = session.checkers().any(|checker| checker.capabilities().dialect == Dialect::Portable);
         let mutator = Mutator { campaign, parents: Parents::default(), wants_portable };
-        Steering { mutator, technique: *technique, rotation, last: None }
+        Steering { mutator, technique: *technique, rotation, last: None, usual: UsualTime::default() }
     }
 
     /// Writes the next input to `out`, and returns its size.
@@ -71,16 +86,18 @@ impl Steering {
     pub(super) fn learn(&mut self, session: &Session, (bytes, input): (&[u8], &Input), tested: &Tested) -> Result<()> {
         let (technique, Mutator { campaign, parents, .. }) = (session.technique(), &mut self.mutator);
         let added = parents.observe(session.sightings());
-        let is_fresh = |last: &Given| matches!(last.source, Source::Mutator(Lineage { parent: None, .. }));
-        if self.last.as_ref().is_some_and(is_fresh) && tested.is_counted {
-            parents.count_fresh(technique, &added);
+        let seconds =
+            self.last.as_ref().filter(|_| !campaign.is_by_count).map(|last| last.since.elapsed().as_secs_f64());
+        let cost = seconds.map_or(1.0, |seconds| self.usual.cost_of(seconds));
+        if let Some(Given { source: Source::Mutator(lineage), .. }) = self.last.as_ref().filter(|_| tested.is_counted) {
+            parents.count(technique, lineage.parent.is_some(), &added, cost);
         }
         if tested.is_fertile && !added.earned.is_empty() {
             let has_parts = added.earned.iter().any(|sighting| sighting.lines != [0; 2]) && !Case::is_text(bytes);
             let parts = if has_parts { technique.parts_by_line(&input.case, campaign.settings()) } else { Vec::new() };
             parents.add(
                 bytes,
-                (technique, input.case.expressions() > 0, heritable(&input.case, session.checkers())),
+                (technique, input.case.expressions() > 0, heritable(&input.case, session.checkers()), cost),
                 &added.earned,
                 &parts,
             );
