@@ -8,7 +8,9 @@ use tlafuzz_triage::{Outcome, Signature};
 
 #[test]
 fn the_reader_builds_the_same_model_from_every_spelling() {
-    for (case, prediction) in sample::cases(Technique::SYNTAX, &Settings::default()).take(150) {
+    for (mut case, prediction) in sample::cases(Technique::SYNTAX, &Settings::default()).take(150) {
+        // A standard operator behind an instance's name is outside the language that the reader takes.
+        case.options_mut().remove("print.qualified");
         let files = case.files();
         let beside = |name: &str| files.iter().find(|file| file.0 == name).map(|file| file.1.clone().into_bytes());
         let again =

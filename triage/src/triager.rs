@@ -8,7 +8,7 @@ use tlafuzz_oracles::Location;
 use tlafuzz_oracles::{Checker, Ending, Expected};
 
 use crate::baseline::{Baseline, Comparison};
-use crate::check::{self, Check, Watcher};
+use crate::check::{self, Check, Repeats, Watcher};
 use crate::finding::{self, Shrinker};
 use crate::known::{Catalogue, Depth};
 use crate::localise::localise;
@@ -26,6 +26,7 @@ pub struct Triager {
     watcher: Option<Watcher>,
     /// The number of cases checked so far.
     cases: u64,
+    repeats: Repeats,
 }
 
 impl Triager {
@@ -35,7 +36,7 @@ impl Triager {
     /// Makes a triager for a checker. Ignores signatures that are for other checkers.
     pub fn new(checker: Box<dyn Checker>, signatures: &[Signature]) -> Triager {
         let reviewer = Reviewer { runner: Runner::new(checker), catalogue: Catalogue::default(), baseline: None };
-        let mut triager = Triager { reviewer, watcher: None, cases: 0 };
+        let mut triager = Triager { reviewer, watcher: None, cases: 0, repeats: Repeats::default() };
         signatures.iter().for_each(|signature| triager.learn(signature));
         triager
     }
@@ -107,18 +108,30 @@ impl Triager {
         Ok((!is_allowed || is_new == Some(false)).then_some(case))
     }
 
-    fn start_check(&mut self) -> Check<'_> {
+    fn start_check(&mut self, may_skip_repeats: bool) -> Check<'_> {
         self.cases += 1;
         let (at_first, cases_for_one) =
             (SPARE_RUNS.0 / self.checker().capabilities().slowness.max(1) as u64, SPARE_RUNS.1);
         let has_spare_runs = self.reviewer.runner.runs <= at_first + self.cases + self.cases / cases_for_one;
         let depth = if has_spare_runs { Depth::Rest } else { Depth::Term };
-        Check { reviewer: &mut self.reviewer, watcher: self.watcher.as_mut(), depth }
+        // With a baseline, a regression may look like a defect that is already there.
+        let repeats = (may_skip_repeats && self.reviewer.baseline.is_none()).then_some(&mut self.repeats);
+        Check { reviewer: &mut self.reviewer, watcher: self.watcher.as_mut(), depth, repeats }
     }
 
     /// Runs and judges a case, and then its equivalent variant if it has one.
     pub fn check(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
-        let result = self.start_check().case(case, expected)?;
+        self.check_or_skip(case, expected, false)
+    }
+
+    /// Like [`Triager::check`], for a case that a fuzzer has made. Once an error or a wrong output has been a finding a
+    /// few times, most of its further hits are not judged.
+    pub fn check_generated(&mut self, case: &Case, expected: Expected<'_>) -> Result<RunResult> {
+        self.check_or_skip(case, expected, true)
+    }
+
+    fn check_or_skip(&mut self, case: &Case, expected: Expected<'_>, may_skip_repeats: bool) -> Result<RunResult> {
+        let result = self.start_check(may_skip_repeats).case(case, expected)?;
         // A checker gets few of the cases that it is known to refuse as it is.
         if !matches!(result.outcome, Outcome::Limit(need) if self.checker().capabilities().refuses.contains(&need)) {
             self.reviewer.catalogue.count_run(case, expected, &result);
@@ -134,7 +147,7 @@ impl Triager {
 
     /// Like [`Triager::check`], for a case on which this checker was wrong, or looked wrong, before.
     pub fn check_stored(&mut self, case: &Case, expected: Expected<'_>, stored: Stored) -> Result<RunResult> {
-        let result = Check { depth: Depth::Rest, ..self.start_check() }.stored(case, expected, stored)?;
+        let result = Check { depth: Depth::Rest, ..self.start_check(false) }.stored(case, expected, stored)?;
         self.labelled(case, expected, result)
     }
 

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use tlafuzz_core::{Case, Dialect, Technique};
 
 use crate::feedback::heir::heritable;
-use crate::feedback::mutator::{Lineage, Mutator, Offer};
+use crate::feedback::mutator::{Mutator, Offer};
 use crate::feedback::parents::Parents;
 use crate::feedback::rotation::Rotation;
 use crate::session::{Session, Source, Tested};

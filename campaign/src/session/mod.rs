@@ -159,6 +159,7 @@ impl Session {
             Source::Stored(suspect) if suspect.checker == Some(index) => {
                 Some(triager.check_stored(case, expected, suspect.stored))
             }
+            Source::Mutator(_) => asked[index].then(|| triager.check_generated(case, expected)),
             _ => asked[index].then(|| triager.check(case, expected)),
         })?;
         let adds_coverage = source.is_input() && self.count(input, &results);

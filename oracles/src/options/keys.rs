@@ -56,7 +56,7 @@ options! {
     pub POSTCONDITION: Switch = "tlc.postcondition";
     /// Makes TLC assert the invariants in this place, so that their violation is an error.
     pub(crate) ASSERT: Asserted = "tlc.assert";
-    /// Makes TLC compare `TLCGet("level")`, `TLCExt!Trace` and the state at hand, in this place.
+    /// Makes TLC compare `TLCGet("level")`, `TLCExt!Trace`, `TLCCache` and the state at hand, in this place.
     pub(crate) REFLECT: Reflection = "tlc.reflect";
     /// Makes TLC print, in each state, constants that are picked at random.
     pub(crate) PICK: Switch = "tlc.pick";

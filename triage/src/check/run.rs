@@ -6,6 +6,7 @@ use anyhow::Result;
 use tlafuzz_core::{Case, Need, Prediction};
 use tlafuzz_oracles::{Assessment, Build, Ending, Expected, Failure, Patience, Report, assess};
 
+use super::repeats::{Kind, Repeats};
 use super::{confirm, limits, stops, variants, written};
 use crate::known::Depth;
 use crate::review::Reviewer;
@@ -33,6 +34,8 @@ pub(crate) struct Check<'c> {
     pub(crate) watcher: Option<&'c mut Watcher>,
     /// How far to look into a hit.
     pub(crate) depth: Depth,
+    /// The findings so far, if a hit that repeats them may be left alone.
+    pub(crate) repeats: Option<&'c mut Repeats>,
 }
 
 impl Check<'_> {
@@ -139,6 +142,10 @@ impl Check<'_> {
     /// Decides the outcome from the report of a first run.
     fn report(&mut self, case: &Case, expected: Expected<'_>, report: Report) -> Result<RunResult> {
         let assessment = self.reviewer.assess(case, expected, &report)?;
+        let kind = if let Assessment::Wrong(wrong) = &assessment { Kind::of(wrong) } else { None };
+        if self.repeats.as_mut().zip(kind.as_ref()).is_some_and(|(repeats, kind)| repeats.skips(kind)) {
+            return Ok(RunResult::new(Outcome::Inconclusive("it is wrong as in earlier findings".into()), report));
+        }
         if let (Assessment::Wrong(wrong) | Assessment::Stopped(wrong), Some(watcher)) = (&assessment, &mut self.watcher)
         {
             let outcome = Outcome::Unverified(CUT_SHORT.into(), Some(wrong.clone()));
@@ -167,6 +174,9 @@ impl Check<'_> {
                 confirm::warm(self.reviewer, Hit::new(case, expected, wrong, report), self.depth)?
             }
         };
+        if let (Some(repeats), Some(kind), Outcome::Disagree(_)) = (&mut self.repeats, kind, &result.outcome) {
+            repeats.count_finding(kind);
+        }
         let is_costly = matches!(result.outcome, Outcome::Inconclusive(_)) && !result.report.ending.is_answer();
         let regression = is_costly.then(|| stops::against_baseline(self.reviewer, case, expected, &result.report));
         Ok(regression.transpose()?.flatten().unwrap_or(result))

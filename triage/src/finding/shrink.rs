@@ -47,8 +47,8 @@ impl<'s> Shrinker<'s> {
     }
 
     fn confirmed_as_it_stands(&mut self, case: &Case) -> Result<Result<Hit, Outcome>> {
-        let result =
-            Check { reviewer: self.reviewer, watcher: None, depth: Depth::Rest }.case(case, case.predict().as_ref())?;
+        let result = Check { reviewer: self.reviewer, watcher: None, depth: Depth::Rest, repeats: None }
+            .case(case, case.predict().as_ref())?;
         let Outcome::Disagree(wrong) = result.outcome else { return Ok(Err(result.outcome)) };
         let case = result.part.map_or_else(|| case.clone(), |part| *part);
         Ok(Ok(Hit { expected: case.predict(), case, wrong, report: result.report }))

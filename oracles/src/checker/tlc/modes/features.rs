@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 21] = [
+const SIGNS: [(&str, &str, &str); 22] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -22,6 +22,7 @@ const SIGNS: [(&str, &str, &str); 21] = [
     ("alias", "tlc2/tool/impl/ModelConfig.class", "ALIAS"),
     ("counterexample", "tla2sany/StandardModules/TLCExt.tla", "CounterExample =="),
     ("trace", "tla2sany/StandardModules/TLCExt.tla", "\nTrace =="),
+    ("cache", "tla2sany/StandardModules/TLCExt.tla", "\nTLCCache("),
     ("byte-queue", "tlc2/tool/ModelChecker.class", "BAQueue"),
     ("byte-queue", "tlc2/tool/queue/IStateQueue.class", "BAQueue"),
     ("export-root", "tla2sany/xml/XMLExporter.class", "Restrict mode"),

@@ -106,7 +106,10 @@ impl Plan {
         // Another next-state action takes the place of the model's, and has another name in a graph.
         let has_next = matches!(case.spec().config.behaviour, Behaviour::InitNext(..)) && !self.has(DOT);
         let has_place = REFLECT.get(&self.options) != Some(Reflection::Next) || (has_next && !self.has(ASSERT));
-        self.keep_if(REFLECT, has_trace && !is_shared && has_place && !case.variables().is_empty());
+        self.keep_if(
+            REFLECT,
+            has_trace && features.has("cache") && !is_shared && has_place && !case.variables().is_empty(),
+        );
         self.keep_if(PICK, !case.variables().is_empty());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);

@@ -1,4 +1,4 @@
-//! A formula that is always true, and prints a mark where TLC's level or trace does not fit the state at hand.
+//! A formula that is always true, and prints a mark where TLC's level, trace or cache does not fit the state at hand.
 
 use itertools::Itertools;
 use tlafuzz_core::Case;
@@ -10,10 +10,12 @@ use crate::options::keys::Reflection;
 const LEVEL: &str = "TLC_!TLCGet(\"level\")";
 
 /// What is wrong if a law is false. TLC prints it after [`MARK`].
-const FLAWS: [&str; 3] = [
+const FLAWS: [&str; 5] = [
     "a step does not raise the level by one",
     "Trace does not end at the state",
     "Trace has another length than the level",
+    "TLCCache gives another state",
+    "TLCCache gives another next state",
 ];
 
 const MARK: &str = "tlafuzz: ";
@@ -26,12 +28,15 @@ impl Reflection {
             variables.iter().map(|name| format!("trace_[Sequences_!Len(trace_)].{name} = {name}")).join(" /\\ ");
         // A simulation leaves a stuttering step out of its trace, and may or may not count it.
         let stutters = if is_search { String::new() } else { format!(" \\/ UNCHANGED <<{}>>", variables.join(", ")) };
+        let is_of_steps = matches!(self, Reflection::ActionConstraint | Reflection::Next);
+        let is_cached = |prime| format!("TLCCache(<<{0}>>{prime}, 0) = <<{0}>>{prime}", variables.join(", "));
         // The level comes first, since reading `Trace` in a simulation renumbers the states that have stuttered.
         let laws = [
-            matches!(self, Reflection::ActionConstraint | Reflection::Next)
-                .then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
+            is_of_steps.then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
             Some(ends_here),
             is_search.then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
+            Some(is_cached("")),
+            is_of_steps.then(|| is_cached("'")),
         ];
         let checked = |(law, flaw): (Option<String>, _)| {
             Some(format!("(IF {} THEN TRUE ELSE TLC_!PrintT(\"{MARK}{flaw}\"))", law?))

@@ -1,0 +1,56 @@
+//! Keeps a frequent defect from taking all of a fuzzing run, since each of its findings costs a new process.
+
+use std::collections::HashMap;
+
+use tlafuzz_oracles::{Disagreement, Location, Symptom};
+
+/// How many findings of one kind are confirmed before some of their like are left alone.
+const ENOUGH: u64 = 4;
+
+/// An error's symptom, place and words, or a wrong output's subject. A wrong answer tells too little of its cause.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Kind(String);
+
+impl Kind {
+    pub(super) fn of(wrong: &Disagreement) -> Option<Kind> {
+        let error = || {
+            let (place, words) = (wrong.raised_at.as_ref().map(Location::place)?, wrong.observed.gist().join(" "));
+            matches!(wrong.symptom(), Symptom::Crash | Symptom::Refusal).then(|| format!("{place} {words}"))
+        };
+        wrong.output_words().or_else(error).map(Kind)
+    }
+}
+
+/// For each kind, its findings, and its hits since there were enough of those.
+#[derive(Default)]
+pub(crate) struct Repeats(HashMap<Kind, (u64, u64)>);
+
+impl Repeats {
+    pub(super) fn count_finding(&mut self, kind: Kind) {
+        self.0.entry(kind).or_default().0 += 1;
+    }
+
+    /// Counts a hit, and says whether to leave it alone. Past enough findings, the 2nd, 4th, 8th and so on are not.
+    pub(super) fn skips(&mut self, kind: &Kind) -> bool {
+        let Some((_, hits)) = self.0.get_mut(kind).filter(|(findings, _)| *findings >= ENOUGH) else { return false };
+        *hits += 1;
+        *hits == 1 || !hits.is_power_of_two()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kind_is_thinned_out_only_after_enough_findings_of_its_own() {
+        let (mut repeats, [often, other]) = (Repeats::default(), ["often", "other"].map(|words| Kind(words.into())));
+        let mut is_looked_into = |kind: &Kind| {
+            let is_skipped = repeats.skips(kind);
+            (!is_skipped).then(|| repeats.count_finding(kind.clone())).is_some()
+        };
+        let looked: Vec<u64> = (1..=20).filter(|_| is_looked_into(&often)).collect();
+        assert_eq!(looked, [1, 2, 3, 4, 6, 8, 12, 20]);
+        assert!(is_looked_into(&other));
+    }
+}
