@@ -15,8 +15,8 @@ pub(crate) use claim::Claim;
 use itertools::Itertools;
 pub use options::{OptionKey, Options, Switch};
 use tlafuzz_interpreter::{Budget, Model, NoPrediction, Prediction};
-use tlafuzz_tla::print::Style;
-use tlafuzz_tla::syntax::{Entry, Expr, Name, Names, Spec, Unit};
+use tlafuzz_tla::print::{Spelling, Style};
+use tlafuzz_tla::syntax::{Entry, Expr, Name, Names, Op, Spec, Unit};
 use tlafuzz_tla::types;
 pub(crate) use variant::{EquivalentVariant, difference};
 use violation::Broken;
@@ -244,6 +244,13 @@ impl Case {
     }
 
     pub(crate) fn style(&self) -> Style {
-        Style::of(&self.options)
+        // The configuration replaces an operator under its own name, and not behind that of an instance.
+        let replaces_standard =
+            self.spec.config.overrides.iter().any(|entry| Op::spelled(&entry.name).next().is_some());
+        let is_kept = |(key, _): &(String, String)| key != Spelling::Qualified.key();
+        match replaces_standard {
+            true => Style::of(&self.options.clone().into_iter().filter(is_kept).collect()),
+            false => Style::of(&self.options),
+        }
     }
 }

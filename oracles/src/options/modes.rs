@@ -151,18 +151,11 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
     {
         DOT.set(options, DotStyle(DotStyle::WORDS.into_iter().filter(|word| rng.u8(..12) < odds(word)).collect()));
     } else if has_trace && rng.u8(..4) == 0 {
-        let partial = if search == Search::DepthFirst { 0 } else { 3 };
         ALIAS.set(
             options,
             weighted(
                 rng,
-                &[
-                    (Alias::Level, 2),
-                    (Alias::Next, 2),
-                    (Alias::Trace, 1),
-                    (Alias::Renamed, 2),
-                    (Alias::Partial, partial),
-                ],
+                &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1), (Alias::Renamed, 2), (Alias::Partial, 3)],
             ),
         );
     }

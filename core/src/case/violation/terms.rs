@@ -95,5 +95,7 @@ pub(super) fn violating(rule: LanguageRule, way: usize, variable: &str) -> Optio
         LanguageRule::BadLabel => &LABELS,
         _ => return None,
     };
-    Some(format!("({})", terms[way % terms.len()].replace("$v", variable)))
+    let term = terms[way % terms.len()].replace("$v", variable);
+    // As an operand, a term of a high level may be a level error whatever is in it.
+    Some(if rule == LanguageRule::LevelError { format!("(LET u_ == {term} IN 1)") } else { format!("({term})") })
 }

@@ -117,7 +117,8 @@ impl Plan {
             features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
         if ALIAS.get(&self.options) == Some(Alias::Partial) {
-            self.hidden = redundant_variable(case).filter(|_| !self.has(POSTCONDITION) && !self.has(DUMP_TRACE));
+            self.hidden =
+                redundant_variable(case).filter(|_| has_one_trace && !self.has(POSTCONDITION) && !self.has(DUMP_TRACE));
             self.keep_if(ALIAS, self.hidden.is_some());
         }
         // The nodes of a graph would show only what has changed, too.
@@ -141,8 +142,8 @@ impl Plan {
         self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced());
         // A checkpoint holds fingerprints, and the second run has the usual polynomial.
         self.keep_if(POLYNOMIAL, !self.takes_checkpoint());
-        // A second run would read the modules from files of their own.
-        self.keep_if(MONOLITH, features.has("monolith") && !self.has(REPLAY) && !self.has(EXPORT));
+        // A second run would read the modules from files of their own, and TLC cuts a person's text at a line of `=`.
+        self.keep_if(MONOLITH, features.has("monolith") && !self.is_written && !self.has(REPLAY) && !self.has(EXPORT));
     }
 
     fn keep_if<T: FromStr + Display>(&mut self, key: OptionKey<T>, is_usable: bool) {

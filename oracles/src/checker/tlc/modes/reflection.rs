@@ -29,12 +29,17 @@ impl Reflection {
         // A simulation leaves a stuttering step out of its trace, and may or may not count it.
         let stutters = if is_search { String::new() } else { format!(" \\/ UNCHANGED <<{}>>", variables.join(", ")) };
         let is_of_steps = matches!(self, Reflection::ActionConstraint | Reflection::Next);
-        let is_cached = |prime| format!("TLCCache(<<{0}>>{prime}, 0) = <<{0}>>{prime}", variables.join(", "));
+        // A search finds `Trace` by evaluating the next-state action again, which would then ask for it again.
+        let has_trace = !is_search || self != Reflection::Next;
+        let is_cached = |prime| {
+            let term = format!("<<key_, <<{}>>{prime}>>", variables.join(", "));
+            format!("\\A key_ \\in {{1, 2}} : TLCCache({term}, key_) = {term}")
+        };
         // The level comes first, since reading `Trace` in a simulation renumbers the states that have stuttered.
         let laws = [
             is_of_steps.then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
-            Some(ends_here),
-            is_search.then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
+            has_trace.then_some(ends_here),
+            (has_trace && is_search).then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
             Some(is_cached("")),
             is_of_steps.then(|| is_cached("'")),
         ];
