@@ -63,7 +63,9 @@ pub(crate) fn action(text: &str) -> Option<(String, Vec<Value>)> {
 pub(crate) fn state_after(previous: Option<&State>, text: &str, variables: &[&str]) -> Result<State, Unreadable> {
     // TLC prints some sets as they were written, such as `SUBSET S`, and those are still TLA+.
     // It also prints a function as a record if its keys are words, though only those of ASCII can name a field.
-    let in_ascii = || text.replace(|c: char| !c.is_ascii() && c.is_alphanumeric(), "a");
+    let spelled =
+        |c: char| if !c.is_ascii() && c.is_alphanumeric() { format!("u{:x}", u32::from(c)) } else { c.into() };
+    let in_ascii = || text.chars().map(spelled).collect::<String>();
     // Under `-terse`, the body of a function or a filter is not written as TLA+.
     let is_beyond_reading = text.len() > MAX_PARSED_BYTES || text.contains(" <expression ");
     let is_legal = |cause: &str| cause == TOO_DEEP || is_beyond_reading || is_term(&in_ascii());
@@ -219,7 +221,7 @@ mod tests {
 
     #[test]
     fn an_unlisted_set_beside_a_field_beyond_ascii_is_not_garbled() {
-        let read = state("/\\ x = SUBSET {0, 1}\n/\\ y = [é |-> 0]", &["x", "y"]);
+        let read = state("/\\ x = SUBSET {0, 1}\n/\\ y = [a |-> 0, é |-> 0, š |-> 0]", &["x", "y"]);
         assert!(matches!(read, Err(Unreadable::Legal(_))));
     }
 

@@ -21,6 +21,9 @@ use crate::case::Case;
 /// Changes a copy of the specification that it was made for, or finds that it does not apply.
 type Edit<'s> = Box<dyn Fn(&mut Spec) -> Option<()> + 's>;
 
+/// Limits that a smaller case must not newly go past, or its witness would fail on a build that has been fixed.
+const LIMITS: [Need; 4] = [Need::OpenActions, Need::InfiniteSets, Need::WideIntegers, Need::SubsetAssignment];
+
 /// A case and what is expected of it.
 pub type Reduced = (Case, Result<Prediction, NoPrediction>);
 
@@ -89,7 +92,10 @@ impl<'c> Reductions<'c> {
         let is_endless = |prediction: &Prediction| prediction.distinct_states().is_none();
         let is_empty = |prediction: &Prediction| prediction.states().len() == 0;
         let is_sound = match (self.prediction, &expected) {
-            (Some(old), Ok(new)) => (is_endless(old) || !is_endless(new)) && (is_empty(old) || !is_empty(new)),
+            (Some(old), Ok(new)) => {
+                let keeps_limits = LIMITS.iter().all(|need| old.needs.contains(need) || !new.needs.contains(need));
+                (is_endless(old) || !is_endless(new)) && (is_empty(old) || !is_empty(new)) && keeps_limits
+            }
             (old, new) => old.is_none() && !new.as_ref().is_err_and(NoPrediction::is_past_budget),
         };
         // A correct checker may refuse a constant formula or a model with no action, and would seem to have the defect.
@@ -112,6 +118,18 @@ fn has_annotations(spec: &Spec) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_smaller_case_goes_past_no_further_limit() {
+        let case = |action: &str| {
+            let text =
+                format!("---- MODULE M ---- VARIABLE x Init == x = TRUE Next == x' = x Inv == ENABLED ({action}) ====");
+            Case::read(text.as_bytes(), None, &|_| None).unwrap()
+        };
+        let (large, prediction) = (case("x' = x /\\ x' = TRUE"), case("x' = x /\\ x' = TRUE").predict().unwrap());
+        let reductions = Reductions::new(&large, Some(&prediction), &[]);
+        assert_eq!(["x' = x", "x'"].map(|action| reductions.accept(&case(action)).is_some()), [true, false]);
+    }
 
     #[test]
     fn an_operator_argument_is_never_replaced_by_a_term() {
