@@ -27,7 +27,8 @@ pub(super) fn may_meet(spec: &Spec, prediction: &Prediction, counts_states: bool
         || Model::observe(spec, states.into_iter(), true, false).into_iter().any(|seen| {
             let operands = |term: &&Expr| term.children().iter().map(|child| latest.get(&child.id())).collect_vec();
             let compares = terms.get(&seen.node).is_some_and(|term| compares_kinds(term, &operands(term)));
-            let is_met = compares || is_mixed(&seen.value);
+            let is_emptied = terms.get(&seen.node).is_some_and(|term| hides_kind(term, &operands(term), &seen.value));
+            let is_met = compares || is_emptied || is_mixed(&seen.value);
             latest.insert(seen.node, seen.value);
             is_met
         })
@@ -51,6 +52,15 @@ fn compares_kinds(term: &Expr, operands: &[Option<&Value>]) -> bool {
         (Kind::Except(..), _) => operands.iter().any(|operand| matches!(operand, Some(Value::Model(_)))),
         _ => false,
     }
+}
+
+/// Whether a set is empty though the set that it is taken from is not. A checker that leaves it unevaluated compares a
+/// would-be member with the elements of that other set, whose kind the value does not show.
+fn hides_kind(term: &Expr, operands: &[Option<&Value>], value: &Value) -> bool {
+    let is_empty = |value: &Value| matches!(value, Value::Set(members) if members.is_empty());
+    matches!(term.operator(), Some(Op::SetMinus | Op::Intersect | Op::Filter))
+        && is_empty(value)
+        && !operands[0].is_some_and(is_empty)
 }
 
 fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> + Clone {
@@ -117,6 +127,7 @@ mod tests {
             r#"Init == x = 1 \/ x = "a""#,
             r#"Init == x = (<<1, 1>> = <<"a", 2>>)"#,
             r#"Init == x = ([a |-> 1] = <<1, 2>>)"#,
+            r#"Init == x = {"a"} \ ({0} \ {0})"#,
         ] {
             assert!(compares_kinds(met), "{met}");
         }
