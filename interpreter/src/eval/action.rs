@@ -101,6 +101,7 @@ impl<'a> Machine<'a> {
                         && !self.budget.is_strict
                         && let Some(slot) = self.open_variable(goal, expr, env, step)? =>
                 {
+                    self.require(Need::OpenActions);
                     self.assign(goal, slot, &Value::Bool(true), step, then)
                 }
                 (Op::Unchanged, [kept]) if goal != Goal::Initial => self.keep(goal, kept, env, step, then),
