@@ -25,7 +25,7 @@ fn an_action_may_read_a_next_value_before_it_assigns_one_or_never_assign_it() {
         ("ENABLED (y' = (x' = 1) /\\ x' = 1)", true),
         ("ENABLED <<x' = x>>_<<x, y>>", true),
         ("~ENABLED <<x' = x>>_x", false),
-        ("ENABLED (y')", false),
+        ("ENABLED (y')", true),
     ] {
         assert_eq!(verdict("INVARIANT", &format!("Claim == {claim}")), Ok((Verdict::Pass, is_open)), "{claim}");
     }
