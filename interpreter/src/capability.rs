@@ -45,6 +45,8 @@ pub enum Need {
     Instances,
     /// A value or a replacement in the configuration.
     Constants,
+    /// A replacement in the configuration by an operator that has parameters.
+    ReplacedOperator,
     /// `CONSTRAINT` or `ACTION_CONSTRAINT`.
     Constraints,
     /// `VIEW` or `SYMMETRY`.

@@ -2,9 +2,12 @@
 
 pub(crate) mod counters;
 pub(crate) mod coverage;
-pub(crate) mod heir;
+mod factors;
+mod heir;
 pub(crate) mod mutator;
+pub(crate) mod pairwise;
 pub(crate) mod parents;
 mod payoff;
 pub(crate) mod recent;
+pub(crate) mod redraw;
 pub(crate) mod rotation;

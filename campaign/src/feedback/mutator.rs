@@ -4,9 +4,14 @@ use fastrand::Rng;
 use tlafuzz_core::{Case, Options, Technique};
 use tlafuzz_oracles::{Dice, sha256};
 
+use super::pairwise::Pairwise;
 use super::parents::{Model, Parents};
+use super::redraw::Families;
 use super::{heir, recent};
 use crate::{Campaign, Input};
+
+/// The share of the fresh inputs of `modes` that get the least tried pairs of options.
+const PAIRWISE_SHARE: f64 = 0.6;
 
 /// How the mutator made an input.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +34,8 @@ type Draft = (Vec<u8>, Lineage, Options);
 pub(crate) struct Mutator {
     pub(crate) campaign: &'static Campaign,
     pub(crate) parents: Parents,
+    pub(crate) pairwise: Pairwise,
+    pub(crate) families: Families,
     /// Whether some checker needs the portable dialect.
     pub(crate) wants_portable: bool,
 }
@@ -43,9 +50,9 @@ impl Mutator {
         rng: &mut Rng,
     ) -> (Vec<u8>, Lineage) {
         let (campaign, wants_portable) = (self.campaign, self.wants_portable);
+        let is_guided = rng.f64() < campaign.config.mutator.feedback_ratio;
         let mut draw = || {
-            let is_child = rng.f64() < campaign.config.mutator.feedback_ratio;
-            let child = is_child.then(|| self.child(technique, offer, rng)).flatten();
+            let child = is_guided.then(|| self.child(technique, offer, rng)).flatten();
             child.filter(|(bytes, ..)| bytes.len() <= max_size || !Case::is_text(bytes)).unwrap_or_else(|| {
                 let lineage = Lineage { parent: None, operator: "fresh" };
                 (technique.random_input(rng.u64(..), campaign.settings()), lineage, Options::new())
@@ -57,7 +64,11 @@ impl Mutator {
             wants_portable || Case::is_text(bytes) || !technique.is_needlessly_portable(bytes, campaign.settings())
         };
         let (bytes, lineage, options) = std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw);
-        (heir::inheriting(options, bytes, (technique, campaign), rng), lineage)
+        // The rest keep the odds of their options, which favour the modes where defects have lain.
+        if technique == Technique::MODES && is_guided && lineage.parent.is_none() && rng.f64() < PAIRWISE_SHARE {
+            return (self.pairwise.choose(bytes, campaign, &self.families), lineage);
+        }
+        (heir::inheriting(options, bytes, (technique, campaign, &self.families), rng), lineage)
     }
 
     fn child(&mut self, technique: Technique, offer: Option<Offer<'_>>, rng: &mut Rng) -> Option<Draft> {

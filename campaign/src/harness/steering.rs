@@ -7,12 +7,16 @@ use anyhow::Result;
 use fastrand::Rng;
 use tlafuzz_core::{Case, Dialect, Technique};
 
-use crate::feedback::heir::heritable;
 use crate::feedback::mutator::{Mutator, Offer};
+use crate::feedback::pairwise::Pairwise;
 use crate::feedback::parents::Parents;
+use crate::feedback::redraw::Families;
 use crate::feedback::rotation::Rotation;
 use crate::session::{Session, Source, Tested};
 use crate::{Campaign, Input};
+
+/// How many runs' worth a pair of options is charged for one that meets a defect or has no answer to compare.
+const WASTED: f64 = 4.0;
 
 /// The input that libFuzzer was last given.
 struct Given {
@@ -52,7 +56,9 @@ impl Steering {
         rotation: Option<Rotation>,
     ) -> Steering {
         let wants_portable = session.checkers().any(|checker| checker.capabilities().dialect == Dialect::Portable);
-        let mutator = Mutator { campaign, parents: Parents::default(), wants_portable };
+        let (parents, pairwise) = (Parents::default(), Pairwise::default());
+        let mutator =
+            Mutator { campaign, parents, pairwise, families: Families::of(session.checkers()), wants_portable };
         Steering { mutator, technique: *technique, rotation, last: None, usual: UsualTime::default() }
     }
 
@@ -84,7 +90,8 @@ impl Steering {
 
     /// Credits the input that the session has just tested with what it reached.
     pub(super) fn learn(&mut self, session: &Session, (bytes, input): (&[u8], &Input), tested: &Tested) -> Result<()> {
-        let (technique, Mutator { campaign, parents, .. }) = (session.technique(), &mut self.mutator);
+        let (technique, Mutator { campaign, parents, pairwise, families, .. }) =
+            (session.technique(), &mut self.mutator);
         let added = parents.observe(session.sightings());
         let seconds =
             self.last.as_ref().filter(|_| !campaign.is_by_count).map(|last| last.since.elapsed().as_secs_f64());
@@ -92,15 +99,14 @@ impl Steering {
         if let Some(Given { source: Source::Mutator(lineage), .. }) = self.last.as_ref().filter(|_| tested.is_counted) {
             parents.count(technique, lineage.parent.is_some(), &added, cost);
         }
+        let options = families.steering(input.case.options()).unwrap_or_default();
+        if technique == Technique::MODES {
+            pairwise.count(input, &options, cost.max(1.0) * if tested.is_fertile { 1.0 } else { WASTED });
+        }
         if tested.is_fertile && !added.earned.is_empty() {
             let has_parts = added.earned.iter().any(|sighting| sighting.lines != [0; 2]) && !Case::is_text(bytes);
             let parts = if has_parts { technique.parts_by_line(&input.case, campaign.settings()) } else { Vec::new() };
-            parents.add(
-                bytes,
-                (technique, input.case.expressions() > 0, heritable(&input.case, session.checkers()), cost),
-                &added.earned,
-                &parts,
-            );
+            parents.add(bytes, (technique, input.case.expressions() > 0, options, cost), &added.earned, &parts);
         }
         let Some((rotation, last)) = self.rotation.as_mut().zip(self.last.as_ref()) else { return Ok(()) };
         rotation.charge(technique, last.since.elapsed().as_secs_f64(), tested.is_counted, &added);

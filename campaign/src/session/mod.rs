@@ -122,7 +122,10 @@ impl Session {
     pub(crate) fn start_journal(&mut self, how: How) -> Result<()> {
         self.started = Instant::now();
         self.keep_pending();
-        self.journal = Some(Journal::start(self.campaign, how, self.checkers(), &self.tally)?);
+        let mut journal = Journal::start(self.campaign, how, self.checkers(), &self.tally)?;
+        // No input will be the first to take the edges that the reproducers have taken.
+        self.slots.iter().enumerate().for_each(|(index, slot)| journal.add_edges(index, &slot.untold[0], 0.0));
+        self.journal = Some(journal);
         Ok(())
     }
 

@@ -6,7 +6,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
-use tlafuzz_tla::syntax::{Behaviour, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Spec, Unit, pruned};
+use tlafuzz_tla::syntax::{
+    Behaviour, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, pruned,
+};
 use tlafuzz_tla::types;
 
 use super::{Case, kinds};
@@ -67,6 +69,7 @@ impl Case {
                 }),
                 Need::Instances => has_unit(|unit| matches!(unit, Unit::Instance(_))),
                 Need::Constants => !config.overrides.is_empty(),
+                Need::ReplacedOperator => config.overrides.iter().any(|entry| replaces_operator(spec, entry)),
                 Need::Constraints => config.has_constraints(),
                 Need::Reductions => self.is_reduced(),
                 Need::Properties => !config.properties.is_empty(),
@@ -131,6 +134,14 @@ fn calls_filter_of_functions(spec: &Spec) -> bool {
             .retain(|unit| !matches!(unit, Unit::Def(def) if def.body.operator() == Some(Op::Neq)));
     }
     has_filter(&pruned(&libraries, spec.used_names()))
+}
+
+fn replaces_operator(spec: &Spec, entry: &Override) -> bool {
+    spec.units().into_iter().any(|unit| match unit {
+        Unit::Def(def) => def.name == entry.name && !def.params.is_empty(),
+        Unit::Constant(declared) => declared.param.name == entry.name && declared.param.arity > 0,
+        _ => false,
+    })
 }
 
 fn has_operator_argument(spec: &Spec) -> bool {

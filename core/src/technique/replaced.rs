@@ -27,8 +27,7 @@ pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget
 fn by_standard_operator(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let named = |expr: &Expr| match &expr.kind {
         Kind::Op(op, operands) if matches!(op.syntax(), Syntax::Named(_)) && op.module().is_some() => {
-            let is_first_order = op.signature().operands.iter().all(|ty| !matches!(ty, Type::Operator(..)));
-            (is_first_order && !operands.is_empty()).then_some((*op, operands.len()))
+            (op.is_first_order() && !operands.is_empty()).then_some((*op, operands.len()))
         }
         _ => None,
     };

@@ -190,8 +190,10 @@ impl<'a> Model<'a> {
         let live = formulas.claimed.iter().zip(&conjuncts_hold).filter(|(claimed, _)| !is_safety(claimed));
         // TLC checks the other conjuncts apart from these, which are then all of its temporal formula.
         let is_live_part_true = live.map(|(_, holds)| *holds).reduce(|all, holds| all && holds) == Some(true);
-        let has_trivial_part = is_live_part_true && self.survey_properties(self.spec)?.1;
-        if violated.is_empty() || has_trivial_part || self.has_trivial_property(&conjuncts_hold)? {
+        if violated.is_empty()
+            || (is_live_part_true && self.survey_properties(self.spec)?.1)
+            || self.has_trivial_property(&conjuncts_hold)?
+        {
             self.machine.require(Need::Tautology);
         }
         let Some((_, lasso)) = violated.iter().min_by_key(|(_, lasso)| lasso.steps.len()) else { return Ok(None) };

@@ -4,6 +4,7 @@
 
 use std::num::NonZeroU16;
 
+use fastrand::Rng;
 use sha2::{Digest, Sha256};
 use strum::VariantArray;
 use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Technique};
@@ -101,6 +102,9 @@ impl Dice {
             POLYNOMIAL.set(&mut options, (self.roll(11, 2 * POLYNOMIALS) / 2) as u8);
         }
         export.into_iter().for_each(|export| EXPORT.set(&mut options, *export));
+        if drawn.is_none() && expected.is_ok() && case.rule_violation().is_none() {
+            modes::draw_equivalents(&mut options, case, [32, 12, 8], &mut Rng::with_seed(seed));
+        }
         match drawn {
             Some(drawn) => options.extend(drawn),
             None if has_two_workers => WORKERS.set(&mut options, NonZeroU16::MIN.saturating_add(1)),

@@ -52,8 +52,7 @@ impl Style {
         for root in defs.flat_map(Unit::roots_mut) {
             // The argument of a call may be an operator, and no `LET` can stand for one.
             root.for_each_mut(&mut |term| {
-                let is_first_order = |op: Op| op.signature().operands.iter().all(|operand| operand.arity() == 0);
-                if matches!(term.kind, Kind::Op(op, _) if is_first_order(op)) || matches!(term.kind, Kind::Bind(..)) {
+                if matches!(term.kind, Kind::Op(op, _) if op.is_first_order()) || matches!(term.kind, Kind::Bind(..)) {
                     term.children_mut().into_iter().for_each(|child| put_in_place(child, &chosen));
                 }
             });

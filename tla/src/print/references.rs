@@ -3,7 +3,7 @@
 use super::expr::is_symbol;
 use super::style::Junctions;
 use super::{Spelling, Style};
-use crate::syntax::{AT, Bound, Def, Expr, Kind, Module, Op, Pattern, Type, Unit};
+use crate::syntax::{AT, Bound, Def, Expr, Kind, Module, Op, Pattern, Unit};
 
 impl Style {
     /// Writes `a + b` as `LET d == a + b IN d!1 + d!2`, for the operators that are spelled so. A reference has no node
@@ -75,5 +75,5 @@ fn takes_values(op: Op) -> bool {
     use Op::*;
     let may_assign =
         matches!(op, Eq | In | SubsetEq | Prime | Unchanged | OrStutter | NoStutter | WeakFair | StrongFair | Tuple);
-    !may_assign && op.signature().operands.iter().map(Type::arity).all(|arity| arity == 0)
+    !may_assign && op.is_first_order()
 }

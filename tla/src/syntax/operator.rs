@@ -280,6 +280,11 @@ impl Op {
         &SIGNATURES[self as usize]
     }
 
+    /// Whether no operand is an operator.
+    pub fn is_first_order(self) -> bool {
+        self.signature().operands.iter().all(|operand| operand.arity() == 0)
+    }
+
     pub fn category(self) -> Category {
         ROWS[self as usize].category
     }

@@ -147,6 +147,13 @@ mod tests {
     }
 
     #[test]
+    fn a_definition_of_an_instance_needs_its_annotations_even_if_it_is_not_used() {
+        let inner = "---- MODULE Inner ----\nUnused == <<TRUE>>[1]\n====";
+        let spec = crate::parse::module(&format!("---- MODULE M ----\n{inner}\nI == INSTANCE Inner\n====")).unwrap();
+        assert!(!are_explicit(&spec) && made_explicit(&spec).is_some_and(|explicit| are_explicit(&explicit)));
+    }
+
+    #[test]
     fn a_field_of_a_parameter_needs_an_annotation() {
         let is_explicit = |annotation: &str| {
             let text = format!("---- MODULE M ----\n{annotation}\nF(r) == r.a\nA == F([a |-> 1])\n====");

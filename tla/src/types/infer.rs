@@ -329,6 +329,17 @@ impl<'a> Inference<'a> {
             _ => Ok(()),
         }
     }
+
+    /// Infers every definition that an instance brings in. Another type checker looks at the unused ones too.
+    fn whole_instance(&mut self, instance: &'a Instance, site: Scope<'a>) -> Typed<()> {
+        let Some(module) = self.names.module_named(&instance.module) else { return Ok(()) };
+        let Found::Instance(_, inside) = self.enter(instance, site)? else { return Ok(()) };
+        self.names.units_of(module).into_iter().try_for_each(|(unit, home)| match unit {
+            Unit::Def(def) => self.definition(def, &inside.top(home)).map(drop),
+            Unit::Instance(inner) => self.whole_instance(inner, inside.top(home)),
+            _ => Ok(()),
+        })
+    }
 }
 
 /// The type of one node, inferred from its definition and what that uses. Type variables become `Int`.
@@ -370,6 +381,11 @@ fn infer_with(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
 fn infer_units(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
     let units = inference.names.units_of_root();
     units.iter().try_for_each(|(unit, module)| inference.unit(unit, *module))?;
+    for (unit, module) in &units {
+        if let (Unit::Instance(instance), Some(_)) = (unit, &inference.all) {
+            inference.whole_instance(instance, Scope::new(*module, None))?;
+        }
+    }
     let mut types = Vec::new();
     for (unit, module) in units.into_iter().filter(|(unit, _)| !matches!(unit, Unit::Instance(_))) {
         if let Some(name) = unit.name() {

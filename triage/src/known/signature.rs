@@ -151,7 +151,8 @@ impl Form {
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
             // `arrays` encodes functions as `funArrays` does, and `rlaction` extends `rl`. All aliases but `partial` show
-            // the level, and that one lacks a variable's name, as `renamed` does.
+            // the level, and that one lacks a variable's name, as `renamed` does. TLC adds a module of its own for
+            // `-inv` and `_POSSIBLE`, as it does for `-invlevel`.
             _ => {
                 matches!(
                     (wanted, &**value),
@@ -159,6 +160,7 @@ impl Form {
                         | ("level", "next" | "trace" | "renamed")
                         | ("renamed", "partial")
                         | ("rl", "rlaction")
+                        | ("level-flag", "invariant-flag" | "possible")
                 )
             }
         };

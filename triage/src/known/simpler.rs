@@ -1,7 +1,7 @@
 //! Matches a hit by what the same case shows without one of its options, since a mode may hide the signs of a defect.
 
 use anyhow::Result;
-use tlafuzz_oracles::{Ending, is_run_option};
+use tlafuzz_oracles::{Ending, GENERATE, SIMULATE, is_run_option};
 
 use super::catalogue::{Catalogue, Suspect};
 use super::term::match_term;
@@ -39,19 +39,24 @@ pub(super) fn match_without_option(
 }
 
 /// A second run, such as that on a loaded trace, may meet an error that a simulation has passed by. The known defects
-/// behind that error, if a plain search ends in it too.
+/// behind that error, if a search ends in it too, without the other options or with them.
 fn match_second_run(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Vec<Suspect>>> {
     if hit.wrong.output.is_none() || !hit.wrong.detail.contains("ends in ") {
         return Ok(None);
     }
-    let mut plain = hit.case.clone();
-    plain.options_mut().retain(|key, _| !is_run_option(key));
     let is_same_error = |other: &Hit| {
         let ending = &other.report.ending;
         matches!(ending, Ending::Failed(..)) && hit.wrong.detail.contains(&format!("ends in {ending}"))
     };
-    let Some(other) = runner.hit(&plain, hit.expected(), None)?.filter(is_same_error) else { return Ok(None) };
-    explain(runner, catalogue, &other)
+    let is_simulation = |key: &str| [SIMULATE.name(), GENERATE.name()].contains(&key);
+    for is_dropped in [&is_run_option as &dyn Fn(&str) -> bool, &is_simulation] {
+        let mut search = hit.case.clone();
+        search.options_mut().retain(|key, _| !is_dropped(key));
+        if let Some(other) = runner.hit(&search, hit.expected(), None)?.filter(is_same_error) {
+            return explain(runner, catalogue, &other);
+        }
+    }
+    Ok(None)
 }
 
 fn explain(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Vec<Suspect>>> {

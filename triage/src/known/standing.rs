@@ -102,7 +102,7 @@ impl Standing {
         }
     }
 
-    /// Tests a form once: the reproducer must fail as the form says, and any workaround must make the checker right.
+    /// Tests a form once: the reproducer must fail as the form says, and any workaround must end that failure.
     fn try_once(form: &Form, runner: &mut Runner) -> Result<Standing> {
         let (case, expected) = (&form.reproducer, form.reproducer.predict());
         if !runner.checker.has_libraries_of(case) {
@@ -131,10 +131,12 @@ impl Standing {
         if form.is_workaround() {
             let Some(rewritten) = form.work_around(case, expected, &[]) else { return Ok(Standing::Otherwise) };
             let report = runner.run(&rewritten)?;
-            if !report.ending.is_answer() {
-                return Ok(Standing::Unsettled);
-            } else if !is_right(&assess(&rewritten, expected, &report), expected, &report) {
-                return Ok(Standing::Otherwise);
+            match assess(&rewritten, expected, &report) {
+                _ if !report.ending.is_answer() => return Ok(Standing::Unsettled),
+                // Another defect that nearly every run meets must not turn this one's hits into findings.
+                Assessment::Wrong(left) if !left.cause.is_like(&hit.wrong.cause) => {}
+                right if is_right(&right, expected, &report) => {}
+                _ => return Ok(Standing::Otherwise),
             }
             avoided = report.coverage;
         } else if !(trail.tells_error(form) && form.matches_anything()) {
@@ -192,7 +194,8 @@ impl StandingCache {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{IS_SLOW_ONCE, faulty, signature};
+    use crate::Triager;
+    use crate::testing::{FAILS, Fake, IS_SLOW_ONCE, case, faulty, signature};
 
     fn standing(faults: &[(&'static str, &'static str)], keys: &str) -> Standing {
         let keys = format!("symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'a - (0 - b)'\n{keys}");
@@ -208,6 +211,16 @@ mod tests {
         );
         assert!(matches!(standing(&[sum], "place = ['Fake.fault1']"), Standing::Otherwise));
         assert!(matches!(standing(&[("2", "3")], ""), Standing::Otherwise));
+    }
+
+    #[test]
+    fn another_defect_in_the_workaround_leaves_a_signature_active_and_is_a_finding_itself() {
+        let faults = [(" + ", " * "), (" - ", FAILS)];
+        assert!(matches!(standing(&faults, ""), Standing::Present(_)));
+        let keys = "symptom = 'wrong value'\npattern = 'a + b'\nrewrite = 'a - (0 - b)'";
+        let mut triager = Triager::new(Fake::boxed("1.0", &faults), &[signature("a", keys, "1 + 2")]);
+        let found = triager.defect(&case("1 + 3")).unwrap().expect("it is a finding");
+        assert_eq!(found.hit.wrong.symptom(), Symptom::Refusal);
     }
 
     #[test]

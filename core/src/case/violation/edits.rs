@@ -9,16 +9,6 @@ use tlafuzz_tla::syntax::{
 
 use super::{FIRST_TERM, LanguageRule, terms};
 
-/// Terms with a precedence conflict. They go into the tree as names, or the printer would add the parentheses.
-const CONFLICTS: [&str; 6] = [
-    "(1 = 1 = 1)",
-    r"(TRUE /\ TRUE \/ TRUE)",
-    r"({} \cup {} \cap {})",
-    "(TRUE => TRUE => TRUE)",
-    r"({} \ {} \ {})",
-    r"(1 \in {} /= TRUE)",
-];
-
 /// Where and how to violate a rule, as the case's options say.
 pub(super) struct Site<'s> {
     pub(super) definition: Option<&'s str>,
@@ -61,7 +51,7 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
     let term = terms::violating(rule, site.way, &variable);
     match rule {
         _ if site.way >= FIRST_TERM && term.is_some() => put(spec, site, term),
-        LanguageRule::BadRecursion | LanguageRule::BadLabel => put(spec, site, term),
+        LanguageRule::PrecedenceConflict | LanguageRule::BadRecursion | LanguageRule::BadLabel => put(spec, site, term),
         LanguageRule::BadSubstitution => {
             substitute(spec, site, &variable);
             Some(None)
@@ -91,9 +81,6 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
             let [a, b, c, d] = [Op::Prime, Op::Unchanged, Op::Always, Op::Eventually].map(|op| op.of([action()]));
             let term = site.pick([a, b, c, d, Op::Enabled.of([always.clone()]), Op::Prime.of([always])]);
             site.replace(spec, anywhere, |_| term).map(|_| None)
-        }
-        LanguageRule::PrecedenceConflict => {
-            site.replace(spec, anywhere, |_| Expr::name(site.pick(CONFLICTS))).map(|_| None)
         }
         LanguageRule::MissingRecursive => {
             let has_declaration = spec.units().iter().any(|unit| matches!(unit, Unit::Recursive(_)));

@@ -1,6 +1,6 @@
 //! Terms that each violate one rule of the language, wherever they stand. `$v` stands for a variable.
 
-use super::LanguageRule;
+use super::{FIRST_TERM, LanguageRule};
 
 const UNKNOWN_NAMES: [&str; 6] = [
     r"\E p_ \in {p_} : TRUE",
@@ -65,8 +65,18 @@ const LEVEL_ERRORS: [&str; 24] = [
     r"LET p_[q_ \in {1}] == IF q_ = 1 THEN $v' ELSE p_[1] IN p_[1]'",
 ];
 
-const CONFLICTS: [&str; 4] =
-    ["1 = 2 /= TRUE", "TRUE <=> TRUE <=> TRUE", r"{} \subseteq {} \subseteq {}", "TRUE ~> TRUE <=> TRUE"];
+const CONFLICTS: [&str; 10] = [
+    "1 = 1 = 1",
+    r"TRUE /\ TRUE \/ TRUE",
+    r"{} \cup {} \cap {}",
+    "TRUE => TRUE => TRUE",
+    r"{} \ {} \ {}",
+    r"1 \in {} /= TRUE",
+    "1 = 2 /= TRUE",
+    "TRUE <=> TRUE <=> TRUE",
+    r"{} \subseteq {} \subseteq {}",
+    "TRUE ~> TRUE <=> TRUE",
+];
 
 const RECURSIONS: [&str; 3] = [
     "LET RECURSIVE F_(_) p_ == 1 IN 1",
@@ -90,6 +100,8 @@ pub(super) fn violating(rule: LanguageRule, way: usize, variable: &str) -> Optio
         LanguageRule::DuplicateName => &DUPLICATE_NAMES,
         LanguageRule::WrongArity => &WRONG_ARITIES,
         LanguageRule::LevelError => &LEVEL_ERRORS,
+        // A stored case with one of the first ways names one of the first six terms.
+        LanguageRule::PrecedenceConflict if way < FIRST_TERM => &CONFLICTS[..6],
         LanguageRule::PrecedenceConflict => &CONFLICTS,
         LanguageRule::BadRecursion => &RECURSIONS,
         LanguageRule::BadLabel => &LABELS,

@@ -1,6 +1,7 @@
 //! Calls of a library's operators. The interpreter evaluates their definitions, and the checker runs its overrides.
 
 mod calls;
+mod constructed;
 mod shared;
 
 use std::ops::Range;

@@ -6,6 +6,7 @@ use tlafuzz_interpreter::Value;
 use tlafuzz_tla::syntax::{Def, Expr, Kind, Name, Op, Type};
 
 use super::calls::Call;
+use super::constructed;
 use crate::generate::{Choices, Known, Swarm, Terms, without_annotations};
 use crate::library::Trial;
 use crate::library::operands::{element_type, near, operand};
@@ -17,9 +18,18 @@ const ATTEMPTS: usize = 6;
 /// The term that a section stands for, if one of its attempts has a single value.
 pub(super) fn call(bytes: &[u8], swarm: &Swarm, trial: &mut Trial) -> Option<Call> {
     let writer = &mut Writer::new(crc32fast::hash(bytes).into());
-    let mut drawn = (0..ATTEMPTS).filter_map(|_| draw(writer, swarm));
+    let is_constructed = writer.rng.u8(..4) == 0;
+    let mut drawn =
+        (0..ATTEMPTS).filter_map(|_| if is_constructed { Some(of_constructed(writer)) } else { draw(writer, swarm) });
     let term = drawn.find(|term| trial.values(term, false).is_some_and(|values| values.len() == 1))?;
     Some(Call { term, ty: None, input: None, is_precomputed: writer.rng.bool() })
+}
+
+fn of_constructed(writer: &mut Writer) -> Expr {
+    let (sets, names) =
+        (constructed::pair(&constructed::member_type(1, &mut writer.rng), writer), [writer.fresh(), writer.fresh()]);
+    let body = constructed::relating(names.clone().map(Expr::name), writer);
+    names.into_iter().zip(sets).fold(body, |body, (name, set)| Expr::define(Def::new(name, set), body))
 }
 
 fn draw(writer: &mut Writer, swarm: &Swarm) -> Option<Expr> {

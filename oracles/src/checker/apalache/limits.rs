@@ -6,8 +6,18 @@ use crate::answer::diagnosis::Sign;
 use crate::{Capabilities, Failure};
 
 /// Capabilities that Apalache refuses wherever they are used.
-const REFUSED: [&str; 9] =
-    ["references", "compose", "recursion", "enabled", "seq", "strings", "sort-seq", "permutations", "sub-bag"];
+const REFUSED: [&str; 10] = [
+    "references",
+    "replaced-operator",
+    "compose",
+    "recursion",
+    "enabled",
+    "seq",
+    "strings",
+    "sort-seq",
+    "permutations",
+    "sub-bag",
+];
 
 /// Capabilities that Apalache refuses in most places, with a message that may not say which one it lacks.
 const MOSTLY_REFUSED: [&str; 6] =
@@ -23,8 +33,9 @@ const IGNORED: [&str; 6] =
 pub(super) const NO_REFERENCES: &str = "Found TLAPS syntax";
 
 /// A part of an error message, and the missing capability that it reports.
-const LIMIT_MESSAGES: [(&str, &str); 14] = [
+const LIMIT_MESSAGES: [(&str, &str); 15] = [
     (NO_REFERENCES, "references"),
+    ("Met a replacement", "replaced-operator"),
     ("Annotation required", "implicit-types"),
     ("Error when computing the type", "implicit-types"),
     ("Snowcat asks you to fix the types", "implicit-types"),

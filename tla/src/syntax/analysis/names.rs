@@ -197,7 +197,12 @@ impl<'a> Names<'a> {
 
     /// The units of the root and of all that it extends, each with its module. Those of libraries are left out.
     pub fn units_of_root(&self) -> Vec<(&'a Unit, ModuleId)> {
-        let mut modules = vec![0];
+        self.units_of(0)
+    }
+
+    /// The units of a module and of those that it extends, libraries aside.
+    pub(crate) fn units_of(&self, module: ModuleId) -> Vec<(&'a Unit, ModuleId)> {
+        let mut modules = vec![module];
         let mut next = 0;
         while let Some(&module) = modules.get(next) {
             let parents: Vec<_> = self.extended(module).into_iter().filter(|m| !modules.contains(m)).collect();

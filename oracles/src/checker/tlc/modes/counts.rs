@@ -1,6 +1,6 @@
 //! Reads the figures that TLC gives of a search, and the names that it gives the steps of a trace.
 
-use tlafuzz_core::{Case, Need, State, Value, Verdict};
+use tlafuzz_core::{Case, State, Value, Verdict};
 use tlafuzz_tla::syntax::{Behaviour, Unit};
 
 use super::super::message::{Message, messages, with_code};
@@ -63,7 +63,7 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
             outputs.extend(plan.has(POSTCONDITION).then(|| statistics(&report.output, figures)).flatten());
         }
         // Checking a property evaluates the actions again.
-        if plan.has(COVERAGE) && !case.needs(Need::Properties, None) {
+        if plan.has(COVERAGE) && !plan.has_property(case) {
             outputs.extend(coverage(case, report, &messages));
         }
     }

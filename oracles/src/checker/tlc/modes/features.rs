@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 22] = [
+const SIGNS: [(&str, &str, &str); 33] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -18,6 +18,17 @@ const SIGNS: [(&str, &str, &str); 22] = [
     ("scheduler", "tlc2/TLC.class", "sched=rlaction"),
     ("statistics", "tlc2/TLC.class", "stats=full"),
     ("binary-search", "tlc2/value/impl/FcnRcdValue.class", ".threshold"),
+    ("partial-liveness", "tlc2/tool/AbstractChecker.class", ".testing"),
+    ("sequential-liveness", "tlc2/TLCGlobals.class", "doSequentialLiveness"),
+    ("extended-states", "tlc2/tool/impl/Tool.class", "TLCSTATEMUTEXT_KEY"),
+    ("cached-constants", "tlc2/tool/impl/SpecProcessor.class", ".aggressiveConstantCaching"),
+    ("narrow", "tlc2/value/Values.class", ".width"),
+    ("split-fingerprints", "tlc2/TLC.class", "-fpbits"),
+    ("property-coverage", "tlc2/tool/coverage/CostModelCreator.class", ".implied"),
+    ("gzip", "tlc2/TLC.class", "-gzip"),
+    ("possible", "tlc2/tool/impl/ModelConfig.class", "_POSSIBLE"),
+    ("invariant-flag", "tlc2/TLC.class", "RuntimeInvariantTemplate"),
+    ("level-flag", "tlc2/TLC.class", "-invlevel"),
     ("monolith", "util/MonolithSpecExtractor.class", "CONFIG"),
     ("alias", "tlc2/tool/impl/ModelConfig.class", "ALIAS"),
     ("counterexample", "tla2sany/StandardModules/TLCExt.tla", "CounterExample =="),

@@ -2,6 +2,7 @@
 
 mod alias;
 mod assertion;
+mod configuration;
 mod copies;
 mod counts;
 mod dot;
@@ -10,6 +11,7 @@ mod hidden;
 mod plan;
 mod reflection;
 mod replay;
+mod setting;
 mod wrapper;
 
 use std::fs;
@@ -94,6 +96,8 @@ impl Plan {
         report.is_breadth_first = !self.is_simulated() && self.workers == 1 && !self.has(DFID);
         let mut further = std::mem::take(&mut report.further);
         for part in further.iter_mut().chain([&mut report]) {
+            // An invariant from the command line has a name that TLC has made up.
+            part.invariant.take_if(|name| self.has_invariants_in_flags() && name.starts_with("__"));
             // TLC reports a property of the form `[]P` as an invariant.
             if part.invariant.take_if(|name| case.needs(Need::Properties, None) && !case.has_invariant(name)).is_some()
             {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, OptionKey, Options};
+use tlafuzz_core::{Case, Need, OptionKey, Options};
 use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::Behaviour;
 
@@ -71,6 +71,7 @@ impl Plan {
         };
         plan.leave_out_unusable(case, features);
         plan.workers = WORKERS.get(&plan.options).map_or(workers, |count| count.get().into());
+        plan.keep_if(SETTING, SETTING.get(&plan.options).is_some_and(|setting| setting.suits(&plan, case, features)));
         plan
     }
 
@@ -99,6 +100,10 @@ impl Plan {
         self.keep_if(DOT, is_search && !case.is_reduced());
         let is_suited = ASSERT.get(&self.options).is_some_and(|place| place.suits(case, features));
         self.keep_if(ASSERT, is_suited && is_search && !self.has(CONTINUE) && !self.has(DOT));
+        self.keep_if(
+            CONFIGURATION,
+            CONFIGURATION.get(&self.options).is_some_and(|other| other.suits(self, case, features)),
+        );
         // A search rebuilds `Trace` by evaluating the actions again, and may find other states of the same classes.
         let has_trace = features.has("trace") && !self.has(DFID) && !self.has(COVERAGE) && !case.is_reduced();
         // A simulation has `Trace` only with one worker.
@@ -117,8 +122,8 @@ impl Plan {
             features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
         if ALIAS.get(&self.options) == Some(Alias::Partial) {
-            self.hidden =
-                redundant_variable(case).filter(|_| has_one_trace && !self.has(POSTCONDITION) && !self.has(DUMP_TRACE));
+            let may_hide = has_one_trace && !self.has(POSTCONDITION) && !self.has(DUMP_TRACE);
+            self.hidden = may_hide.then(|| redundant_variable(case)).flatten();
             self.keep_if(ALIAS, self.hidden.is_some());
         }
         // The nodes of a graph would show only what has changed, too.
@@ -140,8 +145,9 @@ impl Plan {
             _ => is_search,
         };
         self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced());
-        // A checkpoint holds fingerprints, and the second run has the usual polynomial.
+        // A checkpoint holds fingerprints, and the second run has the usual polynomial and configuration.
         self.keep_if(POLYNOMIAL, !self.takes_checkpoint());
+        self.keep_if(CONFIGURATION, !self.takes_checkpoint());
         // A second run would read the modules from files of their own, and TLC cuts a person's text at a line of `=`.
         self.keep_if(MONOLITH, features.has("monolith") && !self.is_written && !self.has(REPLAY) && !self.has(EXPORT));
     }
@@ -175,6 +181,15 @@ impl Plan {
         self.workers > 1 || self.has(DFID)
     }
 
+    /// Whether TLC checks a property, be it the model's or one that always holds.
+    pub(super) fn has_property(&self, case: &Case) -> bool {
+        case.needs(Need::Properties, None) || CONFIGURATION.get(&self.options).is_some_and(Configuration::is_live)
+    }
+
+    pub(super) fn has_invariants_in_flags(&self) -> bool {
+        CONFIGURATION.get(&self.options) == Some(Configuration::InvariantFlag)
+    }
+
     pub(super) fn dumps_states(&self) -> bool {
         !self.is_simulated() && !self.has(DFID) && !self.has(DOT)
     }
@@ -188,6 +203,11 @@ impl Plan {
         self.is_written || self.options.iter().any(|(key, value)| is_stock_option(key, value))
     }
 
+    /// The flags of the JVM.
+    pub(crate) fn jvm_flags(&self) -> Vec<String> {
+        self.has(ASSERTIONS).then(|| "-ea".into()).into_iter().chain(self.properties()).collect()
+    }
+
     /// The system properties of the JVM, as its flags.
     pub(crate) fn properties(&self) -> Vec<String> {
         let set = |name| format!("tlc2.tool.fp.FPSet.impl=tlc2.tool.fp.{name}DiskFPSet");
@@ -195,6 +215,7 @@ impl Plan {
             self.has(BINARY_SEARCH).then(|| "tlc2.value.impl.FcnRcdValue.threshold=1".to_owned()),
             (STATISTICS.get(&self.options) == Some(Statistics::Full))
                 .then(|| "tlc2.tool.Simulator.extendedStatistics=true".to_owned()),
+            SETTING.get(&self.options).and_then(Setting::property).map(String::from),
             self.has(QUEUE).then(|| "tlc2.tool.queue.DiskStateQueue.BufSize=3".to_owned()),
             (QUEUE.get(&self.options) == Some(Queue::Bytes)).then(|| "tlc2.tool.ModelChecker.BAQueue=true".to_owned()),
             FINGERPRINTS.get(&self.options).map(|kind| set(["MSB", "LSB", "OffHeap"][kind as usize])),
@@ -205,7 +226,7 @@ impl Plan {
     }
 
     /// The flags that choose the search, and what it prints.
-    pub(crate) fn mode_flags(&self) -> Vec<String> {
+    pub(crate) fn mode_flags(&self, case: &Case) -> Vec<String> {
         let scheduler = SCHEDULER.get(&self.options).map(|name| format!(",sched={name}")).unwrap_or_default();
         let statistics = STATISTICS.get(&self.options).map(|name| format!(",stats={name}")).unwrap_or_default();
         let simulation = |flag| format!("{flag} file={SAMPLE},num=8{scheduler}{statistics} -depth {SIMULATION_DEPTH}");
@@ -217,6 +238,8 @@ impl Plan {
             self.has(DIFFTRACE).then(|| "-difftrace".into()),
             self.has(TERSE).then(|| "-terse".into()),
             POLYNOMIAL.get(&self.options).map(|index| format!("-fp {index}")),
+            SETTING.get(&self.options).and_then(Setting::flags).map(String::from),
+            CONFIGURATION.get(&self.options).and_then(|other| other.flags(case)),
         ])
     }
 
@@ -260,7 +283,7 @@ impl Plan {
         let (files, file) = ([files_with_library(case), more].concat(), format!("{root}.tla"));
         let config = words([self.has(MONOLITH).then(|| format!("-config {file}"))]);
         let args =
-            [&self.common_flags(case, self.workers), &outputs, &self.mode_flags(), args, &config, &[file]].concat();
+            [&self.common_flags(case, self.workers), &outputs, &self.mode_flags(case), args, &config, &[file]].concat();
         Job { files: if self.has(MONOLITH) { in_one_file(files, &root) } else { files }, args }
     }
 }
@@ -275,6 +298,6 @@ fn in_one_file(files: Files, root: &str) -> Files {
     [vec![(module, text.join(&b'\n'))], rest].concat()
 }
 
-fn words<const N: usize>(parts: [Option<String>; N]) -> Vec<String> {
+pub(super) fn words<const N: usize>(parts: [Option<String>; N]) -> Vec<String> {
     parts.iter().flatten().flat_map(|part| part.split(' ')).map(String::from).collect()
 }

@@ -10,10 +10,10 @@ use walkdir::WalkDir;
 use super::super::message::{messages, with_code};
 use super::super::output::{STATISTICS, TRACE_STATE};
 use super::copies::survives_json;
-use super::plan::{Plan, SAVED, TRACE_SPEC};
+use super::plan::{Plan, SAVED, TRACE_SPEC, words};
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, DUMP_TRACE, REPLAY, Replay, TraceFormat};
+use crate::options::keys::{ALIAS, CONFIGURATION, DUMP_TRACE, REPLAY, Replay, TraceFormat};
 use crate::{Ending, Report, Unreadable};
 
 const CHECKPOINT_TAKEN: u32 = 2196;
@@ -57,7 +57,10 @@ impl Plan {
                 .into()
             }
         };
-        Some([self.common_flags(case, 1), own].concat())
+        // A trace specification has an invariant of its own.
+        let is_loaded = REPLAY.get(&self.options) == Some(Replay::Load);
+        let flags = CONFIGURATION.get(&self.options).filter(|_| is_loaded).and_then(|other| other.flags(case));
+        Some([self.common_flags(case, 1), words([flags]), own].concat())
     }
 
     /// The second run, with every file that the first has left in `folder`.
@@ -77,7 +80,7 @@ impl Plan {
     /// Reads what the second run has printed.
     pub(crate) fn read_second(&self, case: &Case, status: i32, output: String) -> Report {
         let mut plain = self.clone();
-        plain.options.retain(|key, _| key == ALIAS.name());
+        plain.options.retain(|key, _| key == ALIAS.name() || key == CONFIGURATION.name());
         plain.read_console(case, status, output)
     }
 

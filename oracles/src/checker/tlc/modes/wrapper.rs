@@ -8,7 +8,7 @@ use super::alias;
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, ASSERT, Alias, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE};
+use crate::options::keys::{ALIAS, ASSERT, Alias, CONFIGURATION, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
@@ -46,7 +46,9 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
     let assertion = ASSERT.get(&plan.options).map(|place| place.definition(case));
     let assertion = assertion.map(|(keyword, body)| (keyword, "Asserts_", body));
     let picks = plan.has(PICK).then(picks).into_iter().flatten();
-    [alias, postcondition, pauses, wait, reflection].into_iter().flatten().chain(picks).chain(assertion).collect()
+    let same = CONFIGURATION.get(&plan.options).into_iter().flat_map(|other| other.definitions(case));
+    let single = [alias, postcondition, pauses, wait, reflection].into_iter().flatten();
+    single.chain(picks).chain(same).chain(assertion).collect()
 }
 
 /// Constants that are picked at random, and an invariant that prints them. TLC gives each worker its own copy of a set.
@@ -89,8 +91,10 @@ fn pauses(case: &Case, seed: u16) -> Definition {
 impl Plan {
     /// Whether the run is on a module that extends the case.
     pub(crate) fn has_wrapper(&self) -> bool {
-        let keys = [ALIAS.name(), ASSERT.name(), PICK.name(), POSTCONDITION.name(), REFLECT.name(), SCHEDULE.name()];
-        keys.iter().any(|key| self.options.contains_key(*key)) || self.has(MONOLITH) || self.takes_checkpoint()
+        let keys = [ALIAS.name(), ASSERT.name(), CONFIGURATION.name(), REFLECT.name(), SCHEDULE.name()];
+        keys.iter().any(|key| self.options.contains_key(*key))
+            || [MONOLITH, PICK, POSTCONDITION].into_iter().any(|switch| self.has(switch))
+            || self.takes_checkpoint()
     }
 
     /// The name of the module that TLC is run on.
@@ -102,8 +106,9 @@ impl Plan {
     /// definition for `NEXT` gets the model's own action as a conjunct.
     fn changed_config(&self, case: &Case, definitions: &mut [Definition]) -> Option<String> {
         let own_next = definitions.iter_mut().find(|(keyword, ..)| *keyword == "NEXT");
-        let mut config = (own_next.is_some() || self.has(ASSERT)).then(|| case.spec().config.clone())?;
-        config.invariants.retain(|_| !self.has(ASSERT));
+        let has_moved_invariants = self.has(ASSERT) || self.has_invariants_in_flags();
+        let mut config = (own_next.is_some() || has_moved_invariants).then(|| case.spec().config.clone())?;
+        config.invariants.retain(|_| !has_moved_invariants);
         let (Some((.., body)), Behaviour::InitNext(init, next)) = (own_next, config.behaviour.clone()) else {
             return Some(config.to_string());
         };

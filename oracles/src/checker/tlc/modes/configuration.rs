@@ -1,0 +1,74 @@
+//! Other configurations with the same meaning. Each sends every state of any model through one more part of TLC.
+
+use itertools::Itertools;
+use tlafuzz_core::{Case, Need, Verdict};
+use tlafuzz_tla::syntax::Behaviour;
+
+use super::features::Features;
+use super::plan::Plan;
+use crate::options::keys::{ASSERT, Configuration, DFID};
+
+impl Configuration {
+    /// Whether the build takes it, and the model and the run have room for it.
+    pub(super) fn suits(self, plan: &Plan, case: &Case, features: &Features) -> bool {
+        let config = &case.spec().config;
+        // A further property would make TLC evaluate a fairness condition that the model leaves unused.
+        let may_be_live = matches!(config.behaviour, Behaviour::InitNext(..)) || case.needs(Need::Properties, None);
+        // A run that ends at a violation may not have come to the predicate.
+        let passes = || case.predict().is_ok_and(|found| found.verdict() == Verdict::Pass && found.states().len() > 0);
+        config.behaviour != Behaviour::None
+            && !case.variables().is_empty()
+            && match self {
+                Configuration::View | Configuration::Symmetry => !case.is_reduced(),
+                Configuration::Constraint | Configuration::ActionConstraint | Configuration::ActionProperty => true,
+                Configuration::Liveness | Configuration::Tableau => {
+                    may_be_live && !plan.has(DFID) && !plan.has(ASSERT) && !case.is_reduced()
+                }
+                Configuration::Possible => features.has("possible") && !config.has_constraints() && passes(),
+                Configuration::InvariantFlag => {
+                    features.has("invariant-flag") && !config.invariants.is_empty() && !plan.has(ASSERT)
+                }
+                Configuration::LevelFlag => features.has("level-flag"),
+            }
+    }
+
+    /// The definitions that it needs: the words before each name in the configuration, the name and the body.
+    pub(super) fn definitions(self, case: &Case) -> Vec<(&'static str, &'static str, String)> {
+        let state = format!("<<{}>>", case.variables().iter().rev().join(", "));
+        // These read the variables, and compare none of their values.
+        let [of_state, of_step] = ["", "'"].map(|prime| format!("<<TRUE, {state}{prime}>>[1]"));
+        let (keyword, body) = match self {
+            Configuration::View => ("VIEW", state),
+            Configuration::Symmetry => {
+                return vec![
+                    ("", "One_", "1".into()),
+                    ("", "Other_", "2".into()),
+                    (
+                        "CONSTANTS One_ = One_ Other_ = Other_ SYMMETRY",
+                        "Same_",
+                        "TLC_!Permutations({One_, Other_})".into(),
+                    ),
+                ];
+            }
+            Configuration::Constraint => ("CONSTRAINT", of_state),
+            Configuration::ActionConstraint => ("ACTION_CONSTRAINT", of_step),
+            // TLC compares the subscript's values in the two states only if the action is false.
+            Configuration::ActionProperty => ("PROPERTY", format!("[][{of_step}]_{state}")),
+            Configuration::Liveness => ("PROPERTY", format!("[]<>{of_state}")),
+            Configuration::Tableau => ("PROPERTY", format!("{of_state} ~> {of_state}")),
+            Configuration::Possible => ("_POSSIBLE", of_state),
+            Configuration::InvariantFlag | Configuration::LevelFlag => return Vec::new(),
+        };
+        vec![(keyword, "Same_", body)]
+    }
+
+    pub(super) fn flags(self, case: &Case) -> Option<String> {
+        match self {
+            Configuration::InvariantFlag => {
+                Some(case.spec().config.invariants.iter().map(|name| format!("-inv {name}")).join(" "))
+            }
+            Configuration::LevelFlag => Some("-invlevel 1000000".into()),
+            _ => None,
+        }
+    }
+}

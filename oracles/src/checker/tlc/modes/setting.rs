@@ -1,0 +1,45 @@
+//! The flags and system properties that change how TLC works, and not what it answers.
+
+use tlafuzz_core::Case;
+
+use super::features::Features;
+use super::plan::Plan;
+use crate::options::keys::{COVERAGE, DFID, QUEUE, REPLAY, Setting};
+
+impl Setting {
+    /// Whether the build has it, and it can make a difference to the run.
+    pub(super) fn suits(self, plan: &Plan, case: &Case, features: &Features) -> bool {
+        features.has(self.into())
+            && match self {
+                // Several workers would search a graph to which another is adding.
+                Setting::PartialLiveness => plan.has_property(case) && plan.is_breadth_first(),
+                Setting::SequentialLiveness => plan.has_property(case),
+                Setting::PropertyCoverage => plan.has_property(case) && plan.has(COVERAGE),
+                Setting::CachedConstants => !case.spec().config.overrides.is_empty(),
+                Setting::SplitFingerprints => !plan.is_simulated() && !plan.has(DFID) && !plan.takes_checkpoint(),
+                // A second run is not told that the files are compressed.
+                Setting::Gzip => plan.has(QUEUE) && !plan.has(REPLAY),
+                Setting::ExtendedStates | Setting::Narrow => true,
+            }
+    }
+
+    pub(super) fn property(self) -> Option<&'static str> {
+        match self {
+            Setting::PartialLiveness => Some("tlc2.tool.liveness.ILiveCheck.testing=true"),
+            Setting::ExtendedStates => Some("tlc2.tool.impl.Tool.TLCStateMutExt=true"),
+            Setting::CachedConstants => Some("tlc2.tool.impl.SpecProcessor.aggressiveConstantCaching=true"),
+            Setting::Narrow => Some("tlc2.value.Values.width=12"),
+            Setting::PropertyCoverage => Some("tlc2.tool.coverage.CostModelCreator.implied=true"),
+            Setting::SequentialLiveness | Setting::SplitFingerprints | Setting::Gzip => None,
+        }
+    }
+
+    pub(super) fn flags(self) -> Option<&'static str> {
+        match self {
+            Setting::SequentialLiveness => Some("-lncheck seq"),
+            Setting::SplitFingerprints => Some("-fpbits 2"),
+            Setting::Gzip => Some("-gzip"),
+            _ => None,
+        }
+    }
+}
