@@ -17,4 +17,8 @@ PicksSubsets(count_r, size_r, set_r) == TrueIf(count_r \in 0..Cardinality(set_r)
 \* Each of a few elements is picked at some time. Three hundred fair picks miss one less than once in 10^36 times.
 \* @type: Set(a) => Bool;
 PicksEveryElement(set_r) == TrueIf(Cardinality(set_r) \in 1..4)
+
+\* So is each pair of them.
+\* @type: Set(a) => Bool;
+PicksEveryPair(set_r) == TrueIf(Cardinality(set_r) \in 2..5)
 ====

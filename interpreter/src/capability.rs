@@ -47,6 +47,8 @@ pub enum Need {
     Constants,
     /// A replacement in the configuration by an operator that has parameters.
     ReplacedOperator,
+    /// A value or a replacement for a definition of a module that the configuration names with `[M]`.
+    ReplacedInModule,
     /// `CONSTRAINT` or `ACTION_CONSTRAINT`.
     Constraints,
     /// `VIEW` or `SYMMETRY`.
@@ -92,6 +94,8 @@ pub enum Need {
     TemporalArgument,
     /// A temporal part of the specification behind an operator or an instance with an argument.
     SpecificationArgument,
+    /// An operator with parameters that reads the `@` of an `EXCEPT` around its definition.
+    OldValueInOperator,
     /// A label on a term.
     Labels,
     /// A reference to a part of a definition, such as `Inv!2`.

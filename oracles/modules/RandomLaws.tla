@@ -17,4 +17,7 @@ PicksSubsets(count_r, size_r, set_r) ==
 PicksEveryElement(set_r) ==
   /\ \A element_r \in set_r : \E try_r \in 1..300 : RandomElement(set_r) = element_r
   /\ \A element_r \in set_r : \E try_r \in 1..300 : element_r \in RandomSubset(1, set_r)
+
+PicksEveryPair(set_r) ==
+  \A one_r, other_r \in set_r : one_r /= other_r => \E try_r \in 1..2000 : RandomSubset(2, set_r) = {one_r, other_r}
 ====

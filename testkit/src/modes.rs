@@ -19,10 +19,10 @@ const fn of(option: &'static str, sites: &'static str) -> ModeFault {
 }
 
 /// How many of [`ALL`], from the start, can be planted in every release of TLC.
-pub const IN_EVERY_TLC: usize = 7;
+pub const IN_EVERY_TLC: usize = 9;
 
 /// All the faults.
-pub const ALL: [ModeFault; 14] = [
+pub const ALL: [ModeFault; 16] = [
     of("tlc.continue", "tlc2.tool.Worker doNextCheckInvariants DROP_CALL 5"),
     of("tlc.dfid", "tlc2.tool.DFIDModelChecker doNext(Ltlc2/tool/ITool; NEGATE 24"),
     of("tlc.dot", "tlc2.util.DotStateWriter writeState(Ltlc2/tool/TLCState;)V DROP_CALL 0"),
@@ -30,6 +30,8 @@ pub const ALL: [ModeFault; 14] = [
     of("tlc.coverage", "tlc2.tool.coverage.CostModelNode incSecondary THROW 0"),
     of("tlc.queue", "tlc2.value.impl.IntValue write DROP_CALL 1"),
     of("tlc.workers", "tlc2.tool.Worker writeState DROP_CALL 6"),
+    of("tlc.setting: split-fingerprints", "tlc2.tool.fp.MultiFPSet size THROW 0"),
+    of("tlc.configuration: tableau", "tlc2.tool.liveness.TableauDiskGraph putNode THROW 0"),
     of("tlc.dump-trace: json", "tlc2.module.Json getObjectNode(Ltlc2/value/impl/RecordValue; INCREMENT 0"),
     of("tlc.alias: next", "tlc2.tool.TLCTrace printTrace SWAP_SIGN 0"),
     of("tlc.postcondition", "tlc2.value.impl.CounterExample <init> SWAP_SIGN 0"),

@@ -88,6 +88,15 @@ fn a_campaign_of_format_1_opens_whole() {
 }
 
 #[test]
+fn a_campaign_of_format_1_goes_on_with_the_signatures_that_it_has_accepted() {
+    let desk = Desk::new().with_stored_campaign().with("TLAFUZZ_TLC", faults::TAIL.jar());
+    let accepted = fs::read_to_string(root().join("cli/tests/signatures-1.toml")).unwrap();
+    desk.write("c/signatures.toml", &accepted);
+    desk.run("run --corpus c --runs 4").is(0, &["by the known defect tlc-wrong-value-tail", "4 inputs"]);
+    assert_eq!(desk.read("c/signatures.toml"), accepted);
+}
+
+#[test]
 fn a_damaged_entry_is_named_and_kept_and_its_finding_is_filed_again() {
     let desk = Desk::new().with_stored_campaign().with("TLAFUZZ_TLC", faults::TAIL.jar());
     fs::remove_dir_all(desk.path("c/findings")).unwrap();

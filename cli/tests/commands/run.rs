@@ -43,6 +43,20 @@ fn a_seeded_run_repeats_exactly_and_the_next_resumes() {
 }
 
 #[test]
+fn the_record_of_a_run_has_the_edges_that_a_reproducer_took() {
+    let desk = Desk::new().with("TLAFUZZ_TLC", faults::TAIL.jar());
+    let head =
+        "[[signature]]\nid = 'tail'\nchecker = 'tlc'\ndescription = 'd'\nfixed_in = '2.1'\nsymptom = 'wrong value'";
+    let reproducer = with_value("Sequences", "Tail(<<1, 2>>)");
+    desk.write("c/signatures.toml", format!("{head}\npattern = 'Tail(s)'\nreproducer = '''{reproducer}'''"));
+    let summary = desk.run("run --how=temporal --corpus c --runs 2 --json").is(1, &[]).json();
+    desk.run("export-db --corpus c").is(0, &[]);
+    let database = rusqlite::Connection::open(desk.path("c/corpus.sqlite")).unwrap();
+    let recorded: u64 = database.query_row("SELECT sum(covered) FROM classes", [], |row| row.get(0)).unwrap();
+    assert_eq!(summary["checkers"][0]["edges"], recorded);
+}
+
+#[test]
 fn all_shares_the_inputs_among_the_techniques() {
     let desk = Desk::new();
     desk.run("run --how=all --runs 18 --seed 1").is(0, &["18 inputs"]);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::{
-    Behaviour, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, pruned,
+    AT, Behaviour, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, pruned,
 };
 use tlafuzz_tla::types;
 
@@ -70,6 +70,7 @@ impl Case {
                 Need::Instances => has_unit(|unit| matches!(unit, Unit::Instance(_))),
                 Need::Constants => !config.overrides.is_empty(),
                 Need::ReplacedOperator => config.overrides.iter().any(|entry| replaces_operator(spec, entry)),
+                Need::ReplacedInModule => config.overrides.iter().any(|entry| entry.module.is_some()),
                 Need::Constraints => config.has_constraints(),
                 Need::Reductions => self.is_reduced(),
                 Need::Properties => !config.properties.is_empty(),
@@ -93,6 +94,9 @@ impl Case {
                 Need::OperatorArgument => has_operator_argument(spec),
                 Need::TemporalArgument => has_temporal_argument(spec),
                 Need::SpecificationArgument => has_specification_argument(spec),
+                Need::OldValueInOperator => has_unit(
+                    |unit| matches!(unit, Unit::Def(def) if !def.params.is_empty() && def.body.free_names().contains(&&AT.into())),
+                ),
                 Need::Labels => has(&|expr| matches!(expr.kind, Kind::Label(..))),
                 Need::References => self.style().has(Spelling::References),
                 Need::Module(module) => spec.uses_module(module.name()),

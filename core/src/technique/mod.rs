@@ -11,13 +11,15 @@ mod modes;
 mod mt;
 mod offspring;
 mod pbt;
-mod recursive;
+
 mod replaced;
+mod sifted;
 mod spoil;
 mod syntax;
 mod temporal;
 #[cfg(test)]
 mod tests;
+mod wrapped;
 
 use std::fmt;
 use std::ops::Range;
@@ -52,6 +54,12 @@ impl Decoded {
             _ => self,
         }
     }
+}
+
+/// Now and then, restates a free-form module in each of the ways that keep its meaning.
+fn restated_now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
+    let ways = [sifted::now_and_then, replaced::now_and_then, wrapped::now_and_then];
+    ways.into_iter().fold(decoded, |decoded, way| way(decoded, sections, budget))
 }
 
 /// Looks up a key of a case file's header.

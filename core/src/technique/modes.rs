@@ -8,7 +8,7 @@ use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Prediction, Verdict};
 use tlafuzz_tla::syntax::{Def, Expr, Op, Spec, Unit};
 
-use super::{Decoded, Method, pbt, recursive, replaced, temporal};
+use super::{Decoded, Method, pbt, restated_now_and_then, temporal};
 use crate::generate::{Choices, Sections};
 use crate::settings::Settings;
 
@@ -82,6 +82,6 @@ impl Method for Modes {
                 (decoded.spec, decoded.prediction) = (spec, Some(prediction));
             }
         }
-        recursive::now_and_then(replaced::now_and_then(decoded, sections, budget), sections, budget)
+        restated_now_and_then(decoded, sections, budget)
     }
 }

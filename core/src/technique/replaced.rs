@@ -4,7 +4,8 @@
 use itertools::Itertools;
 use tlafuzz_interpreter::Budget;
 use tlafuzz_tla::syntax::{
-    Category, Declaration, Def, Expr, Kind, Op, Override, Param, Replacement, Spec, Syntax, Type, Unit,
+    Category, Constant, Declaration, Def, Expr, Instance, Kind, Module, Op, Origin, Override, Param, Replacement, Spec,
+    Syntax, Type, Unit,
 };
 
 use super::Decoded;
@@ -18,9 +19,13 @@ pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget
     let bytes = sections.hash().to_be_bytes();
     let (choices, swarm) = (&mut Choices::new(&bytes), &decoded.swarm);
     let is_apt = choices.chance(1, 4) && swarm.has(Category::Configuration) && !swarm.is_portable();
-    let replace = if choices.chance(1, 3) { by_standard_operator } else { by_definition };
+    let replace = *choices.pick(&[by_definition, by_standard_operator, by_definition, in_another_module]);
     let spec = is_apt.then(|| replace(&decoded.spec, choices)).flatten();
     decoded.restated(spec, budget)
+}
+
+fn is_flat(spec: &Spec) -> bool {
+    spec.modules.len() == 1 && !spec.units().iter().any(|unit| matches!(unit, Unit::Module(_)))
 }
 
 /// Turns each call of one named operator into a call of a constant, for which the configuration puts that operator.
@@ -31,9 +36,8 @@ fn by_standard_operator(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> 
         }
         _ => None,
     };
-    let is_flat = spec.modules.len() == 1 && !spec.units().iter().any(|unit| matches!(unit, Unit::Module(_)));
     let used = spec.nodes().into_iter().filter_map(|(_, expr)| named(expr)).unique().collect_vec();
-    let (op, arity) = *(is_flat && !used.is_empty()).then(|| choices.pick(&used))?;
+    let (op, arity) = *(is_flat(spec) && !used.is_empty()).then(|| choices.pick(&used))?;
     let (name, mut spec) = (spec.fresh_name("Standard"), spec.clone());
     for path in spec.paths_where(&|expr| named(expr) == Some((op, arity))) {
         let call = spec.at_mut(&path);
@@ -42,6 +46,29 @@ fn by_standard_operator(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> 
     let by = Replacement::Definition(op.spelling().into());
     spec.config.overrides.push(Override { name: name.clone(), module: None, by });
     spec.modules[0].units.insert(0, Unit::Constant(Declaration { param: Param { name, arity }, annotation: None }));
+    Some(spec)
+}
+
+/// Moves a number to a module of its own, which has it wrong, and lets the configuration replace it there with `[M]`.
+fn in_another_module(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
+    let paths = spec.paths_where(&|expr| matches!(expr.kind, Kind::Int(0..=0xffff)));
+    let (path, mut spec) = ((is_flat(spec) && !paths.is_empty()).then(|| choices.pick(&paths))?, spec.clone());
+    let [module, instance, name, right] = ["Apart", "A", "Number", "TheNumber"].map(|stem| spec.fresh_name(stem));
+    let (instance, term) = match choices.chance(1, 2) {
+        true => (Some(instance.clone()), Kind::Member(instance, Vec::new(), Expr::name(name.clone()).into()).into()),
+        false => (None, Expr::name(name.clone())),
+    };
+    let number = std::mem::replace(spec.at_mut(path), term);
+    let by = match number.kind {
+        Kind::Int(value) if choices.chance(1, 2) => Replacement::Value(Constant::Int(value)),
+        _ => Replacement::Definition(right.clone()),
+    };
+    spec.config.overrides.push(Override { name: name.clone(), module: Some(module.clone()), by });
+    let (params, with, origin) = (Vec::new(), Vec::new(), Origin::default());
+    let instance = Instance { name: instance, params, module: module.clone(), with, is_local: false, origin };
+    spec.modules[0].units.splice(..0, [Unit::Def(Def::new(right, number)), Unit::Instance(instance)]);
+    let wrong = cast(spec.fresh_name("wrong"), &Type::Int, Op::Tuple.of([]));
+    spec.modules.push(Module::new(module, vec![Unit::Def(Def::new(name, wrong))]));
     Some(spec)
 }
 

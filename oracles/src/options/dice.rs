@@ -103,7 +103,7 @@ impl Dice {
         }
         export.into_iter().for_each(|export| EXPORT.set(&mut options, *export));
         if drawn.is_none() && expected.is_ok() && case.rule_violation().is_none() {
-            modes::draw_equivalents(&mut options, case, [32, 12, 8], &mut Rng::with_seed(seed));
+            modes::draw_equivalents(&mut options, case, [32, 12], &mut Rng::with_seed(seed));
         }
         match drawn {
             Some(drawn) => options.extend(drawn),

@@ -48,8 +48,6 @@ options! {
     pub(crate) BINARY_SEARCH: Switch = "tlc.binary-search";
     /// The index of the polynomial for TLC's fingerprints, which decides what collides in its hash tables.
     pub(crate) POLYNOMIAL: u8 = "tlc.polynomial";
-    /// Turns on Java's assertions, as TLC's own tests do.
-    pub(crate) ASSERTIONS: Switch = "tlc.java-assertions";
     /// Changes how TLC works, and must not change its answer.
     pub(crate) SETTING: Setting = "tlc.setting";
     /// Gives TLC another configuration with the same meaning.

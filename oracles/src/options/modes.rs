@@ -133,14 +133,14 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     if !has_lazy_body && prediction.states().len() <= 30 && rng.u8(..3) == 0 {
         TERSE.set(options_mut, Switch::On);
     }
-    draw_equivalents(options_mut, case, [3, 4, 3], &mut rng);
+    draw_equivalents(options_mut, case, [3, 4], &mut rng);
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
     options
 }
 
-/// Adds another configuration, a setting and Java's assertions, each one time in so many. None changes the answer.
-pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 3], rng: &mut Rng) {
-    let [has_configuration, has_setting, has_assertions] = odds.map(|sides| rng.u8(..sides) == 0);
+/// Adds another configuration and a setting, each one time in so many. Neither changes the answer.
+pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 2], rng: &mut Rng) {
+    let [has_configuration, has_setting] = odds.map(|sides| rng.u8(..sides) == 0);
     let configuration = rng.choice(Configuration::VARIANTS).filter(|_| has_configuration);
     configuration.into_iter().for_each(|other| CONFIGURATION.set(options, *other));
     let has_property = case.needs(Need::Properties, None) || configuration.is_some_and(|other| other.is_live());
@@ -159,9 +159,6 @@ pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 3]
             COVERAGE.set(options, Switch::On);
         }
         setting => setting.into_iter().for_each(|setting| SETTING.set(options, setting)),
-    }
-    if has_assertions {
-        ASSERTIONS.set(options, Switch::On);
     }
 }
 

@@ -2,7 +2,11 @@
 
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, Need, Prediction, Verdict};
-use tlafuzz_oracles::{APALACHE_MODE, Build, Disagreement, Expected, GENERATE, SIMULATE, Symptom, is_mode};
+use tlafuzz_oracles::{APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SIMULATE, Symptom, is_mode};
+use tlafuzz_tla::syntax::Inlining;
+
+/// Padding puts the operands of a connective in step, but leaves them late. A bounded search gets this many more steps.
+const PADDING_STEPS: usize = 2;
 
 /// One entry of a signature file, which stands for one cause. It displays as that entry.
 #[derive(Clone, Debug)]
@@ -177,9 +181,14 @@ impl Form {
 
     /// Applies the workaround wherever it keeps the meaning and makes the case need no `avoided` capability.
     pub(crate) fn work_around(&self, case: &Case, expected: Expected<'_>, avoided: &[Need]) -> Option<Case> {
-        self.rules.iter().fold(None, |done, rule| {
+        let mut rewritten = self.rules.iter().fold(None, |done, rule| {
             rule.apply_avoiding(avoided, done.as_ref().unwrap_or(case), expected.ok()).or(done)
-        })
+        })?;
+        let is_padded = self.rules.iter().any(|rule| rule.inlining() == Some(Inlining::Connectives));
+        if let Some(length) = LENGTH.get(case.options()).filter(|_| is_padded) {
+            LENGTH.set(rewritten.options_mut(), length + PADDING_STEPS);
+        }
+        Some(rewritten)
     }
 }
 

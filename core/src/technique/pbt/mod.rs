@@ -16,7 +16,7 @@ pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 use tlafuzz_interpreter::Budget;
 
 use super::gbt::Gbt;
-use super::{Decoded, Header, Method, recursive, replaced, spoil};
+use super::{Decoded, Header, Method, restated_now_and_then, spoil};
 use crate::case::Claim;
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::{CaseKind, Settings};
@@ -105,9 +105,7 @@ impl Method for Pbt {
             CaseKind::Graph => GRAPHS.decode(sections, settings),
             CaseKind::Module => {
                 let decoded = module::decode_with(sections, swarm(), settings);
-                let budget = Budget::generated(settings.max_states);
-                let decoded =
-                    recursive::now_and_then(replaced::now_and_then(decoded, sections, budget), sections, budget);
+                let decoded = restated_now_and_then(decoded, sections, Budget::generated(settings.max_states));
                 spoil::now_and_then(decoded, sections)
             }
             CaseKind::Expr => batch::decode(sections, swarm()),

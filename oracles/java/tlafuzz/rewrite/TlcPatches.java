@@ -33,7 +33,6 @@ final class TlcPatches implements ClassTransform {
             "java/lang/Runtime.exit(I)",
             "java/lang/Runtime.halt(I)",
             "java/util/concurrent/Executors.newFixedThreadPool(I)",
-            "java/lang/Class.desiredAssertionStatus()",
             "java/lang/Class.forName(Ljava/lang/String;)",
             "java/lang/invoke/MethodHandles$Lookup.unreflect(Ljava/lang/reflect/Method;)",
             "java/lang/invoke/MethodHandle.asSpreader(Ljava/lang/Class;I)");

@@ -17,19 +17,7 @@ public final class Hooks {
     private static final Map<Method, MethodHandle> HANDLES = new ConcurrentHashMap<>();
     private static final Map<Spreader, MethodHandle> SPREADERS = new ConcurrentHashMap<>();
 
-    private static volatile boolean hasAssertions;
-
     private Hooks() {}
-
-    /** Says whether the next run is as under {@code java -ea}. */
-    public static void setAssertions(boolean areOn) {
-        hasAssertions = areOn;
-    }
-
-    /** Replaces {@link Class#desiredAssertionStatus}, which each class asks anew in each run. */
-    public static boolean desiredAssertionStatus(Class<?> type) {
-        return hasAssertions || type.desiredAssertionStatus();
-    }
 
     /** Replaces {@link System#exit}, and ends the run rather than the JVM. */
     public static void exit(int status) {

@@ -10,7 +10,6 @@ import java.util.Properties;
 import java.util.Set;
 import tlafuzz.runtime.Errors;
 import tlafuzz.runtime.Exit;
-import tlafuzz.runtime.Hooks;
 import tlafuzz.runtime.Statics;
 
 /** Runs a rewritten main class as if its JVM had just started. */
@@ -61,12 +60,11 @@ final class Runner {
     private long deadline;
     private int statusWithoutExit;
 
-    /** Takes a command line as {@code java} does: {@code -ea}, any {@code -Dkey=value}, a main class, its arguments. */
+    /** Takes a command line as {@code java} does: any {@code -Dkey=value}, a main class, and its arguments. */
     Result run(String[] commandLine, Duration timeout) throws InterruptedException, ReflectiveOperationException {
         // TLC keeps some of its flags in system properties too, which would hold for later runs.
         Properties properties = (Properties) System.getProperties().clone();
-        int flags = commandLine[0].equals("-ea") ? 1 : 0;
-        Hooks.setAssertions(flags == 1);
+        int flags = 0;
         for (; commandLine[flags].startsWith("-D"); flags++) {
             String[] property = commandLine[flags].substring(2).split("=", 2);
             System.setProperty(property[0], property[1]);

@@ -189,7 +189,7 @@ impl Tlc {
 
     fn execute(&mut self, main_class: &str, plan: &Plan, job: &Job, is_fresh: bool) -> Result<Exit> {
         if is_fresh {
-            let flags = [self.settings.jvm_flags(false), plan.jvm_flags()].concat();
+            let flags = [self.settings.jvm_flags(false), plan.properties()].concat();
             return self.pool.run_fresh(
                 main_class,
                 &flags,
@@ -203,7 +203,7 @@ impl Tlc {
         }
         self.pool.run_class(
             main_class,
-            &plan.jvm_flags(),
+            &plan.properties(),
             job,
             self.patience.timeout(self.settings.timeout, Duration::ZERO),
         )

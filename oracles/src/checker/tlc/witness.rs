@@ -47,7 +47,7 @@ impl Tlc {
         let libraries = self.pool.installation.class_path.without_class(MAIN_CLASS).to_string();
         let is_needed = evidence.case.needs(Need::Libraries, None) || DUMP_TRACE.is_in(evidence.case.options());
         let libraries = (is_needed && !libraries.is_empty()).then(|| shell_words([format!(":{libraries}")]));
-        let flags = shell_words([self.settings.jvm_flags(false), plan.jvm_flags()].concat());
+        let flags = shell_words([self.settings.jvm_flags(false), plan.properties()].concat());
         let java = format!("jvm {flags} -cp \"$build\"{} \"${{main:-{MAIN_CLASS}}}\"", libraries.unwrap_or_default());
         let file = script.write(&checker_part(&java), &self.build.location, folder)?;
         // TLC's test class makes one run, in a JVM whose properties are not the test's to choose. The statuses that

@@ -203,11 +203,6 @@ impl Plan {
         self.is_written || self.options.iter().any(|(key, value)| is_stock_option(key, value))
     }
 
-    /// The flags of the JVM.
-    pub(crate) fn jvm_flags(&self) -> Vec<String> {
-        self.has(ASSERTIONS).then(|| "-ea".into()).into_iter().chain(self.properties()).collect()
-    }
-
     /// The system properties of the JVM, as its flags.
     pub(crate) fn properties(&self) -> Vec<String> {
         let set = |name| format!("tlc2.tool.fp.FPSet.impl=tlc2.tool.fp.{name}DiskFPSet");
