@@ -47,8 +47,8 @@ pub enum Need {
     Constants,
     /// A replacement in the configuration by an operator that has parameters.
     ReplacedOperator,
-    /// A value or a replacement for a definition of a module that the configuration names with `[M]`.
-    ReplacedInModule,
+    /// A definition that is just a number or a string, and that the configuration replaces with `[M]`.
+    ReplacedLiteral,
     /// `CONSTRAINT` or `ACTION_CONSTRAINT`.
     Constraints,
     /// `VIEW` or `SYMMETRY`.

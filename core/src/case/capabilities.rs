@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::{
-    AT, Behaviour, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, pruned,
+    AT, Behaviour, Def, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, pruned,
 };
 use tlafuzz_tla::types;
 
@@ -70,7 +70,7 @@ impl Case {
                 Need::Instances => has_unit(|unit| matches!(unit, Unit::Instance(_))),
                 Need::Constants => !config.overrides.is_empty(),
                 Need::ReplacedOperator => config.overrides.iter().any(|entry| replaces_operator(spec, entry)),
-                Need::ReplacedInModule => config.overrides.iter().any(|entry| entry.module.is_some()),
+                Need::ReplacedLiteral => config.overrides.iter().any(|entry| replaces_literal(spec, entry)),
                 Need::Constraints => config.has_constraints(),
                 Need::Reductions => self.is_reduced(),
                 Need::Properties => !config.properties.is_empty(),
@@ -146,6 +146,11 @@ fn replaces_operator(spec: &Spec, entry: &Override) -> bool {
         Unit::Constant(declared) => declared.param.name == entry.name && declared.param.arity > 0,
         _ => false,
     })
+}
+
+fn replaces_literal(spec: &Spec, entry: &Override) -> bool {
+    let is_it = |def: &&Def| def.name == entry.name && matches!(def.body.kind, Kind::Int(_) | Kind::Str(_));
+    entry.module.is_some() && spec.definitions().iter().any(is_it)
 }
 
 fn has_operator_argument(spec: &Spec) -> bool {

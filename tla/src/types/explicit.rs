@@ -154,6 +154,14 @@ mod tests {
     }
 
     #[test]
+    fn an_unused_instance_leaves_the_types_of_a_used_one() {
+        let inner = "---- MODULE Inner ----\nCONSTANT C\nT == <<C, C>>[1]\n====";
+        let instances = "A == INSTANCE Inner WITH C <- 1\nB == INSTANCE Inner WITH C <- \"a\"\nUsed == A!T";
+        let spec = crate::parse::module(&format!("---- MODULE M ----\n{inner}\n{instances}\n====")).unwrap();
+        assert!(made_explicit(&spec).is_some_and(|explicit| infer(&explicit).is_ok()));
+    }
+
+    #[test]
     fn a_field_of_a_parameter_needs_an_annotation() {
         let is_explicit = |annotation: &str| {
             let text = format!("---- MODULE M ----\n{annotation}\nF(r) == r.a\nA == F([a |-> 1])\n====");

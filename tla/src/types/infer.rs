@@ -330,13 +330,18 @@ impl<'a> Inference<'a> {
         }
     }
 
-    /// Infers every definition that an instance brings in. Another type checker looks at the unused ones too.
-    fn whole_instance(&mut self, instance: &'a Instance, site: Scope<'a>) -> Typed<()> {
-        let Some(module) = self.names.module_named(&instance.module) else { return Ok(()) };
+    /// Infers the definitions of an instance that no use has typed, since another type checker looks at those too.
+    /// `seen` are the modules that have had their turn.
+    fn rest_of_instance(&mut self, instance: &'a Instance, site: Scope<'a>, seen: &mut Vec<ModuleId>) -> Typed<()> {
+        let module = self.names.module_named(&instance.module).filter(|module| !seen.contains(module));
+        let Some(module) = module else { return Ok(()) };
+        seen.push(module);
         let Found::Instance(_, inside) = self.enter(instance, site)? else { return Ok(()) };
         self.names.units_of(module).into_iter().try_for_each(|(unit, home)| match unit {
-            Unit::Def(def) => self.definition(def, &inside.top(home)).map(drop),
-            Unit::Instance(inner) => self.whole_instance(inner, inside.top(home)),
+            Unit::Def(def) if self.all.as_ref().is_some_and(|all| !all.of_definition.contains_key(&def.body.id())) => {
+                self.definition(def, &inside.top(home)).map(drop)
+            }
+            Unit::Instance(inner) => self.rest_of_instance(inner, inside.top(home), seen),
             _ => Ok(()),
         })
     }
@@ -381,9 +386,10 @@ fn infer_with(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
 fn infer_units(inference: &mut Inference<'_>) -> Typed<Vec<(Name, Type)>> {
     let units = inference.names.units_of_root();
     units.iter().try_for_each(|(unit, module)| inference.unit(unit, *module))?;
+    let mut seen = Vec::new();
     for (unit, module) in &units {
         if let (Unit::Instance(instance), Some(_)) = (unit, &inference.all) {
-            inference.whole_instance(instance, Scope::new(*module, None))?;
+            inference.rest_of_instance(instance, Scope::new(*module, None), &mut seen)?;
         }
     }
     let mut types = Vec::new();

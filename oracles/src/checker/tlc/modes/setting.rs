@@ -4,7 +4,7 @@ use tlafuzz_core::Case;
 
 use super::features::Features;
 use super::plan::Plan;
-use crate::options::keys::{COVERAGE, DFID, QUEUE, REPLAY, Setting};
+use crate::options::keys::{COVERAGE, DFID, PICK, QUEUE, REPLAY, Setting};
 
 impl Setting {
     /// Whether the build has it, and it can make a difference to the run.
@@ -19,7 +19,9 @@ impl Setting {
                 Setting::SplitFingerprints => !plan.is_simulated() && !plan.has(DFID) && !plan.takes_checkpoint(),
                 // A second run is not told that the files are compressed.
                 Setting::Gzip => plan.has(QUEUE) && !plan.has(REPLAY),
-                Setting::ExtendedStates | Setting::Narrow => true,
+                // The picks are compared by their lines.
+                Setting::Narrow => !plan.has(PICK),
+                Setting::ExtendedStates => true,
             }
     }
 
