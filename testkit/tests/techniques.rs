@@ -140,7 +140,7 @@ fn tlc_refuses_each_way_to_break_a_rule_for_that_reason() {
             assert!(matches!(outcome, Outcome::Agree), "{outcome}\n{:?}", case.files());
         }
     }
-    assert_eq!(texts.len(), 73);
+    assert_eq!(texts.len(), 79);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tlafuzz_interpreter::Budget;
-use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Kind, Param, Spec, Unit};
+use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Kind, Param, Spec, Type, Unit};
 
 use super::Decoded;
 use crate::generate::Sections;
@@ -32,9 +32,9 @@ fn wrapped(mut spec: Spec, may_recur: bool, rng: &mut Rng) -> Spec {
                 1 => def.body = Expr::define(Def::new(name.clone(), body), Expr::name(name)),
                 _ if def.name == "Spec" => {}
                 2 => {
-                    let param = fresh.name("formula");
-                    let same = Def::new(name.clone(), Expr::name(param.clone()));
-                    units.push(Unit::Def(Def { params: vec![Param::plain(param)], ..same }));
+                    let param = (fresh.name("formula"), Type::Bool);
+                    let same = Expr::name(param.0.clone());
+                    units.push(Unit::Def(Def::typed(name.clone(), &[param], &Type::Bool, same)));
                     def.body = Expr::call(name, [body]);
                 }
                 3..=5 if may_recur => units.push(Unit::Recursive(Param::plain(def.name.clone()))),
