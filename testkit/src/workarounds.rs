@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 68] = [
+pub const ALL: [Neighbour; 69] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -153,6 +153,11 @@ pub const ALL: [Neighbour; 68] = [
         "tlc-random-subset-misses-subsets",
         "tlc2.module.Randomization RandomSubset THROW 0",
         "RandomLaws: PicksSubset(1, {1, 2})",
+    ),
+    of(
+        "tlc-k-subsets-out-of-order",
+        "tlc2.value.impl.SubsetValue kElements NEGATE 2",
+        "FiniteSetsExt: kSubset(1, {1, 2})",
     ),
     of("tlc-label-in-property", TABLEAU, "Init == x = 0  Next == x' = 1  Prop == [](zero :: x = 0) \\/ [](x = 1)"),
     of(

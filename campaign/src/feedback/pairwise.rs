@@ -39,9 +39,9 @@ impl Pairwise {
     }
 
     fn best_of(&self, case: &Redraw, families: &Families) -> (Vec<u8>, f64) {
-        let (traits, rarity) =
-            (factors::of_case(&case.input), |pair| 1.0 / (1.0 + self.spent.get(&pair).unwrap_or(&0.0)));
-        case.best(families, |options| pairs(options, &traits).into_iter().map(|pair| rarity(pair).powi(2)).sum())
+        let traits = factors::of_case(&case.input);
+        let rarity = |pair| (1.0 + self.spent.get(&pair).unwrap_or(&0.0)).powi(-2);
+        case.best(families, |options| pairs(options, &traits).into_iter().map(rarity).sum())
     }
 
     /// The input with the least tried pairs, of those with the case of `fresh` or with the last case.

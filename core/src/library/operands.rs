@@ -31,6 +31,10 @@ pub(crate) fn operand(ty: &Type, rng: &mut Rng) -> Value {
     match ty {
         Type::Int if rng.u8(..4) == 0 => Value::Int(EDGES[rng.usize(..EDGES.len())]),
         Type::Int => Value::Int(rng.i64(0..=4)),
+        // Two orders of a set's subsets may agree for up to three elements.
+        Type::Set(element) if **element == Type::Int && rng.u8(..8) == 0 => {
+            Value::set((1..=rng.i64(4..=5)).map(Value::Int))
+        }
         Type::Str if rng.u8(..4) > 0 => {
             Value::Str((0..rng.usize(1..=4)).map(|_| rng.char('a'..='b')).collect::<String>().into())
         }

@@ -16,7 +16,7 @@ const STEMS: [&str; 4] = ["Action", "Holds", "Assumed", "Op"];
 
 /// Replaces a definition in one module in four. A hash decides, so that mutants do not inherit it.
 pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
-    let bytes = sections.hash().to_be_bytes();
+    let bytes = fastrand::Rng::with_seed(sections.hash().into()).u64(..).to_le_bytes();
     let (choices, swarm) = (&mut Choices::new(&bytes), &decoded.swarm);
     let is_apt = choices.chance(1, 4) && swarm.has(Category::Configuration) && !swarm.is_portable();
     let replace = *choices.pick(&[by_definition, by_standard_operator, by_definition, in_another_module]);

@@ -37,11 +37,12 @@ const TESTS: [&str; 18] = [
 
 const FOR_ANY: usize = TESTS.len() - 2;
 
-static TERMS: LazyLock<[Expr; TESTS.len() + 1]> = LazyLock::new(|| {
-    std::array::from_fn(|index| {
-        parse::term(TESTS.get(index).unwrap_or(&"<<v, e, o>>")).expect("a test reads the terms")
-    })
-});
+static TERMS: LazyLock<[Expr; TESTS.len()]> = LazyLock::new(|| TESTS.map(term));
+static HOLES: LazyLock<Expr> = LazyLock::new(|| term("<<v, e, o>>"));
+
+fn term(text: &str) -> Expr {
+    parse::term(text).expect("a test reads the terms")
+}
 
 /// Does so in one module in five. A hash decides, so that mutants do not inherit it.
 pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
@@ -73,8 +74,7 @@ fn sifted(mut spec: Spec, found: &Prediction, rng: &mut Rng) -> Spec {
             };
             let test = &TERMS[rng.usize(..if matches!(value, Some(Value::Set(_))) { TESTS.len() } else { FOR_ANY })];
             let parts = Op::Tuple.of([new.clone(), right.clone(), other.clone()]);
-            let mut test =
-                Bindings::of(&TERMS[TESTS.len()], &parts).expect("it has three holes").fill(test, &mut fresh);
+            let mut test = Bindings::of(&HOLES, &parts).expect("it has three holes").fill(test, &mut fresh);
             if rng.u8(..4) == 0 {
                 test = Op::If.of([test, Expr::bool(true), Expr::bool(false)]);
             }

@@ -1,6 +1,7 @@
 //! The run options of a case: which there are, and which an input gets.
 
 mod dice;
+mod equivalent;
 pub(crate) mod keys;
 mod modes;
 

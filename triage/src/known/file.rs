@@ -129,8 +129,8 @@ fn read_form(entry: Entry) -> Result<Form, String> {
         return Err("either every pattern has a rewrite, or none has".into());
     } else if inline.is_some() && rewrite.is_some() {
         return Err("`inline` stands in the place of a rewrite".into());
-    } else if entry.control.is_some() && (place.is_empty() || rewrite.is_some() || inline.is_some()) {
-        return Err("a `control` needs a `place`, and stands in for a workaround".into());
+    } else if entry.control.is_some() && place.is_empty() {
+        return Err("a `control` needs a `place`".into());
     } else if fixed_in.as_deref().is_some_and(|version| version_numbers(version).is_empty()) {
         return Err("`fixed_in` is a version, such as \"2.19\"".into());
     }

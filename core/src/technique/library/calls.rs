@@ -98,6 +98,10 @@ impl<'c> Caller<'c> {
                     |call: &Expr| context.applied(&["result_".into()], std::slice::from_ref(call), &mut fresh);
                 if self.has_one_value(&filled(&closed), operator.is_overridden) { filled(&call) } else { call }
             }
+            // A value that is wrongly taken for sorted prints rightly, and differs only from an equal one.
+            [value @ (Value::Set(_) | Value::Function(_))] if self.writer.rng.bool() => {
+                Op::Tuple.of([call.clone(), Op::Eq.of([call, literal(value, None)])])
+            }
             [_] => call,
             legal => Op::In.of([call, Op::Enumerate.of(legal.iter().map(|value| self.writer.term(value, 0)))]),
         };

@@ -1,0 +1,58 @@
+//! The ways of running TLC that must give the same answer as the usual one.
+
+use strum::{Display, EnumString};
+
+/// A flag or system property of TLC that leaves its answer as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Setting {
+    /// The liveness graph is searched after each new state, as a long run does now and then.
+    PartialLiveness,
+    /// The branches of a temporal formula are checked one after another.
+    SequentialLiveness,
+    /// Each state keeps its action and predecessor, as in a simulation.
+    ExtendedStates,
+    /// A definition that replaces a constant is evaluated once.
+    CachedConstants,
+    /// Values are printed on short lines.
+    Narrow,
+    /// The fingerprints are shared out among several sets.
+    SplitFingerprints,
+    /// `-coverage` also counts the terms of properties.
+    PropertyCoverage,
+    /// States are compressed on their way to disk.
+    Gzip,
+}
+
+/// A change of a configuration that leaves the states and the verdict as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Configuration {
+    /// A `VIEW` of all variables.
+    View,
+    /// A `SYMMETRY` of model values that no state has.
+    Symmetry,
+    /// A `CONSTRAINT` that always holds.
+    Constraint,
+    /// An `ACTION_CONSTRAINT` that always holds.
+    ActionConstraint,
+    /// A property `[][A]_v` that always holds.
+    ActionProperty,
+    /// A property `[]<>P` that always holds.
+    Liveness,
+    /// A property `P ~> P`, which takes a tableau.
+    Tableau,
+    /// A `_POSSIBLE` predicate that always holds.
+    Possible,
+    /// The invariants are given by `-inv`.
+    InvariantFlag,
+    /// An `-invlevel` that no state reaches.
+    LevelFlag,
+}
+
+impl Configuration {
+    /// Whether it makes TLC check liveness.
+    pub(crate) fn is_live(self) -> bool {
+        matches!(self, Configuration::Liveness | Configuration::Tableau)
+    }
+}
