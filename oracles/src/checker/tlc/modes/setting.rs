@@ -4,15 +4,19 @@ use tlafuzz_core::Case;
 
 use super::features::Features;
 use super::plan::Plan;
-use crate::options::keys::{COVERAGE, DFID, PICK, QUEUE, REPLAY, Setting};
+use crate::options::keys::{COVERAGE, DFID, DUMP_TRACE, PICK, POSTCONDITION, QUEUE, REPLAY, Setting};
 
 impl Setting {
     /// Whether the build has it, and it can make a difference to the run.
     pub(super) fn suits(self, plan: &Plan, case: &Case, features: &Features) -> bool {
         features.has(self.into())
             && match self {
-                // Several workers would search a graph to which another is adding.
-                Setting::PartialLiveness => plan.has_property(case) && plan.is_breadth_first(),
+                // Several workers would search a graph to which another is adding. The search goes on after a lasso is
+                // printed, so what is written of the one trace may be written again for a second.
+                Setting::PartialLiveness => {
+                    let writes_trace = plan.has(POSTCONDITION) || plan.has(DUMP_TRACE) || plan.has(REPLAY);
+                    plan.has_property(case) && plan.is_breadth_first() && !writes_trace
+                }
                 Setting::SequentialLiveness => plan.has_property(case),
                 Setting::PropertyCoverage => plan.has_property(case) && plan.has(COVERAGE),
                 Setting::CachedConstants => !case.spec().config.overrides.is_empty(),
