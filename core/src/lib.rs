@@ -30,6 +30,6 @@ pub use generate::Dialect;
 pub use library::{Library, LibrarySources, OperatorAccount, law_modules};
 pub use rules::Rules;
 pub use settings::{CaseKind, Settings};
-pub use technique::Technique;
+pub use technique::{Contexts, Technique};
 pub use tlafuzz_interpreter::{Model, Need, NoPrediction, Operator, Prediction, State, Value, Verdict};
 pub use tlafuzz_tla::parse::{Beside, Files, ReadError};

@@ -1,6 +1,6 @@
-//! A module that breaks a rule of levels has no prediction, even where nothing uses the term at fault.
+//! The levels of terms. A module that breaks their rules has no prediction, even where nothing uses the term at fault.
 
-use tlafuzz_core::Case;
+use tlafuzz_core::{Case, Verdict};
 
 fn refusal(units: &str) -> Option<String> {
     let text = format!("---- MODULE M ---- VARIABLE x Init == x = 0 Next == x' = x\n{units}\n====");
@@ -38,5 +38,18 @@ fn legal_formulas_are_not_refused() {
         "F == IF Init THEN []Init ELSE \\A k \\in {} : WF_x(Next)",
     ] {
         assert_eq!(refusal(units), None, "{units}");
+    }
+}
+
+#[test]
+fn an_unused_temporal_definition_leaves_a_conjunct_in_the_initial_predicate() {
+    for unused in ["u == <>(x = 0)", "u == Live", "u == Live v == u", "u == Live v == LET w == u IN TRUE"] {
+        let text = format!(
+            "---- MODULE M ---- VARIABLE x Live == <>(x = 0) Start == IF TRUE THEN LET {unused} IN x = 0 ELSE FALSE\n\
+             Spec == x \\in {{0, 1}} /\\ Start /\\ [][UNCHANGED x]_x Inv == x = 0\n===="
+        );
+        let case = Case::read(text.as_bytes(), Some(b"SPECIFICATION Spec INVARIANT Inv"), &|_| None).unwrap();
+        let prediction = case.predict().unwrap();
+        assert_eq!((prediction.verdict(), prediction.distinct_states()), (Verdict::Pass, Some(1)), "{unused}");
     }
 }

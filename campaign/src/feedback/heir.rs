@@ -21,8 +21,9 @@ pub(super) fn inheriting(
         let of_one = |(key, value)| drawn.get(key).map_or(0.0, |other| if other == value { 3.0 } else { 2.0 });
         options.iter().map(of_one).sum()
     };
-    let mut child = Redraw::of(bytes, technique, campaign);
-    child.take(child.best(families, likeness).0)
+    let child = Redraw::of(bytes, technique, campaign);
+    let (bytes, _) = child.best(families, 0, likeness);
+    child.into_next(bytes)
 }
 
 #[cfg(test)]

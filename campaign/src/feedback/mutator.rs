@@ -1,7 +1,7 @@
 //! Makes the next input: a fresh one, a child of a parent that has earned it, or a mutant of one term of a case.
 
 use fastrand::Rng;
-use tlafuzz_core::{Case, Options, Technique};
+use tlafuzz_core::{Case, Contexts, Options, Technique};
 use tlafuzz_oracles::{Dice, sha256};
 
 use super::pairwise::Pairwise;
@@ -35,6 +35,7 @@ pub(crate) struct Mutator {
     pub(crate) campaign: &'static Campaign,
     pub(crate) parents: Parents,
     pub(crate) pairwise: Pairwise,
+    pub(crate) contexts: Contexts,
     pub(crate) families: Families,
     /// Whether some checker needs the portable dialect.
     pub(crate) wants_portable: bool,
@@ -64,6 +65,9 @@ impl Mutator {
             wants_portable || Case::is_text(bytes) || !technique.is_needlessly_portable(bytes, campaign.settings())
         };
         let (bytes, lineage, options) = std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw);
+        let is_sifted = is_guided && !Case::is_text(&bytes);
+        let bytes =
+            if is_sifted { technique.sift(bytes, &mut self.contexts, rng.u64(..), campaign.settings()) } else { bytes };
         // The rest keep the odds of their options, which favour the modes where defects have lain.
         if technique == Technique::MODES && is_guided && lineage.parent.is_none() && rng.f64() < PAIRWISE_SHARE {
             return (self.pairwise.choose(bytes, campaign, &self.families), lineage);

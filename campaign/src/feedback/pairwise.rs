@@ -21,7 +21,14 @@ pub(crate) struct Pairwise {
     /// What the runs with each pair have cost, so that a slow pair gets no more time than another.
     spent: FxHashMap<[Factor; 2], f64>,
     /// The last case. One with a rare trait is run again.
-    last: Option<Redraw>,
+    last: Option<Candidate>,
+}
+
+/// A case that may be run with other options.
+struct Candidate {
+    case: Redraw,
+    traits: Vec<Factor>,
+    uses: usize,
 }
 
 fn pairs(options: &Options, traits: &[Factor]) -> Vec<[Factor; 2]> {
@@ -31,33 +38,34 @@ fn pairs(options: &Options, traits: &[Factor]) -> Vec<[Factor; 2]> {
 }
 
 impl Pairwise {
-    /// Counts an input of `modes` with its options. A usual input costs 1.
-    pub(crate) fn count(&mut self, input: &Input, options: &Options, cost: f64) {
+    /// Counts an input of `modes` with its options, and returns how many of its pairs are new. A usual input costs 1.
+    pub(crate) fn count(&mut self, input: &Input, options: &Options, cost: f64) -> usize {
+        let before = self.spent.len();
         for pair in pairs(options, &factors::of_case(input)) {
             *self.spent.entry(pair).or_default() += cost;
         }
+        self.spent.len() - before
     }
 
-    fn best_of(&self, case: &Redraw, families: &Families) -> (Vec<u8>, f64) {
-        let traits = factors::of_case(&case.input);
+    fn best_of(&self, Candidate { case, traits, uses }: &Candidate, families: &Families) -> (Vec<u8>, f64) {
         let rarity = |pair| (1.0 + self.spent.get(&pair).unwrap_or(&0.0)).powi(-2);
-        case.best(families, |options| pairs(options, &traits).into_iter().map(rarity).sum())
+        case.best(families, *uses, |options| pairs(options, traits).into_iter().map(rarity).sum())
     }
 
     /// The input with the least tried pairs, of those with the case of `fresh` or with the last case.
     pub(super) fn choose(&mut self, fresh: Vec<u8>, campaign: &'static Campaign, families: &Families) -> Vec<u8> {
-        let mut new = Redraw::of(fresh.clone(), Technique::MODES, campaign);
+        let case = Redraw::of(fresh.clone(), Technique::MODES, campaign);
         // A run in a new process is slow, and keeps the share that chance gives it.
-        if families.steering(&new.modes_of(&fresh)).is_none() {
-            return new.take(fresh);
+        if families.steering(&case.modes_of(&fresh)).is_none() {
+            return case.into_next(fresh);
         }
+        let new = Candidate { traits: factors::of_case(&case.input), case, uses: 0 };
         let (bytes, score) = self.best_of(&new, families);
         let again =
             self.last.take().filter(|last| last.uses < MAX_USES).map(|last| (self.best_of(&last, families), last));
-        match again.filter(|((_, promise), _)| *promise > MARGIN * score) {
-            Some(((bytes, _), last)) => self.last.insert(last).take(bytes),
-            None => self.last.insert(new).take(bytes),
-        }
+        let again = again.filter(|((_, promise), _)| *promise > MARGIN * score);
+        let (bytes, chosen) = again.map_or((bytes, new), |((bytes, _), last)| (bytes, last));
+        self.last.insert(Candidate { uses: chosen.uses + 1, ..chosen }).case.clone().into_next(bytes)
     }
 }
 

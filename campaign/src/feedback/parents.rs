@@ -14,6 +14,9 @@ const COMMON: u32 = 32;
 /// The share of its turns that a parent takes if it has earned something in a changed method.
 const AIMED_SHARE: f64 = 0.95;
 
+/// The most novelty that one run counts for. The first of a kind takes thousands of edges.
+const MAX_NOVELTY: f64 = 64.0;
+
 /// One edge or feature that a run has hit.
 #[derive(Clone, Copy)]
 pub(crate) struct Sighting {
@@ -31,7 +34,7 @@ pub(crate) struct Sighting {
 pub(crate) struct Yield {
     /// The sightings that the input has earned the credit for.
     pub(crate) earned: Vec<Sighting>,
-    /// The worth of what no run had hit before.
+    /// The worth of what no run had hit before, up to a cap.
     pub(crate) novelty: f64,
     /// For each changed edge that it hit, the share of all runs that do not.
     pub(crate) closeness: f64,
@@ -91,7 +94,7 @@ impl Parents {
                 added.earned.push(sighting);
             }
         }
-        added
+        Yield { novelty: added.novelty.min(MAX_NOVELTY), ..added }
     }
 
     /// Adds an input with what it has earned. `parts` gives the part that each line of its module comes from.
@@ -129,8 +132,8 @@ impl Parents {
     /// Draws a parent by the rarity of what it has earned. `None` if a fresh input promises more.
     pub(crate) fn draw(&mut self, technique: Technique, rng: &mut Rng) -> Option<Model> {
         let own = || self.members.iter().enumerate().filter(|(_, member)| member.technique == technique);
-        // A batch earns far more than a module, but has none of a module's defects.
-        let wants_batch = rng.bool();
+        // A batch earns far more than a module, but takes six times as long and has none of a module's defects.
+        let wants_batch = rng.u8(..3) == 0;
         let is_batch = if own().any(|(_, member)| member.is_batch == wants_batch) { wants_batch } else { !wants_batch };
         let energy = |member: &Parent| {
             member.credits.iter().map(|(sighting, _)| self.rarity(sighting)).sum::<f64>()

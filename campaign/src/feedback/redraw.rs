@@ -31,19 +31,18 @@ impl Families {
 }
 
 /// A decoded case whose run options are still open.
+#[derive(Clone)]
 pub(super) struct Redraw {
     technique: Technique,
     campaign: &'static Campaign,
     bytes: Vec<u8>,
     pub(super) input: Input,
-    /// How many inputs have been made of it.
-    pub(super) uses: usize,
 }
 
 impl Redraw {
     pub(super) fn of(bytes: Vec<u8>, technique: Technique, campaign: &'static Campaign) -> Redraw {
         let (case, expected) = technique.decode(&bytes, campaign.settings());
-        Redraw { technique, campaign, bytes, input: Input { case, expected }, uses: 0 }
+        Redraw { technique, campaign, bytes, input: Input { case, expected } }
     }
 
     /// The modes that an input with this case gets.
@@ -51,23 +50,22 @@ impl Redraw {
         Dice::of(bytes).modes(&self.input.case, self.input.expected.as_ref(), None)
     }
 
-    /// Of some new inputs with this case, the one whose options score best, with its score.
-    pub(super) fn best(&self, families: &Families, score: impl Fn(&Options) -> f64) -> (Vec<u8>, f64) {
+    /// Of some new inputs with this case, the one whose options score best, with its score. Each `round` tries others.
+    pub(super) fn best(&self, families: &Families, round: usize, score: impl Fn(&Options) -> f64) -> (Vec<u8>, f64) {
         let scored = |bytes: Vec<u8>| {
             let options = families.steering(&self.modes_of(&bytes))?;
             Some((bytes, score(&options)))
         };
-        let inputs = self.technique.synonyms(&self.bytes, self.campaign.settings()).skip(self.uses * TRIES).take(TRIES);
+        let inputs = self.technique.synonyms(&self.bytes, self.campaign.settings()).skip(round * TRIES).take(TRIES);
         let best = inputs.filter_map(scored).max_by(|left, right| left.1.total_cmp(&right.1));
         best.unwrap_or_else(|| (self.bytes.clone(), 0.0))
     }
 
     /// Takes an input with this case as the next one, which then need not be decoded again.
-    pub(super) fn take(&mut self, bytes: Vec<u8>) -> Vec<u8> {
-        let (mut case, expected) = (self.input.case.clone(), self.input.expected.clone());
-        Dice::of(&bytes).choose_options(&mut case, expected.as_ref(), &self.campaign.pace());
-        recent::remember((self.technique, &bytes), Input { case, expected });
-        self.uses += 1;
+    pub(super) fn into_next(mut self, bytes: Vec<u8>) -> Vec<u8> {
+        let Input { case, expected } = &mut self.input;
+        Dice::of(&bytes).choose_options(case, expected.as_ref(), &self.campaign.pace());
+        recent::remember((self.technique, &bytes), self.input);
         bytes
     }
 }

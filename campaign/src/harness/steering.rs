@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use fastrand::Rng;
-use tlafuzz_core::{Case, Dialect, Technique};
+use tlafuzz_core::{Case, Contexts, Dialect, Technique};
 
 use crate::feedback::mutator::{Mutator, Offer};
 use crate::feedback::pairwise::Pairwise;
@@ -57,8 +57,14 @@ impl Steering {
     ) -> Steering {
         let wants_portable = session.checkers().any(|checker| checker.capabilities().dialect == Dialect::Portable);
         let (parents, pairwise) = (Parents::default(), Pairwise::default());
-        let mutator =
-            Mutator { campaign, parents, pairwise, families: Families::of(session.checkers()), wants_portable };
+        let mutator = Mutator {
+            campaign,
+            parents,
+            pairwise,
+            contexts: Contexts::default(),
+            families: Families::of(session.checkers()),
+            wants_portable,
+        };
         Steering { mutator, technique: *technique, rotation, last: None, usual: UsualTime::default() }
     }
 
@@ -92,23 +98,27 @@ impl Steering {
     pub(super) fn learn(&mut self, session: &Session, (bytes, input): (&[u8], &Input), tested: &Tested) -> Result<()> {
         let (technique, Mutator { campaign, parents, pairwise, families, .. }) =
             (session.technique(), &mut self.mutator);
-        let added = parents.observe(session.sightings());
+        let mut added = parents.observe(session.sightings());
         let seconds =
             self.last.as_ref().filter(|_| !campaign.is_by_count).map(|last| last.since.elapsed().as_secs_f64());
         let cost = seconds.map_or(1.0, |seconds| self.usual.cost_of(seconds));
         if let Some(Given { source: Source::Mutator(lineage), .. }) = self.last.as_ref().filter(|_| tested.is_counted) {
             parents.count(technique, lineage.parent.is_some(), &added, cost);
         }
-        let options = families.steering(input.case.options()).unwrap_or_default();
+        let options = || families.steering(input.case.options()).unwrap_or_default();
         if technique == Technique::MODES {
-            pairwise.count(input, &options, cost.max(1.0) * if tested.is_fertile { 1.0 } else { WASTED });
+            // A pair of options is to the modes what a feature is to the values, and earns them time likewise.
+            let cost = cost.max(1.0) * if tested.is_fertile { 1.0 } else { WASTED };
+            added.novelty += pairwise.count(input, &options(), cost) as f64;
         }
         if tested.is_fertile && !added.earned.is_empty() {
             let has_parts = added.earned.iter().any(|sighting| sighting.lines != [0; 2]) && !Case::is_text(bytes);
             let parts = if has_parts { technique.parts_by_line(&input.case, campaign.settings()) } else { Vec::new() };
-            parents.add(bytes, (technique, input.case.expressions() > 0, options, cost), &added.earned, &parts);
+            parents.add(bytes, (technique, input.case.expressions() > 0, options(), cost), &added.earned, &parts);
         }
         let Some((rotation, last)) = self.rotation.as_mut().zip(self.last.as_ref()) else { return Ok(()) };
+        // What stored inputs reach was found earlier, and says nothing of what the technique will find next.
+        added.novelty *= f64::from(last.source != Source::Corpus);
         rotation.charge(technique, last.since.elapsed().as_secs_f64(), tested.is_counted, &added);
         let is_kept = tested.adds_coverage && tested.finding.is_none() && last.source != Source::Corpus;
         if is_kept { rotation.keep(technique, bytes) } else { Ok(()) }

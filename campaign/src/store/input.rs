@@ -16,7 +16,7 @@ use crate::Campaign;
 const MAX_BYTES: u64 = 64 << 20;
 
 /// A case, and the interpreter's prediction for it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Input {
     /// The case.

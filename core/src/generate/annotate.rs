@@ -35,7 +35,7 @@ pub(crate) fn without_annotations(term: &mut Expr) {
 }
 
 /// The definition in `LET t == e IN t`, which is the form of both a cast and an annotation.
-fn wrapped(expr: &Expr) -> Option<&Def> {
+pub(crate) fn wrapped(expr: &Expr) -> Option<&Def> {
     match &expr.kind {
         Kind::Let(units, body) if let [Unit::Def(def)] = &units[..] => {
             (!def.is_function && **body == Expr::name(def.name.clone())).then_some(def)

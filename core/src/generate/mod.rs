@@ -6,7 +6,7 @@ mod sections;
 mod swarm;
 mod term;
 
-pub(crate) use annotate::{cast, finish, without_annotations};
+pub(crate) use annotate::{cast, finish, without_annotations, wrapped};
 pub(crate) use choices::Choices;
 pub(crate) use sections::Sections;
 pub use swarm::Dialect;

@@ -81,6 +81,15 @@ impl Sections {
         }
     }
 
+    /// Mutates each of these sections one time in so many.
+    pub(crate) fn mutate_some(&mut self, indices: impl Iterator<Item = usize>, one_in: u8, rng: &mut Rng) {
+        for index in indices {
+            if rng.u8(..one_in) == 0 {
+                self.mutate(index, rng);
+            }
+        }
+    }
+
     /// Takes the sections in a range from another input.
     pub(crate) fn copy_from(&mut self, other: &Sections, range: std::ops::Range<usize>) {
         self.0[range.clone()].clone_from_slice(&other.0[range]);

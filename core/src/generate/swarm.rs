@@ -1,8 +1,11 @@
 //! Swarm testing: each input uses a random subset of the language, so that the features in it meet more often.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tlafuzz_tla::print::Style;
 use tlafuzz_tla::syntax::{Category, Module, Name, Op, Row, Spec, Type, pruned};
 
@@ -58,12 +61,17 @@ pub enum Dialect {
     Portable,
 }
 
+/// Rows of the operator table, with their weights.
+type Rows = Rc<[(Op, usize)]>;
+
 /// The features that one input may use.
 #[derive(Clone)]
 pub(crate) struct Swarm {
     off: Vec<Category>,
     /// The weight of each operator, indexed by `Op`. It is zero if the operator is off.
     weights: Vec<usize>,
+    /// What [`Swarm::rows`] has worked out. Doing so for each term would be a third of the generator's time.
+    rows: RefCell<FxHashMap<(Type, [bool; 2]), Rows>>,
     /// How deeply operators nest in a term.
     pub(crate) depth: usize,
     pub(crate) dialect: Dialect,
@@ -130,6 +138,7 @@ impl Swarm {
         Swarm {
             off,
             weights,
+            rows: RefCell::default(),
             depth,
             dialect,
             options,
@@ -163,6 +172,12 @@ impl Swarm {
 
     pub(crate) fn forbid(&mut self, op: Op) {
         self.weights[op as usize] = 0;
+        self.rows.take();
+    }
+
+    /// The rows that `list` gives for a type, in a place that has a state or not, and a next value or not.
+    pub(super) fn rows(&self, ty: &Type, place: [bool; 2], list: impl FnOnce() -> Vec<(Op, usize)>) -> Rows {
+        self.rows.borrow_mut().entry((ty.clone(), place)).or_insert_with(|| list().into()).clone()
     }
 
     /// Draws a type with at most `depth` levels of collections, using only the categories that are on.

@@ -28,6 +28,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use itertools::Itertools;
+pub use pbt::Contexts;
 use tlafuzz_interpreter::{Budget, Cause, NoPrediction, Prediction};
 use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Op, Spec, Type, Unit};
 
@@ -56,10 +57,12 @@ impl Decoded {
     }
 }
 
-/// Now and then, restates a free-form module in each of the ways that keep its meaning.
+/// Now and then, restates a free-form module in each of the ways that keep its meaning. The hash of the input decides,
+/// so that its mutants do not inherit that.
 fn restated_now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
     let ways = [sifted::now_and_then, replaced::now_and_then, wrapped::now_and_then];
-    ways.into_iter().fold(decoded, |decoded, way| way(decoded, sections, budget))
+    let seed = u64::from(sections.hash());
+    ways.into_iter().fold(decoded, |decoded, way| way(decoded, seed, budget))
 }
 
 /// Looks up a key of a case file's header.
@@ -83,9 +86,24 @@ trait Method: Sync {
         Vec::new()
     }
 
-    /// How many of the first parts lend their sub-terms to the others.
-    fn lenders(&self, _settings: &Settings) -> usize {
-        0
+    /// Replaces every part: most by a mutant of a `credited` one, and the rest at random. Some other sections change.
+    fn renew_parts(&self, sections: &mut Sections, credited: &[usize], rng: &mut Rng, settings: &Settings) {
+        let (parent, parts) = (sections.clone(), self.parts(sections, settings));
+        sections.mutate_some(self.sections_in_use(&parent, settings).filter(|index| !parts.contains(index)), 4, rng);
+        for part in parts {
+            match rng.choice(credited).filter(|_| rng.u8(..8) > 0) {
+                Some(model) => {
+                    sections.set(part, parent.get(*model));
+                    sections.mutate(part, rng);
+                }
+                None => sections.renew(part, rng),
+            }
+        }
+    }
+
+    /// See [`Technique::sift`]. `None` if the input is no batch.
+    fn sift(&self, _input: &[u8], _contexts: &mut Contexts, _rng: &mut Rng, _settings: &Settings) -> Option<Vec<u8>> {
+        None
     }
 
     /// The part that a definition comes from, given the letters of its name and the number that follows them.

@@ -2,16 +2,13 @@
 
 use fastrand::Rng;
 
-use super::Technique;
+use super::{Contexts, Technique};
 use crate::case::Case;
 use crate::settings::Settings;
 
-/// A part has only so many mutants that differ.
-const MUTANTS_OF_A_PART: usize = 100;
-
 impl Technique {
     /// A child of an input. If the case packs many parts, each is new: a mutant of a `credited` one, or random.
-    /// Only the parts that lend their sub-terms are copies of credited ones. Otherwise several sections change.
+    /// Only the parts that lend their sub-terms are copies. Otherwise several sections change.
     pub fn offspring(self, parent: &[u8], credited: &[usize], seed: u64, settings: &Settings) -> Vec<u8> {
         let (mut sections, mut rng) = (self.0.split(parent, settings), Rng::with_seed(seed));
         let (parts, in_use) = (self.0.parts(&sections, settings), self.0.sections_in_use(&sections, settings));
@@ -27,30 +24,13 @@ impl Technique {
             self.0.refresh(&mut sections, &mut rng, settings);
             return sections.to_bytes();
         }
-        let models = sections.clone();
-        let mutants = (credited.len() * MUTANTS_OF_A_PART).min(parts.len() * 7 / 8);
-        let (lenders, others) = parts.split_at(self.0.lenders(settings));
-        for index in lenders.iter().copied() {
-            match rng.choice(credited) {
-                Some(model) => sections.set(index, models.get(*model)),
-                None => sections.renew(index, &mut rng),
-            }
-        }
-        for index in others.iter().copied() {
-            match rng.choice(credited).filter(|_| rng.usize(..parts.len()) < mutants) {
-                Some(model) => {
-                    sections.set(index, models.get(*model));
-                    sections.mutate(index, &mut rng);
-                }
-                None => sections.renew(index, &mut rng),
-            }
-        }
-        for index in in_use.filter(|index| !parts.contains(index)) {
-            if rng.usize(..4) == 0 {
-                sections.mutate(index, &mut rng);
-            }
-        }
+        self.0.renew_parts(&mut sections, credited, &mut rng, settings);
         sections.to_bytes()
+    }
+
+    /// If the input is a batch of expressions, replaces those by some whose `contexts` are rarer, and counts these.
+    pub fn sift(self, input: Vec<u8>, contexts: &mut Contexts, seed: u64, settings: &Settings) -> Vec<u8> {
+        self.0.sift(&input, contexts, &mut Rng::with_seed(seed), settings).unwrap_or(input)
     }
 
     /// Other inputs that decode to the same case, without end.
@@ -80,22 +60,20 @@ impl Technique {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::CaseKind;
 
     #[test]
-    fn a_child_of_a_batch_is_new_and_its_parts_descend_from_the_credited_one() {
-        let (technique, settings) = (Technique::PBT, Settings { kind: Some(CaseKind::Expr), ..Settings::default() });
+    fn a_child_of_a_graph_is_new_and_most_of_its_parts_descend_from_the_credited_one() {
+        let (technique, settings) = (Technique::GBT, Settings::default());
         let parent = technique.random_input(3, &settings);
         let (case, _) = technique.decode(&parent, &settings);
         let credited = technique.parts_by_line(&case, &settings).into_iter().flatten().nth(5).unwrap();
         let [old, new] = [parent.clone(), technique.offspring(&parent, &[credited], 1, &settings)]
             .map(|input| technique.0.split(&input, &settings));
-        let (parts, lenders) = (technique.0.parts(&new, &settings), technique.0.lenders(&settings));
-        assert!(parts.contains(&credited) && parts[lenders..].iter().all(|part| old.get(*part) != new.get(*part)));
-        assert!(parts[..lenders].iter().all(|part| new.get(*part) == old.get(credited)));
+        let parts = technique.0.parts(&new, &settings);
+        assert!(parts.contains(&credited) && parts.iter().all(|part| old.get(*part) != new.get(*part)));
         let descendants =
             parts.iter().filter(|part| new.get(**part).last_chunk::<8>() == old.get(credited).last_chunk());
-        assert!((30..150).contains(&descendants.count()));
+        assert!(3 * descendants.count() > parts.len());
     }
 
     #[test]

@@ -9,14 +9,14 @@ use tlafuzz_tla::syntax::{
 };
 
 use super::Decoded;
-use crate::generate::{Choices, Sections, cast};
+use crate::generate::{Choices, cast};
 
 /// The definitions that may be replaced, by the start of their names. The configuration names none of them.
 const STEMS: [&str; 4] = ["Action", "Holds", "Assumed", "Op"];
 
-/// Replaces a definition in one module in four. A hash decides, so that mutants do not inherit it.
-pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
-    let bytes = fastrand::Rng::with_seed(sections.hash().into()).u64(..).to_le_bytes();
+/// Replaces a definition in one module in four.
+pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decoded {
+    let bytes = fastrand::Rng::with_seed(seed).u64(..).to_le_bytes();
     let (choices, swarm) = (&mut Choices::new(&bytes), &decoded.swarm);
     let is_apt = choices.chance(1, 4) && swarm.has(Category::Configuration) && !swarm.is_portable();
     let replace = *choices.pick(&[by_definition, by_standard_operator, by_definition, in_another_module]);

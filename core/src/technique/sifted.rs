@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Prediction, Value, literal};
 use tlafuzz_tla::parse;
-use tlafuzz_tla::syntax::{Bindings, Expr, Fresh, Kind, Names, Op, Spec, Type, Unit};
+use tlafuzz_tla::syntax::{Expr, Fresh, Kind, Name, Names, Op, Spec, Type, Unit};
 
 use super::Decoded;
-use crate::generate::{Sections, cast};
+use crate::generate::cast;
 
 /// Each says that `v`, which is `e` or `o`, is `e`. The last few are for sets only.
 const TESTS: [&str; 18] = [
@@ -37,16 +37,12 @@ const TESTS: [&str; 18] = [
 
 const FOR_ANY: usize = TESTS.len() - 2;
 
-static TERMS: LazyLock<[Expr; TESTS.len()]> = LazyLock::new(|| TESTS.map(term));
-static HOLES: LazyLock<Expr> = LazyLock::new(|| term("<<v, e, o>>"));
+static TERMS: LazyLock<[Expr; TESTS.len()]> =
+    LazyLock::new(|| TESTS.map(|text| parse::term(text).expect("a test reads the terms")));
 
-fn term(text: &str) -> Expr {
-    parse::term(text).expect("a test reads the terms")
-}
-
-/// Does so in one module in five. A hash decides, so that mutants do not inherit it.
-pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
-    let mut rng = Rng::with_seed(!u64::from(sections.hash()));
+/// Does so in one module in five.
+pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decoded {
+    let mut rng = Rng::with_seed(!seed);
     let found = decoded.prediction.as_ref().filter(|_| rng.u8(..5) == 0 && !decoded.swarm.is_portable());
     let spec = found.map(|found| sifted(decoded.spec.clone(), found, &mut rng));
     decoded.restated(spec, budget)
@@ -73,8 +69,8 @@ fn sifted(mut spec: Spec, found: &Prediction, rng: &mut Rng) -> Spec {
                 _ => return,
             };
             let test = &TERMS[rng.usize(..if matches!(value, Some(Value::Set(_))) { TESTS.len() } else { FOR_ANY })];
-            let parts = Op::Tuple.of([new.clone(), right.clone(), other.clone()]);
-            let mut test = Bindings::of(&HOLES, &parts).expect("it has three holes").fill(test, &mut fresh);
+            let parts = [new.clone(), right.clone(), other.clone()];
+            let mut test = test.applied(&["v", "e", "o"].map(Name::from), &parts, &mut fresh);
             if rng.u8(..4) == 0 {
                 test = Op::If.of([test, Expr::bool(true), Expr::bool(false)]);
             }

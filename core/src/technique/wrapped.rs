@@ -5,14 +5,13 @@ use tlafuzz_interpreter::Budget;
 use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Kind, Param, Spec, Type, Unit};
 
 use super::Decoded;
-use crate::generate::Sections;
 
 /// The definitions that may be wrapped, by the start of their names.
 const STEMS: [&str; 6] = ["Init", "Action", "Next", "Inv", "Holds", "Spec"];
 
-/// Does so in one module in five. A hash decides, so that mutants do not inherit it.
-pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
-    let (mut rng, swarm) = (Rng::with_seed(sections.hash().into()), &decoded.swarm);
+/// Does so in one module in five.
+pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decoded {
+    let (mut rng, swarm) = (Rng::with_seed(seed), &decoded.swarm);
     let is_apt = rng.u8(..5) == 0 && !swarm.is_portable();
     let spec = is_apt.then(|| wrapped(decoded.spec.clone(), swarm.has(Category::Recursion), &mut rng));
     decoded.restated(spec, budget)

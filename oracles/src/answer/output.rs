@@ -30,6 +30,8 @@ pub enum Statement {
     Unprinted(String),
     /// Something that must be evaluated once has printed its text twice.
     Repeated,
+    /// The text is what it should have printed, and has not.
+    Missing,
     /// Each of these steps is one of the action that it names.
     Steps(Vec<NamedStep>),
     /// These are edges of the graph of states.

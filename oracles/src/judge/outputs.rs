@@ -36,6 +36,7 @@ pub(super) fn check<'r>(
             Statement::Contradiction(what) => (Symptom::WrongOutput, Some(what.clone())),
             Statement::Unprinted(what) => (Symptom::WrongValue, Some(what.clone())),
             Statement::Repeated => (Symptom::WrongOutput, Some("is evaluated twice".into())),
+            Statement::Missing => (Symptom::WrongOutput, Some("is not printed".into())),
             // Which state stands for a class is the checker's choice, and so are the steps between them.
             _ if case.is_reduced() => continue,
             Statement::Steps(steps) => (Symptom::WrongOutput, judge.steps(steps)),

@@ -32,6 +32,8 @@ pub(crate) enum Configuration {
     View,
     /// A `SYMMETRY` of model values that no state has.
     Symmetry,
+    /// A union of two such, whose model values `TLCModelValue` makes.
+    CreatedSymmetry,
     /// A `CONSTRAINT` that always holds.
     Constraint,
     /// An `ACTION_CONSTRAINT` that always holds.
@@ -42,6 +44,10 @@ pub(crate) enum Configuration {
     Liveness,
     /// A property `P ~> P`, which takes a tableau.
     Tableau,
+    /// A property `[]<>P` that always holds, and that reads the level and no variable.
+    LevelProperty,
+    /// The next-state action is composed, by `\cdot`, with steps that change nothing.
+    Composed,
     /// A `_POSSIBLE` predicate that always holds.
     Possible,
     /// The invariants are given by `-inv`.
@@ -53,6 +59,6 @@ pub(crate) enum Configuration {
 impl Configuration {
     /// Whether it makes TLC check liveness.
     pub(crate) fn is_live(self) -> bool {
-        matches!(self, Configuration::Liveness | Configuration::Tableau)
+        matches!(self, Configuration::Liveness | Configuration::Tableau | Configuration::LevelProperty)
     }
 }

@@ -143,6 +143,9 @@ pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 2]
     let [has_configuration, has_setting] = odds.map(|sides| rng.u8(..sides) == 0);
     let configuration = rng.choice(Configuration::VARIANTS).filter(|_| has_configuration);
     configuration.into_iter().for_each(|other| CONFIGURATION.set(options, *other));
+    if !has_setting {
+        return;
+    }
     let has_property = case.needs(Need::Properties, None) || configuration.is_some_and(|other| other.is_live());
     let weight = |setting: &Setting| match setting {
         Setting::PartialLiveness => 8 * usize::from(has_property),
@@ -153,12 +156,10 @@ pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 2]
         Setting::ExtendedStates | Setting::Narrow | Setting::SplitFingerprints => 2,
     };
     let settings: Vec<_> = Setting::VARIANTS.iter().map(|setting| (*setting, weight(setting))).collect();
-    match has_setting.then(|| weighted(rng, &settings)) {
-        Some(setting @ Setting::PropertyCoverage) => {
-            SETTING.set(options, setting);
-            COVERAGE.set(options, Switch::On);
-        }
-        setting => setting.into_iter().for_each(|setting| SETTING.set(options, setting)),
+    let setting = weighted(rng, &settings);
+    SETTING.set(options, setting);
+    if setting == Setting::PropertyCoverage {
+        COVERAGE.set(options, Switch::On);
     }
 }
 

@@ -24,7 +24,7 @@ const MAX_HANGS: usize = 2;
 enum Fate {
     Unreached,
     Survives,
-    /// On large cases only. A campaign would look for a small one.
+    /// On large cases only, even once they are shrunk.
     Hangs,
     CaughtByFullOracle,
     CaughtByVerdictOrLength,
@@ -145,9 +145,14 @@ fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, Result<(), BTree
         let shown = match judge(case, Ok(prediction), &report) {
             Judgement::Disagree(_) if gist(&report) != *right => Fate::CaughtByVerdictOrLength,
             Judgement::Disagree(_) => Fate::CaughtByFullOracle,
+            // A campaign looks for a small case that stops too.
+            _ if !report.ending.is_answer() && is_finding_for(triager, case, prediction) => {
+                Fate::CaughtByVerdictOrLength
+            }
             _ if hangs == MAX_HANGS => Fate::Hangs,
             _ => Fate::Survives,
         };
+        is_finding |= shown >= Fate::CaughtByFullOracle && !report.ending.is_answer() && !case.is_small();
         if shown >= Fate::CaughtByFullOracle && !is_finding {
             match triager.check(case, Ok(prediction)).expect("TLC runs").outcome {
                 Outcome::Known(known) => _ = excuses.insert(known.id()),
@@ -160,6 +165,10 @@ fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, Result<(), BTree
         }
     }
     (fate, if is_finding { Ok(()) } else { Err(excuses) })
+}
+
+fn is_finding_for(triager: &mut Triager, case: &Case, prediction: &Prediction) -> bool {
+    matches!(triager.check(case, Ok(prediction)).expect("TLC runs").outcome, Outcome::Disagree(_))
 }
 
 /// The seeds, and the corpus of `TLAFUZZ_CAMPAIGN` or of a new campaign, in a fixed random order.

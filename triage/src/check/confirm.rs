@@ -23,7 +23,9 @@ const BUDGET: Duration = Duration::from_secs(20);
 /// Triages the hit of a warm run: matches it against known defects, and confirms it if it is new.
 pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<RunResult> {
     if let Some(patience) = short_patience(reviewer, &hit) {
-        match reviewer.with_patience(patience, |reviewer| reviewer.review(&hit, Depth::Case))? {
+        // An error may hide more, which only the whole depth looks for.
+        let first = if hit.is_wrong_answer() { Depth::Case } else { depth };
+        match reviewer.with_patience(patience, |reviewer| reviewer.review(&hit, first))? {
             Match::Known(ids) => return Ok(RunResult::known(ids, hit)),
             Match::Undecided(_) if let Some(result) = on_smaller_case(reviewer, &hit, depth)? => return Ok(result),
             _ => {}
@@ -37,11 +39,11 @@ pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<Ru
     }
 }
 
-/// The patience with which to try workarounds first, if the hit is a wrong answer about a property. A workaround can make
-/// the tableau grow exponentially, and then a smaller case is far quicker than the full timeout.
+/// The patience with which to try workarounds first, if the case has a property. A workaround can make the
+/// tableau grow exponentially, and then a smaller case is far quicker than the full timeout.
 fn short_patience(reviewer: &Reviewer, hit: &Hit) -> Option<Patience> {
     let is_fast = reviewer.runner.checker.capabilities().slowness <= 1;
-    (is_fast && hit.is_wrong_answer() && hit.case.needs(Need::Properties, None))
+    (is_fast && hit.case.needs(Need::Properties, None))
         .then(|| Patience::AtMost(SHORT_RUN.0.max(hit.report.waited * SHORT_RUN.1)))
 }
 

@@ -101,11 +101,9 @@ impl<'g> Terms<'g> {
         if let Some(special) = self.in_another_role(want).or_else(|| self.library_call(want)) {
             return special;
         }
-        let rows: Vec<(Op, usize)> =
-            Op::ALL.iter().map(|op| (*op, self.weight(*op, want.ty))).filter(|row| row.1 > 0).collect();
-        // The first option is what an empty section gives, so it should change a value.
-        let first = rows.iter().position(|(op, _)| !matches!(op.signature().result, Type::Variable(_))).unwrap_or(0);
-        match self.choices.weighted(&[&rows[first..], &rows[..first]].concat()) {
+        let has_assigned = self.scope.iter().any(|known| known.term.operator() == Some(Op::Prime));
+        let rows = self.swarm.rows(want.ty, [!self.variables.is_empty(), has_assigned], || self.rows(want.ty));
+        match self.choices.weighted(&rows) {
             Some(op) => self.form(op, want).unwrap_or_else(|| self.by_signature(op, want)),
             None => self.leaf(want),
         }
@@ -135,6 +133,16 @@ impl<'g> Terms<'g> {
         }
         // The library's types are only inferred, so the term around the call must not depend on them.
         Some(cast(self.fresh("t"), want.ty, operator.call(args)))
+    }
+
+    /// The rows of the operator table that can give the wanted type here, with their weights.
+    fn rows(&self, wanted: &Type) -> Vec<(Op, usize)> {
+        let mut rows: Vec<_> =
+            Op::ALL.iter().map(|op| (*op, self.weight(*op, wanted))).filter(|row| row.1 > 0).collect();
+        // The first option is what an empty section gives, so it should change a value.
+        let first = rows.iter().position(|(op, _)| !matches!(op.signature().result, Type::Variable(_))).unwrap_or(0);
+        rows.rotate_left(first);
+        rows
     }
 
     /// The weight of a row of the operator table, or zero if the row cannot give the wanted type here.

@@ -2,7 +2,10 @@
 
 mod aim;
 mod batch;
+mod contexts;
 mod frame;
+mod lending;
+mod maker;
 mod module;
 
 use std::ops::Range;
@@ -10,8 +13,10 @@ use std::sync::Arc;
 
 pub(super) use aim::aimed;
 pub(super) use batch::{Batch, read_claim as read_batch_claim};
+pub use contexts::Contexts;
 use fastrand::Rng;
 pub(super) use frame::MODELS;
+use maker::{FIRST_EXPRESSION, MAX_EXPRESSIONS};
 pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 use tlafuzz_interpreter::Budget;
 
@@ -46,7 +51,7 @@ impl Method for Pbt {
     fn split(&self, input: &[u8], settings: &Settings) -> Sections {
         match settings.kind {
             Some(CaseKind::Graph) => GRAPHS.split(input, settings),
-            _ => Sections::parse(input, batch::FIRST_EXPRESSION, batch::MAX_EXPRESSIONS),
+            _ => Sections::parse(input, FIRST_EXPRESSION, MAX_EXPRESSIONS),
         }
     }
 
@@ -54,7 +59,7 @@ impl Method for Pbt {
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.sections_in_use(sections, settings),
             CaseKind::Module => SWARM..module::SECTIONS,
-            CaseKind::Expr => SWARM..batch::FIRST_EXPRESSION + batch::MAX_EXPRESSIONS,
+            CaseKind::Expr => SWARM..FIRST_EXPRESSION + MAX_EXPRESSIONS,
         }
     }
 
@@ -62,19 +67,32 @@ impl Method for Pbt {
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.parts(sections, settings),
             CaseKind::Module => Vec::new(),
-            CaseKind::Expr => (batch::FIRST_EXPRESSION..).take(batch::MAX_EXPRESSIONS).collect(),
+            CaseKind::Expr => (FIRST_EXPRESSION..).take(MAX_EXPRESSIONS).collect(),
         }
     }
 
-    fn lenders(&self, settings: &Settings) -> usize {
-        if settings.kind == Some(CaseKind::Graph) { 0 } else { batch::LENDERS }
+    fn renew_parts(&self, sections: &mut Sections, credited: &[usize], rng: &mut Rng, settings: &Settings) {
+        match kind_of(sections, settings) {
+            CaseKind::Expr => {
+                lending::pass_on(sections, &self.parts(sections, settings), credited, rng);
+                // With other categories or operands, the sections that are passed on stand for other terms.
+                sections.mutate_some(SWARM..FIRST_EXPRESSION, 16, rng);
+            }
+            _ => GRAPHS.renew_parts(sections, credited, rng, settings),
+        }
+    }
+
+    fn sift(&self, input: &[u8], contexts: &mut Contexts, rng: &mut Rng, settings: &Settings) -> Option<Vec<u8>> {
+        let mut sections = Some(self.split(input, settings)).filter(|all| kind_of(all, settings) == CaseKind::Expr)?;
+        let swarm = Swarm::draw_with_library(sections.get(SWARM), settings);
+        contexts.sift(&mut sections, swarm, rng);
+        Some(sections.to_bytes())
     }
 
     fn part_defining(&self, stem: &str, number: usize, settings: &Settings) -> Option<usize> {
         match settings.kind {
             Some(CaseKind::Graph) => GRAPHS.part_defining(stem, number, settings),
-            _ => (batch::STEMS.contains(&stem) && number < batch::MAX_EXPRESSIONS)
-                .then_some(batch::FIRST_EXPRESSION + number),
+            _ => (batch::STEMS.contains(&stem) && number < MAX_EXPRESSIONS).then_some(FIRST_EXPRESSION + number),
         }
     }
 
@@ -91,7 +109,7 @@ impl Method for Pbt {
         let in_use = self.sections_in_use(sections, settings);
         match kind_of(sections, settings) {
             CaseKind::Expr => {
-                let stale = (batch::FIRST_EXPRESSION..in_use.end).filter(|_| rng.u8(..4) > 0).collect::<Vec<_>>();
+                let stale = (FIRST_EXPRESSION..in_use.end).filter(|_| rng.u8(..4) > 0).collect::<Vec<_>>();
                 stale.into_iter().for_each(|index| sections.renew(index, rng));
             }
             CaseKind::Module => sections.truncate(in_use.end),

@@ -5,21 +5,24 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * Writes TLC's standard modules into a folder for the class path, without their comments.
+ * Writes TLC's standard modules, and those of its libraries, into a folder for the class path, without their comments.
  *
  * <p>SANY parses them for every run, after copying them if they are in a jar, and most of their text is comments.
  */
 final class StandardModules {
     private static final String FOLDER = "tla2sany/StandardModules/";
+    private static final Pattern HEADER = Pattern.compile("---- *MODULE");
 
     private StandardModules() {}
 
     static void write(Map<String, byte[]> entries, Path root) throws IOException {
         Files.createDirectories(root.resolve(FOLDER));
         for (var entry : entries.entrySet()) {
-            if (entry.getKey().matches(FOLDER + "\\w+\\.tla")) {
+            if (entry.getKey().matches("(" + FOLDER + ")?\\w+\\.tla")) {
                 String text = new String(entry.getValue(), StandardCharsets.UTF_8);
                 Files.writeString(root.resolve(entry.getKey()), withoutComments(text));
             }
@@ -28,8 +31,10 @@ final class StandardModules {
 
     /** Blanks the comments. Every token keeps its line and column, since TLC's messages give those. */
     private static String withoutComments(String text) {
-        var kept = new StringBuilder();
-        int at = 0;
+        // What stands before the module is no TLA+, and need not close its comments and strings.
+        Matcher header = HEADER.matcher(text);
+        int at = header.find() ? header.start() : text.length();
+        var kept = new StringBuilder(text.substring(0, at));
         while (at < text.length()) {
             int end = endOfComment(text, at);
             if (end > at) {

@@ -29,6 +29,9 @@ final class Runner {
     /** How long a run gets to end once one of its threads has died. It has crashed, whatever else it does. */
     private static final Duration AFTER_DEATH = Duration.ofMillis(300);
 
+    /** Such a run also ends once all its threads have been idle at two looks this far apart. */
+    private static final Duration IDLE = Duration.ofMillis(20);
+
     /** How many times the stacks of a run that is out of time are sampled, a few milliseconds apart. */
     private static final int SAMPLES = 5;
 
@@ -94,8 +97,10 @@ final class Runner {
         finished = false;
         hasLostThread = false;
         thread.start();
-        while (!finished && System.nanoTime() < deadline) {
-            wait(Math.max(1, Duration.ofNanos(deadline - System.nanoTime()).toMillis()));
+        for (int idleLooks = 0; !finished && idleLooks < 2 && System.nanoTime() < deadline; ) {
+            boolean isDying = hasLostThread;
+            wait(isDying ? IDLE.toMillis() : Math.max(1, Duration.ofNanos(deadline - System.nanoTime()).toMillis()));
+            idleLooks = isDying && liveThreads().stream().noneMatch(Runner::isBusy) ? idleLooks + 1 : 0;
         }
         return finished;
     }

@@ -34,9 +34,6 @@ public final class Worker {
     private static final long MAX_NATIVE_BYTES = 1L << 30;
     private static final long PAGE_BYTES = 4096;
 
-    /** TLC leaves streams open, whose native memory only a full collection frees. A large heap seldom needs one. */
-    private static final int RUNS_PER_COLLECTION = 1000;
-
     private Worker() {}
 
     /** Serves requests until the input ends. */
@@ -60,7 +57,7 @@ public final class Worker {
         var runner = new Runner();
         System.setIn(InputStream.nullInputStream());
         try {
-            for (long runs = 1; ; runs++) {
+            while (true) {
                 Duration timeout = Duration.ofMillis(requests.readInt());
                 String[] commandLine = readRequest(requests);
                 output.reset();
@@ -79,9 +76,6 @@ public final class Worker {
                 Edges.drain();
                 writeBlock(replies, Errors.drain().getBytes(StandardCharsets.UTF_8));
                 replies.flush();
-                if (runs % RUNS_PER_COLLECTION == 0) {
-                    System.gc();
-                }
             }
         } catch (EOFException e) {
             Runtime.getRuntime().halt(0);

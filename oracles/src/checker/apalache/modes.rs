@@ -31,6 +31,12 @@ fn path_to(case: &Case, last: &State, steps: usize) -> Option<Vec<State>> {
     Some(path)
 }
 
+/// The states of a counterexample in TLA+. A witness looks for this text, so it ends before the time of writing.
+fn states_in(counterexample: &str) -> &str {
+    let states = &counterexample[counterexample.find("\nState").unwrap_or_default()..];
+    states.rsplit_once("\n====").map_or(states, |(states, _)| states)
+}
+
 /// How the counterexample in TLA+ differs from `trace`, which was read from ITF. Each `State` must allow just its
 /// state.
 fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> {
@@ -59,9 +65,10 @@ fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> 
         let allowed = match Case::read(module.as_bytes(), None, &|_| None) {
             Ok(read) => read.model().ok()?.reached(None).ok()?,
             Err(ReadError::Unsupported(_)) => return None,
-Err(cause) => return Some(format!("cannot be read: {cause}")),
+            Err(cause) => return Some(format!("cannot be read: {cause}")),
         };
-        (!allowed.iter().map(|(allowed, _)| &allowed[..state.len()]).eq([&state[..]])).then(|| format!("has another state than the ITF trace: at step {step}"))
+        let is_same = allowed.iter().map(|(allowed, _)| &allowed[..state.len()]).eq([&state[..]]);
+        (!is_same).then(|| format!("has another state than the ITF trace: at step {step}"))
     })
 }
 
@@ -82,11 +89,7 @@ impl Plan {
             .filter(|_| is_violated && case.spec().config.properties.is_empty())
         {
             let objection = compare_with_tla(case, trace, &tla).map(Statement::Contradiction);
-            let states = tla
-                .find("\nState")
-                .zip(tla.rfind("\n(*"))
-                .and_then(|(first, end)| tla.get(first..end))
-                .unwrap_or_default();
+            let states = states_in(&tla);
             report.outputs.extend(
                 objection.map(|what| Output::written("its counterexample in TLA+", what, "violation.tla", states)),
             );
@@ -120,5 +123,20 @@ impl Plan {
             _ => {}
         }
         report
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_states_of_a_counterexample_are_the_same_in_every_run() {
+        let written = |time| {
+            format!("---- MODULE C ----\nState0 == x = 1\n\nState1 == x = 2\n=====\n(* {time} *)\n(* a link *)\n")
+        };
+        for text in ["09:00", "09:01"].map(written) {
+            assert_eq!(states_in(&text), "\nState0 == x = 1\n\nState1 == x = 2");
+        }
     }
 }

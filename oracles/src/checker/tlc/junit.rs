@@ -34,7 +34,8 @@ impl<'f> Forbidden<'f> {
             Some(file) => Some((file, flags(file)?)),
             None => None,
         };
-        let is_shown = !output.text.trim().is_empty() && !matches!(output.statement, Statement::Repeated);
+        let is_shown =
+            !output.text.trim().is_empty() && !matches!(output.statement, Statement::Repeated | Statement::Missing);
         is_shown.then_some(Forbidden { text: &output.text, file })
     }
 }

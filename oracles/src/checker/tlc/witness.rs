@@ -171,6 +171,10 @@ pub(crate) fn forbid_wrong_output(
             script.after_first_check(&["forbid_twice", text]);
             return Ok(());
         }
+        Some(Output { statement: Statement::Missing, text, .. }) => {
+            script.after_first_check(&["require_text", text]);
+            return Ok(());
+        }
         Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),
         None if matches!(wrong.symptom(), Symptom::WrongTrace | Symptom::WrongValue) && !plan.is_breadth_first()
             || plan.has_no_single_end() =>

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::Name;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Bool,
     Int,
@@ -27,7 +27,7 @@ pub enum Type {
 }
 
 /// The fields of a record or the tags of a variant, sorted, and a variable if there may be more.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Row {
     pub entries: Arc<[(Name, Type)]>,
     pub rest: Option<u32>,

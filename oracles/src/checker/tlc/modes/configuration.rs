@@ -6,7 +6,8 @@ use tlafuzz_tla::syntax::Behaviour;
 
 use super::features::Features;
 use super::plan::Plan;
-use crate::options::keys::{ASSERT, Configuration, DFID};
+use super::wrapper::Definition;
+use crate::options::keys::{ASSERT, Configuration, DFID, DOT, REFLECT, Reflection};
 
 impl Configuration {
     /// Whether the build takes it, and the model and the run have room for it.
@@ -20,9 +21,17 @@ impl Configuration {
             && !case.variables().is_empty()
             && match self {
                 Configuration::View | Configuration::Symmetry => !case.is_reduced(),
+                Configuration::CreatedSymmetry => features.has("created-model-values") && !case.is_reduced(),
                 Configuration::Constraint | Configuration::ActionConstraint | Configuration::ActionProperty => true,
-                Configuration::Liveness | Configuration::Tableau => {
+                Configuration::LevelProperty if !features.has("level-in-property") => false,
+                Configuration::Liveness | Configuration::Tableau | Configuration::LevelProperty => {
                     may_be_live && !plan.has(DFID) && !plan.has(ASSERT) && !case.is_reduced()
+                }
+                // The other options that take the place of the action do so with a conjunction, and a graph names it.
+                Configuration::Composed => {
+                    let is_taken = plan.has(ASSERT) || REFLECT.get(&plan.options) == Some(Reflection::Next);
+                    let has_next = matches!(config.behaviour, Behaviour::InitNext(..));
+                    features.has("composition") && has_next && !is_taken && !plan.has(DOT)
                 }
                 Configuration::Possible => features.has("possible") && !config.has_constraints() && passes(),
                 Configuration::InvariantFlag => {
@@ -32,8 +41,8 @@ impl Configuration {
             }
     }
 
-    /// The definitions that it needs: the words before each name in the configuration, the name and the body.
-    pub(super) fn definitions(self, case: &Case) -> Vec<(&'static str, &'static str, String)> {
+    /// The definitions that it needs.
+    pub(super) fn definitions(self, case: &Case) -> Vec<Definition> {
         let state = format!("<<{}>>", case.variables().iter().rev().join(", "));
         // These read the variables, and compare none of their values.
         let [of_state, of_step] = ["", "'"].map(|prime| format!("<<TRUE, {state}{prime}>>[1]"));
@@ -50,6 +59,16 @@ impl Configuration {
                     ),
                 ];
             }
+            Configuration::CreatedSymmetry => {
+                let created = |name| format!("TLCExt_!TLCModelValue(\"{name}_\")");
+                let [one, other, third] = ["one", "other", "third"].map(created);
+                // TLC must have made them before it comes to the symmetry.
+                let (pair, single) = (format!("{{{one}, {other}}}"), format!("{{{third}}}"));
+                let both = "TLC_!Permutations(Pair_) \\cup TLC_!Permutations(Single_)".into();
+                return vec![("", "Pair_", pair), ("", "Single_", single), ("SYMMETRY", "Same_", both)];
+            }
+            Configuration::LevelProperty => ("PROPERTY", "[]<>(Naturals_!>(TLC_!TLCGet(\"level\"), 0))".into()),
+            Configuration::Composed => ("NEXT", format!("(UNCHANGED {state})")),
             Configuration::Constraint => ("CONSTRAINT", of_state),
             Configuration::ActionConstraint => ("ACTION_CONSTRAINT", of_step),
             // TLC compares the subscript's values in the two states only if the action is false.

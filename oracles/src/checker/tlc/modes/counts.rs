@@ -73,13 +73,14 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
     if plan.workers == 1 && report.output.matches(STATISTICS_MARK).count() > 1 {
         outputs.push(Output::printed("its POSTCONDITION", Statement::Repeated, STATISTICS_MARK));
     }
-    if plan.workers == 1 && with_code(&messages, SIMULATION_SUMMARY).count() > 1 {
-        outputs.push(Output::printed(
-            "its summary of the simulation",
-            Statement::Repeated,
-            "The number of states generated",
-        ));
-    }
+    let summary = match with_code(&messages, SIMULATION_SUMMARY).count() {
+        // A simulation that has no initial state, or a false assumption, does not start.
+        0 if plan.is_simulated() && !report.samples.is_empty() => Some(Statement::Missing),
+        2.. if plan.workers == 1 => Some(Statement::Repeated),
+        _ => None,
+    };
+    let words = "The number of states generated";
+    outputs.extend(summary.map(|wrong| Output::printed("its summary of the simulation", wrong, words)));
     report.outputs.extend(outputs);
 }
 

@@ -12,6 +12,7 @@ mod plan;
 mod reflection;
 mod replay;
 mod setting;
+mod warnings;
 mod wrapper;
 
 use std::fs;
@@ -64,6 +65,7 @@ impl Plan {
             copies::read(self, case, &mut report, folder);
             counts::read(self, case, &mut report);
             self.read_reach(case, status, &mut report);
+            report.outputs.extend(warnings::read(self, case, &report.output));
         }
         if !self.left_out.is_empty() && !case.is_generated() {
             report

@@ -190,6 +190,10 @@ impl Plan {
         CONFIGURATION.get(&self.options) == Some(Configuration::InvariantFlag)
     }
 
+    pub(super) fn is_composed(&self) -> bool {
+        CONFIGURATION.get(&self.options) == Some(Configuration::Composed)
+    }
+
     pub(super) fn dumps_states(&self) -> bool {
         !self.is_simulated() && !self.has(DFID) && !self.has(DOT)
     }
@@ -211,6 +215,7 @@ impl Plan {
             (STATISTICS.get(&self.options) == Some(Statistics::Full))
                 .then(|| "tlc2.tool.Simulator.extendedStatistics=true".to_owned()),
             SETTING.get(&self.options).and_then(Setting::property).map(String::from),
+            self.is_composed().then(|| "tlc2.tool.impl.Tool.cdot=true".to_owned()),
             self.has(QUEUE).then(|| "tlc2.tool.queue.DiskStateQueue.BufSize=3".to_owned()),
             (QUEUE.get(&self.options) == Some(Queue::Bytes)).then(|| "tlc2.tool.ModelChecker.BAQueue=true".to_owned()),
             FINGERPRINTS.get(&self.options).map(|kind| set(["MSB", "LSB", "OffHeap"][kind as usize])),

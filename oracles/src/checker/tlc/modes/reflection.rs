@@ -10,8 +10,9 @@ use crate::options::keys::Reflection;
 const LEVEL: &str = "TLC_!TLCGet(\"level\")";
 
 /// What is wrong if a law is false. TLC prints it after [`MARK`].
-const FLAWS: [&str; 5] = [
+const FLAWS: [&str; 6] = [
     "a step does not raise the level by one",
+    "a function or a set that is not evaluated yet has another level",
     "Trace does not end at the state",
     "Trace has another length than the level",
     "TLCCache gives another state",
@@ -38,6 +39,9 @@ impl Reflection {
         // The level comes first, since reading `Trace` in a simulation renumbers the states that have stuttered.
         let laws = [
             is_of_steps.then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
+            Some(format!(
+                "[i_ \\in {{1, 2}} |-> {LEVEL}][1] \\in {{i_ \\in Naturals_!Nat : i_ = {LEVEL}}} \\cap {{{LEVEL}}}"
+            )),
             has_trace.then_some(ends_here),
             (has_trace && is_search).then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
             Some(is_cached("")),

@@ -15,7 +15,9 @@ impl Setting {
                 // printed, so what is written of the one trace may be written again for a second.
                 Setting::PartialLiveness => {
                     let writes_trace = plan.has(POSTCONDITION) || plan.has(DUMP_TRACE) || plan.has(REPLAY);
-                    plan.has_property(case) && plan.is_breadth_first() && !writes_trace
+                    // A search after each state multiplies the time that a large tableau takes.
+                    let is_slow = || case.is_generated() && case.has_large_formula();
+                    plan.has_property(case) && plan.is_breadth_first() && !writes_trace && !is_slow()
                 }
                 Setting::SequentialLiveness => plan.has_property(case),
                 Setting::PropertyCoverage => plan.has_property(case) && plan.has(COVERAGE),

@@ -20,8 +20,8 @@ const PICKS_MARK: &str = "\"tlafuzz: picks\"";
 /// Workers pause only until they have found this many states, so that a large model takes no longer.
 const PAUSED_STATES: usize = 12;
 
-/// The keyword under which the configuration names a definition, which is empty if it does not, its name and its body.
-type Definition = (&'static str, &'static str, String);
+/// The words before a definition's name in the configuration, which are none if it is not there, its name and its body.
+pub(super) type Definition = (&'static str, &'static str, String);
 
 fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
     let alias = alias::definition(plan, case).map(|body| ("ALIAS", "Alias_", body));
@@ -103,7 +103,7 @@ impl Plan {
     }
 
     /// The case's configuration without what the wrapper takes the place of, if it takes the place of anything. A
-    /// definition for `NEXT` gets the model's own action as a conjunct.
+    /// definition for `NEXT` is joined with the model's own action.
     fn changed_config(&self, case: &Case, definitions: &mut [Definition]) -> Option<String> {
         let own_next = definitions.iter_mut().find(|(keyword, ..)| *keyword == "NEXT");
         let has_moved_invariants = self.has(ASSERT) || self.has_invariants_in_flags();
@@ -113,7 +113,11 @@ impl Plan {
             return Some(config.to_string());
         };
         // An assertion is about the present state, and comes first. The level of the next state needs that state.
-        *body = if self.has(ASSERT) { format!("{body} /\\ {next}") } else { format!("{next} /\\ {body}") };
+        *body = match () {
+            () if self.is_composed() => format!("{body} \\cdot {next} \\cdot {body}"),
+            () if self.has(ASSERT) => format!("{body} /\\ {next}"),
+            () => format!("{next} /\\ {body}"),
+        };
         config.behaviour = Behaviour::None;
         Some(format!("INIT {init}\n{config}"))
     }
