@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 69] = [
+pub const ALL: [Neighbour; 70] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -46,6 +46,11 @@ pub const ALL: [Neighbour; 69] = [
         "tlc-except-on-interval-function",
         "tlc2.value.impl.FcnRcdValue takeExcept(Ltlc2/value/impl/ValueExcept; NEGATE 7",
         "[(5 :> 0 @@ 7 :> 0) EXCEPT ![5] = 1]",
+    ),
+    of(
+        "tlc-level-of-unused-definition",
+        "tla2sany.semantic.LetInNode getLets THROW 0",
+        "Init == x = 0  Next == x' = 1  Prop == ~LET k == <>(x = 2) IN k",
     ),
     of("tlc-except-at-model-value", TUPLE_EXCEPT, "[<<1, TRUE, \"a\">> EXCEPT ![2] = 0]"),
     of(

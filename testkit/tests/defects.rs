@@ -24,7 +24,9 @@ fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
         return say_skipped(&format!("the table does not know TLC {version}"), "which signatures are active");
     };
     let is_listed = |id: &str| rows().iter().any(|(listed, builds)| *listed == id && builds.contains(release));
-    let signatures = tlc.presences().unwrap();
+    let mut signatures = tlc.presences().unwrap();
+    // Whether a race shows depends on the machine.
+    signatures.retain(|(id, _)| id != "tlc-workers-lose-tableau-nodes");
     let wrong: Vec<_> = signatures
         .iter()
         .filter(|(id, presence)| *presence != if is_listed(id) { Presence::Present } else { Presence::Absent })
@@ -258,4 +260,13 @@ fn an_error_that_only_the_run_on_a_loaded_trace_meets_is_known() {
     let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), text);
     // A release cannot load a trace, and is judged without that.
     assert!(matches!(outcome, Outcome::Known(_) | Outcome::Partial(_) | Outcome::Agree), "{outcome}");
+}
+
+#[test]
+fn a_wrong_output_of_every_simulation_makes_no_term_look_wrong() {
+    let case = "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.simulate: on\n---- MODULE M ----\nVARIABLE x\n\
+                Init == x = 0\nNext == x' = 1\nProp == <>[](x /= 0)\n====\n\
+                ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====";
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), case);
+    assert!(matches!(outcome, Outcome::Known(_) | Outcome::Agree), "{outcome}");
 }

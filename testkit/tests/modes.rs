@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use tlafuzz_oracles::{Checker, Judgement, judge};
+use tlafuzz_oracles::{Checker, ClassPath, Judgement, judge};
 use tlafuzz_testkit::findings::{outcome_of, read};
-use tlafuzz_testkit::{modes, tlc, tlc_class_path, triager};
+use tlafuzz_testkit::{faults, modes, root, tlc, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Signature};
 
 #[test]
@@ -37,6 +37,19 @@ fn a_continued_search_that_claims_success_is_a_finding() {
     let case = format!("\\* tlafuzz case, format 1\n\\* tlc.continue: on\n{VIOLATED}");
     let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &case).to_string();
     assert!(outcome.contains("claims success"), "{outcome}");
+}
+
+#[test]
+fn a_false_warning_is_a_finding() {
+    let sites = ["tlc2.tool.impl.SpecProcessor$1SubscriptCollector", "enter", "DROP_CALL", "0"];
+    let faulty = ClassPath::parse(faults::plant(&tlc_class_path(), &sites).unwrap(), root()).unwrap();
+    let [mut faulty, mut sound] = [faulty, tlc_class_path()].map(|build| triager(build, &Signature::shipped()));
+    let is_warned = |(case, prediction): &(_, _)| {
+        faulty.check(case, Ok(prediction)).unwrap().outcome.to_string().contains("its warning misses a variable")
+    };
+    let (case, prediction) = modes::cases().take(20).find(is_warned).unwrap();
+    let outcome = sound.check(&case, Ok(&prediction)).unwrap().outcome;
+    assert!(matches!(outcome, Outcome::Agree | Outcome::Known(_)), "{outcome}\n{case}");
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub(crate) enum Configuration {
     Liveness,
     /// A property `P ~> P`, which takes a tableau.
     Tableau,
-    /// A property `[]<>P` that always holds, and that reads the level and no variable.
+    /// A property `[]<>P` that always holds, and that reads the level and the diameter, and no variable.
     LevelProperty,
     /// The next-state action is composed, by `\cdot`, with steps that change nothing.
     Composed,

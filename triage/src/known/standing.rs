@@ -108,7 +108,12 @@ impl Standing {
         if !runner.checker.has_libraries_of(case) {
             return Ok(Standing::Right);
         }
-        let (report, expected) = (runner.run(case)?, expected.as_ref());
+        let (mut report, expected) = (runner.run(case)?, expected.as_ref());
+        // Any one run may miss a race.
+        let passes = |report: &Report| assess(case, expected, report).is_right();
+        if report.tries(1) > 1 && passes(&report) {
+            report = runner.run_while(case, report.tries(1) - 1, passes)?;
+        }
         let has_answer = report.ending.is_answer();
         let mut hit = match assess(case, expected, &report) {
             _ if form.symptom.is_none() && !has_answer => return Ok(Standing::Present(Trail::default())),

@@ -7,7 +7,7 @@ use anyhow::Result;
 use tlafuzz_core::transform::Probe;
 use tlafuzz_core::{Case, State, Verdict};
 use tlafuzz_interpreter::{ending_in, path_to};
-use tlafuzz_oracles::{Culprit, Ending, Failure, Mistake, Symptom, assess};
+use tlafuzz_oracles::{Assessment, Culprit, Ending, Failure, Mistake, Symptom, assess};
 
 use super::narrow::{needs_disk, wrong_part};
 use super::{Hit, Runner};
@@ -157,9 +157,11 @@ impl<'l> Locator<'l> {
                 None => !matches!(report.ending, Ending::Failed(Failure::FrontEnd | Failure::Limit(_), _)),
             };
             let assessment = assess(&batch, expected.as_ref(), &report);
-            let is_right = assessment.is_right();
+            // A wrong output leaves the values right, and may come with every run in the case's mode.
+            let is_right =
+                assessment.is_right() || matches!(&assessment, Assessment::Wrong(wrong) if wrong.output.is_some());
             let wrong = match assessment.wrong_like(sought) {
-                Some(wrong) if size == 1 && is_wanted(&wrong.cause) => wrong,
+                Some(wrong) if size == 1 && !is_right && is_wanted(&wrong.cause) => wrong,
                 _ if size == 1 || is_right => {
                     probes.drain(..size);
                     size = if is_right { size.max(2) } else { BATCH };

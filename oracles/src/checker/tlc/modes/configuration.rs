@@ -67,7 +67,10 @@ impl Configuration {
                 let both = "TLC_!Permutations(Pair_) \\cup TLC_!Permutations(Single_)".into();
                 return vec![("", "Pair_", pair), ("", "Single_", single), ("SYMMETRY", "Same_", both)];
             }
-            Configuration::LevelProperty => ("PROPERTY", "[]<>(Naturals_!>(TLC_!TLCGet(\"level\"), 0))".into()),
+            Configuration::LevelProperty => {
+                let [level, diameter] = ["level", "diameter"].map(|name| format!("TLC_!TLCGet(\"{name}\")"));
+                ("PROPERTY", format!("[]<>(Naturals_!>(Naturals_!+({level}, {diameter}), 0))"))
+            }
             Configuration::Composed => ("NEXT", format!("(UNCHANGED {state})")),
             Configuration::Constraint => ("CONSTRAINT", of_state),
             Configuration::ActionConstraint => ("ACTION_CONSTRAINT", of_step),
