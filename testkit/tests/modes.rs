@@ -13,7 +13,9 @@ fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
     for (case, prediction) in modes::cases().take(80) {
         let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
         assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{case}");
-        agreed += usize::from(matches!(outcome, Outcome::Agree));
+        // The summary is compared last, so all else was right.
+        let lacks_summary = outcome.known_ids() == ["tlc-simulation-prints-no-summary"];
+        agreed += usize::from(matches!(outcome, Outcome::Agree) || lacks_summary);
         keys.extend(case.options().keys().filter(|key| key.starts_with("tlc.")).cloned());
     }
     assert!(agreed > 60 && keys.len() > 11, "{agreed}, {keys:?}");
@@ -41,7 +43,7 @@ fn a_continued_search_that_claims_success_is_a_finding() {
 
 #[test]
 fn a_false_warning_is_a_finding() {
-    let sites = ["tlc2.tool.impl.SpecProcessor$1SubscriptCollector", "enter", "DROP_CALL", "0"];
+    let sites = ["tlc2.tool.impl.SpecProcessor$1SubscriptCollector", "enter", "NEGATE", "0"];
     let faulty = ClassPath::parse(faults::plant(&tlc_class_path(), &sites).unwrap(), root()).unwrap();
     let [mut faulty, mut sound] = [faulty, tlc_class_path()].map(|build| triager(build, &Signature::shipped()));
     let is_warned = |(case, prediction): &(_, _)| {

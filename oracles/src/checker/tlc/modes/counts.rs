@@ -73,15 +73,19 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
     if plan.workers == 1 && report.output.matches(STATISTICS_MARK).count() > 1 {
         outputs.push(Output::printed("its POSTCONDITION", Statement::Repeated, STATISTICS_MARK));
     }
-    let summary = match with_code(&messages, SIMULATION_SUMMARY).count() {
-        // A simulation that has no initial state, or a false assumption, does not start.
-        0 if plan.is_simulated() && !report.samples.is_empty() => Some(Statement::Missing),
-        2.. if plan.workers == 1 => Some(Statement::Repeated),
-        _ => None,
-    };
-    let words = "The number of states generated";
-    outputs.extend(summary.map(|wrong| Output::printed("its summary of the simulation", wrong, words)));
     report.outputs.extend(outputs);
+}
+
+/// The objection to a simulation that prints no summary, or two with one worker.
+pub(super) fn summary(plan: &Plan, report: &Report) -> Option<Output> {
+    let messages = plan.is_simulated().then(|| messages(&report.output, &report.output))?;
+    let wrong = match with_code(&messages, SIMULATION_SUMMARY).count() {
+        // A simulation that has no initial state, or a false assumption, does not start.
+        0 if !report.samples.is_empty() => Statement::Missing,
+        2.. if plan.workers == 1 => Statement::Repeated,
+        _ => return None,
+    };
+    Some(Output::printed("its summary of the simulation", wrong, "The number of states generated"))
 }
 
 /// Compares the variables of `TLCGet("spec")`, if the `POSTCONDITION` has printed them, with the model's.

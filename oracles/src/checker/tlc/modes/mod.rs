@@ -66,6 +66,8 @@ impl Plan {
             counts::read(self, case, &mut report);
             self.read_reach(case, status, &mut report);
             report.outputs.extend(warnings::read(self, case, &report.output));
+            // Only the first wrong output counts, and the releases always lack this one.
+            report.outputs.extend(counts::summary(self, &report));
         }
         if !self.left_out.is_empty() && !case.is_generated() {
             report
