@@ -42,8 +42,8 @@ impl Payoff {
         *kind = Lately { inputs: kind.inputs + 1.0, novelty: kind.novelty + novelty, cost: kind.cost + cost };
     }
 
-    /// The share of inputs that are to be children. It is the time that is shared out, since children may be far slower.
-    /// Where neither kind finds anything, most goes to fresh inputs.
+    /// The share of inputs that are to be children. It is the time that is shared out, since children may be far
+    /// slower. Where neither kind finds anything, most goes to fresh inputs.
     pub(super) fn share_of_children(&self) -> f64 {
         let [fresh, children] = [self.fresh.rate(1.0), self.children.rate(0.5)].map(|rate| rate * rate);
         let time = (children / (fresh + children)).clamp(LEAST_SHARE, 1.0 - LEAST_SHARE);

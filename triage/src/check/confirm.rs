@@ -39,8 +39,8 @@ pub(super) fn warm(reviewer: &mut Reviewer, hit: Hit, depth: Depth) -> Result<Ru
     }
 }
 
-/// The patience with which to try workarounds first, if the case has a property. A workaround can make the
-/// tableau grow exponentially, and then a smaller case is far quicker than the full timeout.
+/// The patience with which to try workarounds first, if the case has a property. A workaround can make the tableau grow
+/// exponentially, and then a smaller case is far quicker than the full timeout.
 fn short_patience(reviewer: &Reviewer, hit: &Hit) -> Option<Patience> {
     let is_fast = reviewer.runner.checker.capabilities().slowness <= 1;
     (is_fast && hit.case.needs(Need::Properties, None))

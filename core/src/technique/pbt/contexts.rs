@@ -1,7 +1,7 @@
 //! Steers batches towards the operators and operands that a run has seldom put together.
 //!
-//! A checker has a representation for each way of making a value, and its defects lie where two of them meet. Most random
-//! terms repeat the common meetings. A term costs a twentieth as much to draft as to run, so many are drafted for each.
+//! A checker has a representation for each way of making a value, and its defects lie where two of them meet. Most
+//! random terms repeat the common meetings. A term costs far less to draft than to run, so many are drafted for each.
 
 use std::hash::BuildHasher;
 
