@@ -270,3 +270,20 @@ fn a_wrong_output_of_every_simulation_makes_no_term_look_wrong() {
     let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), case);
     assert!(matches!(outcome, Outcome::Known(_) | Outcome::Agree), "{outcome}");
 }
+
+#[test]
+fn a_known_error_is_excused_though_a_view_leaves_the_answer_behind_it_open() {
+    let case = r"---- MODULE M ----
+EXTENDS Naturals, Bags
+VARIABLES hidden, x, step
+Init == hidden = BagCardinality(BagOfAll(LAMBDA k : 0, EmptyBag)) /\ x = 0 /\ step = 0
+Lost == [[k \in {0} |-> FALSE] EXCEPT ![0] = TRUE][0] /\ x' = 1 /\ UNCHANGED hidden /\ step' = 1
+Next == step < 2 /\ (Lost \/ (hidden' = 1 /\ UNCHANGED x /\ step' = step + 1))
+View == <<x, step>>
+====
+---- CONFIG M ----
+INIT Init NEXT Next VIEW View
+====";
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), case);
+    assert_eq!(outcome.known_ids(), ["tlc-bag-of-all-constant-operator"], "{outcome}");
+}

@@ -139,7 +139,12 @@ impl<'a> Machine<'a> {
             },
             _ => match self.unfold(expr, env)? {
                 Some(Meaning::Term(term)) if enters_library(expr, &term) && !self.is_action(expr, env) => test(then),
-                Some(Meaning::Term(term)) => self.nested(expr, || self.satisfy(goal, term.expr, &term.env, step, then)),
+                Some(Meaning::Term(term)) => {
+                    if enters_library(expr, &term) {
+                        self.evaluate_assigned_arguments(expr, env, step)?;
+                    }
+                    self.nested(expr, || self.satisfy(goal, term.expr, &term.env, step, then))
+                }
                 _ => test(then),
             },
         }

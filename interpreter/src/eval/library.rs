@@ -9,8 +9,7 @@ use crate::operand::elements;
 use crate::{Need, Value};
 
 /// The libraries that quantify over all paths of a graph. A longer path shows nothing that one with at most one
-/// repeated
-/// node does not, so their operators can be evaluated on short paths alone.
+/// repeated node does not, so their operators can be evaluated on short paths alone.
 const ABOUT_PATHS: [&str; 2] = ["Graphs", "UndirectedGraphs"];
 
 /// Whether a call that stands outside the libraries leads into one.
@@ -52,6 +51,15 @@ impl<'a> Machine<'a> {
     pub(crate) fn evaluate_arguments(&self, call: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
         let mut values = call.children().into_iter().filter(|argument| !self.is_operator(argument, env));
         values.try_for_each(|argument| self.evaluate_unless_infinite(argument, env, step))
+    }
+
+    /// The same for a call in an action. An argument that reads an unassigned variable may be there to assign it.
+    pub(crate) fn evaluate_assigned_arguments(&self, call: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
+        let mut values = call.children().into_iter().filter(|argument| !self.is_operator(argument, env));
+        values.try_for_each(|argument| match self.evaluate_unless_infinite(argument, env, step) {
+            Err(fault) if matches!(fault.cause, Cause::Unassigned(_)) => Ok(()),
+            outcome => outcome,
+        })
     }
 
     fn is_operator(&self, argument: &'a Expr, env: &Env<'a>) -> bool {

@@ -28,10 +28,12 @@ enum Remains {
     Nothing,
     /// The checker now gets as far as one of its limits, which the case had all along.
     Limit,
+    /// The checker now gets through the case, but its answer cannot be judged.
+    Unjudged,
     /// The checker runs out of time, stack or memory.
     Stop,
     Wrong(Box<Hit>),
-    /// No workaround applies, or the answer cannot be judged.
+    /// The checker fails in a way that may be right.
     Unknown,
 }
 
@@ -171,6 +173,7 @@ impl Search<'_> {
             _ => match report.ending {
                 Ending::Failed(Failure::Limit(need), _) if case.needs(need, expected.ok()) => Remains::Limit,
                 Ending::Stopped(_) | Ending::Inconclusive(_) => Remains::Stop,
+                Ending::Verdict(_) => Remains::Unjudged,
                 _ => Remains::Unknown,
             },
         }))
@@ -209,7 +212,7 @@ impl Remains {
     fn proves(&self, proof: Proof, hit: &Hit) -> bool {
         match self {
             Remains::Nothing => true,
-            Remains::Limit => proof < Proof::RightAnswer,
+            Remains::Limit | Remains::Unjudged => proof < Proof::RightAnswer,
             Remains::Stop => proof < Proof::RightAnswer && !hit.wrong.cause.is_stop(),
             Remains::Wrong(_) | Remains::Unknown => false,
         }
