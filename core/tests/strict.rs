@@ -19,3 +19,9 @@ fn an_infinite_term_in_an_argument_of_a_library_hides_no_undefined_one() {
     assert_eq!(is_predicted("CASE TRUE -> 1"), [true, true]);
     assert_eq!(is_predicted(r"CASE <<[k \in Nat |-> k]>>[1][1] = 0 -> 1"), [false, false]);
 }
+
+#[test]
+fn a_record_that_one_field_keeps_out_of_a_set_is_no_member_whatever_the_kind_of_another() {
+    assert_eq!(is_predicted(r#"[a |-> <<1>>, b |-> 3] \in [a : {"a", "b"}, b : {7}]"#), [true, true]);
+    assert_eq!(is_predicted(r#"[a |-> <<1>>, b |-> 7] \in [a : {"a", "b"}, b : {7}]"#), [false, false]);
+}

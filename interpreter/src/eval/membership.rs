@@ -76,6 +76,7 @@ impl<'a> Machine<'a> {
         env: &Env<'a>,
         step: Step<'_>,
     ) -> Outcome<Value> {
+        let mut tested = operands.last();
         let (left, right) = match (op, operands, self.eval(&operands[0], env, step)) {
             (Op::IsFiniteSet, [_], Ok(set)) => return elements(&set).map(|_| Value::Bool(true)).at(expr),
             (Op::IsFiniteSet, [set], Err(fault)) => {
@@ -85,6 +86,7 @@ impl<'a> Machine<'a> {
                 return Ok(Value::Bool(extent != Extent::Infinite));
             }
             (Op::Intersect, [left, right], Err(fault)) if fault.cause == Cause::Infinite => {
+                tested = None;
                 (self.eval(right, env, step)?, self.describe(left, env, step)?)
             }
             // Any checker tests a number against an interval without listing that.
@@ -97,14 +99,24 @@ impl<'a> Machine<'a> {
             }
             (_, _, left) => (left?, self.describe(&operands[1], env, step)?),
         };
+        // A test part by part stops at a part of another kind, though a later part may tell the value from every member.
+        let contains = |value: &Value| {
+            self.contains(expr, &right, value, step).or_else(|fault| {
+                let is_open = matches!(fault.cause, Cause::Undefined(_)) && !matches!(right, Description::Listed(_));
+                match tested.filter(|_| is_open).and_then(|set| self.list_if_cheap(set, env, step)) {
+                    Some(Ok(set)) => self.contains(expr, &Description::Listed(set), value, step),
+                    _ => Err(fault),
+                }
+            })
+        };
         if matches!(op, Op::In | Op::NotIn) {
-            return Ok(Value::Bool(self.contains(expr, &right, &left, step)? == (op == Op::In)));
+            return Ok(Value::Bool(contains(&left)? == (op == Op::In)));
         }
         let all = elements(&left).at(expr)?;
         self.spend(all.len()).at(expr)?;
         let mut kept = Vec::new();
         for element in all {
-            if self.contains(expr, &right, element, step)? == (op != Op::SetMinus) {
+            if contains(element)? == (op != Op::SetMinus) {
                 kept.push(element.clone());
             }
         }
