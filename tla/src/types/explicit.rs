@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::infer::{NodeTypes, infer, infer_all};
-use crate::syntax::{Declaration, Def, Expr, Fresh, Kind, Name, Op, Path, Spec, Type, Unit, annotated, name_lambda};
+use crate::syntax::{
+    Binder, Declaration, Def, Expr, Fresh, Kind, Name, Op, Path, Pattern, Spec, Type, Unit, annotated, name_lambda,
+};
 
 impl NodeTypes {
     /// Whether the type of a node still has a variable in it.
@@ -31,12 +33,25 @@ impl NodeTypes {
                 && path.last() == Some(&0)
                 && matches!(parent_row(path), Some(Op::Except | Op::Apply | Op::Domain))
         };
+        // Nor may it find the type of an argument by a function that has a tuple pattern among several.
+        let is_open_argument = |path: &[usize], expr: &Expr| match path.split_last() {
+            Some((1, parent)) if expr.operator() == Some(Op::Tuple) && parent_row(path) == Some(Op::Apply) => {
+                spec.at(parent).children()[0].any(&has_nested_pattern)
+            }
+            _ => false,
+        };
         let mut nodes = spec.nodes();
         nodes.retain(|(path, expr)| {
-            (self.needs_annotation(expr) || is_overloaded(path, expr)) && parent_row(path) != Some(Op::Unchanged)
+            (self.needs_annotation(expr) || is_overloaded(path, expr) || is_open_argument(path, expr))
+                && parent_row(path) != Some(Op::Unchanged)
         });
         nodes.into_iter().rev().filter_map(|(path, expr)| Some((path, self.of_node.get(&expr.id())?.clone()))).collect()
     }
+}
+
+fn has_nested_pattern(expr: &Expr) -> bool {
+    matches!(&expr.kind, Kind::Bind(Binder::Function, bounds, _)
+        if bounds.len() > 1 && bounds.iter().any(|bound| matches!(bound.pattern, Pattern::Tuple(_))))
 }
 
 /// Annotates a declaration with the type that `types` has for its name, or removes the annotation if there is none.
@@ -159,6 +174,13 @@ mod tests {
         let instances = "A == INSTANCE Inner WITH C <- 1\nB == INSTANCE Inner WITH C <- \"a\"\nUsed == A!T";
         let spec = crate::parse::module(&format!("---- MODULE M ----\n{inner}\n{instances}\n====")).unwrap();
         assert!(made_explicit(&spec).is_some_and(|explicit| infer(&explicit).is_ok()));
+    }
+
+    #[test]
+    fn the_argument_of_a_function_with_a_nested_pattern_needs_an_annotation() {
+        let text = r"---- MODULE M ---- A == [k \in {0}, <<i, j>> \in {<<0, 0>>} |-> 0][<<0, <<0, 0>>>>] ====";
+        let spec = crate::parse::module(text).unwrap();
+        assert!(!are_explicit(&spec) && made_explicit(&spec).is_some_and(|explicit| are_explicit(&explicit)));
     }
 
     #[test]
