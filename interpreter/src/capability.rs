@@ -96,6 +96,8 @@ pub enum Need {
     SpecificationArgument,
     /// An operator with parameters that reads the `@` of an `EXCEPT` around its definition.
     OldValueInOperator,
+    /// An infix or postfix operator that a module of the case defines.
+    DefinedSymbols,
     /// A label on a term.
     Labels,
     /// A reference to a part of a definition, such as `Inv!2`.

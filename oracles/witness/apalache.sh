@@ -8,7 +8,7 @@ run() {
     jvm @JAVA_ARGS@ "$1" "$2" "$3" "$4"
     shift 5
   fi
-  rm -rf out violation.tla
+  rm -rf out violation.tla Printed.tla
   jvm @JAVA_ARGS@ "$@"
   [ ! -d out ] || find out -name violation.tla -exec cp {} . \;
   case $(sed -n 's/^The outcome is: \([A-Za-z]*\).*/\1/p' words) in
@@ -17,6 +17,7 @@ run() {
     Error) actual="counterexample after $(($(grep -c '^State[0-9]* ==' violation.tla) - 1)) steps" ;;
     *) actual="an error (exit status $status)" ;;
   esac
+  [ "$1 $status" != "parse 0" ] || actual=parsed
   ! grep -q -e 'Please report an issue' -e 'Exception in thread' words || actual="a crash (exit status $status)"
 }
 

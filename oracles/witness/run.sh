@@ -58,6 +58,10 @@ jvm() {
 # The checker's part follows. `run` runs the checker and sets $actual to its answer, `errors` shows why it gave no
 # verdict, and `run_simplest` runs it on a module with one state.
 actual=
+require_file() {
+  [ -s "$1" ] || { echo "  but it does not write $1" && fail; }
+}
+
 # forbid_text FILE WRONG: fails if the file has the text of the file WRONG, which is written without white space.
 forbid_text() {
   if [ -f "$1" ] && { tr -d ' \t\r\n' <"$1" && echo; } | grep -q -F -f "$2"; then

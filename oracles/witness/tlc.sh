@@ -7,6 +7,7 @@ start() {
 run() {
   rm -rf meta states.dump
   start "$@"
+  own_status=$status
   steps=$(grep -c -e 'STARTMSG 2217:' -e 'STARTMSG 2107:' words)
   count=$(sed -n 's/.* generated, \([0-9,]*\) distinct states found.*/\1/p' words | tail -n 1 | tr -d ,)
   if grep -q -F @INTERNAL@ words || { [ "$status" = 0 ] && ! is_among -continue "$@" && grep -q 'STARTMSG [0-9]*:1 ' words; } ||
@@ -81,12 +82,12 @@ export_tree() {
   cp output tree.xml
 }
 
-require_file() {
-  [ -s "$1" ] || { echo "  but it does not write $1" && fail; }
-}
-
 require_text() {
   grep -q -F -e "$1" output || { echo "  but it does not print $1" && fail; }
+}
+
+forbid_zero_status() {
+  [ "$own_status" != 0 ] || { echo "  but it exits with 0" && fail; }
 }
 
 forbid_twice() {

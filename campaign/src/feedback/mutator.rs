@@ -65,9 +65,12 @@ impl Mutator {
             wants_portable || Case::is_text(bytes) || !technique.is_needlessly_portable(bytes, campaign.settings())
         };
         let (bytes, lineage, options) = std::iter::repeat_with(&mut draw).take(2).find(is_wanted).unwrap_or_else(draw);
-        let is_sifted = is_guided && !Case::is_text(&bytes);
-        let bytes =
-            if is_sifted { technique.sift(bytes, &mut self.contexts, rng.u64(..), campaign.settings()) } else { bytes };
+        let is_steered = is_guided && !Case::is_text(&bytes);
+        let bytes = if is_steered {
+            technique.with_rare_contexts(bytes, &mut self.contexts, rng.u64(..), campaign.settings())
+        } else {
+            bytes
+        };
         // The rest keep the odds of their options, which favour the modes where defects have lain.
         if technique == Technique::MODES && is_guided && lineage.parent.is_none() && rng.f64() < PAIRWISE_SHARE {
             return (self.pairwise.choose(bytes, campaign, &self.families), lineage);

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use tlafuzz_interpreter::{Model, Need, Operator, Prediction, Value};
 use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::{
-    AT, Behaviour, Def, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, pruned,
+    AT, Behaviour, Def, Entry, Expr, Kind, Module, Name, Names, NodeId, Op, Override, Spec, Unit, precedence_of_symbol,
+    pruned,
 };
 use tlafuzz_tla::types;
 
@@ -97,6 +98,9 @@ impl Case {
                 Need::OldValueInOperator => has_unit(
                     |unit| matches!(unit, Unit::Def(def) if !def.params.is_empty() && def.body.free_names().contains(&&AT.into())),
                 ),
+                Need::DefinedSymbols => {
+                    has_unit(|unit| unit.name().is_some_and(|name| precedence_of_symbol(name).is_some()))
+                }
                 Need::Labels => has(&|expr| matches!(expr.kind, Kind::Label(..))),
                 Need::References => self.style().has(Spelling::References),
                 Need::Module(module) => spec.uses_module(module.name()),
@@ -115,7 +119,12 @@ impl Case {
         let mut listed = Vec::new();
         self.spec.roots().into_iter().for_each(|root| collect_listed(root, false, is_wanted, &mut listed));
         let picked = (!listed.is_empty()).then(|| self.sets_picked_from()).flatten().unwrap_or_default();
-        listed.iter().any(|set| !picked.contains(&set.id()))
+        // A formula that is checked is negated, and then no longer picks.
+        let checked = self.spec.config.invariants.iter().chain(&self.spec.config.properties);
+        let is_checked = |set: &Expr| {
+            checked.clone().any(|name| self.spec.reaches(&Expr::name(name.clone()), &|node| node.id() == set.id()))
+        };
+        listed.iter().any(|set| !picked.contains(&set.id()) || is_checked(set))
     }
 }
 
@@ -266,6 +275,23 @@ mod tests {
             );
             let case = Case::read_written(text.as_bytes(), None, Files { beside: &|_| None, library: &library });
             assert_eq!(case.unwrap().needs(Need::LazySets, None), is_listed, "{operator}");
+        }
+    }
+
+    #[test]
+    fn a_range_that_an_action_picks_from_is_listed_where_that_action_is_only_tested() {
+        for (next, checked, is_listed) in [
+            ("Pick", "", false),
+            ("Pick", "PROPERTY Steps", true),
+            ("x' = 1 /\\ ~Pick", "", true),
+            ("Pick /\\ ~Pick", "", true),
+        ] {
+            let text = format!(
+                "---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\nInit == x = 0\nPick == \\E k \\in 0..x : x' = k\n\
+                 Next == {next}\nSteps == [][Next]_x\n====\n---- CONFIG M ----\nINIT Init NEXT Next {checked}\n===="
+            );
+            let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+            assert_eq!(case.needs(Need::VariableRange, None), is_listed, "{text}");
         }
     }
 

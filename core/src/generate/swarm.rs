@@ -64,6 +64,16 @@ pub enum Dialect {
 /// Rows of the operator table, with their weights.
 type Rows = Rc<[(Op, usize)]>;
 
+/// All that decides, besides its type, which operators a term may have.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub(super) is_portable: bool,
+    /// Whether there are variables that an action under `ENABLED` may assign.
+    pub(super) has_state: bool,
+    /// Whether some variable has been assigned, so that it may be primed.
+    pub(super) has_next_value: bool,
+}
+
 /// The features that one input may use.
 #[derive(Clone)]
 pub(crate) struct Swarm {
@@ -71,7 +81,7 @@ pub(crate) struct Swarm {
     /// The weight of each operator, indexed by `Op`. It is zero if the operator is off.
     weights: Vec<usize>,
     /// What [`Swarm::rows`] has worked out. Doing so for each term would be a third of the generator's time.
-    rows: RefCell<FxHashMap<(Type, [bool; 2]), Rows>>,
+    rows: RefCell<FxHashMap<(Type, Place), Rows>>,
     /// How deeply operators nest in a term.
     pub(crate) depth: usize,
     pub(crate) dialect: Dialect,
@@ -175,8 +185,8 @@ impl Swarm {
         self.rows.take();
     }
 
-    /// The rows that `list` gives for a type, in a place that has a state or not, and a next value or not.
-    pub(super) fn rows(&self, ty: &Type, place: [bool; 2], list: impl FnOnce() -> Vec<(Op, usize)>) -> Rows {
+    /// The rows that `list` gives for a type, in a place.
+    pub(super) fn rows(&self, ty: &Type, place: Place, list: impl FnOnce() -> Vec<(Op, usize)>) -> Rows {
         self.rows.borrow_mut().entry((ty.clone(), place)).or_insert_with(|| list().into()).clone()
     }
 

@@ -101,8 +101,14 @@ trait Method: Sync {
         }
     }
 
-    /// See [`Technique::sift`]. `None` if the input is no batch.
-    fn sift(&self, _input: &[u8], _contexts: &mut Contexts, _rng: &mut Rng, _settings: &Settings) -> Option<Vec<u8>> {
+    /// See [`Technique::with_rare_contexts`]. `None` if the input is no batch.
+    fn with_rare_contexts(
+        &self,
+        _input: &[u8],
+        _contexts: &mut Contexts,
+        _rng: &mut Rng,
+        _settings: &Settings,
+    ) -> Option<Vec<u8>> {
         None
     }
 

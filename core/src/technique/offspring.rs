@@ -29,8 +29,14 @@ impl Technique {
     }
 
     /// If the input is a batch of expressions, replaces those by some whose `contexts` are rarer, and counts these.
-    pub fn sift(self, input: Vec<u8>, contexts: &mut Contexts, seed: u64, settings: &Settings) -> Vec<u8> {
-        self.0.sift(&input, contexts, &mut Rng::with_seed(seed), settings).unwrap_or(input)
+    pub fn with_rare_contexts(
+        self,
+        input: Vec<u8>,
+        contexts: &mut Contexts,
+        seed: u64,
+        settings: &Settings,
+    ) -> Vec<u8> {
+        self.0.with_rare_contexts(&input, contexts, &mut Rng::with_seed(seed), settings).unwrap_or(input)
     }
 
     /// Other inputs that decode to the same case, without end.

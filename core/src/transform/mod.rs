@@ -11,5 +11,5 @@ pub(crate) mod variant;
 pub use diagnose::probe::Probe;
 pub use diagnose::replay::{confined, replay_module};
 pub use diagnose::workaround::WorkaroundCandidate;
-pub use reduce::{Reduced, Reductions, checked_parts, shape, slice};
+pub use reduce::{Reduced, Reductions, checked_parts, shape, slice, slice_item};
 pub use rewrite::Rule;

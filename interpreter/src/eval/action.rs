@@ -141,7 +141,7 @@ impl<'a> Machine<'a> {
                 Some(Meaning::Term(term)) if enters_library(expr, &term) && !self.is_action(expr, env) => test(then),
                 Some(Meaning::Term(term)) => {
                     if enters_library(expr, &term) {
-                        self.evaluate_assigned_arguments(expr, env, step)?;
+                        self.evaluate_arguments(expr, env, step, true)?;
                     }
                     self.nested(expr, || self.satisfy(goal, term.expr, &term.env, step, then))
                 }

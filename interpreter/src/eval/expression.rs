@@ -53,7 +53,7 @@ impl<'a> Machine<'a> {
                 (Some(Meaning::Term(callee)), Kind::Call(..))
                     if expr.origin.is_of_library() && !callee.expr.origin.is_of_library() =>
                 {
-                    self.evaluate_arguments(expr, env, step)?;
+                    self.evaluate_arguments(expr, env, step, false)?;
                     self.term(expr, &callee, step)
                 }
                 (Some(meaning), _) => self.value_of(expr, meaning, step),

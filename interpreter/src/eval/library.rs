@@ -26,7 +26,7 @@ impl<'a> Machine<'a> {
         env: &Env<'a>,
         step: Step<'_>,
     ) -> Outcome<Value> {
-        self.evaluate_arguments(call, env, step)?;
+        self.evaluate_arguments(call, env, step, false)?;
         let evaluate = || self.value_of(call, Meaning::Term(callee.clone()), step);
         let is_about_paths =
             || self.names.library_name(callee.env.module()).is_some_and(|name| ABOUT_PATHS.contains(&name.as_str()));
@@ -47,17 +47,18 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Fails if an argument has no value. An override passes values only, also to an operator that it was given.
-    pub(crate) fn evaluate_arguments(&self, call: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
-        let mut values = call.children().into_iter().filter(|argument| !self.is_operator(argument, env));
-        values.try_for_each(|argument| self.evaluate_unless_infinite(argument, env, step))
-    }
-
-    /// The same for a call in an action. An argument that reads an unassigned variable may be there to assign it.
-    pub(crate) fn evaluate_assigned_arguments(&self, call: &'a Expr, env: &Env<'a>, step: Step<'_>) -> Outcome<()> {
+    /// Fails if an argument has no value. An override passes values only, also to an operator that it was given. In
+    /// a call that `may_assign`, an argument that reads an unassigned variable may be there to assign it.
+    pub(crate) fn evaluate_arguments(
+        &self,
+        call: &'a Expr,
+        env: &Env<'a>,
+        step: Step<'_>,
+        may_assign: bool,
+    ) -> Outcome<()> {
         let mut values = call.children().into_iter().filter(|argument| !self.is_operator(argument, env));
         values.try_for_each(|argument| match self.evaluate_unless_infinite(argument, env, step) {
-            Err(fault) if matches!(fault.cause, Cause::Unassigned(_)) => Ok(()),
+            Err(fault) if may_assign && matches!(fault.cause, Cause::Unassigned(_)) => Ok(()),
             outcome => outcome,
         })
     }

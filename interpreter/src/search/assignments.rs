@@ -20,13 +20,14 @@ const MAX_VISITS: usize = 200_000;
 type Slots = BTreeSet<usize>;
 
 impl Model<'_> {
-    /// The sets from which an assignment, or a `\E` around one, picks an element. `None` unless the text shows that
-    /// every branch of `Init` and `Next` assigns each variable exactly once.
+    /// The sets from which an assignment, or a `\E` around one, picks an element, and which no test goes through.
+    /// `None` unless the text shows that every branch of `Init` and `Next` assigns each variable exactly once.
     pub fn sets_picked_from(&self) -> Option<FxHashSet<NodeId>> {
         let mut walk = Walk {
             machine: &self.machine,
             is_next: false,
             picked: FxHashSet::default(),
+            tested: FxHashSet::default(),
             functions: Vec::new(),
             depth: 0,
             visits: 0,
@@ -36,7 +37,7 @@ impl Model<'_> {
             let done = terms.iter().try_fold(Slots::new(), |done, term| walk.formula(term.expr, &term.env, done))?;
             (done.len() == self.machine.names.variables().len()).then_some(())?;
         }
-        Some(walk.picked)
+        Some(&walk.picked - &walk.tested)
     }
 }
 
@@ -53,6 +54,8 @@ struct Walk<'m, 'a> {
     machine: &'m Machine<'a>,
     is_next: bool,
     picked: FxHashSet<NodeId>,
+    /// The sets of the quantifiers that assign nothing.
+    tested: FxHashSet<NodeId>,
     /// The function definitions that are being read, each with whether that is for new values.
     functions: Vec<(NodeId, bool)>,
     depth: usize,
@@ -84,7 +87,7 @@ impl<'a> Walk<'_, 'a> {
                 let sets = bounds.iter().flat_map(|bound| &bound.set);
                 sets.clone().try_for_each(|set| self.test(set, env, &done))?;
                 let after = self.formula(body, env, done.clone())?;
-                self.picked.extend(sets.filter(|_| after != done).map(Expr::id));
+                if after == done { &mut self.tested } else { &mut self.picked }.extend(sets.map(Expr::id));
                 Some(after)
             }
             _ if let Ok(Some(Meaning::Term(term))) = self.machine.unfold(expr, env) => {
@@ -117,6 +120,9 @@ impl<'a> Walk<'_, 'a> {
 
     fn reads(&mut self, expr: &'a Expr, env: &Env<'a>, is_new: bool, done: &Slots) -> Option<()> {
         self.visits = Some(self.visits + 1).filter(|visits| *visits < MAX_VISITS)?;
+        if let Kind::Bind(_, bounds, _) = &expr.kind {
+            self.tested.extend(bounds.iter().flat_map(|bound| &bound.set).map(Expr::id));
+        }
         match (expr.operator(), self.machine.unfold(expr, env)) {
             (Some(Op::Prime), _) => self.reads(expr.children()[0], env, true, done),
             (Some(op), _) if op.category() == Category::Actions => None,

@@ -6,6 +6,9 @@ use tlafuzz_core::{State, Value};
 pub(crate) const LACKS_CHANGE_BACK: &str =
     ", and the last state but one lacks a change back to the state two before it";
 
+/// The objection to a run that has gone on past a violation, and ends as if there had been none.
+pub(crate) const CLAIMS_SUCCESS: &str = "claims success after it has reported a violation";
+
 /// One further thing that a checker said, and where it said it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -32,6 +35,8 @@ pub enum Statement {
     Repeated,
     /// The text is what it should have printed, and has not.
     Missing,
+    /// It exits with 0, though it has reported a violation.
+    ZeroStatus,
     /// Each of these steps is one of the action that it names.
     Steps(Vec<NamedStep>),
     /// These are edges of the graph of states.

@@ -8,7 +8,7 @@ use tlafuzz_core::{Case, Model, NoPrediction, Prediction, State, Verdict};
 use super::Symptom;
 use super::disagreement::{Flaw, describe};
 use crate::Report;
-use crate::answer::output::{NamedStep, Output, Statement};
+use crate::answer::output::{CLAIMS_SUCCESS, NamedStep, Output, Statement};
 
 /// What is wrong with a statement, as the rest of a sentence.
 type Objection = Result<Option<String>, NoPrediction>;
@@ -37,6 +37,7 @@ pub(super) fn check<'r>(
             Statement::Unprinted(what) => (Symptom::WrongValue, Some(what.clone())),
             Statement::Repeated => (Symptom::WrongOutput, Some("is evaluated twice".into())),
             Statement::Missing => (Symptom::WrongOutput, Some("is not printed".into())),
+            Statement::ZeroStatus => (Symptom::WrongOutput, Some(CLAIMS_SUCCESS.into())),
             // Which state stands for a class is the checker's choice, and so are the steps between them.
             _ if case.is_reduced() => continue,
             Statement::Steps(steps) => (Symptom::WrongOutput, judge.steps(steps)),

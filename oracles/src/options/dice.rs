@@ -11,7 +11,8 @@ use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Technique};
 use tlafuzz_tla::print::Spelling;
 
 use super::keys::{
-    BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, POLYNOMIAL, POLYNOMIALS, SIMULATE, STOCK, WORKERS,
+    APALACHE_MODE, ApalacheMode, BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, POLYNOMIAL, POLYNOMIALS,
+    SIMULATE, STOCK, WORKERS,
 };
 use super::modes;
 use crate::{Capabilities, Expected};
@@ -63,7 +64,10 @@ impl Dice {
         let length = (!pace.is_every && self.roll(3, 512) != 0).then(affordable);
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
-        let modes = self.modes(case, expected, length);
+        let mut modes = self.modes(case, expected, length);
+        if pace.is_every && APALACHE_MODE.get(&modes) == Some(ApalacheMode::Printed) {
+            APALACHE_MODE.clear(&mut modes);
+        }
         let options = case.options_mut();
         options.extend(modes);
         length.into_iter().for_each(|length| LENGTH.set(options, length));
@@ -104,6 +108,11 @@ impl Dice {
         export.into_iter().for_each(|export| EXPORT.set(&mut options, *export));
         if drawn.is_none() && expected.is_ok() && case.rule_violation().is_none() {
             modes::draw_equivalents(&mut options, case, [32, 12], &mut Rng::with_seed(seed));
+        }
+        if drawn.is_none() && expected.is_ok() && case.rule_violation().is_none() {
+            // The first takes a tenth of the time of a check, and the second covers far more terms than `modes` has.
+            let mode = [ApalacheMode::Printed, ApalacheMode::Printed, ApalacheMode::TrueProperty].get(self.roll(15, 8));
+            mode.into_iter().for_each(|mode| APALACHE_MODE.set(&mut options, *mode));
         }
         match drawn {
             Some(drawn) => options.extend(drawn),

@@ -222,8 +222,12 @@ pub enum ApalacheMode {
     Inductive,
     /// What `typecheck` writes as JSON is checked in the place of the module.
     ViaJson,
-    /// What `parse` writes as TLA+ is checked in the place of the module.
+    /// What `typecheck` writes as TLA+ is checked in the place of the module.
     ViaTla,
+    /// Nothing is checked. The interpreter compares what `parse` writes as TLA+ with the module.
+    Printed,
+    /// A temporal property that always holds is checked too, so that the module is rewritten for lassos.
+    TrueProperty,
     /// The initial predicate only tests values that `Gen` has made.
     Generated,
     /// The solver is given each query anew, by `--algo=offline`.

@@ -47,6 +47,8 @@ fn draw_for_apalache(
     let is_safety = !case.needs(Need::Properties, None);
     let is_met = |steps| length.is_none_or(|length| steps <= length);
     let suits = |mode: &&ApalacheMode| match mode {
+        // Every target gets this one now and then.
+        ApalacheMode::Printed => false,
         ApalacheMode::ViaJson | ApalacheMode::ViaTla => true,
         ApalacheMode::Offline | ApalacheMode::KeepDisabled | ApalacheMode::InvariantAfter => true,
         ApalacheMode::Cinit => case.needs(Need::Constants, None),

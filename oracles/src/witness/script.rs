@@ -81,6 +81,18 @@ impl Script {
         self.lines.insert(1, shell_words(line));
     }
 
+    /// Makes the first check fail if its run writes this wrong text to a file. An empty one stands for no file.
+    pub(crate) fn forbid_written(&mut self, file: &str, text: &str, folder: &Path) -> Result<()> {
+        match text.split_whitespace().join("") {
+            text if text.is_empty() => self.after_first_check(&["require_file", file]),
+            text => {
+                write_files(folder, [("wrong.txt".to_owned(), text + "\n")])?;
+                self.after_first_check(&["forbid_text", file, "wrong.txt"]);
+            }
+        }
+        Ok(())
+    }
+
     /// Writes the script into `folder`, and returns its absolute path. `build` is the checker that it runs by default.
     pub(crate) fn write(&self, checker_part: &str, build: &str, folder: &Path) -> Result<PathBuf> {
         let checker_part = checker_part.split_once('\n').map_or("", |(_, after_directive)| after_directive).trim_end();

@@ -13,6 +13,13 @@ impl NodeTypes {
         self.of_node.get(&expr.id()).is_some_and(|ty| !ty.variables().is_empty())
     }
 
+    /// Whether a node is the body of an operator that may be used at several types.
+    fn is_generic(&self, body: &Expr) -> bool {
+        self.of_definition
+            .get(&body.id())
+            .is_some_and(|ty| matches!(ty, Type::Operator(..)) && !ty.variables().is_empty())
+    }
+
     fn needs_annotation(&self, expr: &Expr) -> bool {
         match &expr.kind {
             Kind::Op(Op::Tuple | Op::Enumerate, items) if items.is_empty() && self.is_open(expr) => true,
@@ -79,13 +86,17 @@ fn plain_definition(spec: &mut Spec, root: usize) -> Option<&mut Def> {
     })
 }
 
-/// The first term whose type a specification leaves open, or why it has no types.
+/// The first term outside the generic operators whose type a specification leaves open, or why it has no types.
 pub fn open_type(spec: &Spec) -> Option<String> {
     let all = match infer_all(spec) {
         Ok((_, all)) => all,
         Err(untyped) => return Some(untyped.reason),
     };
-    spec.nodes().into_iter().map(|(_, expr)| expr).find(|expr| all.is_open(expr)).map(Expr::to_string)
+    let is_in_generic = |path: &[usize]| (1..=path.len()).any(|end| all.is_generic(spec.at(&path[..end])));
+    spec.nodes()
+        .into_iter()
+        .find(|(path, expr)| all.is_open(expr) && !is_in_generic(path))
+        .map(|(_, expr)| expr.to_string())
 }
 
 /// Whether a specification is well typed, and has all the annotations that another type checker needs.
@@ -99,11 +110,8 @@ pub fn are_explicit(spec: &Spec) -> bool {
 /// A copy with annotations on its declarations, and on the terms that need one. `None` if it is ill typed.
 pub fn made_explicit(spec: &Spec) -> Option<Spec> {
     let ((declared_types, all), mut explicit, mut fresh) = (infer_all(spec).ok()?, spec.clone(), Fresh::new(spec));
-    // An operator with parameters may be used at several types.
-    let roots = spec.roots();
-    let is_generic = |ty: &Type| matches!(ty, Type::Operator(..)) && !ty.variables().is_empty();
-    let is_general = |root: usize| all.of_definition.get(&roots[root].id()).is_some_and(is_generic);
-    let mut open: Vec<_> = all.needing_annotation(spec).into_iter().filter(|(path, _)| !is_general(path[0])).collect();
+    let mut open = all.needing_annotation(spec);
+    open.retain(|(path, _)| !all.is_generic(spec.at(&path[..1])));
     // Naming a LAMBDA wraps its call, so that must come after the call's other operands are annotated.
     let is_lambda = |path: &[usize]| matches!(spec.at(path).kind, Kind::Lambda(..));
     open.sort_by_key(|(path, _)| Reverse(path[..path.len() - usize::from(is_lambda(path))].to_vec()));

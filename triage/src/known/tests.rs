@@ -1,3 +1,5 @@
+use tlafuzz_core::Case;
+
 use crate::testing::{FAILS, Fake, IS_SLOW, RACES, case, module, outcome, signature};
 use crate::{Presence, Signature, Triager};
 
@@ -38,6 +40,22 @@ fn a_workaround_takes_no_hit_that_missed_its_place_or_its_operand_values() {
     for (keys, expected) in [("", "sum"), ("place = ['Fake.fault0']", "finding"), ("when = 'a < 2'", "finding")] {
         let mut triager = triager(&faults, &[of_sum(keys)]);
         assert_eq!(outcome(&mut triager, "7 + 2"), expected, "{keys}");
+    }
+}
+
+#[test]
+fn a_workaround_for_one_wrong_value_of_a_batch_takes_no_other_that_it_cures() {
+    let mut triager = triager(&[("1 + ", "1 - "), ("7 + ", "7 - ")], &[of_sum("place = ['Fake.fault0']")]);
+    for (other, is_known) in [("1 + 5", true), ("7 + 5", false)] {
+        let in_variables = format!("VARIABLE x, y\nInit == x = 1 + 2 /\\ y = {other}\nNext == x' = 3 /\\ y' = {other}");
+        let items = format!("<<1 + 2, {other}>>");
+        let in_items = format!("VARIABLE\n\\* @type: <<Int, Int>>;\nx\nInit == x = {items}\nNext == x' = {items}");
+        for units in [in_variables, in_items] {
+            let text = format!("---- MODULE M ----\nEXTENDS Integers\n{units}\n====");
+            let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+            let outcome = triager.check(&case, case.predict().as_ref()).unwrap().outcome;
+            assert_eq!(outcome.kind().to_string(), if is_known { "known" } else { "finding" }, "{text}");
+        }
     }
 }
 

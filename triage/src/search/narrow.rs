@@ -1,11 +1,15 @@
 //! Cuts a hit down to what is wrong in it, so that only the code behind that counts, and few workarounds apply.
 
 use anyhow::Result;
-use tlafuzz_core::transform::slice;
+use itertools::Itertools;
+use tlafuzz_core::transform::{slice, slice_item};
 use tlafuzz_core::{Case, State, Value, Verdict};
 use tlafuzz_oracles::{COVERAGE, Ending, FINGERPRINTS, QUEUE, Report, SCHEDULE, WORKERS, is_stock_option};
 
 use super::{Hit, Runner};
+
+/// The most wrong values of one hit that are looked at on their own.
+const MAX_ALONE: usize = 16;
 
 /// Repeats a hit without those of its costly options that make no difference. TLC's cost model unfolds a `LET` at every
 /// use, so under `-coverage` nested rewrites would take it minutes. Several workers need many runs to show anything,
@@ -45,6 +49,49 @@ pub(crate) fn wrong_part(runner: &mut Runner, hit: &Hit) -> Result<Option<Hit>> 
         (&report.ending, report.distinct_states) == (&hit.report.ending, hit.report.distinct_states)
             && values_of(&names, &part, report) == values_of(&names, &hit.case, &hit.report)
     }))
+}
+
+/// The wrong values of a case with one state, each in a case of its own.
+pub(crate) struct Alone {
+    pub(crate) hits: Vec<Hit>,
+    /// Whether the checker gets every one of those values wrong on its own too, in just the same way.
+    pub(crate) are_all: bool,
+}
+
+/// Runs each wrong value of a hit alone, if it has several. An item of a batch's group counts as a value.
+pub(crate) fn wrong_values_alone(runner: &mut Runner, hit: &Hit) -> Result<Alone> {
+    let places = wrong_variables(hit).into_iter().flatten().flat_map(|name| wrong_places(hit, name)).collect_vec();
+    let mut hits = Vec::new();
+    for (name, item) in places.iter().take(if places.len() > 1 { MAX_ALONE } else { 0 }) {
+        let whole = slice(&hit.case, &[name]);
+        let part = item.map_or(whole.clone(), |item| slice_item(whole.as_ref().unwrap_or(&hit.case), name, item));
+        let Some((Ok(prediction), part)) = part.map(|part| (part.predict(), part)) else { continue };
+        let said = |hit: &Hit| {
+            let values = values_of(&[name], &hit.case, &hit.report).into_iter().flatten();
+            values.map(|value| item_of(value, *item).cloned()).dedup().collect_vec()
+        };
+        let count = |hit: &Hit| wrong_variables(hit).map_or(0, |names| names.len());
+        hits.extend(
+            runner.hit(&part, Ok(&prediction), None)?.filter(|alone| count(alone) == 1 && said(alone) == said(hit)),
+        );
+    }
+    Ok(Alone { are_all: !hits.is_empty() && hits.len() == places.len(), hits })
+}
+
+fn item_of(value: &Value, item: Option<usize>) -> Option<&Value> {
+    item.map_or(Some(value), |item| Some(&value.as_sequence()?.get(item)?.1))
+}
+
+/// A wrong variable with each of its wrong items, or as a whole if it is no group of a batch.
+fn wrong_places<'h>(hit: &Hit, name: &'h str) -> Vec<(&'h str, Option<usize>)> {
+    let slot = hit.case.variables().iter().position(|other| *other == name).expect("it is a variable");
+    let right = hit.expected.iter().flat_map(|prediction| prediction.states()).map(|(state, _)| &state[slot]).next();
+    let count = right.and_then(Value::as_sequence).filter(|_| slice_item(&hit.case, name, 0).is_some()).map(<[_]>::len);
+    let is_wrong = |item: &Option<usize>| {
+        shown(&hit.report).any(|state| item_of(&state[slot], *item) != right.and_then(|right| item_of(right, *item)))
+    };
+    let items = (0..count.unwrap_or(0)).map(Some).filter(is_wrong).map(|item| (name, item)).collect_vec();
+    if items.is_empty() { vec![(name, None)] } else { items }
 }
 
 fn shown(report: &Report) -> impl Iterator<Item = &State> + Clone {

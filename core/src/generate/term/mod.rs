@@ -11,6 +11,7 @@ pub(crate) use indirect::Definitions;
 pub(crate) use scope::Known;
 use tlafuzz_tla::syntax::{Category, Expr, Kind, Op, Type};
 
+use super::swarm::Place;
 use super::{Choices, Swarm, cast};
 
 /// What a row's type variables stand for.
@@ -101,8 +102,7 @@ impl<'g> Terms<'g> {
         if let Some(special) = self.in_another_role(want).or_else(|| self.library_call(want)) {
             return special;
         }
-        let has_assigned = self.scope.iter().any(|known| known.term.operator() == Some(Op::Prime));
-        let rows = self.swarm.rows(want.ty, [!self.variables.is_empty(), has_assigned], || self.rows(want.ty));
+        let rows = self.swarm.rows(want.ty, self.place(), || self.rows(want.ty));
         match self.choices.weighted(&rows) {
             Some(op) => self.form(op, want).unwrap_or_else(|| self.by_signature(op, want)),
             None => self.leaf(want),
@@ -135,6 +135,11 @@ impl<'g> Terms<'g> {
         Some(cast(self.fresh("t"), want.ty, operator.call(args)))
     }
 
+    fn place(&self) -> Place {
+        let has_next_value = !self.assigned().is_empty();
+        Place { is_portable: self.swarm.is_portable(), has_state: !self.variables.is_empty(), has_next_value }
+    }
+
     /// The rows of the operator table that can give the wanted type here, with their weights.
     fn rows(&self, wanted: &Type) -> Vec<(Op, usize)> {
         let mut rows: Vec<_> =
@@ -156,9 +161,9 @@ impl<'g> Terms<'g> {
                 Op::Except => matches!(wanted, Type::Function(..) | Type::Seq(_) | Type::Tuple(_) | Type::Record(_)),
                 Op::RecordSet => matches!(wanted, Type::Set(element) if matches!(**element, Type::Record(_))),
                 Op::Product => matches!(wanted, Type::Set(element) if matches!(**element, Type::Tuple(_))),
-                Op::FunctionSet if self.swarm.is_portable() => false,
-                Op::Enabled if self.variables.is_empty() => false,
-                Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter if self.assigned().is_empty() => false,
+                Op::FunctionSet if self.place().is_portable => false,
+                Op::Enabled if !self.place().has_state => false,
+                Op::Prime | Op::Unchanged | Op::OrStutter | Op::NoStutter if !self.place().has_next_value => false,
                 // Infinite sets are generated only where they need not be enumerated.
                 _ if op.category() == Category::Infinite => false,
                 _ => matches(&op.signature().result, wanted, &mut Instantiation::default()),

@@ -9,19 +9,23 @@ use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tlafuzz_tla::syntax::{Expr, Kind, Op, Type};
 
-use super::lending::{LENDERS, borrowing, lender_of};
+use super::lending::{borrowing, lender_of};
 use super::maker::{FIRST_EXPRESSION, Maker};
 use crate::generate::{Sections, Swarm, wrapped};
 
 /// How many other terms are drafted for the place of each expression.
 const RIVALS: usize = 16;
 
+/// The same in a portable batch. A symbolic checker takes a hundred times as long for an expression as TLC does.
+const PORTABLE_RIVALS: usize = 96;
+
 /// What an expression costs a checker besides its own nodes, in nodes.
 const OVERHEAD: usize = 20;
 
-/// How often a run has made each context: an operator, with the forms of its operands.
+/// How often a run has made each context: an operator, with the forms of its operands. Portable batches are counted
+/// apart, since some checkers get no others.
 #[derive(Debug, Default)]
-pub struct Contexts(FxHashMap<u64, u32>);
+pub struct Contexts(FxHashMap<(u64, bool), u32>);
 
 /// What a checker may make of a term, as far as its top shows.
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -88,21 +92,22 @@ impl Survey {
 impl Contexts {
     fn draft(&self, maker: &Maker, number: usize, section: Vec<u8>) -> Draft {
         let survey = Survey::of(&maker.draft(number, &section).0.term);
-        let rarity = |context| f64::from(1 + self.0.get(context).unwrap_or(&0)).recip();
+        let rarity =
+            |context: &u64| f64::from(1 + self.0.get(&(*context, maker.swarm.is_portable())).unwrap_or(&0)).recip();
         let score = survey.contexts.iter().map(rarity).sum::<f64>() / (survey.size + OVERHEAD) as f64;
         Draft { section, survey, score }
     }
 
     /// Replaces each expression of a batch by the best of its rivals, and counts its contexts. The lenders stay.
-    pub(super) fn sift(&mut self, sections: &mut Sections, swarm: Swarm, rng: &mut Rng) {
-        let mut maker = Maker::new(sections, swarm);
+    pub(super) fn steer(&mut self, sections: &mut Sections, swarm: Swarm, rng: &mut Rng) {
+        let (is_portable, mut maker) = (swarm.is_portable(), Maker::new(sections, swarm));
         let mut parts = (FIRST_EXPRESSION..).take(maker.count).enumerate();
-        for (number, part) in parts.by_ref().take(LENDERS) {
+        for (number, part) in parts.by_ref().take(maker.lenders()) {
             maker.make(number, sections.get(part));
         }
         for (number, part) in parts {
             let mut best = self.draft(&maker, number, sections.get(part).to_vec());
-            for _ in 0..RIVALS {
+            for _ in 0..if is_portable { PORTABLE_RIVALS } else { RIVALS } {
                 if rng.u8(..4) > 0 {
                     sections.mutate(part, rng);
                 } else {
@@ -112,7 +117,10 @@ impl Contexts {
                 best = if rival.score > best.score { rival } else { best };
                 sections.set(part, &best.section);
             }
-            best.survey.contexts.into_iter().for_each(|context| *self.0.entry(context).or_default() += 1);
+            best.survey
+                .contexts
+                .into_iter()
+                .for_each(|context| *self.0.entry((context, is_portable)).or_default() += 1);
         }
     }
 }
@@ -125,13 +133,17 @@ mod tests {
     use crate::{CaseKind, Settings, Technique};
 
     #[test]
-    fn sifted_batches_have_more_contexts_for_their_size() {
+    fn steered_batches_have_more_contexts_for_their_size() {
         let (technique, settings) = (Technique::PBT, Settings { kind: Some(CaseKind::Expr), ..Settings::default() });
-        let [sifted, random] = [true, false].map(|is_sifted| {
+        let [steered, random] = [true, false].map(|is_steered| {
             let (mut contexts, mut seen, mut size) = (Contexts::default(), FxHashSet::default(), 0);
             for seed in 0..6 {
                 let input = technique.random_input(seed, &settings);
-                let input = if is_sifted { technique.sift(input, &mut contexts, seed, &settings) } else { input };
+                let input = if is_steered {
+                    technique.with_rare_contexts(input, &mut contexts, seed, &settings)
+                } else {
+                    input
+                };
                 let (case, prediction) = technique.decode(&input, &settings);
                 assert_eq!(case.check_claim(&prediction.unwrap()), Ok(()));
                 seen.extend(case.spec().roots().into_iter().flat_map(|root| Survey::of(root).contexts));
@@ -139,6 +151,6 @@ mod tests {
             }
             seen.len() as f64 / size as f64
         });
-        assert!(sifted > 1.2 * random, "{sifted} {random}");
+        assert!(steered > 1.2 * random, "{steered} {random}");
     }
 }

@@ -1,8 +1,8 @@
 //! The first expressions of a batch lend their sub-terms to later ones. A value that is rarely made, such as a lazy set
 //! in some state, then meets many operators in one run.
 //!
-//! The last bytes of a section say what it borrows. So a section means the same in any place, and in a child that has
-//! its lender too.
+//! The last bytes of a section say what it borrows. So a section borrows the same term in any place, and in a child
+//! that has its lender too.
 
 use fastrand::Rng;
 use tlafuzz_tla::syntax::Expr;
@@ -49,9 +49,10 @@ impl Lent {
         let own = pick(terms, term);
         let mut scope = vec![variables[0].clone(), pick(&variables[1..], variable)];
         // Two rare values of one type can meet in one operator.
-        let partners = || self.0.iter().flatten().filter(|other| other.ty == own.ty && other.term != own.term);
-        if let Some(partner) = partners().nth(usize::from(*variable) % partners().count().max(1)) {
-            scope[1] = partner.clone();
+        let partners =
+            Vec::from_iter(self.0.iter().flatten().filter(|other| other.ty == own.ty && other.term != own.term));
+        if !partners.is_empty() {
+            scope[1] = partners[usize::from(*variable) % partners.len()].clone();
         }
         scope.push(own);
         scope
@@ -90,17 +91,19 @@ pub(super) fn pass_on(sections: &mut Sections, parts: &[usize], credited: &[usiz
     let numbers = credited.iter().filter_map(|part| parts.binary_search(part).ok());
     let places: Vec<usize> = numbers.filter_map(|number| heritage.place(number)).collect();
     for (number, part) in parts.iter().copied().enumerate() {
-        sections.renew(part, rng);
         let model =
             rng.choice(&places).copied().filter(|_| rng.usize(..parts.len()) < places.len() * HEIRS_OF_A_LENDER);
         match (heritage.lenders.get(number), model, rng.u8(..8)) {
             (Some((_, section)), ..) => sections.set(part, section),
-            (None, Some(model), 0..4) => sections.set(part, &borrowing(sections.get(part), Some(model))),
+            (None, Some(model), 0..4) => {
+                sections.renew(part, rng);
+                sections.set(part, &borrowing(sections.get(part), Some(model)));
+            }
             (None, Some(model), 4..7) => {
                 sections.set(part, &heritage.lenders[model].1);
                 sections.mutate(part, rng);
             }
-            _ => {}
+            _ => sections.renew(part, rng),
         }
     }
 }

@@ -66,11 +66,16 @@ impl Maker {
         Maker { swarm, operands, count, variables, state, bench, lent: Lent::default() }
     }
 
+    /// How many of the first expressions lend. What is lent is untyped, and so not portable.
+    pub(super) fn lenders(&self) -> usize {
+        if self.swarm.is_portable() { 0 } else { LENDERS }
+    }
+
     /// The expression of a section, which may have no value yet, and the sub-terms that it would lend.
     pub(super) fn draft(&self, number: usize, section: &[u8]) -> (Expression, Vec<Known>) {
         let scope = self.lent.scope_of(section, &self.variables);
         let terms = Terms::new(section, &self.swarm, &scope);
-        let mut terms = if number < LENDERS && !self.swarm.is_portable() { terms.lending(number) } else { terms };
+        let mut terms = if number < self.lenders() { terms.lending(number) } else { terms };
         let ty = match terms.choices.below(4) {
             0 => terms.any_type(),
             1 => terms.choices.pick(&scope).ty.clone(),

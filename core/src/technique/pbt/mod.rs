@@ -82,10 +82,16 @@ impl Method for Pbt {
         }
     }
 
-    fn sift(&self, input: &[u8], contexts: &mut Contexts, rng: &mut Rng, settings: &Settings) -> Option<Vec<u8>> {
+    fn with_rare_contexts(
+        &self,
+        input: &[u8],
+        contexts: &mut Contexts,
+        rng: &mut Rng,
+        settings: &Settings,
+    ) -> Option<Vec<u8>> {
         let mut sections = Some(self.split(input, settings)).filter(|all| kind_of(all, settings) == CaseKind::Expr)?;
         let swarm = Swarm::draw_with_library(sections.get(SWARM), settings);
-        contexts.sift(&mut sections, swarm, rng);
+        contexts.steer(&mut sections, swarm, rng);
         Some(sections.to_bytes())
     }
 

@@ -62,7 +62,9 @@ impl Shapes {
     /// A binder around the body that `body` makes with the new name in scope.
     fn binding(&mut self, body: impl FnOnce(&mut Shapes) -> Expr) -> (Name, Expr) {
         self.names += 1;
-        self.numbers.push(format!("k{}", self.names).into());
+        // A name may start with a digit.
+        let name = if self.names.is_multiple_of(7) { format!("{}k", self.names) } else { format!("k{}", self.names) };
+        self.numbers.push(name.into());
         let body = body(self);
         (self.numbers.pop().expect("it was pushed"), body)
     }

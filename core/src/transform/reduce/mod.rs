@@ -11,7 +11,7 @@ pub(crate) use behaviour::{standing_still, with_init_and_next};
 use cost::Cost;
 pub use cost::shape;
 pub use parts::checked_parts;
-pub use slice::slice;
+pub use slice::{slice, slice_item};
 use tlafuzz_interpreter::{Budget, Need, NoPrediction, Prediction, State};
 use tlafuzz_tla::syntax::{Op, Spec, Standard, Unit};
 use tlafuzz_tla::types;

@@ -4,6 +4,7 @@ mod limits;
 mod modes;
 mod output;
 mod plan;
+mod printed;
 mod witness;
 
 use std::cell::OnceCell;

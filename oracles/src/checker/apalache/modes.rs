@@ -6,8 +6,8 @@ use tlafuzz_core::{Case, ReadError, Verdict};
 use tlafuzz_interpreter::State;
 use walkdir::WalkDir;
 
-use super::output;
 use super::plan::{MAX_ERRORS, OUT, Plan};
+use super::{output, printed};
 use crate::answer::output::{Output, Statement};
 use crate::host::process::read_text;
 use crate::options::keys::{APALACHE_MODE, ApalacheMode};
@@ -75,6 +75,9 @@ fn compare_with_tla(case: &Case, trace: &[State], text: &str) -> Option<String> 
 impl Plan {
     /// Reads a run that has ended, and the files that it has left in `folder`.
     pub(super) fn read(&self, case: &Case, status: i32, output: String, folder: &Path) -> Report {
+        if self.mode == Some(ApalacheMode::Printed) && status == 0 {
+            return printed::report(case, output, &read_text(&folder.join(printed::FILE)));
+        }
         let text = |name: &str| written(folder, name).map(|file| read_text(&file));
         let read =
             |output: String, itf: Option<String>| output::read(case, self.length, status, output, itf.as_deref());
@@ -82,11 +85,9 @@ impl Plan {
         let Some(wanted) = APALACHE_MODE.get(case.options()) else { return report };
 
         let is_violated = report.ending == Ending::Verdict(Verdict::Counterexample);
-        if let Some((trace, tla)) = report
-            .trace
-            .as_ref()
-            .zip(text("violation.tla"))
-            .filter(|_| is_violated && case.spec().config.properties.is_empty())
+        let has_property = !case.spec().config.properties.is_empty() || self.mode == Some(ApalacheMode::TrueProperty);
+        if let Some((trace, tla)) =
+            report.trace.as_ref().zip(text("violation.tla")).filter(|_| is_violated && !has_property)
         {
             let objection = compare_with_tla(case, trace, &tla).map(Statement::Contradiction);
             let states = states_in(&tla);

@@ -6,7 +6,7 @@ use tlafuzz_interpreter::{State, Value, literal};
 use tlafuzz_tla::print::one_line;
 use tlafuzz_tla::syntax::{Behaviour, Config, Replacement, Type};
 
-use super::ApalacheSettings;
+use super::{ApalacheSettings, printed};
 use crate::job::Job;
 use crate::judge::bounded::has_behaviour;
 use crate::options::keys::{APALACHE_MODE, ApalacheMode};
@@ -79,6 +79,11 @@ impl<'l> Listing<'l> {
 
 /// Edits the configuration for a mode, and says what else changes. `None` if the mode cannot check this case.
 fn change(mode: ApalacheMode, case: &Case, length: usize, config: &mut Config) -> Option<Change> {
+    if mode == ApalacheMode::Printed {
+        // Apalache prints its own versions of a library's definitions, and of none that `[M]` could name.
+        let is_plain = case.spec().libraries.is_empty() && config.overrides.iter().all(|entry| entry.module.is_none());
+        return is_plain.then(Change::default);
+    }
     let prediction = case.predict().ok().filter(|prediction| prediction.states().len() > 0)?;
     let is_safety = !case.needs(Need::Properties, None) && !case.variables().is_empty();
     let with = |definitions: String, flags: &[&str]| {
@@ -110,6 +115,10 @@ fn change(mode: ApalacheMode, case: &Case, length: usize, config: &mut Config) -
             with(format!("CInit_ == {}", equations.join(" /\\ ")), &["--cinit=CInit_"])
         }
         _ if !is_safety => None,
+        ApalacheMode::TrueProperty => {
+            config.properties.push("Holds_".into());
+            with(format!("Holds_ == <>({0} = {0})", case.variables()[0]), &[])
+        }
         ApalacheMode::Simulate => with(String::new(), &["--max-run=3"]),
         ApalacheMode::MaxError if steps == Some(length) => {
             let view = case.variables().iter().map(|name| format!("{name} |-> {name}")).join(", ");
@@ -164,13 +173,17 @@ impl Plan {
     pub(super) fn new(case: &Case, settings: &ApalacheSettings) -> Plan {
         let sufficient = case.predict().ok().map(|prediction| sufficient_length(case, &prediction));
         let length = LENGTH.get(case.options()).into_iter().chain(sufficient).min().unwrap_or(DEFAULT_LENGTH);
-        let mut files = if case.is_written() { case.file_bytes() } else { case.annotated().file_bytes() };
-
         let mut config = case.spec().config.clone();
         let changed =
             APALACHE_MODE.get(case.options()).and_then(|mode| Some((mode, change(mode, case, length, &mut config)?)));
         let (mode, Change { definitions, flags }) =
             changed.map_or_else(Default::default, |(mode, change)| (Some(mode), change));
+        if mode == Some(ApalacheMode::Printed) {
+            let (output, module) = (format!("--output={}", printed::FILE), format!("{}.tla", case.name()));
+            let args = vec!["parse".into(), output, format!("--out-dir={OUT}"), module];
+            return Plan { mode, conversion: None, job: Job { files: case.file_bytes(), args }, length };
+        }
+        let mut files = if case.is_written() { case.file_bytes() } else { case.annotated().file_bytes() };
         let root = format!("{}{}", case.name(), if definitions.is_empty() { "" } else { "_Run" });
         let mut input = format!("{root}.tla");
         if !definitions.is_empty() {

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use itertools::Itertools;
 use tlafuzz_core::{Case, Prediction, Verdict};
 
 use super::plan::Plan;
 use super::{Apalache, MAIN_CLASS, START_UP};
-use crate::host::files::write_files;
+use crate::answer::output::Output;
 use crate::job::Job;
 use crate::options::LASSO_SLACK;
 use crate::options::keys::ApalacheMode;
@@ -28,9 +27,8 @@ impl Apalache {
             let conversion = plan.conversion.into_iter().flat_map(|args| [args, vec![THEN.into()]]).flatten();
             (Job { args: conversion.chain(plan.job.args).collect(), ..plan.job }, answer)
         })?;
-        if let Some(output) = &evidence.wrong.output.as_ref().filter(|output| output.file.is_some()) {
-            write_files(folder, [("wrong.txt".to_owned(), output.text.split_whitespace().join("") + "\n")])?;
-            script.after_first_check(&["forbid_text", "violation.tla", "wrong.txt"]);
+        if let Some(Output { file: Some(file), text, .. }) = &evidence.wrong.output {
+            script.forbid_written(file, text, folder)?;
         }
         let java = format!("{} -cp \"$build\" {MAIN_CLASS}", shell_words(self.settings.jvm_flags()));
         let file = script.write(&RUN.replace("@JAVA_ARGS@", &java), &self.build.location, folder)?;
@@ -43,6 +41,7 @@ fn right_answer(case: &Case, prediction: &Prediction, plan: &Plan) -> String {
     let length = plan.length;
     let is_violated = prediction.steps_to(Verdict::Counterexample).is_some_and(|steps| steps <= length);
     match plan.mode {
+        Some(ApalacheMode::Printed) => return "parsed".into(),
         Some(ApalacheMode::Inductive) if is_violated => return "counterexample after 1 steps".into(),
         Some(ApalacheMode::Simulate) if is_violated => return "no crash".into(),
         Some(ApalacheMode::Inductive | ApalacheMode::Simulate) => return "pass or all behaviours end early".into(),

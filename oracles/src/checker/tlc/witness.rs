@@ -175,6 +175,10 @@ pub(crate) fn forbid_wrong_output(
             script.after_first_check(&["require_text", text]);
             return Ok(());
         }
+        Some(Output { statement: Statement::ZeroStatus, .. }) => {
+            script.after_first_check(&["forbid_zero_status"]);
+            return Ok(());
+        }
         Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),
         None if matches!(wrong.symptom(), Symptom::WrongTrace | Symptom::WrongValue) && !plan.is_breadth_first()
             || plan.has_no_single_end() =>
@@ -185,16 +189,7 @@ pub(crate) fn forbid_wrong_output(
         }
         None => return Ok(()),
     };
-    match text.split_whitespace().join("") {
-        text if text.is_empty() && file == "output" => {
-            script.after_first_check(&["require_text", "tlafuzz: counterexample"])
-        }
-        text if text.is_empty() => script.after_first_check(&["require_file", file]),
-        text => {
-            write_files(folder, [("wrong.txt".to_owned(), text + "\n")])?;
-            script.after_first_check(&["forbid_text", file, "wrong.txt"]);
-        }
-    }
+    script.forbid_written(file, text, folder)?;
     if let Some(args) = plan.second_args(evidence.case, report, "@CHECKPOINT@").filter(|_| file == SECOND_OUTPUT) {
         script.after_first_check(&["run_again"].into_iter().chain(args.iter().map(String::as_str)).collect_vec());
     }

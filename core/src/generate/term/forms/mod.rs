@@ -3,6 +3,7 @@
 mod binders;
 mod definitions;
 mod functions;
+mod generic;
 mod library;
 mod membership;
 mod recursion;

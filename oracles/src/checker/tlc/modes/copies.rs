@@ -234,14 +234,14 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
         && !(printed.trace.is_empty() && case.predict().is_ok_and(|found| found.states().len() == 0))
     {
         let (objection, text) = match printed_after(COUNTEREXAMPLE_MARK, &report.output) {
-            Some((Ok(record), text)) => (printed.compare_records(from_counterexample(&record)), text),
+            Some((Ok(record), text)) => (printed.compare_records(from_counterexample(&record)).map(blamed), text),
             Some((Err(cause), _)) => {
                 unlisted = Some(cause);
                 (None, "")
             }
-            None => (Some("is not printed by the POSTCONDITION".into()), ""),
+            None => (Some(Statement::Missing), COUNTEREXAMPLE_MARK),
         };
-        outputs.extend(objection.map(|what| Output::printed("its CounterExample", blamed(what), text)));
+        outputs.extend(objection.map(|statement| Output::printed("its CounterExample", statement, text)));
     }
     if let Some(format) = DUMP_TRACE.get(&plan.options).filter(|_| !printed.trace.is_empty()) {
         let text = read_text(&folder.join(format.file()));

@@ -147,10 +147,9 @@ fn steps(case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Outpu
 
 /// Compares `TLCGet("stats")` with the figures of TLC's last messages.
 fn statistics(output: &str, figures: [(&str, usize); 4]) -> Option<Output> {
-    let wrong =
-        |what: String, text| Some(Output::printed("its TLCGet(\"stats\")", Statement::Contradiction(what), text));
+    let wrong = |statement, text| Some(Output::printed("its TLCGet(\"stats\")", statement, text));
     let Some((Ok(Value::Function(fields)), text)) = printed_after(STATISTICS_MARK, output) else {
-        return wrong("is not printed by the POSTCONDITION".into(), "");
+        return wrong(Statement::Missing, STATISTICS_MARK);
     };
     let differs = |(name, right): &(&str, usize)| {
         fields.iter().find(|(field, value)| *field == Value::Str((*name).into()) && *value != Value::Int(*right as i64))
@@ -158,7 +157,7 @@ fn statistics(output: &str, figures: [(&str, usize); 4]) -> Option<Output> {
     let ((name, right), (_, value)) = figures.iter().find_map(|figure| Some((figure, differs(figure)?)))?;
     // The other fields hold the time.
     let field = text.split([',', '[', ']']).find(|field| field.trim_start().starts_with(name)).unwrap_or(text);
-    wrong(format!("has a wrong {name}: {value} in the place of {right}"), field)
+    wrong(Statement::Contradiction(format!("has a wrong {name}: {value} in the place of {right}")), field)
 }
 
 /// Compares the distinct states that `-coverage` credits to the actions with those that are not initial.

@@ -26,7 +26,7 @@ use tlafuzz_core::{Case, Need, Verdict};
 
 use super::output::{self, Layout};
 use super::{failure, message};
-use crate::answer::output::{Output, Statement};
+use crate::answer::output::{CLAIMS_SUCCESS, Output, Statement};
 use crate::host::process::read_text;
 use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, PICK, REFLECT};
 use crate::{Diagnosis, Ending, Report, Search, Unreadable};
@@ -144,14 +144,10 @@ impl Plan {
         if self.has(CONTINUE) && report.ending != Ending::Verdict(Verdict::Pass) {
             let messages = message::messages(&report.output, &report.output);
             let success = message::with_code(&messages, output::SUCCESS).next().and_then(|text| text.lines().next());
-            if success.is_some() || status == 0 {
-                let what = Statement::Contradiction("claims success after it has reported a violation".into());
-                report.outputs.push(Output::printed(
-                    "its last message or exit status",
-                    what,
-                    success.unwrap_or_default(),
-                ));
-            }
+            let claim = success.map(|text| (Statement::Contradiction(CLAIMS_SUCCESS.into()), text));
+            let claim = claim.or((status == 0).then_some((Statement::ZeroStatus, "")));
+            let subject = "its last message or exit status";
+            report.outputs.extend(claim.map(|(statement, text)| Output::printed(subject, statement, text)));
         }
     }
 }
