@@ -98,6 +98,8 @@ pub enum Need {
     OldValueInOperator,
     /// An infix or postfix operator that a module of the case defines.
     DefinedSymbols,
+    /// A `LOCAL` definition.
+    LocalDefinitions,
     /// A label on a term.
     Labels,
     /// A reference to a part of a definition, such as `Inv!2`.

@@ -77,6 +77,27 @@ fn a_planted_fault_is_blamed_on_apalache_alone_and_has_a_witness() {
 
 #[test]
 #[ignore = "needs Apalache"]
+fn a_wrong_module_that_apalache_prints_is_a_finding_with_a_witness() {
+    let class_path = installed();
+    let mut apalache = Triager::new(Box::new(start_apalache(class_path.clone(), &ApalacheSettings::default())), &[]);
+    let printed = |term| {
+        read(&format!("\\* tlafuzz case, format 1\n\\* apalache.mode: printed\n{}", with_value("Integers", term)))
+    };
+    assert!(matches!(apalache.defect(&printed("[<<0>> EXCEPT ![1] = 2 * (1 + 1)]")).unwrap(), Err(Outcome::Agree)));
+    let Some(defect) = shrunk(&mut apalache, &printed("[<<<<0>>>> EXCEPT ![1][1] = 1]")) else {
+        return say_skipped("this Apalache prints a path rightly", "the witness of a printed module");
+    };
+    assert!(defect.id().starts_with("apalache-wrong-output-printed-module"), "{}", defect.id());
+    let folder = tempfile::tempdir().unwrap();
+    apalache.write_witness(&defect, folder.path()).unwrap();
+    assert_eq!(run_witness(folder.path(), &class_path).0, 1);
+    // The script passes once the build prints anything else.
+    std::fs::write(folder.path().join("wrong.txt"), "another text\n").unwrap();
+    assert_eq!(run_witness(folder.path(), &class_path).0, 0);
+}
+
+#[test]
+#[ignore = "needs Apalache"]
 fn apalaches_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
     let class_path = installed();
     let (id, mut others) = ("apalache-arrays-except-outside-domain", Signature::shipped());

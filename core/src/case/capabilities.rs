@@ -101,6 +101,7 @@ impl Case {
                 Need::DefinedSymbols => {
                     has_unit(|unit| unit.name().is_some_and(|name| precedence_of_symbol(name).is_some()))
                 }
+                Need::LocalDefinitions => has_unit(|unit| matches!(unit, Unit::Def(def) if def.is_local)),
                 Need::Labels => has(&|expr| matches!(expr.kind, Kind::Label(..))),
                 Need::References => self.style().has(Spelling::References),
                 Need::Module(module) => spec.uses_module(module.name()),

@@ -65,7 +65,7 @@ impl Dice {
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
         let mut modes = self.modes(case, expected, length);
-        if pace.is_every && APALACHE_MODE.get(&modes) == Some(ApalacheMode::Printed) {
+        if pace.is_every && !case.is_made_by(Technique::MODES) {
             APALACHE_MODE.clear(&mut modes);
         }
         let options = case.options_mut();

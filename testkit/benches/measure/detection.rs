@@ -142,17 +142,17 @@ fn fate(triager: &mut Triager, controls: &[&Control]) -> (Fate, Result<(), BTree
     for Control { case, prediction, gist: right, .. } in controls {
         let report = triager.checker_mut().run(case).expect("TLC runs");
         hangs += usize::from(!report.ending.is_answer());
+        // A campaign looks for a small case that stops too.
+        let stops_when_shrunk =
+            !report.ending.is_answer() && !case.is_small() && is_finding_for(triager, case, prediction);
         let shown = match judge(case, Ok(prediction), &report) {
             Judgement::Disagree(_) if gist(&report) != *right => Fate::CaughtByVerdictOrLength,
             Judgement::Disagree(_) => Fate::CaughtByFullOracle,
-            // A campaign looks for a small case that stops too.
-            _ if !report.ending.is_answer() && is_finding_for(triager, case, prediction) => {
-                Fate::CaughtByVerdictOrLength
-            }
+            _ if stops_when_shrunk => Fate::CaughtByVerdictOrLength,
             _ if hangs == MAX_HANGS => Fate::Hangs,
             _ => Fate::Survives,
         };
-        is_finding |= shown >= Fate::CaughtByFullOracle && !report.ending.is_answer() && !case.is_small();
+        is_finding |= stops_when_shrunk;
         if shown >= Fate::CaughtByFullOracle && !is_finding {
             match triager.check(case, Ok(prediction)).expect("TLC runs").outcome {
                 Outcome::Known(known) => _ = excuses.insert(known.id()),

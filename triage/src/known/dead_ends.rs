@@ -25,7 +25,7 @@ pub(super) enum Kind {
 #[derive(Default)]
 struct Record {
     cases: u64,
-    /// The cases that ended in a known error or at a limit, and so had no answer to compare.
+    /// The cases that ended in this kind's error or at its limit, and so had no answer to compare.
     errors: u64,
     /// The cases that were held back since the last that was let through.
     held_back: u64,
@@ -50,7 +50,9 @@ impl DeadEnds {
     /// Counts a run. `causes` are what ended it in an error, if anything did, and `is_of` tells the kinds of its case.
     pub(super) fn count(&mut self, causes: &[Kind], is_of: impl Fn(Kind) -> bool) {
         causes.iter().for_each(|kind| _ = self.0.entry(*kind).or_default());
-        for (_, record) in self.0.iter_mut().filter(|(kind, _)| is_of(**kind)) {
+        // A case that ends in another error does not show how it would have fared with this one.
+        let is_telling = |kind: &Kind| causes.is_empty() || causes.contains(kind);
+        for (_, record) in self.0.iter_mut().filter(|(kind, _)| is_telling(kind) && is_of(**kind)) {
             record.cases += 1;
             record.errors += u64::from(!causes.is_empty());
         }
@@ -61,5 +63,19 @@ impl DeadEnds {
         let (kind, record) = self.0.iter_mut().find(|(kind, record)| record.is_dead_end() && is_of(**kind))?;
         record.held_back = (record.held_back + 1) % record.one_in();
         (record.held_back > 0).then_some(*kind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn other_errors_do_not_make_a_dead_end_of_a_kind_that_all_cases_are_of() {
+        let (mut dead_ends, [common, other]) = (DeadEnds::default(), [0, 1].map(Kind::Form));
+        dead_ends.count(&[common], |kind| kind == common);
+        (0..3).for_each(|_| dead_ends.count(&[other], |_| true));
+        assert!(dead_ends.holds_back(|kind| kind == common).is_none());
+        assert!(dead_ends.holds_back(|_| true) == Some(other));
     }
 }

@@ -112,6 +112,12 @@ fn a_case_that_times_out_with_its_workaround_is_settled_on_a_smaller_one() {
 }
 
 #[test]
+fn a_timeout_with_the_workaround_of_a_wrong_value_excuses_no_error() {
+    let mut triager = triager(&[("(0 - 7)", IS_SLOW), ("Tail(", FAILS), SUM], &[of_sum("")]);
+    assert_eq!(outcome(&mut triager, "<<0 + 7, Tail(<<1>>)>>"), "finding");
+}
+
+#[test]
 fn a_control_narrows_a_place_to_the_edges_that_only_the_reproducer_takes() {
     let faults = [(" + ", " + "), ("1 + ", "1 - "), ("7 + ", "7 - ")];
     let control = format!("control = '''{}'''", module("0 + 2"));

@@ -42,7 +42,7 @@ enum Remains {
 enum Proof {
     /// The error that was raised at a known defect's place is gone.
     ErrorIsGone,
-    /// The checker gets through the case, or as far as a limit or its time allows.
+    /// The checker gets through the case, or as far as a limit allows.
     NoError,
     /// The checker's answer is right.
     RightAnswer,
@@ -222,7 +222,7 @@ impl Remains {
         match self {
             Remains::Nothing => true,
             Remains::Limit | Remains::Unjudged => proof < Proof::RightAnswer,
-            Remains::Stop => proof < Proof::RightAnswer && !hit.wrong.cause.is_stop(),
+            Remains::Stop => proof == Proof::ErrorIsGone && !hit.wrong.cause.is_stop(),
             Remains::Wrong(_) | Remains::Unknown => false,
         }
     }

@@ -10,7 +10,7 @@ use std::mem::replace;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::syntax::{AT, Expr, Fresh, Kind, Name, Op, Selector, Unit, Update};
+use crate::syntax::{AT, Binder, Expr, Fresh, Kind, Name, Op, Selector, Unit, Update};
 
 /// What the holes, bound names and field names of a pattern matched.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Bindings {
     fields: FxHashMap<Name, Name>,
 }
 
-/// Splits a long junction or a compound `EXCEPT` into two nested ones that mean the same.
+/// Splits a long junction, a quantifier with several bounds or a compound `EXCEPT` into two nested ones that mean the same.
 /// Returns the outer one, and the index of its child that is the inner one.
 pub fn split(expr: &Expr) -> Option<(Expr, usize)> {
     match &expr.kind {
@@ -30,6 +30,13 @@ pub fn split(expr: &Expr) -> Option<(Expr, usize)> {
                 && earlier.len() > 1 =>
         {
             Some((op.of([op.of(earlier.to_vec()), last.clone()]), 0))
+        }
+        Kind::Bind(binder @ (Binder::Forall | Binder::Exists), bounds, body)
+            if let [first, rest @ ..] = &bounds[..]
+                && !rest.is_empty() =>
+        {
+            let inner = Expr::from(Kind::Bind(*binder, rest.to_vec(), body.clone()));
+            Some((Kind::Bind(*binder, vec![first.clone()], inner.into()).into(), usize::from(first.set.is_some())))
         }
         Kind::Except(base, updates) => match &updates[..] {
             [Update { path, value }]
