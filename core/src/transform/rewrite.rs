@@ -25,6 +25,8 @@ pub struct Rule {
     condition: Option<Expr>,
     /// In the place of a rewrite: the definitions to write out within what the pattern matches.
     inlining: Option<Inlining>,
+    /// Terms that have the pattern as an operand. A match in such a place is left as it is.
+    exceptions: Vec<Expr>,
 }
 
 impl Rule {
@@ -41,6 +43,7 @@ impl Rule {
             rewrite: rewrite.map(|text| term("rewrite", text)).transpose()?,
             condition: condition.map(|text| term("condition", text)).transpose()?,
             inlining: None,
+            exceptions: Vec::new(),
         };
         if let Some(replacement) = rule.replacement(0) {
             let (before, after) = (holes(&rule.pattern), replacement.free_names());
@@ -56,7 +59,7 @@ impl Rule {
     }
 
     pub(super) fn of(pattern: Expr, rewrite: Option<Expr>) -> Rule {
-        Rule { pattern, rewrite, condition: None, inlining: None }
+        Rule { pattern, rewrite, condition: None, inlining: None, exceptions: Vec::new() }
     }
 
     /// What takes the place of a match. Its condition is marked with the number of that site.
@@ -76,6 +79,29 @@ impl Rule {
     /// Makes the rule inline definitions within what its pattern matches, in the place of a rewrite.
     pub fn with_inlining(self, inlining: Option<Inlining>) -> Rule {
         Rule { inlining, ..self }
+    }
+
+    /// Makes the rule leave a match alone where it is an operand as it is in one of these terms.
+    pub fn with_exceptions(self, texts: &[String]) -> Result<Rule, String> {
+        let read = |text: &String| {
+            let term = parse::term(text).map_err(|cause| format!("the exception: {cause}"))?;
+            let has_pattern = term.children().into_iter().any(|operand| self.matches(operand));
+            has_pattern.then_some(term).ok_or(format!("the pattern is no operand of the exception {text}"))
+        };
+        Ok(Rule { exceptions: texts.iter().map(read).try_collect()?, ..self })
+    }
+
+    /// The exceptions, as [`Rule::with_exceptions`] takes them.
+    pub fn exceptions(&self) -> Vec<String> {
+        self.exceptions.iter().map(one_line).collect()
+    }
+
+    fn is_excepted(&self, spec: &Spec, path: &[usize]) -> bool {
+        let Some((index, parent)) = path.split_last().filter(|(_, parent)| !parent.is_empty()) else { return false };
+        self.exceptions.iter().any(|exception| {
+            exception.children().get(*index).is_some_and(|operand| self.matches(operand))
+                && Bindings::of(exception, spec.at(parent)).is_some()
+        })
     }
 
     /// Reads a call of a library's operator. Where the condition is true, a copy of its definition is called instead.
@@ -167,6 +193,7 @@ impl Rule {
         self.has_rewrite().then_some(())?;
         let kept = if self.rewrite.is_some() { case.spec.function_constructors() } else { Vec::new() };
         let mut sites = case.spec.paths_where(&|expr| self.matches(expr) && !kept.contains(&expr.id()));
+        sites.retain(|path| !self.is_excepted(&case.spec, path));
         // Inlining goes all the way down by itself.
         sites.dedup_by(|inner, outer| self.inlining_within().is_some() && inner.starts_with(outer));
         // Innermost first, so that the paths of the others still hold.

@@ -2,19 +2,26 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use tlafuzz_oracles::{Disagreement, Location, Symptom};
 
 /// How many findings of one kind are confirmed before some of their like are left alone.
 const ENOUGH: u64 = 4;
 
-/// An error's symptom, place and words, or a wrong output's subject. A wrong answer tells too little of its cause.
+/// How many words of an error tell its kind. The later ones tend to name the types or values of the case.
+const WORDS: usize = 6;
+
+/// An error's place and first words, or a wrong output's subject. A wrong answer tells too little of its cause.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Kind(String);
 
 impl Kind {
     pub(super) fn of(wrong: &Disagreement) -> Option<Kind> {
         let error = || {
-            let (place, words) = (wrong.raised_at.as_ref().map(Location::place)?, wrong.observed.gist().join(" "));
+            let (place, words) = (
+                wrong.raised_at.as_ref().map(Location::place)?,
+                wrong.observed.gist().into_iter().take(WORDS).join(" "),
+            );
             matches!(wrong.symptom(), Symptom::Crash | Symptom::Refusal).then(|| format!("{place} {words}"))
         };
         wrong.output_words().or_else(error).map(Kind)

@@ -40,6 +40,8 @@ struct Entry {
     action: Option<Action>,
     pattern: String,
     when: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unless: Vec<String>,
     needs: Option<String>,
     #[serde(default, skip_serializing_if = "Not::not")]
     same_verdict: bool,
@@ -129,6 +131,8 @@ fn read_form(entry: Entry) -> Result<Form, String> {
         return Err("either every pattern has a rewrite, or none has".into());
     } else if inline.is_some() && rewrite.is_some() {
         return Err("`inline` stands in the place of a rewrite".into());
+    } else if !entry.unless.is_empty() && rewrite.is_none() {
+        return Err("`unless` needs a rewrite".into());
     } else if entry.control.is_some() && place.is_empty() {
         return Err("a `control` needs a `place`".into());
     } else if fixed_in.as_deref().is_some_and(|version| version_numbers(version).is_empty()) {
@@ -139,8 +143,8 @@ fn read_form(entry: Entry) -> Result<Form, String> {
         _ => Rule::parse_conditional(&pattern, rewrite.as_deref(), when.as_deref())
             .map(|rule| rule.with_inlining(inline)),
     };
-    let rules =
-        [Pattern { pattern, when, rewrite }].into_iter().chain(also).map(read_rule).collect::<Result<_, _>>()?;
+    let first = read_rule(Pattern { pattern, when, rewrite })?.with_exceptions(&entry.unless);
+    let rules = [first].into_iter().chain(also.into_iter().map(read_rule)).collect::<Result<_, _>>()?;
     let read_case =
         |key, text: String| Case::read(text.as_bytes(), None, &|_| None).map_err(|cause| format!("the {key}: {cause}"));
     let reproducer = read_case("reproducer", entry.reproducer)?;
@@ -183,6 +187,7 @@ fn entry_of(form: &Form) -> Entry {
         action: form.symptom.is_none().then_some(Action::Skip),
         pattern,
         when,
+        unless: form.rules[0].exceptions(),
         needs: form.need.map(|need| need.to_string()),
         same_verdict: form.verdict.is_some(),
         in_sets: form.in_sets,
@@ -222,7 +227,7 @@ mod tests {
     fn the_shipped_signatures_read_back_the_same() {
         let text: String = Signature::shipped().iter().map(ToString::to_string).collect();
         assert_eq!(Signature::parse(&text).unwrap().iter().map(ToString::to_string).collect::<String>(), text);
-        assert!(["rewrite = ", "when = ", "[[signature.form]]"].iter().all(|key| text.contains(key)));
+        assert!(["rewrite = ", "when = ", "unless = ", "[[signature.form]]"].iter().all(|key| text.contains(key)));
     }
 
     #[test]
@@ -237,6 +242,7 @@ mod tests {
             ("'a = b'", "'a = b X == 1'", "the pattern: it is more than one term"),
             ("1 = 1", "TRUE", "the pattern is nowhere in the reproducer"),
             ("1 = 1", "x", "the reproducer: line 1 of module M: the name x is unknown"),
+            ("'crash'", "'crash'\nunless = ['~a']", "the pattern is no operand of the exception ~a"),
             ("'crash'", "'bang'", "there is no symptom `bang`"),
             ("'crash'", "'crash'\naction = 'skip'", "needs symptom"),
             ("'crash'", "'crash'\nfixed_in = 'soon'", "`fixed_in` is a version"),

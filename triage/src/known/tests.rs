@@ -60,6 +60,13 @@ fn a_workaround_for_one_wrong_value_of_a_batch_takes_no_other_that_it_cures() {
 }
 
 #[test]
+fn a_workaround_takes_no_hit_in_a_place_that_its_signature_excepts() {
+    let mut triager = triager(&[SUM], &[of_sum("unless = ['(a + b) * c']")]);
+    let terms = ["(5 + 1) * 2", "2 * (5 + 1)", "(5 + 1) % 7"];
+    assert_eq!(terms.map(|term| outcome(&mut triager, term)), ["finding", "sum", "sum"]);
+}
+
+#[test]
 fn a_defect_that_is_back_after_its_fix_is_a_finding() {
     for (version, presence, expected) in [("1.9", Presence::Present, "sum"), ("1.10", Presence::Returned, "finding")] {
         // This signature's workaround would help too.
