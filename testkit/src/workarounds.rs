@@ -27,7 +27,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 70] = [
+pub const ALL: [Neighbour; 71] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -250,6 +250,11 @@ pub const ALL: [Neighbour; 70] = [
         "apalache-constant-division-truncates",
         "at.forsyte.apalache.tla.bmcmt.rules.IntArithRule apply THROW 0",
         "Init == x = 7  Next == x' = x % 4",
+    ),
+    of(
+        "tlc-empty-conjunct-is-tautology",
+        "tlc2.tool.impl.SpecProcessor processConfigProps THROW 0",
+        "Init == x = 0  Next == x' = 1  Prop == \\A k \\in {2} : x < k",
     ),
     of(
         "apalache-lazy-powerset",

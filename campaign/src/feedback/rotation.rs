@@ -22,6 +22,9 @@ const MAX_FACTOR: f64 = 2.0;
 /// How many times its share the technique gets that comes closest to a change.
 const AIMED: f64 = 8.0;
 
+/// The most seconds that one input is charged. A timeout and its triage would else cost a technique its turn for minutes.
+const MAX_CHARGE: f64 = 10.0;
+
 /// The inputs of a technique between two looks at its folder, to which other processes add.
 const RELOAD_EVERY: u64 = 200;
 
@@ -88,7 +91,7 @@ impl Rotation {
 
     /// Charges a technique for one input. One that was not run, or that no checker took, counts only as time.
     pub(crate) fn charge(&mut self, technique: Technique, seconds: f64, is_counted: bool, added: &Yield) {
-        let weight = self.weight_of(technique);
+        let (weight, seconds) = (self.weight_of(technique), seconds.min(MAX_CHARGE));
         for turn in self.turns.iter_mut().filter(|turn| turn.technique == technique) {
             // A technique whose inputs no checker takes must not keep the turn for ever.
             turn.used += if !self.is_by_count {
@@ -130,12 +133,16 @@ impl Rotation {
 mod tests {
     use super::*;
 
-    /// The inputs of `mt`, of 1,000 that it shares with `gbt`, if each of its runs adds this much.
-    fn turns_of_mt(novelty: f64, closeness: f64) -> usize {
+    fn of_gbt_and_mt() -> (tempfile::TempDir, Rotation) {
         let folder = tempfile::tempdir().unwrap();
         let with_folders = |technique: Technique| (technique, ["corpus", "seeds"].map(|name| folder.path().join(name)));
-        let mut rotation =
-            Rotation::new([Technique::GBT, Technique::MT].map(with_folders).into(), false, Dialect::Full).unwrap();
+        let rotation = Rotation::new([Technique::GBT, Technique::MT].map(with_folders).into(), false, Dialect::Full);
+        (folder, rotation.unwrap())
+    }
+
+    /// The inputs of `mt`, of 1,000 that it shares with `gbt`, if each of its runs adds this much.
+    fn turns_of_mt(novelty: f64, closeness: f64) -> usize {
+        let (_folder, mut rotation) = of_gbt_and_mt();
         let mut is_mt = || {
             let (technique, _) = rotation.next();
             let added = if technique == Technique::MT {
@@ -147,6 +154,14 @@ mod tests {
             technique == Technique::MT
         };
         (0..1_000).filter(|_| is_mt()).count()
+    }
+
+    #[test]
+    fn one_very_slow_input_does_not_starve_its_technique() {
+        let (_folder, mut rotation) = of_gbt_and_mt();
+        rotation.charge(Technique::MT, 160.0, true, &Yield::default());
+        (0..12).for_each(|_| rotation.charge(Technique::GBT, 1.0, true, &Yield::default()));
+        assert_eq!(rotation.next().0, Technique::MT);
     }
 
     #[test]

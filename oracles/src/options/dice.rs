@@ -65,6 +65,7 @@ impl Dice {
         let length = length.flatten().into_iter().chain(pace.max_length).min();
         let encoding = pace.encodings.get(self.roll(5, pace.encodings.len().max(1))).cloned();
         let mut modes = self.modes(case, expected, length);
+        // Such a campaign asks for a whole check of every case.
         if pace.is_every && !case.is_made_by(Technique::MODES) {
             APALACHE_MODE.clear(&mut modes);
         }
@@ -108,9 +109,7 @@ impl Dice {
         export.into_iter().for_each(|export| EXPORT.set(&mut options, *export));
         if drawn.is_none() && expected.is_ok() && case.rule_violation().is_none() {
             modes::draw_equivalents(&mut options, case, [32, 12], &mut Rng::with_seed(seed));
-        }
-        if drawn.is_none() && expected.is_ok() && case.rule_violation().is_none() {
-            // The first takes a tenth of the time of a check, and the second covers far more terms than `modes` has.
+            // These two test Apalache's passes over terms, and `modes` has few terms.
             let mode = [ApalacheMode::Printed, ApalacheMode::Printed, ApalacheMode::TrueProperty].get(self.roll(15, 8));
             mode.into_iter().for_each(|mode| APALACHE_MODE.set(&mut options, *mode));
         }

@@ -1,12 +1,17 @@
-//! Keeps a frequent defect from taking all of a fuzzing run, since each of its findings costs a new process.
+//! Keeps triage from taking all of a fuzzing run: that of a frequent defect, each of whose findings costs a new
+//! process, and that of cases which are probably just too costly for the checker.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use itertools::Itertools;
 use tlafuzz_oracles::{Disagreement, Location, Symptom};
 
 /// How many findings of one kind are confirmed before some of their like are left alone.
 const ENOUGH: u64 = 4;
+
+/// The triage of costly cases may take one part in this many of the checker's time.
+const COSTLY_SHARE: u32 = 4;
 
 /// How many words of an error tell its kind. The later ones tend to name the types or values of the case.
 const WORDS: usize = 6;
@@ -28,18 +33,29 @@ impl Kind {
     }
 }
 
-/// For each kind, its findings, and its hits since there were enough of those.
 #[derive(Default)]
-pub(crate) struct Repeats(HashMap<Kind, (u64, u64)>);
+pub(crate) struct Repeats {
+    /// For each kind, its findings, and its hits since there were enough of those.
+    kinds: HashMap<Kind, (u64, u64)>,
+    /// The time that the triage of costly cases has taken.
+    pub(super) on_costly_cases: Duration,
+}
 
 impl Repeats {
+    /// Whether one more costly case may be given a `budget`, now that all runs have taken `waited`.
+    pub(super) fn has_time(&self, budget: Duration, waited: Duration) -> bool {
+        COSTLY_SHARE * (self.on_costly_cases + budget) <= waited
+    }
+
     pub(super) fn count_finding(&mut self, kind: Kind) {
-        self.0.entry(kind).or_default().0 += 1;
+        self.kinds.entry(kind).or_default().0 += 1;
     }
 
     /// Counts a hit, and says whether to leave it alone. Past enough findings, the 2nd, 4th, 8th and so on are not.
     pub(super) fn skips(&mut self, kind: &Kind) -> bool {
-        let Some((_, hits)) = self.0.get_mut(kind).filter(|(findings, _)| *findings >= ENOUGH) else { return false };
+        let Some((_, hits)) = self.kinds.get_mut(kind).filter(|(findings, _)| *findings >= ENOUGH) else {
+            return false;
+        };
         *hits += 1;
         *hits == 1 || !hits.is_power_of_two()
     }
@@ -59,5 +75,14 @@ mod tests {
         let looked: Vec<u64> = (1..=20).filter(|_| is_looked_into(&often)).collect();
         assert_eq!(looked, [1, 2, 3, 4, 6, 8, 12, 20]);
         assert!(is_looked_into(&other));
+    }
+
+    #[test]
+    fn costly_cases_are_looked_into_for_a_quarter_of_the_time_at_most() {
+        let minutes = |count: u64| Duration::from_secs(60 * count);
+        let mut repeats = Repeats::default();
+        assert_eq!([3, 4].map(|waited| repeats.has_time(minutes(1), minutes(waited))), [false, true]);
+        repeats.on_costly_cases += minutes(2);
+        assert_eq!([11, 12].map(|waited| repeats.has_time(minutes(1), minutes(waited))), [false, true]);
     }
 }

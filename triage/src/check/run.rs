@@ -158,10 +158,7 @@ impl Check<'_> {
                 RunResult::new(Outcome::Inconclusive(format!("{reason}. Its answer is one of the legal ones")), report)
             }
             Assessment::Inconclusive(reason) => RunResult::new(Outcome::Inconclusive(reason), report),
-            Assessment::Stopped(stop) => match stops::triage(self.reviewer, Hit::new(case, expected, stop, report))? {
-                Ok(result) => result,
-                Err(second) => self.report(case, expected, second)?,
-            },
+            Assessment::Stopped(stop) => self.stop(Hit::new(case, expected, stop, report))?,
             Assessment::Limit(need) => match limits::part_within_limit(&mut self.reviewer.runner, case, need, &report)?
             {
                 Some(part) => self.report(&part.case, part.expected.as_ref(), part.report)?.of_part(&part.case),
@@ -180,6 +177,23 @@ impl Check<'_> {
         let is_costly = matches!(result.outcome, Outcome::Inconclusive(_)) && !result.report.ending.is_answer();
         let regression = is_costly.then(|| stops::against_baseline(self.reviewer, case, expected, &result.report));
         Ok(regression.transpose()?.flatten().unwrap_or(result))
+    }
+
+    /// Decides the outcome of a run that is out of time, stack or memory.
+    fn stop(&mut self, stop: Hit) -> Result<RunResult> {
+        let (case, expected, started) = (stop.case.clone(), stop.expected.clone(), Instant::now());
+        let cost = stop.report.cost.filter(|_| !case.is_small());
+        if let Some((cost, repeats)) = cost.zip(self.repeats.as_ref())
+            && !repeats.has_time(stops::BUDGET, self.reviewer.runner.waited)
+        {
+            let reason = format!("{}, which {cost} may account for", stop.wrong.observed);
+            return Ok(RunResult::new(Outcome::Inconclusive(reason), stop.report));
+        }
+        let triaged = stops::triage(self.reviewer, stop)?;
+        if let Some(repeats) = self.repeats.as_mut().filter(|_| cost.is_some()) {
+            repeats.on_costly_cases += started.elapsed();
+        }
+        triaged.or_else(|second| self.report(&case, expected.as_ref(), second))
     }
 
     /// Judges the unmodified checker on a user's files, byte for byte.

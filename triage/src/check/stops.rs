@@ -14,7 +14,7 @@ use crate::search::{HasRunner, Hit, MORE_PATIENCE, Reducer, Runner};
 use crate::{Outcome, RunResult};
 
 /// The time for finding a small case that stops in the same way.
-const BUDGET: Duration = Duration::from_secs(60);
+pub(super) const BUDGET: Duration = Duration::from_secs(60);
 
 /// The timeout for a small case in a new process, whatever the timeout for a user's module is.
 pub(super) const FOR_SMALL_CASE: Patience = Patience::AtMost(Duration::from_secs(10));

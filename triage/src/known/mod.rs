@@ -26,7 +26,7 @@ use tlafuzz_oracles::{ENCODING, Ending, Failure, Report, is_mode};
 use workarounds::{Account, Search, work_around_all};
 
 use crate::search::locate::{Locator, without_operator};
-use crate::search::narrow::without_costly_options;
+use crate::search::narrow::{without_costly_options, wrong_values_alone};
 use crate::search::{Hit, Runner};
 
 /// How far to look into a hit.
@@ -59,6 +59,18 @@ impl Catalogue {
                 Match::New(new) => Match::Behind(new),
                 other => other,
             });
+        }
+        // A workaround for one wrong value may cure another too, which has a defect of its own in the same operator.
+        let (alone, mut ids) = (wrong_values_alone(runner, hit)?, Vec::new());
+        for value in &alone.hits {
+            match self.matches(runner, value, depth)? {
+                Match::Known(more) => ids.extend(more),
+                Match::New(new) => return Ok(Match::Behind(new)),
+                other => return Ok(other),
+            }
+        }
+        if alone.are_all {
+            return Ok(Match::Known(ids.into_iter().unique().collect()));
         }
         let rest = match (Search { runner, catalogue: self }).account_for(hit)? {
             Account::Explained(causes, Some(error)) if depth == Depth::Rest && !has_returned(&causes) => {

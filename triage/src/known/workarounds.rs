@@ -7,7 +7,7 @@ use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, Report, assess};
 
 use super::catalogue::{Catalogue, Suspect};
 use super::signature::Form;
-use crate::search::narrow::{wrong_part, wrong_values_alone};
+use crate::search::narrow::wrong_part;
 use crate::search::{Hit, Runner, is_right};
 
 /// The most known defects that are worked around one after another in a case.
@@ -55,16 +55,7 @@ pub(super) struct Search<'s> {
 
 impl Search<'_> {
     pub(super) fn account_for(&mut self, hit: &Hit) -> Result<Account> {
-        // A workaround for one wrong value may cure another too, which has a defect of its own in the same operator.
-        let (alone, mut causes) = (wrong_values_alone(self.runner, hit)?, Vec::new());
-        for value in alone.hits {
-            match self.behind(&value, &[], Proof::ErrorIsGone)? {
-                Account::Explained(more, _) => causes.extend(more),
-                Account::Unexplained(rest) => return Ok(Account::Unexplained(rest.or(Some(value.into())))),
-                undecided @ Account::Undecided(_) => return Ok(undecided),
-            }
-        }
-        if alone.are_all { Ok(Account::Explained(causes, None)) } else { self.behind(hit, &[], Proof::ErrorIsGone) }
+        self.behind(hit, &[], Proof::ErrorIsGone)
     }
 
     /// Explains a hit recursively. `used` are the forms worked around so far, and `owed` is the proof that they need.

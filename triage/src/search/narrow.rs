@@ -58,13 +58,14 @@ pub(crate) struct Alone {
     pub(crate) are_all: bool,
 }
 
-/// Runs each wrong value of a hit alone, if it has several. An item of a batch's group counts as a value.
+/// Runs each wrong value of a hit alone, where that leaves a smaller case. An item of a batch's group counts as a value.
 pub(crate) fn wrong_values_alone(runner: &mut Runner, hit: &Hit) -> Result<Alone> {
     let places = wrong_variables(hit).into_iter().flatten().flat_map(|name| wrong_places(hit, name)).collect_vec();
     let mut hits = Vec::new();
-    for (name, item) in places.iter().take(if places.len() > 1 { MAX_ALONE } else { 0 }) {
+    for (name, item) in places.iter().take(MAX_ALONE) {
         let whole = slice(&hit.case, &[name]);
         let part = item.map_or(whole.clone(), |item| slice_item(whole.as_ref().unwrap_or(&hit.case), name, item));
+        let part = part.filter(|part| part.size() < hit.case.size());
         let Some((Ok(prediction), part)) = part.map(|part| (part.predict(), part)) else { continue };
         let said = |hit: &Hit| {
             let values = values_of(&[name], &hit.case, &hit.report).into_iter().flatten();
