@@ -47,6 +47,8 @@ pub enum Need {
     Constants,
     /// A replacement in the configuration by an operator that has parameters.
     ReplacedOperator,
+    /// A replacement in the configuration with `[M]`.
+    ReplacedInModule,
     /// A definition that is just a number or a string, and that the configuration replaces with `[M]`.
     ReplacedLiteral,
     /// `CONSTRAINT` or `ACTION_CONSTRAINT`.

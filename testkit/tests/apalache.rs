@@ -49,6 +49,7 @@ fn apalaches_limits_legal_differences_and_known_defects_are_no_findings() {
         ("Init == x = 0 Next == x' = x /\\ UNCHANGED x", "", "loose-assignments"),
         ("Init == x = 0 \\/ x = {} Next == x' = x", "", "implicit-types"),
         ("Init == x = 0 Next == x' = IF x = 0 THEN 0 ELSE 1 \\div 0", "", "guarded-arithmetic"),
+        ("Init == x = 0 Next == x' = x A == 0 B == 1", "CONSTANT A <- [M] B", "replaced-in-module"),
         ("Init == x = 0 Next == x' = x Inv == ENABLED Next", "INVARIANT Inv", "enabled"),
         ("Init == x = 0 Next == (x' = x /\\ x' \\notin 1..x) \\/ (FALSE /\\ x' \\in {1})", "", "membership-as-test"),
     ] {

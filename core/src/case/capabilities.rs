@@ -71,6 +71,7 @@ impl Case {
                 Need::Instances => has_unit(|unit| matches!(unit, Unit::Instance(_))),
                 Need::Constants => !config.overrides.is_empty(),
                 Need::ReplacedOperator => config.overrides.iter().any(|entry| replaces_operator(spec, entry)),
+                Need::ReplacedInModule => config.overrides.iter().any(|entry| entry.module.is_some()),
                 Need::ReplacedLiteral => config.overrides.iter().any(|entry| replaces_literal(spec, entry)),
                 Need::Constraints => config.has_constraints(),
                 Need::Reductions => self.is_reduced(),

@@ -167,11 +167,11 @@ impl Terms<'_> {
         (Declaration { param, annotation: Some(Type::operator([ty.clone()], ty.clone())) }, operator)
     }
 
-    fn top_name(&mut self, stem: &str) -> Name {
+    pub(super) fn top_name(&mut self, stem: &str) -> Name {
         self.fresh(&format!("{stem}{}_", self.top.as_ref().map_or(0, |top| top.section)))
     }
 
-    fn add(&mut self, unit: Unit) {
+    pub(super) fn add(&mut self, unit: Unit) {
         if let Some(top) = &mut self.top {
             top.units.push(unit);
         }

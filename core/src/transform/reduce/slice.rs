@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn a_variable_stays_if_it_is_wanted_or_read_by_one_that_stays() {
         let text = "---- MODULE M ---- VARIABLE a, b, c, d OfC == d Inv == c = d\n\
-            Init == a = 1 /\\ b = a /\\ d = 4 /\\ c = OfC Next == a' = 1 /\\ b' = b /\\ c' = OfC /\\ UNCHANGED d ====";
+            Init == a = 1 /\\ b = a /\\ d = 4 /\\ c = OfC Next == a' = 1 /\\ b' = a /\\ c' = OfC /\\ UNCHANGED d ====";
         let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
         let part = slice(&case, &["b"]).unwrap();
         assert_eq!(part.variables(), ["a", "b"]);

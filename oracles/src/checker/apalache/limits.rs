@@ -6,9 +6,10 @@ use crate::answer::diagnosis::Sign;
 use crate::{Capabilities, Failure};
 
 /// Capabilities that Apalache refuses wherever they are used.
-const REFUSED: [&str; 10] = [
+const REFUSED: [&str; 11] = [
     "references",
     "replaced-operator",
+    "replaced-in-module",
     "compose",
     "recursion",
     "enabled",

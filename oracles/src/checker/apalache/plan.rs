@@ -81,8 +81,7 @@ impl<'l> Listing<'l> {
 fn change(mode: ApalacheMode, case: &Case, length: usize, config: &mut Config) -> Option<Change> {
     if mode == ApalacheMode::Printed {
         // Apalache prints its own versions of a library's definitions, and of none that `[M]` could name.
-        let is_plain = case.spec().libraries.is_empty() && config.overrides.iter().all(|entry| entry.module.is_none());
-        return is_plain.then(Change::default);
+        return (!case.needs(Need::Libraries, None) && !case.needs(Need::ReplacedInModule, None)).then(Change::default);
     }
     let prediction = case.predict().ok().filter(|prediction| prediction.states().len() > 0)?;
     let is_safety = !case.needs(Need::Properties, None) && !case.variables().is_empty();

@@ -151,7 +151,7 @@ mod tests {
             ("<<4>>[2]", "x > 0", "undefined"),
             ("2 * (1 + 1", "x > 0", "cannot be read"),
             ("id1k", "x > 0", "the name id1k is unknown"),
-            ("id__(2, 2)", "x > 0", "cannot be read"),
+            ("id__(2, 2)", "x > 0", "it has the state x = 2"),
         ] {
             let found = meaning_with(term, invariant);
             assert!(matches!(&found, Meaning::Other(what) if what.contains(objection)), "{found:?}");

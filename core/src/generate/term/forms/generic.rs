@@ -2,7 +2,7 @@
 //!
 //! Those of one term share the names of their parameters, as people's do, so a careless substitution captures one.
 
-use tlafuzz_tla::syntax::{Binder, Def, Expr, Kind, Name, Op, Row, Type};
+use tlafuzz_tla::syntax::{Binder, Def, Expr, Kind, Name, Op, Row, Type, Unit};
 
 use super::{Terms, Want};
 
@@ -45,7 +45,10 @@ impl Terms<'_> {
         let other_type = self.swarm.draw_type(&mut self.choices, 1);
         let [term, other] = [want.ty, &other_type].map(|ty| self.term(want.part(ty, false)));
 
-        let [f, g, p, q] = ["F", "G", "p", "q"].map(|stem| self.fresh(stem));
+        // A checker may rename the parameters of a `LET` apart, and not those at the top of a module.
+        let is_at_top = self.top.is_some() && !matches!(shape, Shape::Empty(..)) && !self.choices.chance(1, 4);
+        let [f, g] = ["F", "G"].map(|stem| if is_at_top { self.top_name(stem) } else { self.fresh(stem) });
+        let [p, q] = ["p", "q"].map(|stem| self.fresh(stem));
         let ([a, b], [of_p, of_q]) = ([0, 1].map(Type::Variable), [&p, &q].map(|name| Expr::name(name.clone())));
         let def = |name: &Name, params: &[(&Name, &Type)], result: &Type, body: Expr| {
             let params = Vec::from_iter(params.iter().map(|(name, ty)| (Name::clone(name), Type::clone(ty))));
@@ -80,6 +83,10 @@ impl Terms<'_> {
                 (vec![def(&f, &[], &ty, none.of([]))], join.of([call(&f, &[]), term]))
             }
         };
-        defs.into_iter().rfold(body, |body, def| Expr::define(def, body))
+        if !is_at_top {
+            return defs.into_iter().rfold(body, |body, def| Expr::define(def, body));
+        }
+        defs.into_iter().for_each(|def| self.add(Unit::Def(def)));
+        body
     }
 }
