@@ -6,7 +6,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use tlafuzz_core::{Case, Prediction, Settings, Technique};
-use tlafuzz_oracles::{Checker, Dice, Pace};
+use tlafuzz_oracles::{APALACHE_MODE, Checker, Dice, Pace};
 
 /// Up to 4,096 uniformly random bytes, made without tlafuzz's mutator.
 pub fn input(seed: u64) -> Vec<u8> {
@@ -40,12 +40,13 @@ pub fn paced_case(seed: u64) -> (Case, Prediction) {
     (case, prediction)
 }
 
-/// The cases of [`paced_case`] that are within a checker's capabilities, with their seeds.
+/// The cases of [`paced_case`] that are within a checker's capabilities, with their seeds. They get a plain check.
 pub fn cases_for(checker: &dyn Checker) -> impl Iterator<Item = (u64, Case, Prediction)> + use<> {
     let capabilities = checker.capabilities();
     let limits = [capabilities.refuses, capabilities.ignores].concat();
     (0..).filter_map(move |seed| {
-        let (case, prediction) = paced_case(seed);
+        let (mut case, prediction) = paced_case(seed);
+        APALACHE_MODE.clear(case.options_mut());
         limits.iter().all(|need| !case.needs(*need, Some(&prediction))).then_some((seed, case, prediction))
     })
 }
