@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use tlafuzz_core::{Case, Need, Prediction};
-use tlafuzz_oracles::{Assessment, Build, Ending, Expected, Failure, Patience, Report, assess};
+use tlafuzz_oracles::{Assessment, Build, Disagreement, Ending, Expected, Failure, Patience, Report, assess};
 
 use super::repeats::{Kind, Repeats};
 use super::{confirm, limits, stops, variants, written};
@@ -158,7 +158,7 @@ impl Check<'_> {
                 RunResult::new(Outcome::Inconclusive(format!("{reason}. Its answer is one of the legal ones")), report)
             }
             Assessment::Inconclusive(reason) => RunResult::new(Outcome::Inconclusive(reason), report),
-            Assessment::Stopped(stop) => self.stop(Hit::new(case, expected, stop, report))?,
+            Assessment::Stopped(stop) => self.stop(case, expected, stop, report)?,
             Assessment::Limit(need) => match limits::part_within_limit(&mut self.reviewer.runner, case, need, &report)?
             {
                 Some(part) => self.report(&part.case, part.expected.as_ref(), part.report)?.of_part(&part.case),
@@ -180,20 +180,25 @@ impl Check<'_> {
     }
 
     /// Decides the outcome of a run that is out of time, stack or memory.
-    fn stop(&mut self, stop: Hit) -> Result<RunResult> {
-        let (case, expected, started) = (stop.case.clone(), stop.expected.clone(), Instant::now());
-        let cost = stop.report.cost.filter(|_| !case.is_small());
+    fn stop(
+        &mut self,
+        case: &Case,
+        expected: Expected<'_>,
+        stop: Box<Disagreement>,
+        report: Report,
+    ) -> Result<RunResult> {
+        let (started, cost) = (Instant::now(), report.cost.filter(|_| !case.is_small()));
         if let Some((cost, repeats)) = cost.zip(self.repeats.as_ref())
             && !repeats.has_time(stops::BUDGET, self.reviewer.runner.waited)
         {
-            let reason = format!("{}, which {cost} may account for", stop.wrong.observed);
-            return Ok(RunResult::new(Outcome::Inconclusive(reason), stop.report));
+            let reason = format!("{}, which {cost} may account for", stop.observed);
+            return Ok(RunResult::new(Outcome::Inconclusive(reason), report));
         }
-        let triaged = stops::triage(self.reviewer, stop)?;
+        let triaged = stops::triage(self.reviewer, Hit::new(case, expected, stop, report))?;
         if let Some(repeats) = self.repeats.as_mut().filter(|_| cost.is_some()) {
             repeats.on_costly_cases += started.elapsed();
         }
-        triaged.or_else(|second| self.report(&case, expected.as_ref(), second))
+        triaged.or_else(|second| self.report(case, expected, second))
     }
 
     /// Judges the unmodified checker on a user's files, byte for byte.

@@ -60,39 +60,50 @@ pub(crate) struct Alone {
 
 /// Runs each wrong value of a hit alone, where that leaves a smaller case. An item of a batch's group counts as a value.
 pub(crate) fn wrong_values_alone(runner: &mut Runner, hit: &Hit) -> Result<Alone> {
-    let places = wrong_variables(hit).into_iter().flatten().flat_map(|name| wrong_places(hit, name)).collect_vec();
-    let mut hits = Vec::new();
-    for (name, item) in places.iter().take(MAX_ALONE) {
-        let whole = slice(&hit.case, &[name]);
-        let part = item.map_or(whole.clone(), |item| slice_item(whole.as_ref().unwrap_or(&hit.case), name, item));
-        let part = part.filter(|part| part.size() < hit.case.size());
-        let Some((Ok(prediction), part)) = part.map(|part| (part.predict(), part)) else { continue };
-        let said = |hit: &Hit| {
-            let values = values_of(&[name], &hit.case, &hit.report).into_iter().flatten();
-            values.map(|value| item_of(value, *item).cloned()).dedup().collect_vec()
-        };
-        let count = |hit: &Hit| wrong_variables(hit).map_or(0, |names| names.len());
-        hits.extend(
-            runner.hit(&part, Ok(&prediction), None)?.filter(|alone| count(alone) == 1 && said(alone) == said(hit)),
-        );
+    let (mut hits, mut count) = (Vec::new(), 0);
+    for name in wrong_variables(hit).into_iter().flatten() {
+        let (items, room) = (wrong_items(hit, name), MAX_ALONE.saturating_sub(count));
+        count += items.len();
+        if room == 0 {
+            break;
+        }
+        let sliced = slice(&hit.case, &[name]);
+        for item in items.into_iter().take(room) {
+            let part = match item {
+                Some(item) => slice_item(sliced.as_ref().unwrap_or(&hit.case), name, item),
+                None => sliced.clone(),
+            };
+            let Some(part) = part.filter(|part| part.size() < hit.case.size()) else { continue };
+            let Ok(prediction) = part.predict() else { continue };
+            let is_same = |alone: &Hit| {
+                wrong_variables(alone).is_some_and(|names| names.len() == 1)
+                    && said(alone, name, item) == said(hit, name, item)
+            };
+            hits.extend(runner.hit(&part, Ok(&prediction), None)?.filter(is_same));
+        }
     }
-    Ok(Alone { are_all: !hits.is_empty() && hits.len() == places.len(), hits })
+    Ok(Alone { are_all: !hits.is_empty() && hits.len() == count, hits })
+}
+
+/// The values that the checker has shown for a variable or one item of it, without repeats in a row.
+fn said<'h>(hit: &'h Hit, name: &str, item: Option<usize>) -> Vec<Option<&'h Value>> {
+    values_of(&[name], &hit.case, &hit.report).into_iter().flatten().map(|value| item_of(value, item)).dedup().collect()
 }
 
 fn item_of(value: &Value, item: Option<usize>) -> Option<&Value> {
     item.map_or(Some(value), |item| Some(&value.as_sequence()?.get(item)?.1))
 }
 
-/// A wrong variable with each of its wrong items, or as a whole if it is no group of a batch.
-fn wrong_places<'h>(hit: &Hit, name: &'h str) -> Vec<(&'h str, Option<usize>)> {
+/// The wrong items of a wrong variable. `None` stands for the whole of one that is no group of a batch.
+fn wrong_items(hit: &Hit, name: &str) -> Vec<Option<usize>> {
     let slot = hit.case.variables().iter().position(|other| *other == name).expect("it is a variable");
     let right = hit.expected.iter().flat_map(|prediction| prediction.states()).map(|(state, _)| &state[slot]).next();
     let count = right.and_then(Value::as_sequence).filter(|_| slice_item(&hit.case, name, 0).is_some()).map(<[_]>::len);
     let is_wrong = |item: &Option<usize>| {
         shown(&hit.report).any(|state| item_of(&state[slot], *item) != right.and_then(|right| item_of(right, *item)))
     };
-    let items = (0..count.unwrap_or(0)).map(Some).filter(is_wrong).map(|item| (name, item)).collect_vec();
-    if items.is_empty() { vec![(name, None)] } else { items }
+    let items = (0..count.unwrap_or(0)).map(Some).filter(is_wrong).collect_vec();
+    if items.is_empty() { vec![None] } else { items }
 }
 
 fn shown(report: &Report) -> impl Iterator<Item = &State> + Clone {

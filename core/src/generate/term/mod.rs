@@ -136,7 +136,7 @@ impl<'g> Terms<'g> {
     }
 
     fn place(&self) -> Place {
-        let has_next_value = !self.assigned().is_empty();
+        let has_next_value = self.scope.iter().any(|known| known.term.operator() == Some(Op::Prime));
         Place { is_portable: self.swarm.is_portable(), has_state: !self.variables.is_empty(), has_next_value }
     }
 
