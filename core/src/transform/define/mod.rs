@@ -43,3 +43,19 @@ pub(crate) fn make_defined(spec: &mut Spec, budget: Budget) -> Result<Prediction
     }
     Err(Cause::TooManySteps.overall())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Case;
+
+    #[test]
+    fn a_guard_that_comes_late_is_defined_in_the_earlier_states_too() {
+        let text = "---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\nInit == x \\in {-2147483647 - 1, 65536}\n\
+            Next == \\E i \\in 1..x : x' = x\n====";
+        let mut spec = Case::read(text.as_bytes(), Some(b"INIT Init NEXT Next"), &|_| None).unwrap().spec().clone();
+        let budget = Budget::generated(10);
+        let prediction = make_defined(&mut spec, budget).unwrap();
+        assert_eq!(Prediction::of(&spec, budget).ok(), Some(prediction));
+    }
+}

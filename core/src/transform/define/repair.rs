@@ -163,8 +163,9 @@ fn narrowed(term: &Expr, width: i64, fallback: &dyn Fn() -> Option<Expr>) -> Opt
         _ if is_constant(operands) => return None,
         (Op::Append, [sequence, _]) => (length(sequence), width - 1, Op::Tail.of([sequence.clone()]), exact),
         (Op::Concat, [left, right]) => (Op::Plus.of([length(left), length(right)]), width, right.clone(), exact),
+        // The difference may overflow in an earlier state, where the interval was empty.
         (Op::Range, [low, high]) => {
-            (Op::Minus.of([high.clone(), low.clone()]), width - 1, Op::Enumerate.of([low.clone()]), exact)
+            (Op::Minus.of([high.clone(), low.clone()]), width - 1, Op::Enumerate.of([low.clone()]), rough)
         }
         (Op::Powerset, [set]) => (size(set), width.ilog2().into(), Op::Enumerate.of([set.clone()]), exact),
         (Op::Product, [left, right]) => (Op::Times.of([size(left), size(right)]), width, fallback()?, exact),
