@@ -59,10 +59,17 @@ fn a_function_on_an_infinite_set_can_be_applied_updated_and_compared() {
         r"[[n \in Nat |-> 0] EXCEPT ![-1] = 1, ![2] = 0] = [n \in Nat |-> 0]",
         r"[[n \in Nat |-> 0] EXCEPT ![2] = 1] # [n \in Nat |-> 0]",
         r"[[n \in Nat |-> n * n] EXCEPT ![3] = @ + 1, ![4] = 0][3] = 10",
+        r"[[n \in Nat |-> n * n] EXCEPT ![-1] = 1 \div 0][3] = 9",
         r"LET f[n \in Nat] == IF n = 0 THEN 1 ELSE 2 * f[n - 1] IN [f EXCEPT ![2] = 0][3] = 8",
     ] {
         assert_eq!(verdict("INVARIANT", &format!("Claim == {claim}")), Ok((Verdict::Pass, false)), "{claim}");
     }
+}
+
+#[test]
+fn an_update_of_a_function_on_an_infinite_set_must_have_a_value_even_if_it_is_not_read() {
+    let claim = r"Claim == [[n \in Nat |-> n * n] EXCEPT ![4] = 1 \div 0][3] = 9";
+    assert!(verdict("INVARIANT", claim).unwrap_err().contains("undefined"));
 }
 
 #[test]

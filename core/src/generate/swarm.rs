@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tlafuzz_tla::print::Style;
-use tlafuzz_tla::syntax::{Category, Module, Name, Op, Row, Spec, Type, pruned};
+use tlafuzz_tla::syntax::{Category, Expr, Module, Name, Op, Row, Spec, Type, pruned};
 
 use super::Choices;
 use crate::library::{Operator, law_modules};
@@ -78,6 +78,8 @@ pub(super) struct Place {
 #[derive(Clone)]
 pub(crate) struct Swarm {
     off: Vec<Category>,
+    /// The categories that the settings turn off for every input.
+    ignored: Vec<Category>,
     /// The weight of each operator, indexed by `Op`. It is zero if the operator is off.
     weights: Vec<usize>,
     /// What [`Swarm::rows`] has worked out. Doing so for each term would be a third of the generator's time.
@@ -89,6 +91,8 @@ pub(crate) struct Swarm {
     pub(crate) options: BTreeMap<String, String>,
     /// Whether some strings have quotes, escapes and characters beyond ASCII.
     pub(super) has_odd_strings: bool,
+    /// Whether strings are as common as numbers among the types, since model values stand in their place.
+    pub(crate) has_many_strings: bool,
     /// Whether sets and functions may have dozens of elements, for which a checker has other code than for a few.
     pub(crate) is_wide: bool,
     /// The operators of a library that terms may call.
@@ -147,12 +151,14 @@ impl Swarm {
         let (options, has_odd_strings) = (draw_style(choices), choices.chance(1, 8));
         Swarm {
             off,
+            ignored: settings.ignored_categories().collect(),
             weights,
             rows: RefCell::default(),
             depth,
             dialect,
             options,
             has_odd_strings,
+            has_many_strings: false,
             is_wide: false,
             library_operators: Vec::new(),
             libraries: Vec::new(),
@@ -170,6 +176,11 @@ impl Swarm {
 
     pub(crate) fn has(&self, category: Category) -> bool {
         !self.off.contains(&category)
+    }
+
+    /// Whether a ready-made term has no operator of an ignored category.
+    pub(crate) fn takes(&self, term: &Expr) -> bool {
+        !term.any(&|part| part.operator().is_some_and(|op| self.ignored.contains(&op.category())))
     }
 
     pub(crate) fn weight(&self, op: Op) -> usize {
@@ -211,7 +222,7 @@ impl Swarm {
         let kind = choices.weighted(&[
             (Kind::Int, 7),
             (Kind::Bool, 1),
-            (Kind::Str, 1),
+            (Kind::Str, if self.has_many_strings { 7 } else { 1 }),
             (Kind::Unit, usize::from(depth == 0 && self.allows(Op::Unit))),
             (Kind::Set, nested(Category::Sets, 3)),
             (Kind::Seq, nested(Category::Sequences, 2)),

@@ -60,8 +60,8 @@ impl Writer {
     fn set(&mut self, members: &[Value], depth: usize) -> Expr {
         let less = depth.saturating_sub(1);
         let (front, back) = members.split_at(self.rng.usize(..=members.len()));
-        match if depth == 0 { 0 } else { self.rng.u8(..15) } {
-            1..=4 if let Some(lazy) = self.lazy_set(members, less) => lazy,
+        match if depth == 0 { 0 } else { self.rng.u8(..18) } {
+            1..=4 | 15.. if let Some(lazy) = self.lazy_set(members, less) => lazy,
             5 => Op::Union.of([self.operand(back, less), self.operand(front, less)]),
             6 => Op::BigUnion.of([Op::Enumerate.of([self.set(back, less), self.set(members, 0)])]),
             7 | 8

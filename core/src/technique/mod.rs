@@ -6,12 +6,12 @@ mod census;
 mod gbt;
 mod ill_formed;
 mod layers;
+mod lengthened;
 mod library;
 mod modes;
 mod mt;
 mod offspring;
 mod pbt;
-
 mod replaced;
 mod sifted;
 mod spoil;
@@ -60,7 +60,7 @@ impl Decoded {
 /// Now and then, restates a free-form module in each of the ways that keep its meaning. The hash of the input decides,
 /// so that its mutants do not inherit that.
 fn restated_now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
-    let ways = [sifted::now_and_then, replaced::now_and_then, wrapped::now_and_then];
+    let ways = [sifted::now_and_then, replaced::now_and_then, wrapped::now_and_then, lengthened::now_and_then];
     let seed = u64::from(sections.hash());
     ways.into_iter().fold(decoded, |decoded, way| way(decoded, seed, budget))
 }
@@ -88,17 +88,8 @@ trait Method: Sync {
 
     /// Replaces every part: most by a mutant of a `credited` one, and the rest at random. Some other sections change.
     fn renew_parts(&self, sections: &mut Sections, credited: &[usize], rng: &mut Rng, settings: &Settings) {
-        let (parent, parts) = (sections.clone(), self.parts(sections, settings));
-        sections.mutate_some(self.sections_in_use(&parent, settings).filter(|index| !parts.contains(index)), 4, rng);
-        for part in parts {
-            match rng.choice(credited).filter(|_| rng.u8(..8) > 0) {
-                Some(model) => {
-                    sections.set(part, parent.get(*model));
-                    sections.mutate(part, rng);
-                }
-                None => sections.renew(part, rng),
-            }
-        }
+        let (parts, in_use) = (self.parts(sections, settings), self.sections_in_use(sections, settings));
+        offspring::renew_each(sections, (parts, in_use), credited, rng);
     }
 
     /// See [`Technique::with_rare_contexts`]. `None` if the input is no batch.

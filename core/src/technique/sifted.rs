@@ -11,7 +11,7 @@ use tlafuzz_tla::parse;
 use tlafuzz_tla::syntax::{Expr, Fresh, Kind, Name, Names, Op, Spec, Type, Unit};
 
 use super::Decoded;
-use crate::generate::cast;
+use crate::generate::{Swarm, cast};
 
 /// Each says that `v`, which is `e` or `o`, is `e`. The last few are for sets only.
 const TESTS: [&str; 18] = [
@@ -44,11 +44,11 @@ static TERMS: LazyLock<[Expr; TESTS.len()]> =
 pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decoded {
     let mut rng = Rng::with_seed(!seed);
     let found = decoded.prediction.as_ref().filter(|_| rng.u8(..5) == 0 && !decoded.swarm.is_portable());
-    let spec = found.map(|found| sifted(decoded.spec.clone(), found, &mut rng));
+    let spec = found.map(|found| sifted(decoded.spec.clone(), found, &decoded.swarm, &mut rng));
     decoded.restated(spec, budget)
 }
 
-fn sifted(mut spec: Spec, found: &Prediction, rng: &mut Rng) -> Spec {
+fn sifted(mut spec: Spec, found: &Prediction, swarm: &Swarm, rng: &mut Rng) -> Spec {
     let (mut fresh, has_model_values) = (Fresh::new(&spec), !spec.model_values().is_empty());
     let last = found.states().last().map(|(state, _)| state);
     let variables =
@@ -69,6 +69,9 @@ fn sifted(mut spec: Spec, found: &Prediction, rng: &mut Rng) -> Spec {
                 _ => return,
             };
             let test = &TERMS[rng.usize(..if matches!(value, Some(Value::Set(_))) { TESTS.len() } else { FOR_ANY })];
+            if !swarm.takes(test) {
+                return;
+            }
             let parts = [new.clone(), right.clone(), other.clone()];
             let mut test = test.applied(&["v", "e", "o"].map(Name::from), &parts, &mut fresh);
             if rng.u8(..4) == 0 {
@@ -93,8 +96,9 @@ mod tests {
                     Next == y < 2 /\\ x' = x \\cup {y + 1} /\\ y' = y + 1\n====";
         let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
         let (right, mut texts) = (case.predict().unwrap(), String::new());
+        let swarm = Swarm::draw(&[], &crate::Settings::default());
         for seed in 0..100 {
-            let other = case.derive(sifted(case.spec.clone(), &right, &mut Rng::with_seed(seed)));
+            let other = case.derive(sifted(case.spec.clone(), &right, &swarm, &mut Rng::with_seed(seed)));
             assert_eq!(other.predict().unwrap().visits, right.visits, "{other}");
             texts += &other.to_string();
         }

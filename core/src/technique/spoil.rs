@@ -56,6 +56,9 @@ pub(super) fn now_and_then(mut decoded: Decoded, sections: &Sections) -> Decoded
     let place = rng.choice(seen.iter().filter_map(|seen| spec.path_of(seen.node)).filter(is_leaf).collect::<Vec<_>>());
     let Some((ty, path)) = place.and_then(|path| Some((type_at(&spec, &path)?, path))) else { return decoded };
     let term: Expr = parse::term(TERMS[rng.usize(..TERMS.len())]).expect("a test reads the terms");
+    if !decoded.swarm.takes(&term) {
+        return decoded;
+    }
     let is_typed = ty == Type::Int && term.operator().is_some_and(|op| op.category() == Category::Arithmetic);
     *spec.at_mut(&path) = if is_typed { term } else { cast("spoilt".into(), &ty, term) };
     if !Prediction::of(&spec, Budget::near(Some(prediction))).is_err_and(|cause| cause.is_past_budget()) {

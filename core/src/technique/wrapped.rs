@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tlafuzz_interpreter::Budget;
-use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Kind, Param, Spec, Type, Unit};
+use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Kind, Names, Op, Param, Spec, Type, Unit};
 
 use super::Decoded;
 
@@ -17,9 +17,11 @@ pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decod
     decoded.restated(spec, budget)
 }
 
-/// Declares formulas `RECURSIVE`, or puts them under a label, in a `LET` or in the argument of an operator.
+/// Declares formulas `RECURSIVE`, or puts them under a label, in a `LET` or in the argument of an operator. The
+/// invariant may be given an action that it ignores, which must not raise its level.
 fn wrapped(mut spec: Spec, may_recur: bool, rng: &mut Rng) -> Spec {
     let (mut fresh, mut units) = (Fresh::new(&spec), Vec::new());
+    let variable = Names::new(&spec).variables().first().map(|declared| Expr::name(declared.param.name.clone()));
     for mut unit in std::mem::take(&mut spec.modules[0].units) {
         if let Unit::Def(def) = &mut unit
             && def.params.is_empty()
@@ -35,6 +37,11 @@ fn wrapped(mut spec: Spec, may_recur: bool, rng: &mut Rng) -> Spec {
                     let same = Expr::name(param.0.clone());
                     units.push(Unit::Def(Def::typed(name.clone(), &[param], &Type::Bool, same)));
                     def.body = Expr::call(name, [body]);
+                }
+                6 if let Some(variable) = variable.clone().filter(|_| def.name == "Inv") => {
+                    let param = (fresh.name("ignored"), Type::Bool);
+                    units.push(Unit::Def(Def::typed(name.clone(), &[param], &Type::Bool, body)));
+                    def.body = Expr::call(name, [Op::Unchanged.of([variable])]);
                 }
                 3..=5 if may_recur => units.push(Unit::Recursive(Param::plain(def.name.clone()))),
                 _ => {}

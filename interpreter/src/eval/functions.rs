@@ -84,16 +84,7 @@ impl<'a> Machine<'a> {
     /// Evaluates a function constructor at one argument only.
     fn apply_term(&self, expr: &Expr, term: &Term<'a>, argument: &Value, step: Step<'_>) -> Outcome<Value> {
         if let Kind::Except(base, updates) = &term.expr.kind {
-            let mut result = self.apply_term(expr, &Term::new(base, term.env.clone()), argument, step)?;
-            for update in updates {
-                let path = self.path_of(update, &term.env, step)?;
-                if equal(&path[0], argument).at(expr)? {
-                    result = updated(expr, &result, &path[1..], &|old| {
-                        self.eval(&update.value, &term.env.bind(AT, old), step)
-                    })?;
-                }
-            }
-            return Ok(result);
+            return self.apply_changed(expr, &Term::new(base, term.env.clone()), updates, argument, step);
         }
         let Kind::Bind(Binder::Function, bounds, body) = &term.expr.kind else {
             let inner = self.inner_term(term, step)?;
@@ -114,6 +105,33 @@ impl<'a> Machine<'a> {
         self.remembering(expr, known, step, compute, |entry| {
             drop(memo.points.borrow_mut().insert(argument.clone(), entry))
         })
+    }
+
+    /// Evaluates `[base EXCEPT updates]` at one argument. Each update needs a value, since a checker makes it at once.
+    fn apply_changed(
+        &self,
+        expr: &Expr,
+        base: &Term<'a>,
+        updates: &'a [Update],
+        argument: &Value,
+        step: Step<'_>,
+    ) -> Outcome<Value> {
+        let Some((last, earlier)) = updates.split_last() else { return self.apply_term(expr, base, argument, step) };
+        let path = self.path_of(last, &base.env, step)?;
+        let old = match self.apply_changed(expr, base, earlier, &path[0], step) {
+            Err(fault)
+                if fault.node == Some(expr.id()) && outside_domain::<()>(&path[0]).as_ref() == Err(&fault.cause) =>
+            {
+                return self.apply_changed(expr, base, earlier, argument, step);
+            }
+            old => old?,
+        };
+        let new = updated(expr, &old, &path[1..], &|old| self.eval(&last.value, &base.env.bind(AT, old), step))?;
+        if equal(&path[0], argument).at(expr)? {
+            Ok(new)
+        } else {
+            self.apply_changed(expr, base, earlier, argument, step)
+        }
     }
 
     /// For a term whose value is too large to build: the term that it names, selects or chooses.

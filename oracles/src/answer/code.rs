@@ -196,7 +196,9 @@ impl Raised {
         let output =
             on_one_line(&output.lines().filter(|line| is_crash || !line.contains("_ALIASEvalError")).join("\n"));
         // Another thread may go on past a crash, and throw what the output has quoted before it.
-        let last_in = |text: &str| errors.iter().rposition(|error| error.is_quoted_in(text));
+        // A simulation throws its verdict, too, which is the cause of no error.
+        let is_verdict = |error: &Raised| error.message.trim_end().ends_with(" is violated.");
+        let last_in = |text: &str| errors.iter().rposition(|error| error.is_quoted_in(text) && !is_verdict(error));
         let Some(last) = crash.and_then(last_in).or_else(|| last_in(&output)) else {
             let thrown = errors.iter().rfind(|error| error.exception.is_some());
             let reported = errors.iter().find(is_from_parser).or(errors.iter().find(|error| error.exception.is_none()));
@@ -273,6 +275,13 @@ mod tests {
     fn a_crash_is_not_traced_to_what_another_thread_throws_after_it() {
         let errors = Raised::parse_all(&format!("{ERRORS}tlc2.Found an invariant fails\ntlc2.Worker run 3\n\n"));
         let cause = Raised::root_cause(&errors, "an invariant fails: the domain is null", Some("the domain is null"));
+        assert_eq!(cause.and_then(Raised::site).unwrap().to_string(), "tlc2.Function$Lazy.size(Function:12)");
+    }
+
+    #[test]
+    fn an_error_is_not_traced_to_a_verdict_that_was_thrown() {
+        let errors = Raised::parse_all(&format!("{ERRORS}tlc2.Found Property P is violated.\ntlc2.Worker run 3\n\n"));
+        let cause = Raised::root_cause(&errors, "the domain is null. Property P is violated.", None);
         assert_eq!(cause.and_then(Raised::site).unwrap().to_string(), "tlc2.Function$Lazy.size(Function:12)");
     }
 

@@ -1,6 +1,8 @@
 //! Moves a term or an action away from where it is used: into a definition, or into an instance of a module.
 
-use tlafuzz_tla::syntax::{Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Origin, Param, Type, Unit};
+use tlafuzz_tla::syntax::{
+    Category, Declaration, Def, Expr, Instance, Kind, Module, Name, Op, Origin, Param, Type, Unit,
+};
 
 use super::{Known, Terms, Want};
 
@@ -134,6 +136,7 @@ impl Terms<'_> {
         let body = self.only_reading(scope, |terms| make(terms, &inside));
         let formula = if is_named && !is_nested { (*self.choices.pick(&CLASHING)).into() } else { self.top_name("Op") };
         self.add(Unit::Def(Def::typed(formula.clone(), &[], ty, body)));
+        let fixed = self.choices.chance(1, 3).then(|| self.fixed_definition());
         let units = self.top.as_mut().map(|top| std::mem::replace(&mut top.units, outer)).unwrap_or_default();
 
         let (module, name) = (Module::new(self.top_name("Part"), units), is_named.then(|| self.top_name("I")));
@@ -145,8 +148,24 @@ impl Terms<'_> {
             _ => self.add(Unit::Module(module)),
         }
         self.add(Unit::Instance(instance));
-        let Some(name) = name else { return Expr::name(formula) };
-        Kind::Member(name, Vec::new(), Expr::name(formula).into()).into()
+        let imported = |inner: Name| match name.clone() {
+            Some(name) => Kind::Member(name, Vec::new(), Expr::name(inner).into()).into(),
+            None => Expr::name(inner),
+        };
+        if let Some([hidden, shown]) = fixed {
+            self.add(Unit::Def(Def::new(hidden.clone(), Expr::int(2))));
+            self.add(Unit::Assume(Op::Less.of([imported(shown), Expr::name(hidden)])));
+        }
+        imported(formula)
+    }
+
+    /// Adds a `LOCAL` number and a definition that shows it, and returns their names. The first is free for another use
+    /// outside the module, and the second is a constant there, whatever the module's parameters stand for.
+    fn fixed_definition(&mut self) -> [Name; 2] {
+        let [hidden, shown] = ["Hidden", "Shown"].map(|stem| self.top_name(stem));
+        self.add(Unit::Def(Def { is_local: true, ..Def::new(hidden.clone(), Expr::int(1)) }));
+        self.add(Unit::Def(Def::new(shown.clone(), Expr::name(hidden.clone()))));
+        [hidden, shown]
     }
 
     /// The declaration of a constant operator from a type to itself, and the operator that an instance puts for it.

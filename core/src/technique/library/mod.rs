@@ -1,8 +1,7 @@
 //! Calls of a library's operators. The interpreter evaluates their definitions, and the checker runs its overrides.
 
 mod calls;
-mod constructed;
-mod shared;
+mod table;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,7 +14,7 @@ use tlafuzz_tla::syntax::{Config, Declaration, Def, Expr, Module, Name, Op, Para
 use super::{Decoded, Header, Method, pbt};
 use crate::case::{Claim, ROOT_MODULE};
 use crate::generate::{Choices, Dialect, Sections, Swarm};
-use crate::library::{Operator, Trial};
+use crate::library::Operator;
 use crate::settings::{CaseKind, Settings};
 
 // The sections of an input.
@@ -139,32 +138,29 @@ impl Method for LibraryCalls {
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
         let (choices, mut swarm) = (&mut Choices::new(sections.get(FOCUS)), Swarm::draw(sections.get(SWARM), settings));
+        let is_drawn_portable = swarm.is_portable();
         let (libraries, operators) = draw_focus(choices, &mut swarm, settings);
-        let (has_invariant, is_of_language) = (choices.chance(1, 4), choices.chance(1, 4) && !swarm.is_portable());
+        let (has_invariant, is_table) = (choices.chance(1, 4), choices.chance(2, 5) && !is_drawn_portable);
         let parts = (FIRST_CALL..FIRST_CALL + MAX_CALLS).map(|index| sections.get(index)).unique();
-        let mut calls = Vec::new();
-        if is_of_language {
-            let trial = &mut Trial::new(&[], Vec::new());
-            calls.extend(
-                parts.filter_map(|bytes| (trial.steps < MAX_STEPS).then(|| shared::call(bytes, &swarm, trial))?),
-            );
-        } else {
-            let mut caller = Caller::new(libraries, &operators, &swarm);
-            let most = if swarm.is_portable() { MAX_PORTABLE } else { MAX_CALLS };
-            for bytes in parts {
-                if calls.len() < most && caller.steps() < MAX_STEPS {
-                    calls.extend(caller.call(bytes, calls.len()));
-                }
+        let batch = |spec, count, swarm| Decoded {
+            spec,
+            claim: Some(Arc::new(pbt::Batch(count)) as Arc<dyn Claim>),
+            prediction: None,
+            swarm,
+        };
+        if let Some((spec, count)) = is_table.then(|| table::decode(parts.clone(), &swarm)).flatten() {
+            return batch(spec, count, swarm);
+        }
+        let (mut caller, mut calls) = (Caller::new(libraries, &operators, &swarm), Vec::new());
+        let most = if swarm.is_portable() { MAX_PORTABLE } else { MAX_CALLS };
+        for bytes in parts {
+            if calls.len() < most && caller.steps() < MAX_STEPS {
+                calls.extend(caller.call(bytes, calls.len()));
             }
         }
         calls.extend(calls.is_empty().then(Call::of_nothing));
-        let claim = Some(Arc::new(pbt::Batch(calls.len())) as Arc<dyn Claim>);
-        Decoded {
-            spec: build(calls, if is_of_language { &[] } else { libraries }, has_invariant),
-            claim,
-            prediction: None,
-            swarm,
-        }
+        let count = calls.len();
+        batch(build(calls, libraries, has_invariant), count, swarm)
     }
 
     fn read_claim(&self, header: Header<'_>) -> Result<Option<Arc<dyn Claim>>, String> {

@@ -145,7 +145,7 @@ mod tests {
                     input
                 };
                 let (case, prediction) = technique.decode(&input, &settings);
-                assert_eq!(case.check_claim(&prediction.unwrap()), Ok(()));
+                assert_eq!(case.check_claim(&prediction.unwrap_or_else(|cause| panic!("{cause}\n{case}"))), Ok(()));
                 seen.extend(case.spec().roots().into_iter().flat_map(|root| Survey::of(root).contexts));
                 size += case.size();
             }

@@ -1,15 +1,18 @@
 //! What stands around a module's actions: its constants, what bounds it, and its configuration.
 
+use tlafuzz_interpreter::{Prediction, Value};
 use tlafuzz_tla::syntax::{
     Behaviour, Binder, Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Replacement, Type, Unit,
 };
 
+use super::fan;
 use crate::generate::{Choices, Known, Manner, Swarm};
 use crate::technique::{number, tuple_definition, unchanged};
 
-const STEP: &str = "step";
+pub(super) const STEP: &str = "step";
 const LAST: &str = "last";
 pub(in crate::technique) const MODELS: &str = "Models";
+const OTHERS: &str = "Others";
 
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
@@ -23,6 +26,10 @@ pub(super) struct Frame {
     /// Whether it has model values. They enter only through quantifiers, so the module is symmetric in them.
     pub(super) has_model_values: bool,
     has_symmetry: bool,
+    /// Whether it has a second set of model values, so that the symmetry is a union which is no group.
+    has_others: bool,
+    /// Whether it is a [fan], in which `step` says what has made a state, and the invariant never applies.
+    pub(super) is_fan: bool,
     /// Whether it has a `VIEW`, which hides a variable that nothing reads.
     has_view: bool,
     has_specification: bool,
@@ -57,12 +64,24 @@ impl Frame {
             has_parent: option(6, true),
             argument: Frame::draw_argument(choices, swarm),
             has_spare: choices.chance(1, 24) && swarm.has(Category::Infinite) && !swarm.is_portable(),
+            has_others: choices.chance(1, 2) && has_symmetry,
+            is_fan: false,
             has_symmetry,
             bound,
             checks_deadlock,
             stutters,
             number,
         }
+    }
+
+    pub(super) fn for_fan(self) -> Frame {
+        Frame { is_fan: true, bound: Some(1), is_constrained: false, checks_deadlock: false, argument: None, ..self }
+    }
+
+    /// Whether no initial state can take a step. In a fan, `step` comes last but for what a view hides.
+    pub(super) fn is_stuck(&self, found: &Prediction) -> bool {
+        let is_idle = |state: &[Value]| self.is_fan && state[state.len() - self.counters().len()] != Value::Int(0);
+        found.states().all(|(state, _)| is_idle(state))
     }
 
     /// An empty set of arguments leaves no step at all, so most sets are certain to have an element.
@@ -84,7 +103,7 @@ impl Frame {
     }
 
     pub(super) fn declarations(&self) -> Vec<Unit> {
-        let models = self.has_model_values.then(|| Known::global(MODELS, Type::set(Type::Str)));
+        let models = self.model_sets().map(|(_, set)| Known::global(set, Type::set(Type::Str)));
         let declared = |known: Known| Unit::Constant(Declaration::typed(known.name(), known.ty));
         let replacing = self.has_constants.then(|| Unit::Def(Def::new("TheLimit", Expr::int(self.number - 1))));
         let spare = self.has_spare.then(|| {
@@ -101,15 +120,27 @@ impl Frame {
             .collect()
     }
 
-    /// A formula under a quantifier over the model values, if there are any. `make` is given the bound name.
+    /// Each set of model values, after the name that ranges over it.
+    fn model_sets(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+        [("m", MODELS), ("o", OTHERS)]
+            .into_iter()
+            .take(usize::from(self.has_model_values) + usize::from(self.has_others))
+    }
+
+    /// A formula under a quantifier over each set of model values. `make` is given the bound names.
     pub(super) fn for_models(&self, binder: Binder, make: impl FnOnce(Vec<Known>) -> Expr) -> Expr {
-        match self.has_model_values {
-            true => {
-                let bound = Known::local(Expr::name("m"), Type::Str).holding_model_value();
-                Expr::bind(binder, "m".into(), Expr::name(MODELS), make(vec![bound]))
-            }
-            false => make(Vec::new()),
-        }
+        let bound = self.model_sets().map(|(name, _)| Known::local(Expr::name(name), Type::Str).holding_model_value());
+        self.model_sets()
+            .fold(make(bound.collect()), |body, (name, set)| Expr::bind(binder, name.into(), Expr::name(set), body))
+    }
+
+    /// A further initial predicate of a fan.
+    pub(super) fn start(&self, index: usize, data: Expr) -> Expr {
+        fan::start(
+            index,
+            data,
+            self.counters().into_iter().skip(1).map(|counter| Op::Eq.of([counter.term, Expr::int(0)])),
+        )
     }
 
     pub(super) fn init(&self, data: Expr) -> Expr {
@@ -120,7 +151,9 @@ impl Frame {
     pub(super) fn action(&self, index: usize, data: Expr) -> Expr {
         let (step, bound) = (Expr::name(STEP), self.bound.map(number));
         let guard = bound.filter(|_| !self.is_constrained).map(|bound| Op::Less.of([step.clone(), bound]));
-        let counted = self.bound.map(|_| Expr::assign(STEP, Op::Plus.of([step, Expr::int(1)])));
+        let counted = self
+            .bound
+            .map(|_| Expr::assign(STEP, Op::Plus.of([step, number(if self.is_fan { index + 1 } else { 1 })])));
         let recorded = self.has_view.then(|| Expr::assign(LAST, number(index)));
         Expr::junction(Op::And, [guard, Some(data), counted, recorded].into_iter().flatten().collect())
     }
@@ -128,6 +161,7 @@ impl Frame {
     /// The invariant on the data. With a step counter, it mostly applies only after some steps, to make traces longer.
     pub(super) fn invariant(&self, data: Expr) -> Expr {
         match self.bound.filter(|_| self.number > 0) {
+            _ if self.is_fan => Op::Implies.of([Op::Less.of([Expr::name(STEP), Expr::int(0)]), data]),
             Some(_) => Op::Implies.of([Op::GreaterEq.of([Expr::name(STEP), Expr::int(self.number)]), data]),
             None => data,
         }
@@ -151,7 +185,9 @@ impl Frame {
             config.constraints.extend(define(Def::new("Bound", Op::LessEq.of([Expr::name(STEP), number(bound)]))));
         }
         if self.has_symmetry {
-            config.symmetry = define(Def::new("Symmetry", Op::Permutations.of([Expr::name(MODELS)])));
+            let permutations = self.model_sets().map(|(_, set)| Op::Permutations.of([Expr::name(set)]));
+            let all_of_each = permutations.reduce(|first, second| Op::Union.of([first, second]));
+            config.symmetry = define(Def::new("Symmetry", all_of_each.expect("a symmetry has model values")));
         }
         if self.has_view {
             all.retain(|known| known.name() != LAST);
@@ -171,6 +207,7 @@ impl Frame {
             (self.has_constants, "Limit", Replacement::Definition("TheLimit".into())),
             (self.has_spare, "Spare", Replacement::Definition("TheSpare".into())),
             (self.has_model_values, MODELS, set(models, Constant::Model)),
+            (self.has_others, OTHERS, set(&["o1", "o2"], Constant::Model)),
         ];
         let given = entries.into_iter().filter(|(is_on, ..)| *is_on);
         given.map(|(_, name, by)| Override { name: name.into(), module: None, by }).collect()

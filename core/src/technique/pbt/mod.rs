@@ -3,6 +3,7 @@
 mod aim;
 mod batch;
 mod contexts;
+mod fan;
 mod frame;
 mod lending;
 mod maker;
@@ -21,7 +22,7 @@ pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 use tlafuzz_interpreter::Budget;
 
 use super::gbt::Gbt;
-use super::{Decoded, Header, Method, restated_now_and_then, spoil};
+use super::{Decoded, Header, Method, offspring, restated_now_and_then, spoil};
 use crate::case::Claim;
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::{CaseKind, Settings};
@@ -37,6 +38,12 @@ pub(super) struct Pbt;
 
 fn kind_of(sections: &Sections, settings: &Settings) -> CaseKind {
     settings.kind.unwrap_or_else(|| *Choices::new(sections.get(KIND)).pick(&[CaseKind::Module, CaseKind::Expr]))
+}
+
+/// Whether a module is a fan. A bounded search shows no set of states, and so would make little of one.
+fn is_fan(sections: &Sections, settings: &Settings) -> bool {
+    sections.get(KIND).get(1).is_some_and(|byte| byte % 2 == 1)
+        && !Swarm::draw(sections.get(SWARM), settings).is_portable()
 }
 
 impl Method for Pbt {
@@ -58,6 +65,7 @@ impl Method for Pbt {
     fn sections_in_use(&self, sections: &Sections, settings: &Settings) -> Range<usize> {
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.sections_in_use(sections, settings),
+            CaseKind::Module if is_fan(sections, settings) => SWARM..module::OF_FAN.end,
             CaseKind::Module => SWARM..module::SECTIONS,
             CaseKind::Expr => SWARM..FIRST_EXPRESSION + MAX_EXPRESSIONS,
         }
@@ -66,6 +74,7 @@ impl Method for Pbt {
     fn parts(&self, sections: &Sections, settings: &Settings) -> Vec<usize> {
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.parts(sections, settings),
+            CaseKind::Module if is_fan(sections, settings) => module::OF_FAN.collect(),
             CaseKind::Module => Vec::new(),
             CaseKind::Expr => (FIRST_EXPRESSION..).take(MAX_EXPRESSIONS).collect(),
         }
@@ -78,7 +87,10 @@ impl Method for Pbt {
                 // With other categories or operands, the sections that are passed on stand for other terms.
                 sections.mutate_some(SWARM..FIRST_EXPRESSION, 16, rng);
             }
-            _ => GRAPHS.renew_parts(sections, credited, rng, settings),
+            _ => {
+                let (parts, in_use) = (self.parts(sections, settings), self.sections_in_use(sections, settings));
+                offspring::renew_each(sections, (parts, in_use), credited, rng);
+            }
         }
     }
 
@@ -98,6 +110,7 @@ impl Method for Pbt {
     fn part_defining(&self, stem: &str, number: usize, settings: &Settings) -> Option<usize> {
         match settings.kind {
             Some(CaseKind::Graph) => GRAPHS.part_defining(stem, number, settings),
+            _ if stem == module::ACTION => module::OF_FAN.clone().nth(number),
             _ => (batch::STEMS.contains(&stem) && number < MAX_EXPRESSIONS).then_some(FIRST_EXPRESSION + number),
         }
     }
@@ -118,7 +131,7 @@ impl Method for Pbt {
                 let stale = (FIRST_EXPRESSION..in_use.end).filter(|_| rng.u8(..4) > 0).collect::<Vec<_>>();
                 stale.into_iter().for_each(|index| sections.renew(index, rng));
             }
-            CaseKind::Module => sections.truncate(in_use.end),
+            CaseKind::Module => sections.truncate(module::OF_FAN.end),
             CaseKind::Graph => {}
         }
     }
@@ -128,7 +141,7 @@ impl Method for Pbt {
         match kind_of(sections, settings) {
             CaseKind::Graph => GRAPHS.decode(sections, settings),
             CaseKind::Module => {
-                let decoded = module::decode_with(sections, swarm(), settings);
+                let decoded = module::decode_with(sections, swarm(), is_fan(sections, settings), settings);
                 let decoded = restated_now_and_then(decoded, sections, Budget::generated(settings.max_states));
                 spoil::now_and_then(decoded, sections)
             }

@@ -1,11 +1,13 @@
 //! A free-form module: several initial states, actions that branch and block, and an invariant on the data.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use tlafuzz_interpreter::{Budget, Cause, Fault, Model, Prediction, Value, Verdict};
 use tlafuzz_tla::syntax::{Binder, Category, Def, Expr, Kind, Module, Name, Op, Spec, Type, Unit};
 
 use super::frame::Frame;
-use super::{FIRST_OF_KIND, SWARM, aim};
+use super::{FIRST_OF_KIND, SWARM, aim, fan};
 use crate::generate::{Choices, Definitions, Known, Manner, Sections, Swarm, Terms};
 use crate::settings::Settings;
 use crate::technique::{Decoded, assemble, draw_variables, edit, layers};
@@ -19,9 +21,12 @@ const INVARIANT: usize = INIT + 1;
 const CONDITIONS: usize = INVARIANT + 1;
 const FIRST_ACTION: usize = CONDITIONS + 1;
 pub(in crate::technique) const SECTIONS: usize = FIRST_ACTION + MAX_ACTIONS;
+pub(super) const OF_FAN: Range<usize> = fan::sections(FIRST_ACTION);
 
 const MAX_ACTIONS: usize = 5;
 
+/// How the name of an action starts. Its number follows.
+pub(super) const ACTION: &str = "Action";
 const ASSUMED: Name = Name::new_inline("Assumed");
 const HOLDS: Name = Name::new_inline("Holds");
 const ARGUMENT: Name = Name::new_inline("id");
@@ -35,14 +40,23 @@ struct Attempt {
     init: Manner,
 }
 
-pub(in crate::technique) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
-    decode_with(sections, Swarm::draw(sections.get(SWARM), settings), settings)
+impl Attempt {
+    /// The manner of a fan's further initial predicates, each of which may have no state.
+    fn start(self) -> Manner {
+        Manner { may_block: self.init.may_branch, depth: self.init.depth + 1, ..self.init }
+    }
 }
 
-pub(super) fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Settings) -> Decoded {
+pub(in crate::technique) fn decode(sections: &Sections, settings: &Settings) -> Decoded {
+    decode_with(sections, Swarm::draw(sections.get(SWARM), settings), false, settings)
+}
+
+pub(super) fn decode_with(sections: &Sections, mut swarm: Swarm, is_fan: bool, settings: &Settings) -> Decoded {
     let mut choices = Choices::new(sections.get(FRAME));
     let (actions, frame) = (choices.within(1..=MAX_ACTIONS), Frame::draw(&mut choices, &swarm));
+    let (actions, frame) = if is_fan { (fan::ACTIONS, frame.for_fan()) } else { (actions, frame) };
     if frame.has_model_values {
+        swarm.has_many_strings = true;
         // The text of a model value would tell it from the others.
         swarm.forbid(Op::ToString);
     }
@@ -56,7 +70,7 @@ pub(super) fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Sett
         match outcome {
             // A module with no initial state stays only if it has one action, without an argument. TLC would still
             // enumerate the arguments, which the interpreter has not evaluated.
-            Ok(found) if found.states().len() == 0 && init.may_block && (*actions > 1 || frame.argument.is_some()) => {
+            Ok(found) if frame.is_stuck(&found) && init.may_block && (*actions > 1 || frame.argument.is_some()) => {
                 init.may_block = false
             }
             Ok(prediction) => {
@@ -77,7 +91,7 @@ pub(super) fn decode_with(sections: &Sections, mut swarm: Swarm, settings: &Sett
             Err(fault) => {
                 let plain = Sections::parse(&[], SECTIONS, 0);
                 assert!(*sections != plain, "tlafuzz cannot make its plainest module defined: {}", fault.cause);
-                return decode_with(&plain, Swarm::draw(&[], &Settings::default()), settings);
+                return decode_with(&plain, Swarm::draw(&[], &Settings::default()), false, settings);
             }
         }
     }
@@ -90,11 +104,21 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
     let mut formula = |section: usize, binder, scope: &[Known], make: &dyn Fn(&mut Terms<'_>) -> Expr| {
         frame.for_models(binder, |bound| {
             let terms = Terms::new(sections.get(section), swarm, &[&bound[..], scope].concat());
-            terms.in_state(if section == INIT { &[] } else { variables }).defining(section, &mut definitions, make)
+            let is_initial = section == INIT || section >= FIRST_ACTION + fan::ACTIONS;
+            terms.in_state(if is_initial { &[] } else { variables }).defining(section, &mut definitions, make)
         })
     };
     let init = formula(INIT, Binder::Exists, &constants, &|terms| terms.action(variables, attempt.init));
-    let mut defs = vec![Def::new("Init", frame.init(init))];
+    let mut start = |index| {
+        let data = formula(OF_FAN.end - 1 - index, Binder::Exists, &constants, &|terms| {
+            terms.action(variables, attempt.start())
+        });
+        Def::new(format!("Start{index}"), frame.start(index, data))
+    };
+    let starts =
+        (0..if frame.is_fan { attempt.actions * fan::STARTS / fan::ACTIONS } else { 0 }).map(&mut start).collect_vec();
+    let inits = [frame.init(init)].into_iter().chain(starts.iter().map(|def| Expr::name(def.name.clone())));
+    let mut defs = vec![Def::new("Init", Expr::junction(Op::Or, inits.collect()))];
     let params = frame.argument.iter().map(|_| (ARGUMENT, Type::Int)).collect_vec();
     for index in 0..attempt.actions {
         let action = |terms: &mut Terms<'_>| terms.within(&params, |terms| terms.action(variables, Manner::FREE));
@@ -103,13 +127,18 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
             body = Kind::Label("second".into(), Vec::new(), Box::new(body)).into();
         }
         defs.push(match frame.argument {
-            Some(_) => Def::typed(format!("Action{index}"), &params, &Type::Bool, body),
-            None => Def::new(format!("Action{index}"), body),
+            Some(_) => Def::typed(format!("{ACTION}{index}"), &params, &Type::Bool, body),
+            None => Def::new(format!("{ACTION}{index}"), body),
         });
     }
     let holds = formula(INVARIANT, Binder::Forall, &readable, &|terms| terms.test());
     let picked = |manner| Terms::new(sections.get(CONDITIONS), swarm, &constants).options(&Type::Int, false, manner);
-    let (closing, mut config) = frame.close(steps(&defs[1..], frame.argument.map(picked)), variables);
+    let mut steps = steps(&defs[1..], frame.argument.map(picked));
+    if frame.is_fan && swarm.allows(Op::Enabled) {
+        let kept = [variables, &frame.counters()[1..]].concat();
+        steps.extend(fan::enabled_tests(&steps, variables, &kept, &mut Choices::new(sections.get(INVARIANT))));
+    }
+    let (closing, mut config) = frame.close(steps, variables);
     defs.extend(closing);
     defs.extend([Def::new(HOLDS, holds), Def::new("Inv", frame.invariant(Expr::name(HOLDS)))]);
     if frame.has_action_constraint {
@@ -123,7 +152,7 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
         let condition = Terms::new(sections.get(CONDITIONS), swarm, &constants).expression(&Type::Bool, swarm.depth);
         [Unit::Def(Def::new(ASSUMED, condition)), Unit::Assume(Expr::name(ASSUMED))]
     });
-    let units = assumption.into_iter().flatten().chain(defs.into_iter().map(Unit::Def));
+    let units = assumption.into_iter().flatten().chain(starts.into_iter().chain(defs).map(Unit::Def));
     assemble(&[variables, &frame.counters()].concat(), definitions, units, config)
 }
 

@@ -11,7 +11,12 @@ impl Terms<'_> {
         let elements = match (binder, types[0].parts()[0]) {
             (Binder::Function, Type::Tuple(items)) if self.choices.chance(1, 2) => items.to_vec(),
             (Binder::Forall | Binder::Exists | Binder::Map, first) if self.choices.chance(1, 6) => {
-                vec![first.clone(), self.swarm.draw_type(&mut self.choices, 0)]
+                let second = match self.choices.below(4) {
+                    0 => first.clone(),
+                    1 if !self.swarm.is_portable() => Type::Tuple([Type::Int, self.any_type()].into()),
+                    _ => self.swarm.draw_type(&mut self.choices, 0),
+                };
+                vec![first.clone(), second]
             }
             (_, only) => vec![only.clone()],
         };

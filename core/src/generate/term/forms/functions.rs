@@ -27,11 +27,14 @@ impl Terms<'_> {
         Op::Apply.of([function, index])
     }
 
-    /// Now and then, a function on `Nat` or `Int`. Such a function can only be applied.
+    /// Now and then, a function on `Nat` or `Int`. A checker keeps it unevaluated, with a list of its changes.
     fn on_infinite_domain(&mut self, domain: &Type, want: Want<'_>) -> Option<Expr> {
         let is_wanted = *domain == Type::Int && !self.swarm.is_portable() && self.choices.chance(1, 6);
         let set = self.pick_row(if is_wanted { &[Op::Int, Op::Nat] } else { &[] })?.of([]);
-        Some(self.function_on(set, Type::Int, want.part(want.ty, false)))
+        let (function, ty) =
+            (self.function_on(set, Type::Int, want.part(want.ty, false)), Type::function(Type::Int, want.ty.clone()));
+        let changes = if self.swarm.allows(Op::Except) { self.choices.below(3) } else { 0 };
+        Some((0..changes).fold(function, |base, _| self.except_of(base, want.part(&ty, false))))
     }
 
     /// `[x \in set |-> e]`, where `x` has the type `element`, and `e` is what `value` asks for.

@@ -49,7 +49,7 @@ pub(super) fn pair(member: &Type, writer: &mut Writer) -> [Expr; 2] {
 }
 
 fn numbers(rng: &mut Rng) -> Value {
-    let members: [&[i64]; 7] = [&[], &[1], &[1], &[2], &[1, 2], &[1, 2], &[0, 2]];
+    let members: [&[i64]; 8] = [&[], &[1], &[1], &[2], &[1, 2], &[1, 2], &[0, 2], &[2, 3]];
     Value::set(members[rng.usize(..members.len())].iter().copied().map(Value::Int))
 }
 
@@ -66,18 +66,18 @@ fn disguised(set: Expr, writer: &mut Writer) -> Expr {
     }
 }
 
-/// A term on two sets of one type.
+/// A test of two sets of one type.
 pub(super) fn relating([left, right]: [Expr; 2], writer: &mut Writer) -> Expr {
     let both = |op: Op| op.of([left.clone(), right.clone()]);
-    match writer.rng.u8(..12) {
-        0..=3 => both(Op::Eq),
-        4 => both(Op::SubsetEq),
-        5 => Op::Cardinality.of([both(Op::Enumerate)]),
-        6 => Op::In.of([left, Op::Enumerate.of([right])]),
-        7 => Op::In.of([left, Op::Powerset.of([right])]),
-        8 => Op::Cardinality.of([both([Op::Union, Op::Intersect, Op::SetMinus][writer.rng.usize(..3)])]),
-        9 => Op::Tuple.of([Op::Cardinality.of([left.clone()]), both(Op::Eq), Op::IsFiniteSet.of([right])]),
-        10 => Op::Tuple.of([both(Op::SubsetEq), left]),
+    let size = |set: &Expr| Op::Cardinality.of([set.clone()]);
+    match writer.rng.u8(..9) {
+        0 | 1 => both(Op::Eq),
+        2 => both(Op::SubsetEq),
+        3 => Op::Eq.of([size(&both(Op::Enumerate)), Expr::int(1)]),
+        4 => Op::In.of([left, Op::Enumerate.of([right])]),
+        5 => Op::In.of([left, Op::Powerset.of([right])]),
+        6 => Op::Eq.of([size(&both([Op::Union, Op::Intersect, Op::SetMinus][writer.rng.usize(..3)])), size(&left)]),
+        7 => Op::And.of([Op::IsFiniteSet.of([right.clone()]), Op::Eq.of([&left, &right].map(size)), both(Op::Eq)]),
         _ => {
             let member = writer.fresh();
             Expr::bind(Binder::Forall, member.clone(), left, Op::In.of([Expr::name(member), right]))
