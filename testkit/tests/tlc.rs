@@ -13,10 +13,13 @@ use tlafuzz_testkit::{
 };
 use tlafuzz_triage::{Outcome, RunResult, Signature, Triager};
 
-/// Whether all is right but the summary of a simulation, which is compared last and which the releases do not print.
-fn is_right(judgement: &Judgement) -> bool {
+/// Whether all is right, but for the summary of a simulation on a release. It is compared last, and none prints it.
+fn is_right(tlc: &dyn Checker, judgement: &Judgement) -> bool {
     match judgement {
-        Judgement::Disagree(wrong) => wrong.detail.contains("its summary of the simulation is not printed"),
+        Judgement::Disagree(wrong) => {
+            tlc.build().version.starts_with("2.")
+                && wrong.detail.contains("its summary of the simulation is not printed")
+        }
         other => matches!(other, Judgement::Agree),
     }
 }
@@ -31,7 +34,7 @@ fn each_mode_of_tlc_agrees_and_a_simulation_is_checked_step_by_step() {
             case.options_mut().insert(option.into(), "on".into());
             let report = tlc.run(&case).unwrap();
             let judgement = judge(&case, Ok(&prediction), &report);
-            assert!(is_right(&judgement) && report.output.contains(sign), "{judgement:?}\n{}", report.output);
+            assert!(is_right(&tlc, &judgement) && report.output.contains(sign), "{judgement:?}\n{}", report.output);
         }
     }
     let is_caught = |(mut case, prediction): (Case, Prediction)| {
@@ -40,7 +43,7 @@ fn each_mode_of_tlc_agrees_and_a_simulation_is_checked_step_by_step() {
         let judgement = judge(&case, Ok(&prediction), &report);
         report.ending == Ending::Verdict(Verdict::Pass)
             && matches!(judgement, Judgement::Disagree(_))
-            && !is_right(&judgement)
+            && !is_right(&tlc, &judgement)
     };
     assert!((0..100).map(sample::case).any(is_caught));
 }

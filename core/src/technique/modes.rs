@@ -61,11 +61,11 @@ impl Method for Modes {
         let may_aim = config.view.is_none()
             && config.overrides.iter().all(|entry| entry.name != pbt::MODELS)
             && choices.chance(2, 3);
-        let aimed = decoded
-            .prediction
-            .as_ref()
-            .filter(|_| may_aim)
-            .and_then(|found| pbt::aimed(&decoded.spec, found, choices, &decoded.swarm, budget));
+        let is_at_step = choices.chance(1, 4) && !decoded.swarm.is_portable() && !config.has_constraints();
+        let aimed = decoded.prediction.as_ref().filter(|_| may_aim).and_then(|found| match is_at_step {
+            true => pbt::aimed_at_step(&decoded.spec, found, choices, budget),
+            false => pbt::aimed(&decoded.spec, found, choices, &decoded.swarm, budget),
+        });
         if let Some((spec, prediction)) = aimed {
             (decoded.spec, decoded.prediction) = (spec, Some(prediction));
         }

@@ -69,6 +69,9 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         .for_each(|mode| APALACHE_MODE.set(&mut options, mode));
     let (has_property, has_states) = (case.needs(Need::Properties, None), prediction.states().len() > 0);
     let (is_whole, is_violated) = (prediction.distinct_states().is_some(), prediction.verdict() != Verdict::Pass);
+    // TLC has no depth-first search for lassos.
+    let has = |op| case.needs(Need::Operator(Operator(op)), None);
+    let has_liveness = has_property && [Op::Eventually, Op::LeadsTo, Op::WeakFair, Op::StrongFair].into_iter().any(has);
     let weight = |weight: usize, is_apt: bool| if is_apt { weight } else { 0 };
     let may_assert = prediction.steps_to(Verdict::Counterexample).is_some_and(|steps| steps > 0)
         && !(has_property || case.is_reduced() || case.needs(Need::Constraints, None));
@@ -80,7 +83,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         (Search::Simulated, weight(60, has_states)),
         // A step that is not picked looks like a deadlock.
         (Search::Generated, weight(20, has_states && !case.checks_deadlock())),
-        (Search::DepthFirst, weight(if has_property { 8 } else { 30 }, is_whole && !case.is_reduced())),
+        (Search::DepthFirst, weight(if has_liveness { 8 } else { 30 }, is_whole && !case.is_reduced())),
         (Search::OnDisk, weight(3, prediction.states().len() > 8)),
         (Search::Recovered, weight(1, !is_violated && prediction.states().len() > 30 && rng.bool())),
     ];
@@ -131,7 +134,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         PICK.set(options_mut, Switch::On);
     }
     // A state that is not written out takes the interpreter to read, and the body of a binder is not printed.
-    let has_lazy_body = [Op::Function, Op::Filter].into_iter().any(|op| case.needs(Need::Operator(Operator(op)), None));
+    let has_lazy_body = [Op::Function, Op::Filter].into_iter().any(has);
     if !has_lazy_body && prediction.states().len() <= 30 && rng.u8(..3) == 0 {
         TERSE.set(options_mut, Switch::On);
     }

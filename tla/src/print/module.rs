@@ -39,9 +39,10 @@ impl<'a> Printer<'a> {
                 }
                 _ => self.arena.hardline() + self.unit(unit, PrintContext::Module),
             };
-            // No theorem may stand between a `RECURSIVE` and its definition.
+            // No theorem may stand between a `RECURSIVE` and its definition. Another module may reuse a local name.
             if let Unit::Def(def) = unit
                 && !is_symbol(&def.name)
+                && !def.is_local
                 && !module.units.iter().any(|unit| matches!(unit, Unit::Recursive(_)))
             {
                 self.style.units_after(&def.name).into_iter().for_each(|line| doc += self.arena.hardline() + line);

@@ -1,9 +1,9 @@
-//! Aims an invariant at one state. A bounded search reports one behaviour and no set of states, so a step that it
+//! Aims an invariant at one state, or a property at one step. A bounded search reports one behaviour and no set of states, so a step that it
 //! loses is noticed only if the violation lies behind that step.
 
 use itertools::Itertools;
-use tlafuzz_interpreter::{Budget, Model, Prediction, State, Verdict};
-use tlafuzz_tla::syntax::{Expr, Names, Op, Spec};
+use tlafuzz_interpreter::{Budget, Model, Prediction, State, Verdict, equations};
+use tlafuzz_tla::syntax::{Def, Expr, Names, Op, Spec, Unit};
 
 use crate::generate::{Choices, Swarm};
 use crate::technique::edit;
@@ -24,6 +24,29 @@ pub(in crate::technique) fn aimed(
     Prediction::of(&aimed, budget).ok().map(|prediction| (aimed, prediction))
 }
 
+/// The module with a property in the place of its invariant, which excludes one step, and its new prediction. Half of
+/// those steps lead to a state that a search has seen before.
+pub(in crate::technique) fn aimed_at_step(
+    spec: &Spec,
+    prediction: &Prediction,
+    choices: &mut Choices<'_>,
+    budget: Budget,
+) -> Option<(Spec, Prediction)> {
+    let (states, model) = (prediction.states().collect_vec(), Model::new(spec, budget).ok()?);
+    let (from, depth) = *(!states.is_empty()).then(|| choices.pick(&states))?;
+    let is_back = choices.chance(1, 2);
+    let is_apt = |to: &State| to != from && (!is_back || states.iter().any(|seen| seen.0 == to && seen.1 <= depth));
+    let to = model.reached(Some(from)).ok()?.into_iter().map(|(to, _)| to).find(is_apt)?;
+    let (names, mut aimed) = (Names::new(spec), spec.clone());
+    let step = [(from, false), (&to, true)].map(|(state, is_primed)| equations(names.variables(), state, is_primed));
+    let all = Op::Tuple.of(names.variables().iter().map(|declared| Expr::name(declared.param.name.clone())));
+    let never = Op::Always.of([Op::OrStutter.of([Op::Not.of([Op::And.of(step.concat())]), all])]);
+    let name = spec.fresh_name("Never");
+    aimed.modules[0].units.push(Unit::Def(Def::new(name.clone(), never)));
+    (aimed.config.invariants, aimed.config.properties) = (Vec::new(), vec![name]);
+    Prediction::of(&aimed, budget).ok().map(|prediction| (aimed, prediction))
+}
+
 /// A predicate that excludes a state which has few predecessors, and which comes before any violation.
 fn avoiding_a_state(
     spec: &Spec,
@@ -36,7 +59,7 @@ fn avoiding_a_state(
     let depth = end.checked_sub(1).filter(|last| *last > 0)?.min(*choices.pick(&DEPTHS));
     let rarest = rarest_at(depth, &Model::new(spec, budget).ok()?, prediction)?;
     let state = *choices.pick(&rarest);
-    let mut equations = tlafuzz_interpreter::equations(Names::new(spec).variables(), state, false);
+    let mut equations = equations(Names::new(spec).variables(), state, false);
     equations
         .retain(|equation| !equation.any(&|node| node.operator().is_some_and(|op| op != Op::Eq && !swarm.allows(op))));
     (!equations.is_empty()).then(|| Op::Not.of([Expr::junction(Op::And, equations)]))
@@ -65,6 +88,17 @@ mod tests {
         let swarm = Swarm::draw(&[], &Settings::default());
         let choices = &mut Choices::new(std::slice::from_ref(&depth_choice));
         avoiding_a_state(&case.spec, &case.predict().unwrap(), choices, &swarm, Budget::generated(100))
+    }
+
+    #[test]
+    fn a_property_is_aimed_at_a_step_back() {
+        let text =
+            "---- MODULE M ----\nEXTENDS Integers\nVARIABLE x\nInit == x = 0\nNext == x' \\in {(x + 1) % 3, 0}\n====";
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let (choices, budget) = (&mut Choices::new(&[1, 1]), Budget::generated(9));
+        let (spec, prediction) = aimed_at_step(&case.spec, &case.predict().unwrap(), choices, budget).unwrap();
+        assert_eq!(prediction.verdict(), Verdict::Temporal);
+        assert!(case.derive(spec).to_string().contains("x = 1 /\\ x' = 0"));
     }
 
     #[test]

@@ -18,25 +18,23 @@ pub(super) const STARTS: usize = 4;
 
 /// The values of `step` after a test of `ENABLED`, and in the further initial states. Each action has its own number.
 const AFTER_ENABLED: usize = 100;
-const AFTER_START: usize = 200;
+pub(super) const FIRST_START: usize = 200;
 
 /// The sections of the actions and the further initial predicates, if the first is this one.
 pub(super) const fn sections(first: usize) -> Range<usize> {
     first..first + ACTIONS + STARTS
 }
 
-/// A further initial predicate, whose states take no step.
-pub(super) fn start(index: usize, data: Expr, others: impl Iterator<Item = Expr>) -> Expr {
-    Op::And.of([data, Op::Eq.of([Expr::name(STEP), number(AFTER_START + index)])].into_iter().chain(others))
-}
-
-/// For half of the actions, a step that only records that the action is enabled, or that it can change the data.
-/// `kept` are the variables besides `step`.
+/// For most of the actions, a step that only records that it is enabled: as it is, or with a further condition that a
+/// checker must not lose on its way through the action. `kept` are the variables besides `step`.
 pub(super) fn enabled_tests(actions: &[Expr], data: &[Known], kept: &[Known], choices: &mut Choices<'_>) -> Vec<Expr> {
     let test = |(index, action): (usize, &Expr)| {
-        let tested = match choices.below(4) {
+        let (changed, last) = (choices.pick(data), Op::Prime.of([Expr::name(STEP)]));
+        let tested = match choices.below(5) {
             0 => action.clone(),
             1 => Op::NoStutter.of([action.clone(), Op::Tuple.of(data.iter().map(|known| known.term.clone()))]),
+            2 => Op::And.of([action.clone(), Op::Eq.of([changed.primed().term, changed.term.clone()])]),
+            3 => Op::And.of([action.clone(), Op::Less.of([last, number(0)])]),
             _ => return None,
         };
         Some(Op::And.of([Op::Enabled.of([tested]), Expr::assign(STEP, number(AFTER_ENABLED + index)), unchanged(kept)]))

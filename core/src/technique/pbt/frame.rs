@@ -5,7 +5,7 @@ use tlafuzz_tla::syntax::{
     Behaviour, Binder, Category, Config, Constant, Declaration, Def, Expr, Name, Op, Override, Replacement, Type, Unit,
 };
 
-use super::fan;
+use super::held::{HELD, Held};
 use crate::generate::{Choices, Known, Manner, Swarm};
 use crate::technique::{number, tuple_definition, unchanged};
 
@@ -28,7 +28,8 @@ pub(super) struct Frame {
     has_symmetry: bool,
     /// Whether it has a second set of model values, so that the symmetry is a union which is no group.
     has_others: bool,
-    /// Whether it is a [fan], in which `step` says what has made a state, and the invariant never applies.
+    held: Option<Held>,
+    /// Whether it is a [fan](super::fan), in which `step` says what has made a state, and the invariant never applies.
     pub(super) is_fan: bool,
     /// Whether it has a `VIEW`, which hides a variable that nothing reads.
     has_view: bool,
@@ -65,6 +66,7 @@ impl Frame {
             argument: Frame::draw_argument(choices, swarm),
             has_spare: choices.chance(1, 24) && swarm.has(Category::Infinite) && !swarm.is_portable(),
             has_others: choices.chance(1, 2) && has_symmetry,
+            held: Some(Held(choices.below(1 << 16) as u16)).filter(|_| has_symmetry),
             is_fan: false,
             has_symmetry,
             bound,
@@ -78,7 +80,7 @@ impl Frame {
         Frame { is_fan: true, bound: Some(1), is_constrained: false, checks_deadlock: false, argument: None, ..self }
     }
 
-    /// Whether no initial state can take a step. In a fan, `step` comes last but for what a view hides.
+    /// Whether no initial state can take a step. `step` is the first variable after the data.
     pub(super) fn is_stuck(&self, found: &Prediction) -> bool {
         let is_idle = |state: &[Value]| self.is_fan && state[state.len() - self.counters().len()] != Value::Int(0);
         found.states().all(|(state, _)| is_idle(state))
@@ -93,7 +95,12 @@ impl Frame {
     /// The variables besides the data.
     pub(super) fn counters(&self) -> Vec<Known> {
         let names = [self.bound.map(|_| STEP), self.has_view.then_some(LAST)];
-        names.into_iter().flatten().map(|name| Known::global(name, Type::Int)).collect()
+        names
+            .into_iter()
+            .flatten()
+            .map(|name| Known::global(name, Type::Int))
+            .chain(self.held.map(Held::variable))
+            .collect()
     }
 
     /// The constants that terms may read.
@@ -134,18 +141,13 @@ impl Frame {
             .fold(make(bound.collect()), |body, (name, set)| Expr::bind(binder, name.into(), Expr::name(set), body))
     }
 
-    /// A further initial predicate of a fan.
-    pub(super) fn start(&self, index: usize, data: Expr) -> Expr {
-        fan::start(
-            index,
-            data,
-            self.counters().into_iter().skip(1).map(|counter| Op::Eq.of([counter.term, Expr::int(0)])),
-        )
-    }
-
-    pub(super) fn init(&self, data: Expr) -> Expr {
-        let counters = self.counters().into_iter().map(|counter| Op::Eq.of([counter.term, Expr::int(0)]));
-        Expr::junction(Op::And, [data].into_iter().chain(counters).collect())
+    /// An initial predicate, in which any counter of steps starts at `step`.
+    pub(super) fn init(&self, data: Expr, step: usize) -> Expr {
+        let start = |Known { term, .. }| match self.held.filter(|_| term == Expr::name(HELD)) {
+            Some(held) => self.for_models(Binder::Exists, |models| Op::Eq.of([term, held.term(0, &models)])),
+            None => Op::Eq.of([term.clone(), number(if term == Expr::name(STEP) { step } else { 0 })]),
+        };
+        Expr::junction(Op::And, [data].into_iter().chain(self.counters().into_iter().map(start)).collect())
     }
 
     pub(super) fn action(&self, index: usize, data: Expr) -> Expr {
@@ -155,7 +157,11 @@ impl Frame {
             .bound
             .map(|_| Expr::assign(STEP, Op::Plus.of([step, number(if self.is_fan { index + 1 } else { 1 })])));
         let recorded = self.has_view.then(|| Expr::assign(LAST, number(index)));
-        Expr::junction(Op::And, [guard, Some(data), counted, recorded].into_iter().flatten().collect())
+        let held = self.held.map(|held| match index % 4 {
+            0 => self.for_models(Binder::Exists, |models| Expr::assign(HELD, held.term(index + 1, &models))),
+            _ => Expr::unchanged(&[HELD.into()]),
+        });
+        Expr::junction(Op::And, [guard, Some(data), counted, recorded, held].into_iter().flatten().collect())
     }
 
     /// The invariant on the data. With a step counter, it mostly applies only after some steps, to make traces longer.

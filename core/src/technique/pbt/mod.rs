@@ -5,6 +5,7 @@ mod batch;
 mod contexts;
 mod fan;
 mod frame;
+mod held;
 mod lending;
 mod maker;
 mod module;
@@ -12,7 +13,7 @@ mod module;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(super) use aim::aimed;
+pub(super) use aim::{aimed, aimed_at_step};
 pub(super) use batch::{Batch, read_claim as read_batch_claim};
 pub use contexts::Contexts;
 use fastrand::Rng;

@@ -113,11 +113,11 @@ fn build(sections: &Sections, swarm: &Swarm, variables: &[Known], attempt: Attem
         let data = formula(OF_FAN.end - 1 - index, Binder::Exists, &constants, &|terms| {
             terms.action(variables, attempt.start())
         });
-        Def::new(format!("Start{index}"), frame.start(index, data))
+        Def::new(format!("Start{index}"), frame.init(data, fan::FIRST_START + index))
     };
     let starts =
         (0..if frame.is_fan { attempt.actions * fan::STARTS / fan::ACTIONS } else { 0 }).map(&mut start).collect_vec();
-    let inits = [frame.init(init)].into_iter().chain(starts.iter().map(|def| Expr::name(def.name.clone())));
+    let inits = [frame.init(init, 0)].into_iter().chain(starts.iter().map(|def| Expr::name(def.name.clone())));
     let mut defs = vec![Def::new("Init", Expr::junction(Op::Or, inits.collect()))];
     let params = frame.argument.iter().map(|_| (ARGUMENT, Type::Int)).collect_vec();
     for index in 0..attempt.actions {

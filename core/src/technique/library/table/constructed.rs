@@ -12,10 +12,10 @@ use crate::library::representation::Writer;
 pub(super) fn member_type(depth: usize, rng: &mut Rng) -> Type {
     let mut part = || if depth > 0 && rng.bool() { member_type(depth - 1, rng) } else { Type::Int };
     let [first, second] = [part(), part()];
-    match rng.u8(..6) {
+    match rng.u8(..7) {
         0 | 1 => Type::Tuple([first, second].into()),
         2 | 3 => Type::record([("a".into(), first), ("b".into(), second)]),
-        4 => Type::function(Type::Int, second),
+        4 | 5 => Type::function(Type::Int, second),
         _ => Type::set(first),
     }
 }
