@@ -12,6 +12,7 @@ mod modes;
 mod mt;
 mod offspring;
 mod pbt;
+mod renewal;
 mod replaced;
 mod sifted;
 mod spoil;
@@ -89,7 +90,7 @@ trait Method: Sync {
     /// Replaces every part: most by a mutant of a `credited` one, and the rest at random. Some other sections change.
     fn renew_parts(&self, sections: &mut Sections, credited: &[usize], rng: &mut Rng, settings: &Settings) {
         let (parts, in_use) = (self.parts(sections, settings), self.sections_in_use(sections, settings));
-        offspring::renew_each(sections, (parts, in_use), credited, rng);
+        renewal::renew_each(sections, (parts, in_use), credited, rng);
     }
 
     /// See [`Technique::with_rare_contexts`]. `None` if the input is no batch.

@@ -1,33 +1,10 @@
 //! Children of an input in which nearly all is new, since a run costs the same whether or not it repeats its parent.
 
-use std::ops::Range;
-
 use fastrand::Rng;
 
 use super::{Contexts, Technique};
 use crate::case::Case;
-use crate::generate::Sections;
 use crate::settings::Settings;
-
-/// Replaces each of the parts by a mutant of a `credited` one, or at random, and changes some other sections in use.
-pub(super) fn renew_each(
-    sections: &mut Sections,
-    (parts, in_use): (Vec<usize>, Range<usize>),
-    credited: &[usize],
-    rng: &mut Rng,
-) {
-    let parent = sections.clone();
-    sections.mutate_some(in_use.filter(|index| !parts.contains(index)), 4, rng);
-    for part in parts {
-        match rng.choice(credited).filter(|_| rng.u8(..8) > 0) {
-            Some(model) => {
-                sections.set(part, parent.get(*model));
-                sections.mutate(part, rng);
-            }
-            None => sections.renew(part, rng),
-        }
-    }
-}
 
 impl Technique {
     /// A child of an input. If the case packs many parts, each is new: a mutant of a `credited` one, or random.

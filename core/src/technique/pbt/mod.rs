@@ -23,7 +23,7 @@ pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 use tlafuzz_interpreter::Budget;
 
 use super::gbt::Gbt;
-use super::{Decoded, Header, Method, offspring, restated_now_and_then, spoil};
+use super::{Decoded, Header, Method, renewal, restated_now_and_then, spoil};
 use crate::case::Claim;
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::{CaseKind, Settings};
@@ -90,7 +90,7 @@ impl Method for Pbt {
             }
             _ => {
                 let (parts, in_use) = (self.parts(sections, settings), self.sections_in_use(sections, settings));
-                offspring::renew_each(sections, (parts, in_use), credited, rng);
+                renewal::renew_each(sections, (parts, in_use), credited, rng);
             }
         }
     }
