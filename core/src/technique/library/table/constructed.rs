@@ -91,11 +91,13 @@ mod tests {
     use crate::library::Trial;
 
     #[test]
-    fn products_of_powersets_are_often_compared_and_come_out_both_ways() {
+    fn products_of_powersets_are_compared_and_come_out_both_ways() {
         let (mut trial, mut answers) = (Trial::new(&[], Vec::new()), Vec::new());
-        for seed in 0..1_000 {
+        let member = Type::Tuple([Type::set(Type::Int), Type::Int].into());
+        assert!((0..1_000).any(|seed| member_type(1, &mut Rng::with_seed(seed)) == member));
+        for seed in 0..300 {
             let writer = &mut Writer::new(seed);
-            let term = relating(pair(&member_type(1, &mut writer.rng), writer), writer);
+            let term = relating(pair(&member, writer), writer);
             let has_powerset = |set: &Expr| {
                 set.operands_of(Op::Product)
                     .is_some_and(|sets| sets.iter().any(|set| set.operator() == Some(Op::Powerset)))

@@ -162,3 +162,44 @@ fn build(pools: [&Pool; 2], rows: Vec<Row<'_>>) -> Spec {
     let config = Config { invariants: Vec::new(), ..Config::init_next_inv() };
     assemble(&variables, Definitions::default(), defs.into_iter().map(Unit::Def), config)
 }
+
+#[cfg(test)]
+mod tests {
+    use tlafuzz_tla::syntax::Op;
+
+    use crate::transform::{slice, slice_item};
+    use crate::{Case, Settings, Technique};
+
+    fn tables(inputs: u64) -> impl Iterator<Item = Case> {
+        let (technique, settings) = (Technique::LIBRARY, Settings::default());
+        let cases = (0..inputs).map(move |seed| technique.decode(&technique.random_input(seed, &settings), &settings));
+        cases.filter(|(case, _)| case.variables().contains(&"anew")).map(|(case, prediction)| {
+            assert_eq!(case.check_claim(&prediction.unwrap_or_else(|cause| panic!("{cause}\n{case}"))), Ok(()));
+            case
+        })
+    }
+
+    #[test]
+    fn a_table_has_one_state_and_hundreds_of_calls_on_operands_of_many_forms() {
+        let (mut calls, mut forms) = (Vec::new(), Vec::new());
+        for case in tables(300) {
+            calls.push(case.expressions());
+            let operands = case.spec.definitions().into_iter().filter(|def| def.name.starts_with('A'));
+            forms.extend(operands.filter_map(|def| def.body.children().last()?.operator()));
+        }
+        calls.sort_unstable();
+        assert!(calls.len() > 15 && calls[calls.len() / 2] > 250, "{calls:?}");
+        for op in [Op::Range, Op::Enumerate, Op::Union, Op::Function, Op::Except, Op::Merge, Op::Tuple, Op::Product] {
+            assert!(forms.contains(&op), "{op:?}");
+        }
+    }
+
+    #[test]
+    fn one_call_of_a_table_can_be_cut_out() {
+        let table = tables(120).next().unwrap();
+        let call = slice_item(&slice(&table, &["out1"]).unwrap(), "out1", 0).unwrap();
+        // The definition, and one call each in `Init` and `Next`.
+        let mentions = |case: &Case| case.to_string().matches("E1(").count();
+        assert!(call.predict().is_ok() && mentions(&call) == 3 && mentions(&table) > 30, "{call}");
+    }
+}
