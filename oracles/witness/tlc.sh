@@ -56,7 +56,8 @@ forbid() {
 
 # forbid_lasso LASSO: fails if the last run printed this wrong lasso, which is written without spaces.
 forbid_lasso() {
-  if [ "$(sed -n -e 's/: Back to.*//p' -e 's/: Stuttering.*//p' -e '/^\/\\ /p' output | tr -d ' \n')" = "$1" ]; then
+  if [ "$(sed -n -e 's/: Back to.*//p' -e 's/: Stuttering.*//p' -e '/^\/\\ /p' -e '/^[A-Za-z0-9_]* = /p' output |
+    tr -d ' \n')" = "$1" ]; then
     echo "  but its lasso does not show that"
     fail
   fi

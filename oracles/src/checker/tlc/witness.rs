@@ -199,10 +199,30 @@ pub(crate) fn forbid_wrong_output(
 /// The lasso that TLC printed, without spaces, if its verdict is right but that lasso is wrong.
 fn wrong_lasso(evidence: &Evidence<'_>) -> Option<String> {
     let Evidence { report, wrong, .. } = evidence;
-    let is_wrong = report.ending == Ending::Verdict(Verdict::Temporal) && wrong.symptom() > Symptom::FalseViolation;
-    let lines = report.output.lines().filter_map(|line| match line.split_once(": ") {
+    let is_wrong = wrong.output.is_none() && matches!(wrong.symptom(), Symptom::WrongValue | Symptom::WrongTrace);
+    (is_wrong && report.ending == Ending::Verdict(Verdict::Temporal)).then(|| printed_lasso(&report.output))
+}
+
+/// The variables' lines and the number of the step that closes the loop, as `forbid_lasso` picks them out.
+fn printed_lasso(output: &str) -> String {
+    // A state of one variable has no bullet.
+    let is_name = |word: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let has_value = |line: &&str| line.starts_with("/\\ ") || line.split_once(" = ").is_some_and(|it| is_name(it.0));
+    let lines = output.lines().filter_map(|line| match line.split_once(": ") {
         Some((number, rest)) if rest.starts_with("Back to") || rest.starts_with("Stuttering") => Some(number),
-        _ => Some(line).filter(|line| line.starts_with("/\\ ")),
+        _ => Some(line).filter(has_value),
     });
-    is_wrong.then(|| lines.collect::<String>().replace(' ', ""))
+    lines.collect::<String>().replace(' ', "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::printed_lasso;
+
+    #[test]
+    fn a_lasso_has_its_values_however_many_variables_there_are() {
+        assert_eq!(printed_lasso("1: <Initial predicate>\npc = 0\n\n2: Stuttering\n"), "pc=02");
+        let two = "1: <Initial predicate>\n/\\ x = 0\n/\\ y = 1\n\n1: Back to state: <Next>\nit has a = sign\n";
+        assert_eq!(printed_lasso(two), "/\\x=0/\\y=11");
+    }
 }
