@@ -48,7 +48,8 @@ pub(crate) fn ensure_answers(checker: &mut dyn Checker, technique: Technique, ca
         BROKEN_RULE.clear(case.options_mut());
         case = case.without_properties().unwrap_or(case);
         LENGTH.set(case.options_mut(), 2);
-        if !checker.has_libraries_of(&case) {
+        // Most silly cases end in an error on any checker.
+        if !checker.has_libraries_of(&case) || technique == Technique::SILLY {
             case = Technique::PBT.decode(&[0, 1, seed as u8], &Settings::default()).0;
         }
         match checker.run(&case)?.ending {

@@ -5,6 +5,10 @@
 \* @type: (a, a) => <<a, a, a>>;
 ViaCache(one_c, other_c) == <<one_c, other_c, one_c>>
 
+\* Two terms that have one key do not share a value.
+\* @type: (a, a) => <<a, a>>;
+ViaTwoCaches(one_c, other_c) == <<one_c, other_c>>
+
 \* @type: a => a;
 DefaultOfUnsetRegister(default_c) == default_c
 

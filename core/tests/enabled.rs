@@ -53,6 +53,19 @@ fn enabled_binds_the_variables_of_an_instance_before_they_are_substituted() {
 }
 
 #[test]
+fn enabled_binds_a_variable_that_a_further_instance_leaves_as_it_is() {
+    for lower in ["INSTANCE Lower", "INSTANCE Lower WITH a <- a"] {
+        let text = format!(
+            "---- MODULE M ----\nVARIABLE x\nI == INSTANCE Upper WITH a <- 0\nInit == x = 0\nNext == x' = x\nInv == I!Can\n====\n\
+             ---- MODULE Upper ----\nVARIABLE a\nJ == {lower}\nCan == ENABLED J!Step\n====\n\
+             ---- MODULE Lower ----\nVARIABLE a\nStep == a' = 1\n===="
+        );
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        assert_eq!(case.predict().unwrap().verdict(), Verdict::Pass, "{lower}");
+    }
+}
+
+#[test]
 fn a_function_on_an_infinite_set_can_be_applied_updated_and_compared() {
     for claim in [
         r"[[n \in Int |-> 0] EXCEPT ![x] = @ + 5][x] = 5",

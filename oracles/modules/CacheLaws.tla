@@ -10,6 +10,9 @@ LOCAL Cached(value_c) == Only({TLCCache(v_c, {ToString(v_c)}) : v_c \in {value_c
 
 ViaCache(one_c, other_c) == <<Cached(one_c), Cached(other_c), Cached(one_c)>>
 
+ViaTwoCaches(one_c, other_c) ==
+  Only({LET key_c == {ToString(<<v_c, w_c>>)} IN <<TLCCache(v_c, key_c), TLCCache(w_c, key_c)>> : v_c \in {one_c}, w_c \in {other_c}})
+
 DefaultOfUnsetRegister(default_c) == TLCGetOrDefault(31, default_c)
 
 ViaUpdate(old_c, given_c) ==

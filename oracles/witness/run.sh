@@ -62,9 +62,14 @@ require_file() {
   [ -s "$1" ] || { echo "  but it does not write $1" && fail; }
 }
 
-# forbid_text FILE WRONG: fails if the file has the text of the file WRONG, which is written without white space.
+has_text() {
+  [ -f "$1" ] && { tr -d ' \t\r\n' <"$1" && echo; } | grep -q -F -f "$2"
+}
+
+# forbid_text FILE TEXT [BESIDE]: fails if FILE has what the file TEXT holds, white space aside. With BESIDE, only if the
+# output has what that file holds too.
 forbid_text() {
-  if [ -f "$1" ] && { tr -d ' \t\r\n' <"$1" && echo; } | grep -q -F -f "$2"; then
+  if has_text "$1" "$2" && { [ $# = 2 ] || has_text output "$3"; }; then
     echo "  but $1 has the wrong text that is in $2"
     fail
   fi

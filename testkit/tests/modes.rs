@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tlafuzz_oracles::{Checker, ClassPath, Judgement, judge};
 use tlafuzz_testkit::findings::{outcome_of, read};
 use tlafuzz_testkit::{faults, modes, root, tlc, tlc_class_path, triager};
-use tlafuzz_triage::{Outcome, Signature};
+use tlafuzz_triage::{Outcome, Presence, Signature};
 
 #[test]
 fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
@@ -39,6 +39,40 @@ fn a_continued_search_that_claims_success_is_a_finding() {
     let case = format!("\\* tlafuzz case, format 1\n\\* tlc.continue: on\n{VIOLATED}");
     let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &case).to_string();
     assert!(outcome.contains("claims success"), "{outcome}");
+}
+
+#[test]
+fn tlc_is_right_under_each_further_configuration_and_command_line() {
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
+    let configurations = ["specification", "table", "picking", "random"].map(|name| format!("configuration: {name}"));
+    let arguments = ["reordered", "paths", "stems"].map(|name| format!("arguments: {name}"));
+    for option in configurations.into_iter().chain(arguments).chain(["alias: before".into()]) {
+        for mode in ["terse", "simulate"] {
+            let mut case = modes::cases().find(|(case, _)| !case.checks_deadlock() && case.is_small()).unwrap().0;
+            let (key, value) = option.split_once(": ").unwrap();
+            *case.options_mut() = [(format!("tlc.{key}"), value.into()), (format!("tlc.{mode}"), "on".into())].into();
+            let outcome = tlc.check(&case, case.predict().as_ref()).unwrap().outcome;
+            assert!(matches!(outcome, Outcome::Agree | Outcome::Known(_)), "{outcome}\n{case}");
+        }
+    }
+}
+
+#[test]
+fn a_simulation_may_end_early_only_where_no_step_is_left() {
+    let mut signatures = Signature::shipped();
+    signatures.retain(|signature| signature.id() == "tlc-simulation-steps-outside-constraint");
+    let mut tlc = triager(tlc_class_path(), &[]);
+    let has_defect = triager(tlc_class_path(), &signatures).presences().unwrap()[0].1 == Presence::Present;
+    let mut is_early = |next: &str| {
+        let case = format!(
+            "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.simulate: on\n---- MODULE M ----\nEXTENDS Integers\n\
+             VARIABLE x\nInit == x = 0\nNext == {next}\nWithin == x \\in 0..5\n====\n\
+             ---- CONFIG M ----\nINIT Init NEXT Next CONSTRAINT Within\n===="
+        );
+        outcome_of(&mut tlc, &case).to_string().contains("ends a behaviour early")
+    };
+    assert!(!is_early("x' = x + 1") && !is_early("x < 3 /\\ x' = x + 1") && !is_early("x' \\in {x, 9}"));
+    assert_eq!(is_early("x' \\in {x + 1, -1}"), has_defect);
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn a_twin_has_another_text_and_every_kind_of_rewrite_is_used() {
 #[test]
 fn each_rule_is_broken_in_the_files_and_not_in_the_case_file() {
     let mut rules = BTreeSet::new();
-    for (case, _) in sample::cases(Technique::ILL_FORMED, &Settings::default()).take(100) {
+    for (case, _) in sample::cases(Technique::ILL_FORMED, &Settings::default()).take(200) {
         let mut valid = read(&case.to_string());
         assert_eq!(valid.files(), case.files());
         BROKEN_RULE.clear(valid.options_mut());
@@ -124,7 +124,7 @@ fn each_rule_is_broken_in_the_files_and_not_in_the_case_file() {
         rules.insert(case.rule_violation().unwrap().rule.to_string());
     }
     let manual = std::fs::read_to_string(root().join("docs/cases.md")).unwrap();
-    assert!(rules.len() == 12 && rules.iter().all(|rule| manual.contains(&format!("| `{rule}` |"))), "{rules:?}");
+    assert!(rules.len() == 13 && rules.iter().all(|rule| manual.contains(&format!("| `{rule}` |"))), "{rules:?}");
 }
 
 #[test]

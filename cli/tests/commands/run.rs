@@ -62,7 +62,7 @@ fn all_shares_the_inputs_among_the_techniques() {
     desk.run("run --how=all --runs 18 --seed 1").is(0, &["18 inputs"]);
     assert_eq!(
         names(&desk, "corpus-all/corpus"),
-        ["gbt", "guarded_gbt", "ill_formed", "library", "modes", "mt", "pbt", "syntax", "temporal"]
+        ["gbt", "guarded_gbt", "ill_formed", "library", "modes", "mt", "pbt", "silly", "syntax", "temporal"]
     );
     desk.run("report").is(0, &[]);
     assert!(desk.read("corpus-all/report.md").contains(

@@ -3,6 +3,7 @@
 use tlafuzz_interpreter::{Budget, Prediction};
 
 use super::Case;
+use crate::Technique;
 
 const MAX_NODES: usize = 80;
 
@@ -12,9 +13,14 @@ const MAX_TEMPORAL_OPERATORS: usize = 10;
 impl Case {
     /// Whether it has few nodes, states and temporal operators, narrow sets, and only shallow recursion.
     pub fn is_small(&self) -> bool {
-        self.size() <= MAX_NODES
-            && Prediction::of(&self.spec, Budget::SMALL).is_ok_and(|small| small.distinct_states().is_some())
-            && !self.has_large_formula()
+        let has_few_states =
+            || Prediction::of(&self.spec, Budget::SMALL).is_ok_and(|it| it.distinct_states().is_some());
+        self.is_silly() || (self.size() <= MAX_NODES && has_few_states() && !self.has_large_formula())
+    }
+
+    /// Whether it was made around a silly term. It is then small whatever that term comes to.
+    pub fn is_silly(&self) -> bool {
+        self.is_generated && self.is_made_by(Technique::SILLY)
     }
 
     /// Whether its properties and fairness, with their quantifiers written out, may have a large tableau.

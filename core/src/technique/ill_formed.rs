@@ -48,7 +48,9 @@ impl Method for IllFormed {
         // The rule about the configuration can be violated in every module, so the search ends.
         for rule in LanguageRule::VARIANTS.iter().cycle().skip(first) {
             BROKEN_RULE.set(options, *rule);
-            if (is_portable || *rule != LanguageRule::TypeError) && Broken::of(&decoded.spec, options).is_some() {
+            // A checker that has types takes the portable cases, and reports no undefined term.
+            let unenforced = if is_portable { LanguageRule::UndefinedTerm } else { LanguageRule::TypeError };
+            if *rule != unenforced && Broken::of(&decoded.spec, options).is_some() {
                 break;
             }
         }

@@ -15,6 +15,7 @@ mod pbt;
 mod renewal;
 mod replaced;
 mod sifted;
+mod silly;
 mod spoil;
 mod syntax;
 mod temporal;
@@ -156,6 +157,8 @@ impl Technique {
     pub const MODES: Technique = Technique(&modes::Modes);
     /// Legal text in unusual spellings.
     pub const SYNTAX: Technique = Technique(&syntax::Syntax);
+    /// A tiny module with a term to which TLA+ may give no value.
+    pub const SILLY: Technique = Technique(&silly::Silly);
 
     /// Every technique.
     pub const ALL: &[Technique] = &[
@@ -168,15 +171,20 @@ impl Technique {
         Technique::LIBRARY,
         Technique::MODES,
         Technique::SYNTAX,
+        Technique::SILLY,
     ];
 
     /// Its share of the time in a run of all techniques, on checkers that take this dialect. The shares follow where
     /// real defects have lain: in TLC's modes and values, and in the passes that Apalache makes before its search.
     pub fn share(self, dialect: Dialect) -> u32 {
         let shares: &[(Technique, u32)] = match dialect {
-            Dialect::Full => {
-                &[(Technique::MODES, 5), (Technique::PBT, 4), (Technique::TEMPORAL, 3), (Technique::LIBRARY, 3)]
-            }
+            Dialect::Full => &[
+                (Technique::MODES, 5),
+                (Technique::PBT, 4),
+                (Technique::TEMPORAL, 3),
+                (Technique::LIBRARY, 3),
+                (Technique::SILLY, 2),
+            ],
             Dialect::Portable => &[
                 (Technique::SYNTAX, 5),
                 (Technique::PBT, 4),
@@ -203,7 +211,7 @@ impl Technique {
 
     /// The case that any bytes stand for, and what a checker must report for it. `settings` must be valid.
     ///
-    /// Only the few modules that keep an undefined term on purpose, or that `mt` makes large, have no prediction.
+    /// Only the modules that keep an undefined term on purpose, or that `mt` makes large, have no prediction.
     /// For a case with a rule violation, the prediction is that of the module without the violation.
     pub fn decode(self, input: &[u8], settings: &Settings) -> (Case, Result<Prediction, NoPrediction>) {
         let sections = self.0.split(input, settings);

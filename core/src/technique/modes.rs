@@ -8,7 +8,7 @@ use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Prediction, Verdict};
 use tlafuzz_tla::syntax::{Def, Expr, Op, Spec, Unit};
 
-use super::{Decoded, Method, pbt, restated_now_and_then, temporal};
+use super::{Decoded, Method, edit, pbt, restated_now_and_then, temporal};
 use crate::generate::{Choices, Sections};
 use crate::settings::Settings;
 
@@ -27,6 +27,26 @@ fn constrain_at_violation(spec: &mut Spec, is_of_steps: bool) {
         .units
         .push(Unit::Def(Def::new(name.clone(), if is_of_steps { Op::Prime.of([holds]) } else { holds })));
     if is_of_steps { &mut spec.config.action_constraints } else { &mut spec.config.constraints }.push(name);
+}
+
+/// The model with a search that ends at its very start: there is no initial state or no step, a constraint rules them all
+/// out, an initial state violates the invariant, or an assumption is false.
+fn cut_short(spec: &Spec, way: usize) -> Spec {
+    let (name, is_later) = (spec.fresh_name("Within"), Op::Greater.of([Expr::name(pbt::STEP), Expr::int(0)]));
+    let mut spec = spec.clone();
+    let mut conjoin = |name, condition| edit(&mut spec, name, |body| Op::And.of([body, condition]));
+    match way {
+        0 => conjoin("Init", is_later),
+        1 => conjoin("Next", is_later),
+        2 | 3 => conjoin("Inv", is_later),
+        6 => spec.modules[0].units.push(Unit::Assume(Op::Eq.of([Expr::int(0), Expr::int(1)]))),
+        _ => {
+            let config = &mut spec.config;
+            if way == 4 { &mut config.action_constraints } else { &mut config.constraints }.push(name.clone());
+            spec.modules[0].units.push(Unit::Def(Def::new(name, is_later)));
+        }
+    }
+    spec
 }
 
 impl Method for Modes {
@@ -82,6 +102,9 @@ impl Method for Modes {
                 (decoded.spec, decoded.prediction) = (spec, Some(prediction));
             }
         }
-        restated_now_and_then(decoded, sections, budget)
+        let has_step = decoded.spec.root().units.iter().any(|unit| unit.name().is_some_and(|name| name == pbt::STEP));
+        let short = (choices.chance(1, 6) && has_step && !decoded.swarm.is_portable())
+            .then(|| cut_short(&decoded.spec, choices.below(7)));
+        restated_now_and_then(decoded.restated(short, budget), sections, budget)
     }
 }

@@ -311,6 +311,14 @@ mod tests {
     }
 
     #[test]
+    fn a_rewrite_is_made_though_an_initial_state_is_found_many_times() {
+        let text = "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == \\E k \\in 1..300 : x = 1 + 2\nNext == x' = x\n====";
+        let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+        let swapped = Rule::parse("a + b", Some("b + a")).unwrap().apply(&case, case.predict().ok().as_ref());
+        assert!(swapped.unwrap().to_string().contains("x = 2 + 1"));
+    }
+
+    #[test]
     fn a_rewrite_is_made_though_the_given_prediction_lists_fewer_capabilities() {
         let text =
             "---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\nInit == x = 65536 * 65536 + 1\nNext == x' = x\n====";

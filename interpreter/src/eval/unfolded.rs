@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tlafuzz_tla::syntax::{Expr, Kind, Op};
+use tlafuzz_tla::syntax::{Entry, Expr, Kind, Name, Op};
 
 use super::Machine;
 use super::env::{Env, Meaning};
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
         let (mut names, mut only_renames) = (vec![None; self.names.variables().len()], true);
         self.visit(terms, env, |node, scope| match &node.kind {
             // The substitutions of an instance that is entered under the ENABLED come first.
-            Kind::Call(name, _) if scope.depth() <= env.depth() && self.is_declared_variable(name, scope) => {
+            Kind::Call(name, _) if self.is_variable_within(env.depth(), name, scope) => {
                 let slot = self.variable(node, scope, false).ok().flatten();
                 only_renames &=
                     slot.and_then(|slot| names.get_mut(slot)).is_some_and(|first| *first.get_or_insert(name) == name);
@@ -49,6 +49,17 @@ impl<'a> Machine<'a> {
             _ => true,
         });
         only_renames
+    }
+
+    /// Whether a name is a variable of a scope of at most this depth, or is left by its instances to stand for one.
+    fn is_variable_within(&self, depth: usize, name: &Name, scope: &Env<'a>) -> bool {
+        let Some((instance, site)) = scope.instance().filter(|_| scope.depth() > depth) else {
+            return self.is_declared_variable(name, scope);
+        };
+        matches!(self.names.get(scope.module(), name), None | Some(Entry::Parameter { .. }))
+            && scope.local(name).is_none()
+            && instance.with.iter().all(|(given, _)| given != name)
+            && self.is_variable_within(depth, name, site)
     }
 
     /// Visits the unfolded terms breadth first. Skips what is below a node for which `enters` is false.

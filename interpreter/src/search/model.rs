@@ -1,5 +1,6 @@
 //! A specification and its configuration, read as a transition system.
 
+use itertools::Itertools;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -197,8 +198,13 @@ impl<'a> Model<'a> {
         if let Some(first) = self.init.first() {
             let unassigned = vec![None; self.machine.names.variables().len()];
             self.satisfy_init(&self.init, self.machine.step(&unassigned, &[]), &mut |step| {
-                if states.len() >= self.budget().states {
-                    return Err(Cause::TooManyStates(self.budget().states).overall());
+                // A state that is found several times counts once. The margin keeps the repeats from being sought too often.
+                let most = self.budget().states;
+                if states.len() >= most + most / 4 {
+                    states = std::mem::take(&mut states).into_iter().unique().collect();
+                    if states.len() > most {
+                        return Err(Cause::TooManyStates(most).overall());
+                    }
                 }
                 self.count_state(step.now, &[], &mut weight).at(first.expr)?;
                 states.extend(self.finish(Goal::Initial, first.expr, step)?);

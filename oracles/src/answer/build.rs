@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use tlafuzz_core::{Case, Dialect, LanguageRule, Need};
+use tlafuzz_core::{BROKEN_RULE, Case, Dialect, LanguageRule, Need};
 
 /// How long a run may take, relative to the checker's configured timeout.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,6 +58,8 @@ pub struct Capabilities {
     pub checks_properties: bool,
     /// Whether the checker refuses a module that is not well typed.
     pub checks_types: bool,
+    /// Whether the checker promises an error for a term that has no value.
+    pub reports_undefined: bool,
     /// The dialect in which most of the checker's cases should be written.
     pub dialect: Dialect,
 }
@@ -83,6 +85,7 @@ impl Default for Capabilities {
             tells_only_verdicts: false,
             checks_properties: false,
             checks_types: false,
+            reports_undefined: false,
             dialect: Dialect::default(),
         }
     }
@@ -91,7 +94,11 @@ impl Default for Capabilities {
 impl Capabilities {
     /// Whether the checker enforces the rule that a case violates. True for a case that violates none.
     pub fn can_refuse(&self, case: &Case) -> bool {
-        self.checks_types || case.rule_violation().is_none_or(|violation| violation.rule != LanguageRule::TypeError)
+        match BROKEN_RULE.get(case.options()) {
+            Some(LanguageRule::TypeError) if !self.checks_types => case.rule_violation().is_none(),
+            Some(LanguageRule::UndefinedTerm) if !self.reports_undefined => case.rule_violation().is_none(),
+            _ => true,
+        }
     }
 
     /// A capability that the case needs and the checker lacks, if there is one.

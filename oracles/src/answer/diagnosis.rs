@@ -7,7 +7,7 @@ use tlafuzz_core::LanguageRule;
 /// A part of a message, and the language rule whose violation it reports.
 pub(crate) type Sign = (&'static str, LanguageRule);
 
-const SANY_SIGNS: [Sign; 33] = [
+const SANY_SIGNS: [Sign; 34] = [
     ("Unknown operator", LanguageRule::UnknownName),
     ("Unknown operator", LanguageRule::MissingRecursive),
     ("already defined or declared", LanguageRule::DuplicateName),
@@ -40,6 +40,7 @@ const SANY_SIGNS: [Sign; 33] = [
     ("Multiple substitutions", LanguageRule::BadSubstitution),
     ("is not a legal target", LanguageRule::BadSubstitution),
     ("in instantiating module", LanguageRule::BadSubstitution),
+    ("Wrong number of arguments", LanguageRule::BadSubstitution),
     ("must be substituted for", LanguageRule::BadSubstitution),
 ];
 

@@ -6,6 +6,9 @@ use tlafuzz_core::{State, Value};
 pub(crate) const LACKS_CHANGE_BACK: &str =
     ", and the last state but one lacks a change back to the state two before it";
 
+/// What each objection says that finds a copy of a trace to differ from the printed one.
+pub(crate) const THAN_PRINTED: &str = "than the printed trace";
+
 /// The objection to a run that has gone on past a violation, and ends as if there had been none.
 pub(crate) const CLAIMS_SUCCESS: &str = "claims success after it has reported a violation";
 
@@ -58,6 +61,8 @@ pub enum Statement {
     SearchedTo(usize),
     /// Behaviours with up to this many steps were drawn, once the assumptions and all initial states were checked.
     SimulatedTo(usize),
+    /// A simulation could not make this behaviour longer. Stuttering steps are left out of it.
+    Ended(Vec<State>),
 }
 
 /// A step, and the action that a checker says takes it.

@@ -90,15 +90,19 @@ pub fn judge(case: &Case, expected: Expected<'_>, report: &Report) -> Judgement 
 pub fn assess(case: &Case, expected: Expected<'_>, report: &Report) -> Assessment {
     let flaw = match (&report.ending, expected) {
         (Ending::Inconclusive(reason), _) => return Assessment::Inconclusive(reason.clone()),
-        (Ending::Stopped(stop), Err(_)) => return Assessment::Inconclusive(stop.to_string()),
-        (Ending::Stopped(stop), Ok(prediction)) => {
+        (Ending::Stopped(stop), Err(_)) if !case.is_silly() => {
+            return Assessment::Inconclusive(stop.to_string());
+        }
+        (Ending::Stopped(stop), _) => {
             let symptom = if *stop == Stop::Timeout { Symptom::Hang } else { Symptom::Crash };
-            let expected =
-                case.rule_violation().map_or_else(|| prediction.to_string(), |violation| violation.to_string());
+            let predicted = || expected.map_or_else(|_| "an answer or an error".into(), Prediction::to_string);
+            let expected = case.rule_violation().map_or_else(predicted, |violation| violation.to_string());
             return Assessment::Stopped(Disagreement::with(Flaw::new(symptom, ""), expected, report).into());
         }
         _ if let Some(violation) = case.rule_violation() => return refusal::judge(case, &violation, expected, report),
         (Ending::Failed(Failure::Crash, _), _) => cause_of_error(case, report, Symptom::Crash),
+        // A checker need not give a silly term a value, even where TLA+ does.
+        (Ending::Failed(..), _) if case.is_silly() => return Assessment::Agree,
         (Ending::Failed(Failure::FrontEnd, message), _) if !case.is_generated() => {
             return Assessment::Inconclusive(format!("the checker does not accept the module: {message}"));
         }

@@ -48,6 +48,7 @@ pub(super) fn check<'r>(
             Statement::Generated(count) => (Symptom::WrongOutput, judge.generated(*count)),
             Statement::AllViolations(steps) => (Symptom::WrongOutput, judge.all_violations(report, *steps)?),
             Statement::SearchedTo(steps) => (Symptom::MissedViolation, judge.searched_to(*steps)),
+            Statement::Ended(behaviour) => (Symptom::WrongOutput, judge.ended(behaviour)?),
             Statement::SimulatedTo(steps) => (Symptom::MissedViolation, judge.simulated_to(*steps)?),
         };
         if let Some(objection) = objection {
@@ -126,6 +127,26 @@ impl Judge<'_> {
             || is_within(Verdict::Deadlock, 1)
             || self.prediction.has_false_assumption;
         (self.verdict == Verdict::Pass && is_missed).then(|| format!("passes, though it reaches {steps} steps"))
+    }
+
+    /// A behaviour that cannot stutter ends early only where the model has no step within its constraints.
+    fn ended(&self, behaviour: &[State]) -> Objection {
+        let (mut from, mut way_on) = (None, None);
+        for state in behaviour {
+            if !self.model.reached(from)?.contains(&(state.clone(), true)) {
+                break;
+            }
+            let mut kept = self.model.reached(Some(state))?;
+            kept.retain(|(_, is_kept)| *is_kept);
+            if kept.iter().any(|(next, _)| next == state) {
+                return Ok(None);
+            }
+            (from, way_on) = (Some(state), kept.pop());
+        }
+        let objection = |(from, (to, _))| {
+            format!("ends a behaviour early, though a step leads from {} to {}", self.show(from), self.show(&to))
+        };
+        Ok(from.zip(way_on).map(objection))
     }
 
     /// A simulation is certain to meet only what lies on every behaviour.

@@ -1,6 +1,6 @@
 //! Judges the answer for a case with a rule violation: the checker must refuse it, for that reason and at that place.
 
-use tlafuzz_core::{Case, RuleViolation};
+use tlafuzz_core::{Case, LanguageRule, RuleViolation};
 
 use super::{Assessment, Disagreement, Expected, Flaw, Symptom};
 use crate::{Ending, Failure, Report};
@@ -10,6 +10,8 @@ pub(super) fn judge(case: &Case, violation: &RuleViolation, expected: Expected<'
         (Ending::Failed(Failure::Crash, _), _) => Flaw::new(Symptom::Crash, ""),
         (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", violation.rule)),
         (_, None) => return Assessment::Agree,
+        // Each operator has words of its own.
+        _ if violation.rule == LanguageRule::UndefinedTerm => return Assessment::Agree,
         (_, Some(diagnosis)) if !diagnosis.rules.contains(&violation.rule) => {
             Flaw::new(Symptom::WrongDiagnosis, "it gives another reason")
         }

@@ -24,6 +24,18 @@ pub(crate) enum Setting {
     Gzip,
 }
 
+/// Another way to write the same command line.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Arguments {
+    /// The module comes first, and the flags that choose the search come last, in the opposite order.
+    Reordered,
+    /// The module and the configuration are named with a folder.
+    Paths,
+    /// The module and the configuration are named without their extensions.
+    Stems,
+}
+
 /// A change of a configuration that leaves the states and the verdict as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -48,6 +60,16 @@ pub(crate) enum Configuration {
     LevelProperty,
     /// The next-state action is composed, by `\cdot`, with steps that change nothing.
     Composed,
+    /// A `SPECIFICATION` of a predicate that always holds, `Init` and `Next`, in the place of `INIT` and `NEXT`.
+    Specification,
+    /// A `CONSTRAINT` that holds only if an operator has the values that a table in the configuration gives it.
+    Table,
+    /// A `CONSTRAINT` that holds only if the worker has the value that an assumption has put in a register.
+    Register,
+    /// An `ACTION_CONSTRAINT` that calls `TLCExt!PickSuccessor`, and never has to ask.
+    Picking,
+    /// In a simulation, an `ACTION_CONSTRAINT` that drops steps at random, so that a step may not be found again.
+    Random,
     /// A `_POSSIBLE` predicate that always holds.
     Possible,
     /// The invariants are given by `-inv`.

@@ -9,7 +9,7 @@ use strum::{Display, EnumString};
 use tlafuzz_core::{BROKEN_RULE, Case, OptionKey, Switch};
 use tlafuzz_tla::print::Spelling;
 
-pub(crate) use super::equivalent::{Configuration, Setting};
+pub(crate) use super::equivalent::{Arguments, Configuration, Setting};
 
 /// How many polynomials TLC has for its fingerprints.
 pub(crate) const POLYNOMIALS: usize = 131;
@@ -58,6 +58,8 @@ options! {
     pub(crate) ALIAS: Alias = "tlc.alias";
     /// Gives TLC the modules and the configuration in one file.
     pub(crate) MONOLITH: Switch = "tlc.monolith";
+    /// Writes TLC's command line in another way.
+    pub(crate) ARGUMENTS: Arguments = "tlc.arguments";
     /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
     pub POSTCONDITION: Switch = "tlc.postcondition";
     /// Makes TLC assert the invariants in this place, so that their violation is an error.
@@ -116,8 +118,22 @@ pub(crate) enum Alias {
     Trace,
     /// `TLCGet("level")`. The variables are shown under other names, so that no state can be taken for its alias.
     Renamed,
+    /// All that `Trace` and `Renamed` do, and the state before as `TLCExt!Trace` has it.
+    Before,
     /// Nothing. A variable whose value follows from those of the others is left out.
     Partial,
+}
+
+impl Alias {
+    /// Whether it reads `TLCExt!Trace`.
+    pub(crate) fn has_trace(self) -> bool {
+        matches!(self, Alias::Trace | Alias::Before)
+    }
+
+    /// Whether it shows the variables under other names.
+    pub(crate) fn renames(self) -> bool {
+        matches!(self, Alias::Renamed | Alias::Before)
+    }
 }
 
 /// The part of a model in which its invariants are asserted.

@@ -80,7 +80,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         (Search::Continued, weight(50, is_whole && is_violated)),
         (Search::Parallel, if has_property { 70 } else { 25 }),
         (Search::Asserting, weight(90, may_assert)),
-        (Search::Simulated, weight(60, has_states)),
+        (Search::Simulated, if has_states { 60 } else { 120 }),
         // A step that is not picked looks like a deadlock.
         (Search::Generated, weight(20, has_states && !case.checks_deadlock())),
         (Search::DepthFirst, weight(if has_liveness { 8 } else { 30 }, is_whole && !case.is_reduced())),
@@ -139,6 +139,13 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         TERSE.set(options_mut, Switch::On);
     }
     draw_equivalents(options_mut, case, [3, 4], &mut rng);
+    // A simulation has code of its own for the action of each state, for registers, and for finding its steps again.
+    if search == Search::Simulated && rng.u8(..4) == 0 {
+        use Configuration::*;
+        CONFIGURATION.set(options_mut, weighted(&mut rng, &[(Random, 2), (Specification, 1), (Register, 1)]));
+    }
+    let arguments = rng.choice(Arguments::VARIANTS).filter(|_| rng.u8(..4) == 0);
+    arguments.into_iter().for_each(|other| ARGUMENTS.set(options_mut, *other));
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
     options
 }
@@ -182,13 +189,9 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
     {
         DOT.set(options, DotStyle(DotStyle::WORDS.into_iter().filter(|word| rng.u8(..12) < odds(word)).collect()));
     } else if has_trace && rng.u8(..4) == 0 {
-        ALIAS.set(
-            options,
-            weighted(
-                rng,
-                &[(Alias::Level, 2), (Alias::Next, 2), (Alias::Trace, 1), (Alias::Renamed, 2), (Alias::Partial, 3)],
-            ),
-        );
+        use Alias::*;
+        ALIAS
+            .set(options, weighted(rng, &[(Level, 2), (Next, 2), (Trace, 1), (Renamed, 2), (Before, 2), (Partial, 3)]));
     }
     // Most aliases have a field that is no variable, with which `-difftrace` fails on every build.
     let is_partial = ALIAS.get(options) == Some(Alias::Partial);

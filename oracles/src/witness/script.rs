@@ -82,12 +82,16 @@ impl Script {
     }
 
     /// Makes the first check fail if its run writes this wrong text to a file. An empty one stands for no file.
-    pub(crate) fn forbid_written(&mut self, file: &str, text: &str, folder: &Path) -> Result<()> {
+    /// If the text only contradicts another in the output, either may be the wrong one, and `beside` is that other.
+    pub(crate) fn forbid_written(&mut self, file: &str, text: &str, beside: Option<&str>, folder: &Path) -> Result<()> {
         match text.split_whitespace().join("") {
             text if text.is_empty() => self.after_first_check(&["require_file", file]),
             text => {
                 write_files(folder, [("wrong.txt".to_owned(), text + "\n")])?;
-                self.after_first_check(&["forbid_text", file, "wrong.txt"]);
+                let other = beside.map(|other| ("beside.txt".to_owned(), other.split_whitespace().join("") + "\n"));
+                write_files(folder, other)?;
+                let command = ["forbid_text", file, "wrong.txt"].into_iter().chain(beside.map(|_| "beside.txt"));
+                self.after_first_check(&command.collect_vec());
             }
         }
         Ok(())

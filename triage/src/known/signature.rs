@@ -155,14 +155,15 @@ impl Form {
             _ if wanted.parse::<u32>().is_ok() => true,
             _ if wanted.split(',').all(|word| word == "plain" || value.split(',').any(|given| given == word)) => true,
             // `arrays` encodes functions as `funArrays` does, and `rlaction` extends `rl`. All aliases but `partial` show
-            // the level, and that one lacks a variable's name, as `renamed` does. TLC adds a module of its own for
-            // `-inv` and `_POSSIBLE`, as it does for `-invlevel`.
+            // the level, and that one lacks a variable's name, as `renamed` does. `before` is both `trace` and
+            // `renamed`. TLC adds a module of its own for `-inv` and `_POSSIBLE`, as it does for `-invlevel`.
             _ => {
                 matches!(
                     (wanted, &**value),
                     ("funArrays", "arrays")
-                        | ("level", "next" | "trace" | "renamed")
-                        | ("renamed", "partial")
+                        | ("level", "next" | "trace" | "renamed" | "before")
+                        | ("trace", "before")
+                        | ("renamed", "partial" | "before")
                         | ("rl", "rlaction")
                         | ("level-flag", "invariant-flag" | "possible")
                 )

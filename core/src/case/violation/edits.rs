@@ -7,7 +7,10 @@ use tlafuzz_tla::syntax::{
     Syntax, Type, Unit,
 };
 
-use super::{FIRST_TERM, LanguageRule, terms};
+use super::{FIRST_TERM, LanguageRule, terms, undefined};
+
+/// The ways from this one on leave a parameter of an instance to a definition of its name, which has another arity.
+const FIRST_IMPLIED: usize = 36;
 
 /// Where and how to violate a rule, as the case's options say.
 pub(super) struct Site<'s> {
@@ -91,6 +94,7 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
             site.replace(spec, is_plain, call).map(Some)
         }
         LanguageRule::UnassignedVariable => unassigned(spec, site, fresh.name("forgotten")).map(Some),
+        LanguageRule::UndefinedTerm => undefined::add(spec, site, &variable).map(|()| None),
         LanguageRule::UnknownInConfiguration => {
             let config = &mut spec.config;
             *match (site.way % 4, &mut config.behaviour) {
@@ -123,7 +127,13 @@ fn put(spec: &mut Spec, site: &Site<'_>, text: Option<String>) -> Option<Option<
 fn substitute(spec: &mut Spec, site: &Site<'_>, variable: &str) {
     let (name, primed) = (Name::from("Inner_"), format!("{variable}'"));
     let mut with = vec![("c_", "1"), ("C_", "LAMBDA p_ : p_"), ("v_", variable)];
+    let mut implied = None;
     match site.way % 9 {
+        _ if site.way >= FIRST_IMPLIED => {
+            let (index, arity) = site.pick([(1, 0), (1, 2), (0, 1), (2, 1)]);
+            let params = ["p_", "q_"].into_iter().take(arity).map(Param::plain).collect();
+            implied = Some(Unit::Def(Def { params, ..Def::new(with.remove(index).0, Expr::int(1)) }));
+        }
         0 => drop(with.remove(site.place % 3)),
         1 => with.push(with[site.place % 3]),
         2 => with.push(("Step_", "TRUE")),
@@ -141,7 +151,8 @@ fn substitute(spec: &mut Spec, site: &Site<'_>, variable: &str) {
     let with = with.into_iter().map(|(name, text)| (name.into(), Expr::name(text))).collect();
     let (params, origin) = (Vec::new(), Origin::default());
     let instance = Instance { name: Some("I_".into()), params, module: name.clone(), with, is_local: false, origin };
-    spec.modules[0].units.extend([Unit::Module(Module::new(name, units)), Unit::Instance(instance)]);
+    let added = [Some(Unit::Module(Module::new(name, units))), implied, Some(Unit::Instance(instance))];
+    spec.modules[0].units.extend(added.into_iter().flatten());
 }
 
 fn duplicate(spec: &mut Spec, site: &Site<'_>, variable: Name) -> Option<Name> {

@@ -2,6 +2,7 @@
 
 mod edits;
 mod terms;
+mod undefined;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -21,7 +22,7 @@ pub(crate) const PLACE: OptionKey<usize> = OptionKey::new("break.place");
 pub(crate) const WAY: OptionKey<usize> = OptionKey::new("break.way");
 
 /// How many ways the generator draws from. Those from [`FIRST_TERM`] on put in a whole term that violates the rule.
-pub(crate) const WAYS: usize = 36;
+pub(crate) const WAYS: usize = 48;
 const FIRST_TERM: usize = 12;
 
 /// A rule that a checker must enforce.
@@ -52,6 +53,8 @@ pub enum LanguageRule {
     BadLabel,
     /// An instance gives each parameter of its module one term, of the right arity and level.
     BadSubstitution,
+    /// Each term that a search evaluates has a value.
+    UndefinedTerm,
 }
 
 /// What a checker must say of a case's files.
@@ -112,7 +115,9 @@ impl Case {
         let before = valid.iter().zip(&broken).take_while(|(left, right)| left == right).count();
         let after = valid.iter().rev().zip(broken.iter().rev()).take_while(|(left, right)| left == right).count();
         let lines = match rule {
-            LanguageRule::UnassignedVariable | LanguageRule::UnknownInConfiguration => None,
+            LanguageRule::UnassignedVariable | LanguageRule::UnknownInConfiguration | LanguageRule::UndefinedTerm => {
+                None
+            }
             _ => Some(before + 1..=(broken.len() - after).max(before + 1)),
         };
         Some(RuleViolation { rule, lines, name })

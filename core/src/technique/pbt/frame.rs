@@ -9,7 +9,7 @@ use super::held::{HELD, Held};
 use crate::generate::{Choices, Known, Manner, Swarm};
 use crate::technique::{number, tuple_definition, unchanged};
 
-pub(super) const STEP: &str = "step";
+pub(in crate::technique) const STEP: &str = "step";
 const LAST: &str = "last";
 pub(in crate::technique) const MODELS: &str = "Models";
 const OTHERS: &str = "Others";

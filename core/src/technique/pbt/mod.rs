@@ -17,7 +17,7 @@ pub(super) use aim::{aimed, aimed_at_step};
 pub(super) use batch::{Batch, read_claim as read_batch_claim};
 pub use contexts::Contexts;
 use fastrand::Rng;
-pub(super) use frame::MODELS;
+pub(super) use frame::{MODELS, STEP};
 use maker::{FIRST_EXPRESSION, MAX_EXPRESSIONS};
 pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 use tlafuzz_interpreter::Budget;

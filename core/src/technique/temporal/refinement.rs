@@ -97,11 +97,32 @@ pub(super) fn abstraction(system: &System, terms: &mut Terms<'_>, units: &mut Ve
     let marks = [flag.clone(), Op::Not.of([flag]), Op::Eq.of([concrete, number(0)]), Expr::bool(true)];
     let with =
         names.iter().cloned().zip([places, marks].map(|mappings| terms.choices.pick(&mappings).clone())).collect();
-    let declared =
-        names.into_iter().zip([Type::Int, Type::Bool]).map(|(name, ty)| Unit::Variable(Declaration::typed(name, ty)));
+    let declared = || {
+        let typed = names.iter().zip([Type::Int, Type::Bool]);
+        typed.map(|(name, ty)| Unit::Variable(Declaration::typed(name.clone(), ty))).collect::<Vec<_>>()
+    };
+    let mut own = declared();
+    // The actions may lie one more instance down, so that a variable stands for one that stands for a term.
+    if terms.choices.chance(1, 3) {
+        let (lower, instance) = (Name::from("Lower"), terms.fresh("I"));
+        let actions = defs[..steps.len()].iter_mut().map(|def| {
+            let member = Kind::Member(instance.clone(), Vec::new(), Expr::name(def.name.clone()).into());
+            Unit::Def(Def::new(def.name.clone(), std::mem::replace(&mut def.body, member.into())))
+        });
+        units.push(Unit::Module(Module::new(lower.clone(), declared().into_iter().chain(actions).collect())));
+        let (params, with, origin) = (Vec::new(), Vec::new(), Origin::default());
+        own.push(Unit::Instance(Instance {
+            name: Some(instance),
+            params,
+            module: lower,
+            with,
+            is_local: false,
+            origin,
+        }));
+    }
     let (name, params, origin) = (terms.fresh("I"), Vec::new(), Origin::default());
     units.extend([
-        Unit::Module(Module::new(MODULE, declared.chain(defs.into_iter().map(Unit::Def)).collect())),
+        Unit::Module(Module::new(MODULE, own.into_iter().chain(defs.into_iter().map(Unit::Def)).collect())),
         Unit::Instance(Instance { name: Some(name.clone()), params, module: MODULE, with, is_local: false, origin }),
     ]);
     Kind::Member(name, Vec::new(), Expr::name(FORMULA).into()).into()

@@ -174,6 +174,11 @@ impl System {
         if choices.chance(1, 4) {
             conjuncts.push(Op::WeakFair.of([Expr::name(VARIABLES), self.some_action(choices)]));
         }
+        // Each copy doubles the normal form, whose size then does not fit 32 bits. Fewer would only make a checker slow.
+        if choices.chance(1, 64) {
+            let strong = Op::StrongFair.of([Expr::name(VARIABLES), Expr::name("Next")]);
+            conjuncts.push(Expr::bind(Binder::Forall, "copy".into(), Op::Range.of([number(1), number(33)]), strong));
+        }
         conjuncts
     }
 }

@@ -71,6 +71,7 @@ pub(super) fn capabilities() -> Capabilities {
         tells_only_verdicts: false,
         checks_properties: true,
         checks_types: true,
+        reports_undefined: false,
         dialect: Dialect::Portable,
     }
 }

@@ -28,7 +28,7 @@ impl Apalache {
             (Job { args: conversion.chain(plan.job.args).collect(), ..plan.job }, answer)
         })?;
         if let Some(Output { file: Some(file), text, .. }) = &evidence.wrong.output {
-            script.forbid_written(file, text, folder)?;
+            script.forbid_written(file, text, None, folder)?;
         }
         let java = format!("{} -cp \"$build\" {MAIN_CLASS}", shell_words(self.settings.jvm_flags()));
         let file = script.write(&RUN.replace("@JAVA_ARGS@", &java), &self.build.location, folder)?;

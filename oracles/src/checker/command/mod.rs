@@ -205,6 +205,7 @@ impl Checker for CommandChecker {
             checks_properties: self.settings.format.is_some()
                 || self.settings.verdicts.iter().flatten().any(|rule| rule.verdict == Meaning::Temporal),
             checks_types: false,
+            reports_undefined: false,
             dialect: Dialect::Full,
         }
     }

@@ -67,6 +67,9 @@ fn statuses(case: &Case, prediction: Option<&Prediction>, mode: &Mode) -> Vec<&'
     let prediction = match (case.rule_violation().map(|violation| violation.rule), prediction) {
         (Some(LanguageRule::UnknownInConfiguration), _) => return vec!["ERROR_CONFIG_PARSE"],
         (Some(LanguageRule::UnassignedVariable), _) => return EVALUATION_ERRORS.to_vec(),
+        (Some(LanguageRule::UndefinedTerm), _) => {
+            return [EVALUATION_ERRORS, &["VIOLATION_ASSERT", "VIOLATION_ASSUMPTION", "ERROR"]].concat();
+        }
         (Some(_), _) => return vec!["ERROR_SPEC_PARSE"],
         (None, None) => return [EVALUATION_ERRORS, &violations, &["VIOLATION_ASSERT", "SUCCESS"]].concat(),
         (None, Some(prediction)) => prediction,

@@ -252,7 +252,7 @@ impl Checker for Tlc {
 
     fn capabilities(&self) -> Capabilities {
         let refuses = Vec::from_iter((!self.features.has("unicode")).then_some(Need::Unicode));
-        Capabilities { checks_properties: true, refuses, ..Capabilities::default() }
+        Capabilities { checks_properties: true, reports_undefined: true, refuses, ..Capabilities::default() }
     }
 
     fn has_libraries_of(&self, case: &Case) -> bool {

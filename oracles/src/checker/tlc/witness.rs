@@ -10,7 +10,7 @@ use tlafuzz_core::{Case, Need, Prediction, Verdict};
 use super::junit::Forbidden;
 use super::modes::{DUMP, Plan, SAMPLE, SECOND_OUTPUT};
 use super::{MAIN_CLASS, START_UP, Tlc, export, failure, junit, output};
-use crate::answer::output::{Output, Statement};
+use crate::answer::output::{Output, Statement, THAN_PRINTED};
 use crate::host::files::write_files;
 use crate::job::Files;
 use crate::options::keys::{ASSERT, DUMP_TRACE};
@@ -183,17 +183,26 @@ pub(crate) fn forbid_wrong_output(
         None if matches!(wrong.symptom(), Symptom::WrongTrace | Symptom::WrongValue) && !plan.is_breadth_first()
             || plan.has_no_single_end() =>
         {
-            let starts = || report.output.match_indices("@!@!@STARTMSG 2217:").map(|(at, _)| at);
-            let Some((first, last)) = starts().next().zip(starts().last()) else { return Ok(()) };
-            ("output", &report.output[first..last + report.output[last..].find("@!@!@ENDMSG").unwrap_or_default()])
+            let Some(trace) = printed_trace(&report.output) else { return Ok(()) };
+            ("output", trace)
         }
         None => return Ok(()),
     };
-    script.forbid_written(file, text, folder)?;
+    let is_copy =
+        |output: &Output| matches!(&output.statement, Statement::Contradiction(what) if what.contains(THAN_PRINTED));
+    let beside = printed_trace(&report.output).filter(|_| wrong.output.as_ref().is_some_and(is_copy));
+    script.forbid_written(file, text, beside, folder)?;
     if let Some(args) = plan.second_args(evidence.case, report, "@CHECKPOINT@").filter(|_| file == SECOND_OUTPUT) {
         script.after_first_check(&["run_again"].into_iter().chain(args.iter().map(String::as_str)).collect_vec());
     }
     Ok(())
+}
+
+/// The messages from the first state of a trace to its last.
+fn printed_trace(output: &str) -> Option<&str> {
+    let starts = || output.match_indices("@!@!@STARTMSG 2217:").map(|(at, _)| at);
+    let (first, last) = starts().next().zip(starts().last())?;
+    Some(&output[first..last + output[last..].find("@!@!@ENDMSG").unwrap_or_default()])
 }
 
 /// The lasso that TLC printed, without spaces, if its verdict is right but that lasso is wrong.

@@ -13,7 +13,7 @@ use crate::options::keys::{ALIAS, Alias};
 
 /// The names under which a trace shows the variables.
 pub(super) fn shown_names(plan: &Plan, case: &Case) -> Vec<String> {
-    let suffix = if ALIAS.get(&plan.options) == Some(Alias::Renamed) { "_shown" } else { "" };
+    let suffix = if ALIAS.get(&plan.options).is_some_and(Alias::renames) { "_shown" } else { "" };
     shown(plan, case).into_iter().map(|name| format!("{name}{suffix}")).collect()
 }
 
@@ -30,6 +30,7 @@ pub(super) fn own_fields(plan: &Plan) -> &'static [&'static str] {
         Some(Alias::Level | Alias::Renamed) => &["level_"],
         Some(Alias::Next) => &["level_", "next_"],
         Some(Alias::Trace) => &["level_", "trace_"],
+        Some(Alias::Before) => &["level_", "trace_", "before_"],
     }
 }
 
@@ -37,6 +38,11 @@ pub(super) fn definition(plan: &Plan, case: &Case) -> Option<String> {
     let own = own_fields(plan).iter().map(|field| match *field {
         "level_" => "level_ |-> TLC_!TLCGet(\"level\")".into(),
         "next_" => format!("next_ |-> <<{}>>'", case.variables().join(", ")),
+        "before_" => {
+            let values = case.variables().iter().map(|name| format!("state_.{name}")).join(", ");
+            let earlier = format!("LET state_ == Trace[Naturals_!-(Sequences_!Len(Trace), 1)] IN <<{values}>>");
+            format!("before_ |-> IF Naturals_!<(Sequences_!Len(Trace), 2) THEN <<>> ELSE {earlier}")
+        }
         _ => "trace_ |-> Sequences_!Len(Trace)".into(),
     });
     let same = shown_names(plan, case).into_iter().zip(shown(plan, case));
@@ -46,7 +52,9 @@ pub(super) fn definition(plan: &Plan, case: &Case) -> Option<String> {
 
 /// Turns each trace into one of states, and checks the alias's own fields against the variables.
 pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
-    let Some(alias) = ALIAS.get(&plan.options) else { return };
+    if !plan.has(ALIAS) {
+        return;
+    }
     report.further.iter_mut().for_each(|further| read(plan, case, further));
     let Some(shown) = report.trace.take() else { return };
     let mut trace: Vec<State> = shown.iter().map(|state| state[own_fields(plan).len()..].into()).collect();
@@ -54,9 +62,12 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
     let objection = shown.iter().enumerate().find_map(|(index, state)| {
         // After the last state of a finite trace, TLC takes it to stutter.
         let next = trace.get(index + 1).unwrap_or(&trace[report.back.unwrap_or(index).min(index)]);
-        let level = Value::Int(index as i64 + 1);
-        let last = if alias == Alias::Next { Value::tuple(next.iter().cloned()) } else { level.clone() };
-        let mut fields = own_fields(plan).iter().zip(state.iter()).zip([level, last]);
+        let right = own_fields(plan).iter().map(|field| match *field {
+            "next_" => Value::tuple(next.iter().cloned()),
+            "before_" => Value::tuple(trace[..index].last().into_iter().flat_map(|before| before.iter().cloned())),
+            _ => Value::Int(index as i64 + 1),
+        });
+        let mut fields = own_fields(plan).iter().zip(state.iter()).zip(right);
         let ((name, value), right) = fields.find(|((_, value), right)| *value != right)?;
         Some((index, format!("has a wrong {name}: {value} in the place of {right} at step {index}")))
     });

@@ -17,6 +17,9 @@ impl Configuration {
         let may_be_live = matches!(config.behaviour, Behaviour::InitNext(..)) || case.needs(Need::Properties, None);
         // A run that ends at a violation may not have come to the predicate.
         let passes = || case.predict().is_ok_and(|found| found.verdict() == Verdict::Pass && found.states().len() > 0);
+        // Two other options take the place of the next-state action too.
+        let is_taken = plan.has(ASSERT) || REFLECT.get(&plan.options) == Some(Reflection::Next);
+        let has_free_next = matches!(config.behaviour, Behaviour::InitNext(..)) && !is_taken;
         config.behaviour != Behaviour::None
             && !case.variables().is_empty()
             && match self {
@@ -27,12 +30,13 @@ impl Configuration {
                 Configuration::Liveness | Configuration::Tableau | Configuration::LevelProperty => {
                     may_be_live && !plan.has(DFID) && !plan.has(ASSERT) && !case.is_reduced()
                 }
-                // The other options that take the place of the action do so with a conjunction, and a graph names it.
-                Configuration::Composed => {
-                    let is_taken = plan.has(ASSERT) || REFLECT.get(&plan.options) == Some(Reflection::Next);
-                    let has_next = matches!(config.behaviour, Behaviour::InitNext(..));
-                    features.has("composition") && has_next && !is_taken && !plan.has(DOT)
-                }
+                // A graph names the action.
+                Configuration::Composed => features.has("composition") && has_free_next && !plan.has(DOT),
+                Configuration::Specification => has_free_next,
+                Configuration::Table | Configuration::Register => true,
+                Configuration::Picking => features.has("picking"),
+                // A state whose steps are all dropped looks like a deadlock.
+                Configuration::Random => plan.is_simulated() && !case.checks_deadlock(),
                 Configuration::Possible => features.has("possible") && !config.has_constraints() && passes(),
                 Configuration::InvariantFlag => {
                     features.has("invariant-flag") && !config.invariants.is_empty() && !plan.has(ASSERT)
@@ -78,6 +82,28 @@ impl Configuration {
             Configuration::ActionProperty => ("PROPERTY", format!("[][{of_step}]_{state}")),
             Configuration::Liveness => ("PROPERTY", format!("[]<>{of_state}")),
             Configuration::Tableau => ("PROPERTY", format!("{of_state} ~> {of_state}")),
+            Configuration::Specification => {
+                let Behaviour::InitNext(init, next) = &case.spec().config.behaviour else { return Vec::new() };
+                let whole = format!("Started_ /\\ {init} /\\ [][{next}]_{state}");
+                // Without `ENABLED`, TLC would take it for a constant.
+                return vec![("", "Started_", "<<TRUE, ENABLED TRUE>>[1]".into()), ("SPECIFICATION", "Same_", whole)];
+            }
+            Configuration::Table => {
+                let entries = "CONSTANTS Table_(0, TRUE) = 1 Table_(1, TRUE) = {\"a\"} Table_(0, FALSE) = 2 CONSTRAINT";
+                let values = "<<Table_(0, FALSE), Table_(1, TRUE), Table_(0, TRUE)>> = <<2, {\"a\"}, 1>>";
+                return vec![
+                    ("", "Table_(_, _)", String::new()),
+                    (entries, "Same_", format!("{of_state} /\\ {values}")),
+                ];
+            }
+            Configuration::Register => {
+                let is_kept = format!("{of_state} /\\ TLC_!TLCGet(47) = <<5>>");
+                return vec![("", "", "TLC_!TLCSet(47, <<5>>)".into()), ("CONSTRAINT", "Same_", is_kept)];
+            }
+            Configuration::Picking => ("ACTION_CONSTRAINT", format!("TLCExt_!PickSuccessor({of_step})")),
+            Configuration::Random => {
+                ("ACTION_CONSTRAINT", format!("{of_step} /\\ TLC_!RandomElement({{1, 2, 3}}) /= 1"))
+            }
             Configuration::Possible => ("_POSSIBLE", of_state),
             Configuration::InvariantFlag | Configuration::LevelFlag => return Vec::new(),
         };

@@ -10,7 +10,7 @@ use super::alias::shown_names;
 use super::counts::{action_names, named_step, printed_after};
 use super::plan::Plan;
 use super::wrapper::COUNTEREXAMPLE_MARK;
-use crate::answer::output::{LACKS_CHANGE_BACK, Output, Statement};
+use crate::answer::output::{LACKS_CHANGE_BACK, Output, Statement, THAN_PRINTED};
 use crate::host::process::read_text;
 use crate::options::keys::{DUMP_TRACE, POSTCONDITION, TraceFormat};
 use crate::trace::printed;
@@ -38,7 +38,7 @@ struct Printed<'p> {
     back: Option<usize>,
 }
 
-fn field<'v>(record: &'v Value, name: &str) -> Option<&'v Value> {
+pub(super) fn field<'v>(record: &'v Value, name: &str) -> Option<&'v Value> {
     let Value::Function(pairs) = record else { return None };
     pairs.iter().find(|(key, _)| *key == Value::Str(name.into())).map(|(_, value)| value)
 }
@@ -118,9 +118,7 @@ impl Printed<'_> {
         let count = self.trace.len() as i64;
         if !states.iter().map(|(number, _)| *number).eq(1..=count) {
             let numbers = states.iter().map(|(number, _)| number).join(", ");
-            return Some(format!(
-                "has other states than the printed trace: those numbered {{{numbers}}}, and not 1..{count}"
-            ));
+            return Some(format!("has other states {THAN_PRINTED}: those numbered {{{numbers}}}, and not 1..{count}"));
         }
         // Nothing says whether a copy goes through the alias, but all of it must or none.
         let is_plain = states.first().zip(self.trace.first()).is_some_and(|((_, copied), state)| {
@@ -134,9 +132,7 @@ impl Printed<'_> {
                 let is_unprinted = matches!(self.trace, [.., earlier, before, _, _]
                     if *number + 1 == count && before[slot] == *value && has(copied, name, &earlier[slot]));
                 let cause = if is_unprinted { LACKS_CHANGE_BACK } else { "" };
-                return Some(format!(
-                    "has another value than the printed trace: {name} = {value} in state {number}{cause}"
-                ));
+                return Some(format!("has another value {THAN_PRINTED}: {name} = {value} in state {number}{cause}"));
             }
         }
         let named = steps?.into_iter().sorted().collect_vec();
@@ -153,7 +149,7 @@ impl Printed<'_> {
             Some((last, others)) if stutters && is_repeat(last) && *others == right[..right.len() - 1] => {
                 Some(format!("loops back to state {}, where the printed trace ends in stuttering", last.1))
             }
-            _ => Some(format!("has other steps than the printed trace: {steps:?}, and not {right:?}")),
+            _ => Some(format!("has other steps {THAN_PRINTED}: {steps:?}, and not {right:?}")),
         }
     }
 
@@ -162,7 +158,7 @@ impl Printed<'_> {
         steps.iter().zip(&self.actions).find_map(|((from, _, name), printed)| {
             let printed = printed.as_ref().filter(|printed| *printed != name && [printed, name] != UNNAMED)?;
             let step = if *from == self.trace.len() as i64 { "the step that closes its lasso" } else { "a step" };
-            Some(format!("names {step} otherwise than the printed trace: {name} and not {printed}, from state {from}"))
+            Some(format!("names {step} otherwise {THAN_PRINTED}: {name} and not {printed}, from state {from}"))
         })
     }
 
@@ -203,14 +199,17 @@ impl Printed<'_> {
                 return Ok(Some(Statement::Steps(text.lines().filter_map(step).collect())));
             }
         };
-        Ok(objection.map(blamed))
+        Ok(objection.map(|difference| blamed(difference, text)))
     }
 }
 
-/// The statement for a difference. Where the printed trace has left out a change, it is that trace which is wrong.
-fn blamed(difference: String) -> Statement {
+/// The statement for a difference from the `copy`. Where the printed trace has left out a change, it is that trace which
+/// is wrong.
+fn blamed(difference: String, copy: &str) -> Statement {
     if difference.ends_with(LACKS_CHANGE_BACK) {
         Statement::Unprinted(difference)
+    } else if copy.contains("_ALIASEvalError") {
+        Statement::Contradiction(format!("{difference}, and has an error of the ALIAS"))
     } else {
         Statement::Contradiction(difference)
     }
@@ -234,7 +233,9 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
         && !(printed.trace.is_empty() && case.predict().is_ok_and(|found| found.states().len() == 0))
     {
         let (objection, text) = match printed_after(COUNTEREXAMPLE_MARK, &report.output) {
-            Some((Ok(record), text)) => (printed.compare_records(from_counterexample(&record)).map(blamed), text),
+            Some((Ok(record), text)) => {
+                (printed.compare_records(from_counterexample(&record)).map(|difference| blamed(difference, text)), text)
+            }
             Some((Err(cause), _)) => {
                 unlisted = Some(cause);
                 (None, "")

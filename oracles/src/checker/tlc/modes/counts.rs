@@ -6,11 +6,13 @@ use tlafuzz_tla::syntax::{Behaviour, Unit};
 use super::super::message::{Message, messages, with_code};
 use super::super::output::{BACK_TO_STATE, STATISTICS, TRACE_STATE};
 use super::plan::Plan;
-use super::wrapper::{CONFIGURATION_MARK, STATISTICS_MARK, VARIABLES_MARK};
+use super::wrapper::STATISTICS_MARK;
 use crate::answer::output::{NamedStep, Output, Statement};
-use crate::options::keys::{COVERAGE, GENERATE, POSTCONDITION, SIMULATE};
+use crate::options::keys::{COVERAGE, POSTCONDITION};
 use crate::trace::printed;
 use crate::{Ending, Report};
+
+const NO_START: &str = "<Initial predicate>";
 
 const DEPTH: u32 = 2194;
 const ACTION_COVERAGE: u32 = 2772;
@@ -67,8 +69,17 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
             outputs.extend(coverage(case, report, &messages));
         }
     }
-    outputs.extend(variables(case, &report.output));
-    outputs.extend(configuration(plan, case, &report.output));
+    if plan.has(COVERAGE) && report.samples.iter().any(|sample| sample.len() > 1) {
+        outputs.extend(simulated_coverage(&messages));
+    }
+    // The heading has a place if the predicate is no definition.
+    let start = with_code(&messages, TRACE_STATE).next().and_then(|block| block.lines().next());
+    if let Some(heading) =
+        start.filter(|heading| plan.names_start && plan.is_simulated() && heading.ends_with(NO_START))
+    {
+        let what = Statement::Contradiction("does not say which initial predicate has made its first state".into());
+        outputs.push(Output::printed("its trace", what, heading));
+    }
     // With several workers, each one that finds a violation evaluates it.
     if plan.workers == 1 && report.output.matches(STATISTICS_MARK).count() > 1 {
         outputs.push(Output::printed("its POSTCONDITION", Statement::Repeated, STATISTICS_MARK));
@@ -86,28 +97,6 @@ pub(super) fn summary(plan: &Plan, report: &Report) -> Option<Output> {
         _ => return None,
     };
     Some(Output::printed("its summary of the simulation", wrong, "The number of states generated"))
-}
-
-/// Compares the variables of `TLCGet("spec")`, if the `POSTCONDITION` has printed them, with the model's.
-fn variables(case: &Case, output: &str) -> Option<Output> {
-    let (printed, text) = printed_after(VARIABLES_MARK, output)?;
-    let right = Value::set(case.variables().into_iter().map(|name| Value::Str(name.into())));
-    let what = Statement::Contradiction(format!("has other variables than {right}"));
-    (printed != Ok(right)).then(|| Output::printed("its TLCGet(\"spec\")", what, text))
-}
-
-/// Compares the fields of `TLCGet("config")`, if the `POSTCONDITION` has printed them, with the command line.
-fn configuration(plan: &Plan, case: &Case, output: &str) -> Option<Output> {
-    let (printed, text) = printed_after(CONFIGURATION_MARK, output)?;
-    let mode = match () {
-        () if plan.has(GENERATE) => "generate",
-        () if plan.has(SIMULATE) => "simulate",
-        () => "bfs",
-    };
-    let right = [Value::Str(mode.into()), Value::Bool(case.checks_deadlock()), Value::Int(plan.workers.into())];
-    let right = Value::tuple(right);
-    let what = Statement::Contradiction(format!("has another mode, deadlock or worker than {right}"));
-    (printed != Ok(right)).then(|| Output::printed("its TLCGet(\"config\")", what, text))
 }
 
 /// What the heading of a state says from the name of its action on.
@@ -173,4 +162,12 @@ fn coverage(case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Ou
     let (first, last) = (report.output.find(lines.first()?)?, lines.last()?);
     let text = report.output.get(first..report.output.rfind(last)? + last.len())?;
     (credited != later).then(|| Output::printed("its coverage", what, text))
+}
+
+/// The objection to a simulation that has taken a step, if `-coverage` credits no action with one.
+fn simulated_coverage(messages: &[Message<'_>]) -> Option<Output> {
+    let lines: Vec<&str> = with_code(messages, ACTION_COVERAGE).collect();
+    let what = Statement::Contradiction("credits no action with a step".into());
+    let first = lines.first().filter(|_| lines.iter().all(|line| line.trim_end().ends_with(">: 0:0")))?;
+    Some(Output::printed("its coverage", what, first))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 36] = [
+const SIGNS: [(&str, &str, &str); 39] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -31,8 +31,11 @@ const SIGNS: [(&str, &str, &str); 36] = [
     ("level-flag", "tlc2/TLC.class", "-invlevel"),
     ("composition", "tlc2/tool/impl/Tool.class", "CDOT_KEY"),
     ("created-model-values", "tla2sany/StandardModules/TLCExt.tla", "\nTLCModelValue("),
-    // No word marks this feature, which is older than that flag.
+    // No word marks these features, which are older than those flags.
     ("level-in-property", "tlc2/TLC.class", "-loadTrace"),
+    ("parts", "tlc2/TLC.class", "-loadTrace"),
+    ("named-start", "tlc2/TLC.class", "sched=rlaction"),
+    ("picking", "tlc2/TLC.class", "sched=rlaction"),
     ("monolith", "util/MonolithSpecExtractor.class", "CONFIG"),
     ("alias", "tlc2/tool/impl/ModelConfig.class", "ALIAS"),
     ("counterexample", "tla2sany/StandardModules/TLCExt.tla", "CounterExample =="),

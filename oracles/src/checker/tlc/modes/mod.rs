@@ -1,6 +1,7 @@
 //! The ways of running TLC: from a case's options to a command line, and from all that the run leaves to a report.
 
 mod alias;
+mod arguments;
 mod assertion;
 mod configuration;
 mod copies;
@@ -8,6 +9,7 @@ mod counts;
 mod dot;
 mod features;
 mod hidden;
+mod parts;
 mod plan;
 mod reflection;
 mod replay;
@@ -53,7 +55,13 @@ impl Plan {
         if self.is_simulated() {
             let files = fs::read_dir(folder).into_iter().flatten().flatten();
             for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE)) {
-                output::read_sample(&mut report, &read_text(&file.path()), &variables);
+                let (name, text) = (file.file_name(), read_text(&file.path()));
+                output::read_sample(&mut report, &text, &variables);
+                let sample = report.samples.last().filter(|sample| is_pass && sample.len() < SIMULATION_DEPTH);
+                if let Some(sample) = sample.filter(|_| self.tries_every_step() && report.unreadable.is_none()) {
+                    let ended = Statement::Ended(sample.clone());
+                    report.outputs.push(Output::written("its simulation", ended, &name.to_string_lossy(), &text));
+                }
             }
         }
         if matches!(report.ending, Ending::Verdict(_)) && report.unreadable.is_none() {
@@ -64,6 +72,7 @@ impl Plan {
             report.outputs.extend(self.has(PICK).then(|| wrapper::read_picks(&report.output)).flatten());
             copies::read(self, case, &mut report, folder);
             counts::read(self, case, &mut report);
+            report.outputs.extend(parts::read(self, case, &report.output));
             self.read_reach(case, status, &mut report);
             report.outputs.extend(warnings::read(self, case, &report.output));
             // Only the first wrong output counts, and the releases always lack this one.
@@ -134,7 +143,7 @@ impl Plan {
                 (report.search, report.distinct_states) = (Search::Sampled, None);
                 report.outputs.push(Output::printed("its depth-first search", Statement::SearchedTo(levels - 1), ""));
             }
-        } else if self.is_simulated() && !self.has(GENERATE) {
+        } else if self.is_simulated() && self.tries_every_step() {
             report.outputs.push(Output::printed("its simulation", Statement::SimulatedTo(SIMULATION_DEPTH - 1), ""));
         } else if self.has(CONTINUE) && report.ending == Ending::Verdict(Verdict::Counterexample) && !has_deadlock {
             let messages = message::messages(&report.output, &report.output);

@@ -32,7 +32,7 @@ const STEADY: &str = "-fp 0 -seed 0";
 const SMALL_SET: &str = "-fpbits 0 -fpmem 0.01";
 
 /// One way of running TLC on one case.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Plan {
     /// The options of the case that the build has, and that go together.
     pub(super) options: Options,
@@ -43,6 +43,10 @@ pub(crate) struct Plan {
     pub(super) hidden: Option<usize>,
     /// Whether the checker is TLC, and not another that takes its flags.
     pub(super) is_tlc_itself: bool,
+    /// Whether `TLCGet("spec")` has all its fields.
+    pub(super) lists_parts: bool,
+    /// Whether a simulation names the initial predicate.
+    pub(super) names_start: bool,
     is_written: bool,
 }
 
@@ -67,6 +71,8 @@ impl Plan {
             workers,
             hidden: None,
             is_tlc_itself: true,
+            lists_parts: features.has("parts"),
+            names_start: features.has("named-start"),
             is_written: case.is_written(),
         };
         plan.leave_out_unusable(case, features);
@@ -78,7 +84,7 @@ impl Plan {
     /// The plan for a checker that only takes TLC's main flags.
     pub(crate) fn for_command(case: &Case) -> Plan {
         let left_out = case.options().keys().filter(|key| key.starts_with("tlc.")).cloned().collect();
-        Plan { options: Options::new(), left_out, workers: 1, hidden: None, is_tlc_itself: false, is_written: false }
+        Plan { left_out, workers: 1, ..Plan::default() }
     }
 
     fn leave_out_unusable(&mut self, case: &Case, features: &Features) {
@@ -119,7 +125,7 @@ impl Plan {
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
         let has_alias =
-            features.has("alias") && (ALIAS.get(&self.options) != Some(Alias::Trace) || features.has("trace"));
+            features.has("alias") && (!ALIAS.get(&self.options).is_some_and(Alias::has_trace) || features.has("trace"));
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
         if ALIAS.get(&self.options) == Some(Alias::Partial) {
             let may_hide = has_one_trace && !self.has(POSTCONDITION) && !self.has(DUMP_TRACE);
@@ -139,17 +145,21 @@ impl Plan {
         );
         let is_replayable = match REPLAY.get(&self.options) {
             // A dumped trace holds the states as the alias shows them.
-            Some(Replay::Load) if ALIAS.get(&self.options) == Some(Alias::Renamed) => false,
+            Some(Replay::Load) if ALIAS.get(&self.options).is_some_and(Alias::renames) => false,
             Some(Replay::Load) => is_loadable && self.has(DUMP_TRACE) && features.has("load-trace"),
             Some(Replay::Spec) => features.has("trace-spec"),
             _ => is_search,
         };
-        self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced());
+        // A second run would drop other steps.
+        let is_random = CONFIGURATION.get(&self.options) == Some(Configuration::Random);
+        self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced() && !is_random);
         // A checkpoint holds fingerprints, and the second run has the usual polynomial and configuration.
         self.keep_if(POLYNOMIAL, !self.takes_checkpoint());
         self.keep_if(CONFIGURATION, !self.takes_checkpoint());
         // A second run would read the modules from files of their own, and TLC cuts a person's text at a line of `=`.
         self.keep_if(MONOLITH, features.has("monolith") && !self.is_written && !self.has(REPLAY) && !self.has(EXPORT));
+        // The name of the configuration says that it is in the module's file.
+        self.keep_if(ARGUMENTS, !self.has(MONOLITH) || ARGUMENTS.get(&self.options) != Some(Arguments::Stems));
     }
 
     fn keep_if<T: FromStr + Display>(&mut self, key: OptionKey<T>, is_usable: bool) {
@@ -192,6 +202,11 @@ impl Plan {
 
     pub(super) fn is_composed(&self) -> bool {
         CONFIGURATION.get(&self.options) == Some(Configuration::Composed)
+    }
+
+    /// Whether no step of the model is left out at random.
+    pub(super) fn tries_every_step(&self) -> bool {
+        !self.has(GENERATE) && CONFIGURATION.get(&self.options) != Some(Configuration::Random)
     }
 
     pub(super) fn dumps_states(&self) -> bool {
@@ -280,10 +295,9 @@ impl Plan {
                 .then(|| format!("-generateSpecTE -noGenerateSpecTEBin -teSpecOutDir {TRACE_SPEC}.tla")),
         ]);
         let (root, more) = wrapper.unwrap_or_else(|| (case.name().to_owned(), Vec::new()));
-        let (files, file) = ([files_with_library(case), more].concat(), format!("{root}.tla"));
-        let config = words([self.has(MONOLITH).then(|| format!("-config {file}"))]);
-        let args =
-            [&self.common_flags(case, self.workers), &outputs, &self.mode_flags(case), args, &config, &[file]].concat();
+        let files = [files_with_library(case), more].concat();
+        let common = [self.common_flags(case, self.workers), outputs].concat();
+        let args = self.command_line(&common, &self.mode_flags(case), args, &root);
         Job { files: if self.has(MONOLITH) { in_one_file(files, &root) } else { files }, args }
     }
 }

@@ -2,17 +2,20 @@
 
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need};
-use tlafuzz_tla::syntax::Behaviour;
+use tlafuzz_tla::syntax::{Behaviour, Config};
 
 use super::alias;
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, ASSERT, Alias, CONFIGURATION, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE};
+use crate::options::keys::{
+    ALIAS, ASSERT, Alias, CONFIGURATION, Configuration, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE,
+};
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
 pub(super) const STATISTICS_MARK: &str = "\"tlafuzz: statistics\"";
 pub(super) const VARIABLES_MARK: &str = "\"tlafuzz: variables\"";
+pub(super) const PARTS_MARK: &str = "\"tlafuzz: parts\"";
 pub(super) const CONFIGURATION_MARK: &str = "\"tlafuzz: configuration\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
 const PICKS_MARK: &str = "\"tlafuzz: picks\"";
@@ -21,6 +24,7 @@ const PICKS_MARK: &str = "\"tlafuzz: picks\"";
 const PAUSED_STATES: usize = 12;
 
 /// The words before a definition's name in the configuration, which are none if it is not there, its name and its body.
+/// Without a body it is a constant, and without a name an assumption.
 pub(super) type Definition = (&'static str, &'static str, String);
 
 fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
@@ -32,7 +36,13 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
             ["mode", "deadlock", "worker"].map(|field| format!("TLC_!TLCGet(\"config\").{field}")).join(", ");
         let settings = format!("TLC_!PrintT(<<{CONFIGURATION_MARK}, <<{settings}>>>>)");
         let trace = format!("TLC_!PrintT(<<{COUNTEREXAMPLE_MARK}, TLCExt_!CounterExample>>)");
-        ("POSTCONDITION", "Postcondition_", [statistics, names, settings, trace].join(" /\\ "))
+        let parts = "[f_ \\in DOMAIN TLC_!TLCGet(\"spec\") |-> {e_.name : e_ \\in TLC_!TLCGet(\"spec\")[f_]}]";
+        let parts = plan.lists_parts.then(|| format!("TLC_!PrintT(<<{PARTS_MARK}, {parts}>>)"));
+        (
+            "POSTCONDITION",
+            "Postcondition_",
+            [statistics, names, settings].into_iter().chain(parts).chain([trace]).join(" /\\ "),
+        )
     });
     let pauses = SCHEDULE.get(&plan.options).map(|seed| pauses(case, seed));
     // TLC takes no checkpoint in its first three seconds.
@@ -105,6 +115,9 @@ impl Plan {
     /// The case's configuration without what the wrapper takes the place of, if it takes the place of anything. A
     /// definition for `NEXT` is joined with the model's own action.
     fn changed_config(&self, case: &Case, definitions: &mut [Definition]) -> Option<String> {
+        if CONFIGURATION.get(&self.options) == Some(Configuration::Specification) {
+            return Some(Config { behaviour: Behaviour::None, ..case.spec().config.clone() }.to_string());
+        }
         let own_next = definitions.iter_mut().find(|(keyword, ..)| *keyword == "NEXT");
         let has_moved_invariants = self.has(ASSERT) || self.has_invariants_in_flags();
         let mut config = (own_next.is_some() || has_moved_invariants).then(|| case.spec().config.clone())?;
@@ -127,15 +140,23 @@ impl Plan {
         let (name, mut definitions) = (self.root(case), definitions(self, case));
         let config = self.changed_config(case, &mut definitions).map(String::into_bytes);
         let wrapper = self.has_wrapper().then(|| {
-            let bodies = definitions.iter().map(|(_, name, body)| format!("{name} == {body}\n")).join("");
+            let unit = |(_, name, body): &Definition| match (*name, body.as_str()) {
+                (_, "") => format!("CONSTANT {name}\n"),
+                ("", _) => format!("ASSUME {body}\n"),
+                _ => format!("{name} == {body}\n"),
+            };
+            let bodies = definitions.iter().map(unit).join("");
             // Named instances bring in no name that the case might have too.
             let used = ["Naturals", "Sequences", "TLC", "TLCExt"]
                 .into_iter()
                 .filter(|module| bodies.contains(&format!("{module}_!")));
             let instances = used.map(|module| format!("{module}_ == INSTANCE {module}\n")).join("");
             // TLC gives `Trace` its value in an alias only under that very name.
-            let extended =
-                if ALIAS.get(&self.options) == Some(Alias::Trace) || self.has(REFLECT) { ", TLCExt" } else { "" };
+            let extended = if ALIAS.get(&self.options).is_some_and(Alias::has_trace) || self.has(REFLECT) {
+                ", TLCExt"
+            } else {
+                ""
+            };
             let module =
                 format!("---- MODULE {name} ----\nEXTENDS {}{extended}\n{instances}{bodies}====\n", case.name());
             // These come first, since TLC evaluates properties in their order.
