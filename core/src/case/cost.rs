@@ -3,7 +3,6 @@
 use tlafuzz_interpreter::{Budget, Prediction};
 
 use super::Case;
-use crate::Technique;
 
 const MAX_NODES: usize = 80;
 
@@ -16,11 +15,6 @@ impl Case {
         let has_few_states =
             || Prediction::of(&self.spec, Budget::SMALL).is_ok_and(|it| it.distinct_states().is_some());
         self.is_silly() || (self.size() <= MAX_NODES && has_few_states() && !self.has_large_formula())
-    }
-
-    /// Whether it was made around a silly term. It is then small whatever that term comes to.
-    pub fn is_silly(&self) -> bool {
-        self.is_generated && self.is_made_by(Technique::SILLY)
     }
 
     /// Whether its properties and fairness, with their quantifiers written out, may have a large tableau.

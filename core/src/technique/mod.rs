@@ -288,6 +288,11 @@ impl Case {
     pub fn is_made_by(&self, technique: Technique) -> bool {
         self.technique == Some(technique.name())
     }
+
+    /// Whether it was made around a silly term. It is then small whatever that term comes to.
+    pub fn is_silly(&self) -> bool {
+        self.is_generated && self.is_made_by(Technique::SILLY)
+    }
 }
 
 /// Draws the names and types of a module's data variables.

@@ -66,6 +66,8 @@ pub(crate) enum Configuration {
     Table,
     /// A `CONSTRAINT` that holds only if the worker has the value that an assumption has put in a register.
     Register,
+    /// A `CONSTRAINT` from an instance of a module that defines the name of a variable as something else.
+    Namesake,
     /// An `ACTION_CONSTRAINT` that calls `TLCExt!PickSuccessor`, and never has to ask.
     Picking,
     /// In a simulation, an `ACTION_CONSTRAINT` that drops steps at random, so that a step may not be found again.

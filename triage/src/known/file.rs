@@ -49,6 +49,8 @@ struct Entry {
     in_sets: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     by_term: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    any_operator: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     broken_rules: Vec<String>,
     rewrite: Option<String>,
@@ -118,7 +120,19 @@ fn read_signature(mut entry: Entry) -> Result<Signature, String> {
 
 fn read_form(entry: Entry) -> Result<Form, String> {
     let Entry {
-        fixed_in, message, place, pattern, when, in_sets, by_term, broken_rules, rewrite, inline, also, ..
+        fixed_in,
+        message,
+        place,
+        pattern,
+        when,
+        in_sets,
+        by_term,
+        any_operator,
+        broken_rules,
+        rewrite,
+        inline,
+        also,
+        ..
     } = entry;
     let symptom = match (entry.action == Some(Action::Skip), entry.symptom.as_str()) {
         (true, HANG) => None,
@@ -162,6 +176,7 @@ fn read_form(entry: Entry) -> Result<Form, String> {
         verdict,
         in_sets,
         by_term,
+        any_operator,
         broken_rules,
         rules,
         reproducer,
@@ -192,6 +207,7 @@ fn entry_of(form: &Form) -> Entry {
         same_verdict: form.verdict.is_some(),
         in_sets: form.in_sets,
         by_term: form.by_term,
+        any_operator: form.any_operator,
         broken_rules: form.broken_rules.clone(),
         rewrite,
         inline: form.rules[0].inlining(),

@@ -39,6 +39,8 @@ pub(crate) struct Form {
     pub(crate) in_sets: bool,
     /// Whether the term at fault must be the reproducer's, even for an error whose place and message match.
     pub(crate) by_term: bool,
+    /// Whether the term at fault may have another operator than the reproducer's.
+    pub(crate) any_operator: bool,
     /// The language rules that a case may violate, besides the one that the reproducer violates.
     pub(crate) broken_rules: Vec<String>,
     /// The patterns, of which there is at least one. All have a rewrite, or none has.
@@ -93,6 +95,7 @@ impl Form {
             verdict: None,
             in_sets: false,
             by_term: false,
+            any_operator: false,
             broken_rules: Vec::new(),
             rules: vec![rule],
             reproducer,

@@ -15,7 +15,8 @@ pub(crate) const REDUCING: Duration = Duration::from_secs(60);
 /// Finds a known defect with the hit's term at fault. That term must have been searched for already.
 pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &Hit) -> Result<Option<Suspect>> {
     let mut suspects = catalogue.suspects(runner, hit, |form| !form.is_workaround())?;
-    suspects.retain(|suspect| suspect.trail.operator == hit.wrong.operator());
+    let operator = hit.wrong.operator();
+    suspects.retain(|suspect| suspect.trail.operator == operator || (suspect.form.any_operator && operator.is_some()));
     if let Some(culprit) = &hit.wrong.culprit {
         return Ok(suspects
             .into_iter()

@@ -94,7 +94,7 @@ pub(super) fn apply(rule: LanguageRule, spec: &mut Spec, site: &Site<'_>) -> Opt
             site.replace(spec, is_plain, call).map(Some)
         }
         LanguageRule::UnassignedVariable => unassigned(spec, site, fresh.name("forgotten")).map(Some),
-        LanguageRule::UndefinedTerm => undefined::add(spec, site, &variable).map(|()| None),
+        LanguageRule::UndefinedTerm => undefined::add(spec, site.way, site.place, &variable).map(|()| None),
         LanguageRule::UnknownInConfiguration => {
             let config = &mut spec.config;
             *match (site.way % 4, &mut config.behaviour) {

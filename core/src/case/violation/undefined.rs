@@ -4,8 +4,6 @@ use tlafuzz_interpreter::{Budget, Prediction, Verdict};
 use tlafuzz_tla::parse;
 use tlafuzz_tla::syntax::{Behaviour, Def, Fresh, Op, Spec, Unit};
 
-use super::edits::Site;
-
 /// None of these may be left unevaluated, as a set or a function may.
 const TERMS: [&str; 48] = [
     r"1 \div 0",
@@ -59,10 +57,10 @@ const TERMS: [&str; 48] = [
 ];
 
 /// `None` unless the model passes and has a step, so that nothing ends the search before the term.
-pub(super) fn add(spec: &mut Spec, site: &Site<'_>, variable: &str) -> Option<()> {
+pub(super) fn add(spec: &mut Spec, way: usize, place: usize, variable: &str) -> Option<()> {
     let found = Prediction::of(spec, Budget::near(None)).ok()?;
     (found.verdict() == Verdict::Pass && found.states().any(|(_, depth)| depth > 0)).then_some(())?;
-    let (mut fresh, term, place) = (Fresh::new(spec), TERMS[site.way % TERMS.len()], site.place % 9);
+    let (mut fresh, term, place) = (Fresh::new(spec), TERMS[way % TERMS.len()], place % 9);
     // Tuples of two lengths differ whatever they hold, so a checker that gives the term a value meets no other error.
     let holds = |other: &str| format!("<<{term}, {other}>> /= <<>>");
     let text = match place {

@@ -9,9 +9,6 @@ use super::{Known, Terms, Want};
 /// Names for the formula of an instantiated module. They clash with the root's on purpose, to test name resolution.
 const CLASHING: [&str; 3] = ["Next", "Inv", "Init"];
 
-/// A name for a definition that such a formula refers to. Most roots have a variable of this name.
-const ROOT_VARIABLE: &str = "step";
-
 /// The top-level definitions and the modules that generated terms refer to.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Definitions {
@@ -138,13 +135,6 @@ impl Terms<'_> {
         let outer = self.top.as_mut().map(|top| std::mem::replace(&mut top.units, units)).unwrap_or_default();
         let body = self.only_reading(scope, |terms| make(terms, &inside));
         let formula = if is_named && !is_nested { (*self.choices.pick(&CLASHING)).into() } else { self.top_name("Op") };
-        let body = match is_named && !is_nested && self.choices.chance(1, 3) {
-            true => {
-                self.add(Unit::Def(Def::typed(ROOT_VARIABLE, &[], ty, body)));
-                Expr::name(ROOT_VARIABLE)
-            }
-            false => body,
-        };
         self.add(Unit::Def(Def::typed(formula.clone(), &[], ty, body)));
         let fixed = self.choices.chance(1, 3).then(|| self.fixed_definition());
         let units = self.top.as_mut().map(|top| std::mem::replace(&mut top.units, outer)).unwrap_or_default();

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use tlafuzz_tla::syntax::{Behaviour, Config, Def, Expr, Name, Override, Param, Replacement};
 
-use super::RESULT;
 use super::terms::{Maker, read};
 
 /// Formulas of each level, and specifications that have a part too many or too few.
@@ -14,12 +13,11 @@ const FORMULAS: &str = r"p; x = 0; x' = 1; ENABLED (x' = 1); []<>(x = 1); [](x =
 
 static READ: LazyLock<Vec<Expr>> = LazyLock::new(|| read(FORMULAS));
 
-/// Defines a formula that may have the term in it, and names that, or now and then the variable, in the configuration.
-pub(super) fn misplace(name: &Name, term: Expr, config: &mut Config, maker: &mut Maker<'_>) -> Option<Def> {
+/// Defines a formula that may have the term in it, and names that in the configuration.
+pub(super) fn misplace(name: &Name, term: Expr, config: &mut Config, maker: &mut Maker<'_>) -> Def {
     let template = maker.choices.pick(&READ);
     let params = Vec::from_iter(maker.choices.chance(1, 6).then(|| Param::plain("unused")));
-    let def = maker.choices.chance(9, 10).then(|| Def { params, ..Def::new(name.clone(), maker.fill(template, term)) });
-    let name = if def.is_some() { name.clone() } else { RESULT.into() };
+    let (def, name) = (Def { params, ..Def::new(name.clone(), maker.fill(template, term)) }, name.clone());
     match maker.choices.below(12) {
         0 => config.behaviour = Behaviour::InitNext(name, "Next".into()),
         1 => config.behaviour = Behaviour::InitNext("Init".into(), name),

@@ -138,7 +138,7 @@ fn build(place: Place, term: Expr, held: Option<Expr>, is_plain: bool, maker: &m
             ]);
             (config.behaviour, config.properties) = (Behaviour::Specification("Spec".into()), vec![name.clone()]);
         }
-        Place::Misplaced => first.extend(misplaced::misplace(&name, term, &mut config, maker).map(Unit::Def)),
+        Place::Misplaced => first.push(Unit::Def(misplaced::misplace(&name, term, &mut config, maker))),
         Place::View => {
             first.push(defined(Op::Tuple.of([result(), term])));
             config.view = Some(name.clone());

@@ -33,7 +33,7 @@ impl Configuration {
                 // A graph names the action.
                 Configuration::Composed => features.has("composition") && has_free_next && !plan.has(DOT),
                 Configuration::Specification => has_free_next,
-                Configuration::Table | Configuration::Register => true,
+                Configuration::Table | Configuration::Register | Configuration::Namesake => true,
                 Configuration::Picking => features.has("picking"),
                 // A state whose steps are all dropped looks like a deadlock.
                 Configuration::Random => plan.is_simulated() && !case.checks_deadlock(),
@@ -100,6 +100,10 @@ impl Configuration {
                 let is_kept = format!("{of_state} /\\ TLC_!TLCGet(47) = <<5>>");
                 return vec![("", "", "TLC_!TLCSet(47, <<5>>)".into()), ("CONSTRAINT", "Same_", is_kept)];
             }
+            Configuration::Namesake => {
+                let instance = format!("INSTANCE Namesake_ WITH given_ <- {state}");
+                return vec![("", "Other_", instance), ("CONSTRAINT", "Same_", "Other_!Holds_".into())];
+            }
             Configuration::Picking => ("ACTION_CONSTRAINT", format!("TLCExt_!PickSuccessor({of_step})")),
             Configuration::Random => {
                 ("ACTION_CONSTRAINT", format!("{of_step} /\\ TLC_!RandomElement({{1, 2, 3}}) /= 1"))
@@ -108,6 +112,15 @@ impl Configuration {
             Configuration::InvariantFlag | Configuration::LevelFlag => return Vec::new(),
         };
         vec![(keyword, "Same_", body)]
+    }
+
+    /// The file of a further module that its definitions need.
+    pub(super) fn module(self, case: &Case) -> Option<(String, Vec<u8>)> {
+        let name = case.variables().into_iter().next().filter(|_| self == Configuration::Namesake)?;
+        // The text is compared, since the variable may have a value of any kind.
+        let holds = format!("Assert(ToString({name}) = \"4747\", \"tlafuzz: a definition has another value\")");
+        let units = format!("EXTENDS TLC\nVARIABLE given_\n{name} == <<4747, given_>>[1]\nHolds_ == {holds}");
+        Some(("Namesake_.tla".into(), format!("---- MODULE Namesake_ ----\n{units}\n====\n").into()))
     }
 
     pub(super) fn flags(self, case: &Case) -> Option<String> {

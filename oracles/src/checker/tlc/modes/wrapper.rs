@@ -164,7 +164,9 @@ impl Plan {
             let entries = named.map(|(keyword, name, _)| format!("{keyword} {name}\n")).join("");
             let config = config.or_else(|| case.file_bytes().pop().map(|(_, config)| config)).unwrap_or_default();
             let config = [entries.into(), config].concat();
-            (name.clone(), vec![(format!("{name}.tla"), module.into()), (format!("{name}.cfg"), config)])
+            let own = [(format!("{name}.tla"), module.into()), (format!("{name}.cfg"), config)];
+            let further = CONFIGURATION.get(&self.options).and_then(|other| other.module(case));
+            (name.clone(), further.into_iter().chain(own).collect())
         });
         self.job_on(case, args, wrapper)
     }
