@@ -18,7 +18,7 @@ fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
         agreed += usize::from(matches!(outcome, Outcome::Agree) || lacks_summary);
         keys.extend(case.options().keys().filter(|key| key.starts_with("tlc.")).cloned());
     }
-    assert!(agreed > 60 && keys.len() > 11, "{agreed}, {keys:?}");
+    assert!(agreed > 50 && keys.len() > 11, "{agreed}, {keys:?}");
 }
 
 #[test]

@@ -59,14 +59,14 @@ fn the_record_of_a_run_has_the_edges_that_a_reproducer_took() {
 #[test]
 fn all_shares_the_inputs_among_the_techniques() {
     let desk = Desk::new();
-    desk.run("run --how=all --runs 18 --seed 1").is(0, &["18 inputs"]);
+    desk.run("run --how=all --runs 20 --seed 1").is(0, &["20 inputs"]);
     assert_eq!(
         names(&desk, "corpus-all/corpus"),
         ["gbt", "guarded_gbt", "ill_formed", "library", "modes", "mt", "pbt", "silly", "syntax", "temporal"]
     );
     desk.run("report").is(0, &[]);
     assert!(desk.read("corpus-all/report.md").contains(
-        "(gbt: 2, guarded\\_gbt: 2, ill\\_formed: 2, library: 2, modes: 2, mt: 2, pbt: 2, syntax: 2, temporal: 2)"
+        "(gbt: 2, guarded\\_gbt: 2, ill\\_formed: 2, library: 2, modes: 2, mt: 2, pbt: 2, silly: 2, syntax: 2, temporal: 2)"
     ));
 }
 
