@@ -45,10 +45,20 @@ run_simplest() {
   run -tool Simplest
 }
 
+# The states that the last run dumped, one on a line and without spaces.
+dumped_states() {
+  awk '/^State [0-9]*:/ { print ""; next } { gsub(/[ \r]/, ""); printf "%s", $0 }' states.dump
+}
+
+# require_states COUNT: fails if the last run dumped fewer different states.
+require_states() {
+  [ "$(dumped_states | sort -u | grep -c .)" -ge "$1" ] || { echo "  but it dumps fewer than $1 different states" && fail; }
+}
+
 # forbid STATE: fails if the last run found this unreachable state, which is written without spaces.
 forbid() {
   [ -f states.dump ] || return 0
-  if awk '/^State [0-9]*:/ { print ""; next } { gsub(/[ \r]/, ""); printf "%s", $0 }' states.dump | grep -q -F -x -e "$1"; then
+  if dumped_states | grep -q -F -x -e "$1"; then
     printf '  but it finds a state that cannot be reached: %s\n' "$1"
     fail
   fi

@@ -76,7 +76,7 @@ fn a_crash_or_a_hang_on_the_way_to_an_error_is_a_finding() {
 #[test]
 fn tlc_reports_each_undefined_term_in_each_place_but_for_its_known_defects() {
     let (mut tlc, mut agreed) = (triager(tlc_class_path(), &Signature::shipped()), 0);
-    for (way, place) in (0..48).flat_map(|way| [(way, way % 9), (way, (way + 4) % 9)]) {
+    for (way, place) in (0..52).flat_map(|way| [(way, way % 9), (way, (way + 4) % 9)]) {
         let decoded = with_undefined_term(way, place);
         let found = outcome(&mut tlc, &decoded);
         assert!(matches!(found, Outcome::Agree | Outcome::Known(_)), "{found}\n{:?}", decoded.0.files());

@@ -44,10 +44,12 @@ fn a_continued_search_that_claims_success_is_a_finding() {
 #[test]
 fn tlc_is_right_under_each_further_configuration_and_command_line() {
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
-    let configurations = ["specification", "table", "register", "namesake", "picking", "random"]
+    let configurations = ["specification", "table", "register", "named-register", "namesake", "picking", "random"]
         .map(|name| format!("configuration: {name}"));
     let arguments = ["reordered", "paths", "stems"].map(|name| format!("arguments: {name}"));
-    for option in configurations.into_iter().chain(arguments).chain(["alias: before".into()]) {
+    let flags = ["cleanup", "trace-specification", "no-warning", "model-check", "no-checkpoint", "final-liveness"]
+        .map(|name| format!("last-flag: {name}"));
+    for option in configurations.into_iter().chain(arguments).chain(flags).chain(["alias: before".into()]) {
         for mode in ["terse", "simulate"] {
             let mut case = modes::cases().find(|(case, _)| !case.checks_deadlock() && case.is_small()).unwrap().0;
             let (key, value) = option.split_once(": ").unwrap();

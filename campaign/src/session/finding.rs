@@ -12,6 +12,8 @@ pub enum Finding {
     Checker {
         /// The id that the finding has before it is shrunk.
         id: String,
+        /// Some words that tell it from other findings with that id.
+        variety: String,
         /// What is wrong.
         account: String,
         /// The path of the stored entry.

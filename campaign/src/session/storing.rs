@@ -129,6 +129,13 @@ impl Session {
             unshrunk = self.campaign.file_unshrunk(triager, &defect)?;
         }
         let account = format!("{build} {}", result.outcome);
-        Ok(Some(Finding::Checker { id, account, entry, unshrunk, is_regression: result.is_regression }))
+        Ok(Some(Finding::Checker {
+            id,
+            variety: wrong.variety(),
+            account,
+            entry,
+            unshrunk,
+            is_regression: result.is_regression,
+        }))
     }
 }

@@ -199,8 +199,8 @@ impl Run<'_> {
         match self.messages.recv_timeout(TICK) {
             Ok(Message::Event(number, event)) => {
                 match &event.finding {
-                    Some(finding @ Finding::Checker { id, entry, unshrunk, is_regression, .. }) => {
-                        let id = format!("{id} {is_regression:?}");
+                    Some(finding @ Finding::Checker { id, variety, entry, unshrunk, is_regression, .. }) => {
+                        let id = format!("{id} {variety} {is_regression:?}");
                         let add =
                             |reporter: &mut Reporter| reporter.add(&id, entry, unshrunk.as_deref(), event.is_filed);
                         if self.reporter.as_mut().is_none_or(add) {

@@ -19,7 +19,7 @@ enum Task {
 
 pub(super) struct Reporter {
     tasks: Sender<Task>,
-    /// Hits so far, by the id that a finding has before it is shrunk.
+    /// Hits so far, by the id and the variety that a finding has before it is shrunk.
     hits: HashMap<String, u64>,
 }
 
@@ -34,7 +34,7 @@ impl Reporter {
         Reporter { tasks, hits: HashMap::new() }
     }
 
-    /// Queues a hit for shrinking, and returns whether to show it to the user. Hits that share an id are mostly one
+    /// Queues a hit for shrinking, and returns whether to show it to the user. Hits of one kind are mostly one
     /// defect, so of those without a folder only the 1st, 2nd, 4th and so on are queued.
     pub(super) fn add(&mut self, id: &str, entry: &Path, unshrunk: Option<&Path>, is_filed: bool) -> bool {
         let hits = self.hits.entry(id.to_owned()).and_modify(|hits| *hits += 1).or_insert(1);

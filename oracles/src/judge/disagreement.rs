@@ -194,6 +194,12 @@ impl Disagreement {
         self.named(build, operator.into_iter().chain(site.map(Location::words)).chain(self.output_words()))
     }
 
+    /// The first words of the error or of the difference, which tell most defects of one id apart.
+    pub fn variety(&self) -> String {
+        const WORDS: usize = 3;
+        super::symptom::own_words(self.observed.message.as_ref().unwrap_or(&self.detail)).take(WORDS).join(" ")
+    }
+
     /// The wrong output, as words of an id.
     pub fn output_words(&self) -> Option<String> {
         let output = self.output.as_ref().filter(|_| self.symptom() == Symptom::WrongOutput)?;

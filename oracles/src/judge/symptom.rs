@@ -93,9 +93,7 @@ impl Mistake {
     /// The first words of the message, less the numbers, short names and strings that come from the case.
     pub fn gist(&self) -> Vec<&str> {
         const MAX_WORDS: usize = 24;
-        let unquoted = self.message.iter().flat_map(|message| message.split('"').step_by(2));
-        let words = unquoted.flat_map(|part| part.split(|c: char| !c.is_ascii_alphabetic()));
-        words.filter(|word| word.len() >= 4 && word.ends_with(char::is_lowercase)).take(MAX_WORDS).collect()
+        self.message.iter().flat_map(|message| own_words(message)).take(MAX_WORDS).collect()
     }
 
     /// Whether the symptoms are alike, and the messages differ only in what comes from the case.
@@ -104,4 +102,10 @@ impl Mistake {
             && self.stop == other.stop
             && self.gist().iter().zip(other.gist()).all(|(word, other)| *word == other)
     }
+}
+
+/// The words of a text, less the numbers, short names and strings that come from the case.
+pub(super) fn own_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split('"').step_by(2).flat_map(|part| part.split(|c: char| !c.is_ascii_alphabetic()));
+    words.filter(|word| word.len() >= 4 && word.ends_with(char::is_lowercase))
 }

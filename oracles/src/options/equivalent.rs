@@ -36,6 +36,24 @@ pub(crate) enum Arguments {
     Stems,
 }
 
+/// A flag that changes nothing of TLC's answer, and that ends its command line.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum LastFlag {
+    /// `-cleanup`, with the usual folder for states, which that deletes.
+    Cleanup,
+    /// `-generateSpecTE`, for a model that passes.
+    TraceSpecification,
+    NoTraceSpecification,
+    NoWarning,
+    ModelCheck,
+    NoCheckpoint,
+    /// A `-maxSetSize` above the usual one.
+    SetSize,
+    /// `-lncheck final`.
+    FinalLiveness,
+}
+
 /// A change of a configuration that leaves the states and the verdict as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -60,12 +78,14 @@ pub(crate) enum Configuration {
     LevelProperty,
     /// The next-state action is composed, by `\cdot`, with steps that change nothing.
     Composed,
-    /// A `SPECIFICATION` of a predicate that always holds, `Init` and `Next`, in the place of `INIT` and `NEXT`.
+    /// A `SPECIFICATION` of `Init` between two predicates that always hold, and `Next`, in the place of `INIT` and `NEXT`.
     Specification,
     /// A `CONSTRAINT` that holds only if an operator has the values that a table in the configuration gives it.
     Table,
     /// A `CONSTRAINT` that holds only if the worker has the value that an assumption has put in a register.
     Register,
+    /// The same with a register that has a name, and with the lists of all registers.
+    NamedRegister,
     /// A `CONSTRAINT` from an instance of a module that defines the name of a variable as something else.
     Namesake,
     /// An `ACTION_CONSTRAINT` that calls `TLCExt!PickSuccessor`, and never has to ask.

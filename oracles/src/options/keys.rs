@@ -9,7 +9,7 @@ use strum::{Display, EnumString};
 use tlafuzz_core::{BROKEN_RULE, Case, OptionKey, Switch};
 use tlafuzz_tla::print::Spelling;
 
-pub(crate) use super::equivalent::{Arguments, Configuration, Setting};
+pub(crate) use super::equivalent::{Arguments, Configuration, LastFlag, Setting};
 
 /// How many polynomials TLC has for its fingerprints.
 pub(crate) const POLYNOMIALS: usize = 131;
@@ -60,6 +60,8 @@ options! {
     pub(crate) MONOLITH: Switch = "tlc.monolith";
     /// Writes TLC's command line in another way.
     pub(crate) ARGUMENTS: Arguments = "tlc.arguments";
+    /// Ends TLC's command line with a further flag.
+    pub(crate) LAST_FLAG: LastFlag = "tlc.last-flag";
     /// Makes TLC print its statistics and its counterexample from a `POSTCONDITION`.
     pub POSTCONDITION: Switch = "tlc.postcondition";
     /// Makes TLC assert the invariants in this place, so that their violation is an error.

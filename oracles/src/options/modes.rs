@@ -146,6 +146,8 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     }
     let arguments = rng.choice(Arguments::VARIANTS).filter(|_| rng.u8(..4) == 0);
     arguments.into_iter().for_each(|other| ARGUMENTS.set(options_mut, *other));
+    let last = rng.choice(LastFlag::VARIANTS).filter(|_| rng.u8(..4) == 0);
+    last.into_iter().for_each(|flag| LAST_FLAG.set(options_mut, *flag));
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
     options
 }

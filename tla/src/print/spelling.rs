@@ -58,7 +58,7 @@ const PROOFS: [&str; 10] = [
 ];
 
 /// Definitions that nothing uses. `#` stands for the name of the definition before them.
-const UNUSED: [&str; 13] = [
+const UNUSED: [&str; 14] = [
     "#_tick == \"`\" \\* '",
     "#_all == \\A a_ : a_ => a_",
     "#_some == \\E a_, b_ : a_ /\\ b_",
@@ -72,6 +72,7 @@ const UNUSED: [&str; 13] = [
     "#_table[a_, b_ \\in BOOLEAN] == a_ /\\ b_",
     "LOCAL #_none == CHOOSE a_ \\in BOOLEAN : FALSE",
     "AXIOM #_given == TRUE",
+    "---- MODULE #_empty ----\n====\n---- MODULE #_inner ----\nEXTENDS #_empty\n====",
 ];
 
 /// A margin that takes the tokens of a line past column 1,000.

@@ -168,6 +168,7 @@ impl Form {
                         | ("trace", "before")
                         | ("renamed", "partial" | "before")
                         | ("rl", "rlaction")
+                        | ("register", "named-register")
                         | ("level-flag", "invariant-flag" | "possible")
                 )
             }

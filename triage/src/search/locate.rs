@@ -9,7 +9,7 @@ use tlafuzz_core::{Case, State, Verdict};
 use tlafuzz_interpreter::{ending_in, path_to};
 use tlafuzz_oracles::{Assessment, Culprit, Ending, Failure, Mistake, Symptom, assess};
 
-use super::narrow::{needs_disk, wrong_part};
+use super::narrow::{needs_disk, needs_no_model, wrong_part};
 use super::{Hit, Runner};
 
 /// The most terms in one run.
@@ -74,8 +74,8 @@ impl<'l> Locator<'l> {
 
     /// Adds the term at fault, if any. If a wrong value leads to an error or a bad trace, it becomes the hit's cause.
     pub(crate) fn locate(mut self, mut hit: Hit) -> Result<Hit> {
-        // The checker's values were right, or are spoilt only on disk, so no term is at fault.
-        if hit.wrong.output.is_some() || needs_disk(self.runner, &hit)? {
+        // The checker's values were right, or are spoilt only on disk, or any would do, so no term is at fault.
+        if hit.wrong.output.is_some() || needs_disk(self.runner, &hit)? || needs_no_model(self.runner, &hit)? {
             return Ok(hit);
         }
         let error = hit.wrong.cause.message.is_some().then(|| hit.wrong.cause.clone());

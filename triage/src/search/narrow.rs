@@ -4,7 +4,9 @@ use anyhow::Result;
 use itertools::Itertools;
 use tlafuzz_core::transform::{slice, slice_item};
 use tlafuzz_core::{Case, State, Value, Verdict};
-use tlafuzz_oracles::{COVERAGE, Ending, FINGERPRINTS, QUEUE, Report, SCHEDULE, WORKERS, is_stock_option};
+use tlafuzz_oracles::{
+    COVERAGE, ENCODING, Ending, FINGERPRINTS, QUEUE, Report, SCHEDULE, WORKERS, is_run_option, is_stock_option,
+};
 
 use super::{Hit, Runner};
 
@@ -38,6 +40,17 @@ pub(crate) fn without_costly_options(runner: &mut Runner, hit: &Hit) -> Result<O
 pub(crate) fn needs_disk(runner: &mut Runner, hit: &Hit) -> Result<bool> {
     let is_on_disk = QUEUE.is_in(hit.case.options()) || FINGERPRINTS.is_in(hit.case.options());
     Ok(is_on_disk && without_costly_options(runner, hit)?.is_none())
+}
+
+/// Whether the simplest module goes wrong in the same way, once it is run with the hit's options.
+pub(crate) fn needs_no_model(runner: &mut Runner, hit: &Hit) -> Result<bool> {
+    let mut simplest = Runner::simplest()?;
+    let given = hit.case.options().iter().filter(|(key, _)| is_run_option(key));
+    simplest.options_mut().extend(given.map(|(key, value)| (key.clone(), value.clone())));
+    Ok(simplest.options().keys().any(|key| key != ENCODING.name())
+        && runner
+            .hit(&simplest, simplest.predict().as_ref(), Some(&hit.wrong.observed))?
+            .is_some_and(|same| same.wrong.variety() == hit.wrong.variety()))
 }
 
 /// Slices a case with one state, such as a batch, down to the variables with wrong values. The others were compared,

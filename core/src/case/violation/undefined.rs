@@ -5,7 +5,7 @@ use tlafuzz_tla::parse;
 use tlafuzz_tla::syntax::{Behaviour, Def, Fresh, Op, Spec, Unit};
 
 /// None of these may be left unevaluated, as a set or a function may.
-const TERMS: [&str; 48] = [
+const TERMS: [&str; 52] = [
     r"1 \div 0",
     "1 % 0",
     "1 % (-2)",
@@ -54,6 +54,10 @@ const TERMS: [&str; 48] = [
     r"1 \in 2",
     "Cardinality(<<1>>)",
     r#"Assert(FALSE, "a")"#,
+    r"ToString({k \in SUBSET {0} : k + 1 = 2})",
+    r"Cardinality({k \in SUBSET {0} : k + 1 = 2})",
+    r"{0} \in {k \in SUBSET {0} : k + 1 = 2}",
+    r"TLCEval({{0}} \ {k \in SUBSET {0} : k + 1 = 2})",
 ];
 
 /// `None` unless the model passes and has a step, so that nothing ends the search before the term.

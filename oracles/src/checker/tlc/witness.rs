@@ -20,6 +20,9 @@ use crate::{Checker, Ending, Failure, Judgement, Symptom, judge};
 
 const RUN: &str = include_str!("../../../witness/tlc.sh");
 
+/// How the messages start that report a violated invariant or property.
+const VIOLATIONS: [&str; 2] = ["STARTMSG 2110:", "STARTMSG 2116:"];
+
 /// The most unreachable states that a script lists.
 const MAX_FORBIDDEN: usize = 5;
 
@@ -39,6 +42,11 @@ impl Tlc {
                 let command =
                     ["export_tree", export::MAIN_CLASS].into_iter().chain(job.args.iter().map(String::as_str));
                 script.after_first_check(&command.collect_vec());
+            }
+            let count = evidence.prediction.filter(|found| found.verdict() == Verdict::Pass);
+            let is_of_dump = evidence.wrong.symptom() == Symptom::WrongStates && plan.dumps_states();
+            if let Some(count) = count.and_then(Prediction::distinct_states).filter(|_| is_of_dump) {
+                script.after_first_check(&["require_states", &count.to_string()]);
             }
             let states = self.unreachable_states(evidence.case, evidence.prediction)?;
             states.iter().for_each(|state| script.after_first_check(&["forbid", state]));
@@ -180,6 +188,12 @@ pub(crate) fn forbid_wrong_output(
             return Ok(());
         }
         Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),
+        // An error that follows a violation may leave the status of that.
+        None if let Ending::Failed(_, message) = &report.ending
+            && VIOLATIONS.iter().any(|start| report.output.contains(start)) =>
+        {
+            ("output", message.as_str())
+        }
         None if matches!(wrong.symptom(), Symptom::WrongTrace | Symptom::WrongValue) && !plan.is_breadth_first()
             || plan.has_no_single_end() =>
         {

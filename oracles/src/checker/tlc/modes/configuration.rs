@@ -34,6 +34,7 @@ impl Configuration {
                 Configuration::Composed => features.has("composition") && has_free_next && !plan.has(DOT),
                 Configuration::Specification => has_free_next,
                 Configuration::Table | Configuration::Register | Configuration::Namesake => true,
+                Configuration::NamedRegister => features.has("named-registers"),
                 Configuration::Picking => features.has("picking"),
                 // A state whose steps are all dropped looks like a deadlock.
                 Configuration::Random => plan.is_simulated() && !case.checks_deadlock(),
@@ -84,9 +85,15 @@ impl Configuration {
             Configuration::Tableau => ("PROPERTY", format!("{of_state} ~> {of_state}")),
             Configuration::Specification => {
                 let Behaviour::InitNext(init, next) = &case.spec().config.behaviour else { return Vec::new() };
-                let whole = format!("Started_ /\\ {init} /\\ [][{next}]_{state}");
+                let whole = format!("Started_ /\\ {init} /\\ Assigned_ /\\ [][{next}]_{state}");
+                // TLC can read the variables only if it takes the conjuncts in their order.
+                let assigned = ("", "Assigned_", of_state);
                 // Without `ENABLED`, TLC would take it for a constant.
-                return vec![("", "Started_", "<<TRUE, ENABLED TRUE>>[1]".into()), ("SPECIFICATION", "Same_", whole)];
+                return vec![
+                    ("", "Started_", "<<TRUE, ENABLED TRUE>>[1]".into()),
+                    assigned,
+                    ("SPECIFICATION", "Same_", whole),
+                ];
             }
             Configuration::Table => {
                 let entries = "CONSTANTS Table_(0, TRUE) = 1 Table_(1, TRUE) = {\"a\"} Table_(0, FALSE) = 2 CONSTRAINT";
@@ -99,6 +106,13 @@ impl Configuration {
             Configuration::Register => {
                 let is_kept = format!("{of_state} /\\ TLC_!TLCGet(47) = <<5>>");
                 return vec![("", "", "TLC_!TLCSet(47, <<5>>)".into()), ("CONSTRAINT", "Same_", is_kept)];
+            }
+            Configuration::NamedRegister => {
+                let set = "TLC_!TLCSet(\"s:kept\", 5) /\\ TLC_!TLCSet(\"s:other\", 6) /\\ TLC_!TLCSet(47, 7)";
+                let read = [r#""s:kept")"#, r#""all:named")["s:other"][1]"#, r#""all")[47][1]"#];
+                let read = read.map(|rest| format!("TLC_!TLCGet({rest}")).join(", ");
+                let are_kept = format!("{of_state} /\\ <<{read}>> = <<5, 6, 7>>");
+                return vec![("", "", set.into()), ("CONSTRAINT", "Same_", are_kept)];
             }
             Configuration::Namesake => {
                 let instance = format!("INSTANCE Namesake_ WITH given_ <- {state}");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 39] = [
+const SIGNS: [(&str, &str, &str); 40] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -31,6 +31,7 @@ const SIGNS: [(&str, &str, &str); 39] = [
     ("level-flag", "tlc2/TLC.class", "-invlevel"),
     ("composition", "tlc2/tool/impl/Tool.class", "CDOT_KEY"),
     ("created-model-values", "tla2sany/StandardModules/TLCExt.tla", "\nTLCModelValue("),
+    ("named-registers", "tlc2/module/TLCGetSet.class", "all:named"),
     // No word marks these features, which are older than those flags.
     ("level-in-property", "tlc2/TLC.class", "-loadTrace"),
     ("parts", "tlc2/TLC.class", "-loadTrace"),

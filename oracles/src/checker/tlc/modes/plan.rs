@@ -78,6 +78,7 @@ impl Plan {
         plan.leave_out_unusable(case, features);
         plan.workers = WORKERS.get(&plan.options).map_or(workers, |count| count.get().into());
         plan.keep_if(SETTING, SETTING.get(&plan.options).is_some_and(|setting| setting.suits(&plan, case, features)));
+        plan.keep_if(LAST_FLAG, LAST_FLAG.get(&plan.options).is_some_and(|flag| flag.suits(&plan, case, features)));
         plan
     }
 
@@ -209,7 +210,7 @@ impl Plan {
         !self.has(GENERATE) && CONFIGURATION.get(&self.options) != Some(Configuration::Random)
     }
 
-    pub(super) fn dumps_states(&self) -> bool {
+    pub(crate) fn dumps_states(&self) -> bool {
         !self.is_simulated() && !self.has(DFID) && !self.has(DOT)
     }
 
@@ -274,8 +275,9 @@ impl Plan {
     pub(super) fn common_flags(&self, case: &Case, workers: u32) -> Vec<String> {
         words([
             Some("-tool".into()),
-            self.is_tlc_itself
-                .then(|| format!("{STEADY} -metadir {}", if self.takes_checkpoint() { SAVED } else { "meta" })),
+            self.is_tlc_itself.then(|| STEADY.into()),
+            (self.is_tlc_itself && LAST_FLAG.get(&self.options) != Some(LastFlag::Cleanup))
+                .then(|| format!("-metadir {}", if self.takes_checkpoint() { SAVED } else { "meta" })),
             Some(format!("-workers {workers}")),
             (self.is_tlc_itself && !self.is_stock()).then(|| SMALL_SET.into()),
             (!case.checks_deadlock()).then(|| "-deadlock".into()),
@@ -295,7 +297,7 @@ impl Plan {
                 .then(|| format!("-generateSpecTE -noGenerateSpecTEBin -teSpecOutDir {TRACE_SPEC}.tla")),
         ]);
         let (root, more) = wrapper.unwrap_or_else(|| (case.name().to_owned(), Vec::new()));
-        let files = [files_with_library(case), more].concat();
+        let files = [files_with_library(case), more, self.detour()].concat();
         let common = [self.common_flags(case, self.workers), outputs].concat();
         let args = self.command_line(&common, &self.mode_flags(case), args, &root);
         Job { files: if self.has(MONOLITH) { in_one_file(files, &root) } else { files }, args }
