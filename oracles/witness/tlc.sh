@@ -27,6 +27,7 @@ run() {
       13) actual="temporal violation" ;;
       *) actual="an error (exit status $status)" ;;
     esac
+    ! grep -q -F 'is a tautology' words || actual="an error about a tautology"
   fi
 }
 

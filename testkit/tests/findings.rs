@@ -82,6 +82,23 @@ fn a_missed_violation_stays_one_and_its_behaviour_is_pinned() {
 }
 
 #[test]
+fn a_witness_shows_a_state_that_is_counted_and_not_dumped() {
+    let case = read("---- MODULE M ----\nVARIABLE x\nInit == x = TRUE\nNext == x' = ~x\n====");
+    // Which of the overloads a search calls depends on the build.
+    let with_fault = |index: &str| {
+        let jar = faults::plant(&tlc_class_path(), &["tlc2.util.StateWriter", "writeState", "NEGATE", index]).unwrap();
+        let build = tlafuzz_oracles::ClassPath::parse(jar, ".".as_ref()).unwrap();
+        let mut faulty = triager(build.clone(), &[]);
+        Some((faulty.defect(&case).unwrap().ok()?, faulty, build))
+    };
+    let (defect, mut faulty, build) = ["1", "0", "2"].into_iter().find_map(with_fault).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    faulty.write_witness(&defect, folder.path()).unwrap();
+    let answers = [build, tlc_class_path()].map(|build| run_witness(folder.path(), &build));
+    assert_eq!([answers[0].0, answers[1].0], [1, 0], "{answers:?}");
+}
+
+#[test]
 fn shrinking_does_not_slip_to_a_second_fault() {
     let both = faults::plant(&faults::UNION.class_path(), &faults::TAIL.sites()).unwrap();
     let mut faulty = triager(tlafuzz_oracles::ClassPath::parse(both, ".".as_ref()).unwrap(), &[]);

@@ -118,3 +118,13 @@ fn a_search_that_is_recovered_from_a_checkpoint_agrees() {
     let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), &case);
     assert!(matches!(outcome, Outcome::Agree), "{outcome}");
 }
+
+#[test]
+fn a_violation_may_follow_a_lasso_that_was_found_in_the_middle_of_the_search() {
+    let case = "\\* tlafuzz case, format 1\n\\* tlc.setting: partial-liveness\n---- MODULE M ----\nVARIABLE x\n\
+                Init == x = FALSE\nNext == x' = ~x\nProp == <>(x /\\ ~x) /\\ [][~x]_x\n====\n\
+                ---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====";
+    let case = read(case);
+    let judgement = judge(&case, case.predict().as_ref(), &tlc().run(&case).unwrap());
+    assert!(!matches!(judgement, Judgement::Disagree(_)), "{judgement:?}");
+}

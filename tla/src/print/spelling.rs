@@ -57,8 +57,9 @@ const PROOFS: [&str; 10] = [
     "USE DEF #\nHIDE DEF #",
 ];
 
-/// Definitions that nothing uses. `#` stands for the name of the definition before them.
-const UNUSED: [&str; 14] = [
+/// Definitions that nothing uses. `#` stands for the name of the definition before them. A case file picks them by
+/// number, so a further row would change the text of stored cases.
+const UNUSED: [&str; 13] = [
     "#_tick == \"`\" \\* '",
     "#_all == \\A a_ : a_ => a_",
     "#_some == \\E a_, b_ : a_ /\\ b_",
@@ -71,8 +72,7 @@ const UNUSED: [&str; 14] = [
     "#_twice(F_(_, _), a_) == F_(a_, a_)",
     "#_table[a_, b_ \\in BOOLEAN] == a_ /\\ b_",
     "LOCAL #_none == CHOOSE a_ \\in BOOLEAN : FALSE",
-    "AXIOM #_given == TRUE",
-    "---- MODULE #_empty ----\n====\n---- MODULE #_inner ----\nEXTENDS #_empty\n====",
+    "AXIOM #_given == TRUE\n---- MODULE #_empty ----\n====\n---- MODULE #_inner ----\nEXTENDS #_empty\n====",
 ];
 
 /// A margin that takes the tokens of a line past column 1,000.

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use tlafuzz_core::transform::shape;
+use tlafuzz_core::transform::{Probe, Rule, shape};
 use tlafuzz_oracles::{ENCODING, Symptom, is_mode};
 
 use super::catalogue::{Catalogue, Suspect};
+use super::signature::Form;
 use crate::search::{HasRunner, Hit, Reducer, Runner};
 
 /// The time for shrinking a hit to see whether it comes down to a reproducer.
@@ -18,9 +19,10 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     let operator = hit.wrong.operator();
     suspects.retain(|suspect| suspect.trail.operator == operator || (suspect.form.any_operator && operator.is_some()));
     if let Some(culprit) = &hit.wrong.culprit {
-        return Ok(suspects
-            .into_iter()
-            .find(|suspect| suspect.form.rules.iter().any(|rule| rule.fits(&culprit.probe))));
+        let alone = Probe::batch(std::slice::from_ref(&culprit.probe), &hit.case);
+        let fits =
+            |form: &Form, rule: &Rule| rule.fits(&culprit.probe) || (form.any_operator && rule.occurs_in(&alone));
+        return Ok(suspects.into_iter().find(|Suspect { form, .. }| form.rules.iter().any(|rule| fits(form, rule))));
     }
     // The same words about a trace make a false violation or a wrong trace, depending on what else the model violates.
     let is_of_trace = |symptom| matches!(symptom, Symptom::FalseViolation | Symptom::WrongTrace);

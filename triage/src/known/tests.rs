@@ -101,6 +101,13 @@ fn a_message_in_our_own_words_or_a_bare_pattern_takes_only_its_own_term() {
 }
 
 #[test]
+fn with_any_operator_the_pattern_must_still_be_in_the_term_at_fault() {
+    let known = signature("seven", "symptom = 'wrong value'\npattern = '7'\nany_operator = true", "7 + 2");
+    let mut triager = triager(&[SUM, PRODUCT], &[known]);
+    assert_eq!(["7 * 2", "<<3 * 2, 7>>"].map(|term| outcome(&mut triager, term)), ["seven", "finding"]);
+}
+
+#[test]
 fn a_defect_that_is_known_by_its_term_hides_no_other_in_the_same_case() {
     let known = signature("sum", "symptom = 'wrong value'\npattern = 'a + b'", "1 + 2");
     let mut triager = Triager::new(Fake::boxed("1", &[(" + ", " - "), (" * ", " % ")]), &[known]);

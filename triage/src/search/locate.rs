@@ -205,7 +205,7 @@ pub(crate) fn without_operator(runner: &mut Runner, hit: &Hit, term: &Probe) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{faulty, hit};
+    use crate::testing::{FAILS, case, faulty, hit};
 
     #[test]
     fn the_smallest_wrong_term_that_is_not_known_is_at_fault() {
@@ -214,6 +214,22 @@ mod tests {
         assert_eq!(with_culprit(&mut runner, found.clone()).unwrap().wrong.headline(), "1 + 2 is -1 but should be 3");
         let is_sum = &mut |_: &mut Runner, term: &Hit| Ok(term.case.to_string().contains(" + "));
         assert_eq!(Locator::new(&mut runner, is_sum).locate(found).unwrap().wrong.operator().unwrap(), "times");
+    }
+
+    #[test]
+    fn no_term_is_at_fault_if_an_option_makes_every_module_fail() {
+        let (mut runner, mut case) = (faulty(&[("tlc.terse", FAILS)]), case("{1 + 2}"));
+        case.options_mut().insert("tlc.terse".into(), "on".into());
+        let found = runner.hit(&case, case.predict().as_ref(), None).unwrap().unwrap();
+        assert!(with_culprit(&mut runner, found).unwrap().wrong.culprit.is_none());
+    }
+
+    #[test]
+    fn hits_are_of_one_variety_if_only_their_values_differ() {
+        let mut runner = faulty(&[(" + ", " - "), ("Tail(", FAILS), ("Head(", FAILS)]);
+        let [sum, other_sum, tail, head] =
+            ["1 + 2", "{3 + 4}", "Tail(<<1>>)", "Head(<<1>>)"].map(|term| hit(&mut runner, term).wrong.variety());
+        assert!(sum == other_sum && sum != tail && tail != head, "{sum}, {other_sum}, {tail}, {head}");
     }
 
     #[test]

@@ -164,11 +164,21 @@ fn parser_error(output: &str) -> Option<&str> {
     output[start..].split("@!@!@").next()
 }
 
+/// An override prints a `FingerprintException` with its whole stack, and only then what has caused it.
+fn without_wrapper(message: &str) -> String {
+    let cause = message.split_once("tlc2.tool.FingerprintException\n").and_then(|(start, rest)| {
+        let (_, cause) = rest.split_once("\nCaused by: util.Assert")?.1.split_once(": ")?;
+        Some(format!("{start}{}", cause.lines().filter(|line| !line.starts_with('\t')).join("\n")))
+    });
+    cause.unwrap_or_else(|| message.into())
+}
+
 /// A message as one line of bounded length, without TLC's preamble.
 fn summary(message: &str) -> String {
     const MAX_CHARACTERS: usize = 400;
     let preamble =
         ["TLC threw an unexpected", "This was probably caused", "See the User Output", "The exception was a"];
+    let message = without_wrapper(message);
     let lines = message.lines().filter(|line| !preamble.iter().any(|start| line.starts_with(start)));
     // Messages nest, so a marker may come anywhere.
     let line = lines.flat_map(|line| line.split("@!@!@").step_by(2)).flat_map(str::split_whitespace).join(" ");
@@ -181,5 +191,17 @@ fn summary(message: &str) -> String {
     match line.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cause_takes_the_place_of_a_wrappers_stack() {
+        let message = "it failed:\ntlc2.tool.FingerprintException\n\tat a.B.c(B.java:1)\n\
+                       Caused by: util.Assert$TLCRuntimeException: No record:\n(m :> 0)\n\tat a.B.d(B.java:2)\n\t... 7 more";
+        assert_eq!(summary(message), "it failed: No record: (m :> 0)");
     }
 }

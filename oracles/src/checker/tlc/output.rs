@@ -51,6 +51,15 @@ pub(super) fn version(output: &str) -> Result<String> {
     banner.and_then(|rest| rest.split_whitespace().next()).map(String::from).with_context(first_line)
 }
 
+fn is_error(message: &Message<'_>) -> bool {
+    matches!(message.severity, ERROR | TLC_BUG) && !matches!(message.code, TRACE_FOLLOWS | LASSO_FOLLOWS)
+}
+
+/// Whether a message is an error that is no verdict on the model.
+pub(super) fn is_failure(message: &Message<'_>) -> bool {
+    is_error(message) && !VERDICTS.contains(&message.code)
+}
+
 /// How a run prints its traces.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout<'l> {
@@ -60,6 +69,8 @@ pub(super) struct Layout<'l> {
     pub(super) is_diff: bool,
     /// Whether the run goes on past a violation.
     pub(super) continues: bool,
+    /// Whether the run looks for a lasso after each new state, and then goes on with that state's other steps.
+    pub(super) has_early_lasso: bool,
     /// Whether the run may end without saying that it has found no error.
     pub(super) may_end_quietly: bool,
     /// Whether two threads may each print a violation at the same time, as the workers of a simulation do.
@@ -88,9 +99,6 @@ impl Layout<'_> {
 pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
     let words = blank_strings(&output);
     let messages = messages(&output, &words);
-    let is_error = |message: &Message<'_>| {
-        matches!(message.severity, ERROR | TLC_BUG) && !matches!(message.code, TRACE_FOLLOWS | LASSO_FOLLOWS)
-    };
     let errors: Vec<&Message<'_>> = messages.iter().filter(|message| is_error(message)).collect();
     let (says, has_lost_error) = (|code| with_code(&messages, code).next().is_some(), words.contains(LOST_ERROR));
     // Each error comes with what follows it, up to the next.
@@ -102,6 +110,7 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
         }
         // After one violation, TLC still checks the temporal properties on the states that it has found.
         [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, layout)).collect(),
+        [TEMPORAL_PROPERTY, ..] if layout.has_early_lasso => parts.map(|part| violation(part, layout)).collect(),
         [_, ..] if layout.continues || layout.may_interleave => parts.map(|part| violation(part, layout)).collect(),
         _ => None,
     };
@@ -231,8 +240,14 @@ fn distinct_states(statistics: &str) -> Option<usize> {
 mod tests {
     use super::*;
 
-    const PLAIN: Layout<'_> =
-        Layout { fields: &["x"], is_diff: false, continues: false, may_end_quietly: false, may_interleave: false };
+    const PLAIN: Layout<'_> = Layout {
+        fields: &["x"],
+        is_diff: false,
+        continues: false,
+        has_early_lasso: false,
+        may_end_quietly: false,
+        may_interleave: false,
+    };
 
     fn block(code: u32, severity: u32, text: &str) -> String {
         format!("@!@!@STARTMSG {code}:{severity} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@\n")

@@ -139,8 +139,9 @@ pub(crate) fn checker_part(start: &str) -> String {
 
 /// The answers that the script accepts. TLC may stop at either a violation or a deadlock, whichever it meets first.
 pub(crate) fn right_answers(plan: &Plan, prediction: &Prediction) -> String {
-    let may_refuse = prediction.needs.contains(&Need::InvariantInSpecification);
-    right_verdicts(plan, prediction) + if may_refuse { " or an error" } else { "" }
+    let refusals = [(Need::Tautology, "an error about a tautology"), (Need::InvariantInSpecification, "an error")];
+    let allowed = refusals.into_iter().filter(|(need, _)| prediction.needs.contains(need));
+    [right_verdicts(plan, prediction)].into_iter().chain(allowed.map(|(_, answer)| answer.into())).join(" or ")
 }
 
 fn right_verdicts(plan: &Plan, prediction: &Prediction) -> String {

@@ -30,7 +30,7 @@ use super::output::{self, Layout};
 use super::{failure, message};
 use crate::answer::output::{CLAIMS_SUCCESS, Output, Statement};
 use crate::host::process::read_text;
-use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, PICK, REFLECT};
+use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, PICK, REFLECT, SETTING, Setting};
 use crate::{Diagnosis, Ending, Report, Search, Unreadable};
 
 impl Plan {
@@ -97,6 +97,7 @@ impl Plan {
             fields: &fields,
             is_diff: self.has(DIFFTRACE),
             continues: self.has(CONTINUE),
+            has_early_lasso: SETTING.get(&self.options) == Some(Setting::PartialLiveness),
             may_end_quietly,
             may_interleave,
         };

@@ -8,7 +8,7 @@ use tlafuzz_core::{Case, State, Verdict};
 use walkdir::WalkDir;
 
 use super::super::message::{messages, with_code};
-use super::super::output::{STATISTICS, TRACE_STATE};
+use super::super::output::{STATISTICS, TRACE_STATE, is_failure};
 use super::copies::survives_json;
 use super::plan::{Plan, SAVED, TRACE_SPEC, words};
 use crate::answer::output::{Output, Statement};
@@ -114,7 +114,7 @@ impl Plan {
             ["its run on the loaded trace", "its trace specification", "its run from the checkpoint"][replay as usize];
         let printed = messages(&second.output, &second.output);
         // The first error, or else the last state or the counts.
-        let error = printed.iter().find(|message| message.severity == 1 && matches!(second.ending, Ending::Failed(..)));
+        let error = printed.iter().find(|message| is_failure(message) && matches!(second.ending, Ending::Failed(..)));
         let last = with_code(&printed, TRACE_STATE).next_back().or(with_code(&printed, STATISTICS).next_back());
         let text = error.and_then(|error| error.text.lines().last()).or(last).unwrap_or_default();
         first.outputs.extend(
