@@ -169,6 +169,8 @@ impl Rule {
     /// The case with a copy called in the place of each library's definition that leads to one of the patterns.
     pub fn exposed_in(rules: &[&Rule], case: &Case) -> Option<Case> {
         let mut spec = case.spec.clone();
+        // A part of a batch still has the definitions of the rest, whose copies a checker may refuse.
+        spec.prune_libraries();
         let is_matched = |expr: &Expr| rules.iter().any(|rule| !rule.matches_anything() && rule.matches(expr));
         spec.call_copies_leading_to(&is_matched).then(|| {
             spec.complete(true);
@@ -214,6 +216,7 @@ impl Rule {
         };
         let mut unedited = sites.first().map(|_| case.spec.clone())?;
         if self.inlining == Some(Inlining::Overrides) {
+            unedited.prune_libraries();
             unedited.add_library_copies();
         }
         let mut spec = unedited.clone();

@@ -34,7 +34,7 @@ const IGNORED: [&str; 6] =
 pub(super) const NO_REFERENCES: &str = "Found TLAPS syntax";
 
 /// A part of an error message, and the missing capability that it reports.
-const LIMIT_MESSAGES: [(&str, &str); 15] = [
+const LIMIT_MESSAGES: [(&str, &str); 16] = [
     (NO_REFERENCES, "references"),
     ("Met a replacement", "replaced-operator"),
     ("Annotation required", "implicit-types"),
@@ -49,6 +49,7 @@ const LIMIT_MESSAGES: [(&str, &str); 15] = [
     ("Negative power", "guarded-arithmetic"),
     ("0 ^ 0 is undefined", "guarded-arithmetic"),
     ("expand a set of functions", "lazy-sets"),
+    ("A set filter over InfSet", "lazy-sets"),
     ("Handling fairness is not supported", "loose-assignments"),
 ];
 
