@@ -181,8 +181,9 @@ impl Rule {
     pub(super) fn matches(&self, expr: &Expr) -> bool {
         let is_inside =
             |(simpler, rest): (Expr, usize)| self.matches(simpler.children()[rest]) || self.matches(&simpler);
-        expr.operator() == self.pattern.operator() && split(expr).is_some_and(is_inside)
-            || Bindings::of(&self.pattern, expr).is_some()
+        let has_operator = expr.operator() == self.pattern.operator();
+        self.matches_anything()
+            || has_operator && (split(expr).is_some_and(is_inside) || Bindings::of(&self.pattern, expr).is_some())
     }
 
     /// Rewrites wherever that keeps the prediction: `a = b` may compare numbers where the rewrite is for sets.

@@ -7,6 +7,9 @@ use tlafuzz_core::Need;
 /// The fewest errors from which a kind of case is taken for a dead end.
 const MIN_ERRORS: u64 = 2;
 
+/// The fewest cases from which a kind is cleared.
+const ENOUGH_CASES: u64 = 24;
+
 /// Of the cases of a dead end, one in this many is still run. That shows it if they no longer end so.
 const ONE_IN: u64 = 8;
 
@@ -40,6 +43,12 @@ impl Record {
         self.errors >= MIN_ERRORS && 4 * self.errors >= 3 * self.cases
     }
 
+    /// Whether at most one case in three ends in an error. Further cases that do not would teach nothing, and telling
+    /// a case's kinds is dear.
+    fn is_cleared(&self) -> bool {
+        self.cases >= ENOUGH_CASES && 3 * self.errors <= self.cases
+    }
+
     fn one_in(&self) -> u64 {
         let halvings = if self.errors == self.cases { self.errors - MIN_ERRORS } else { 0 };
         ONE_IN << halvings.min((AT_LEAST_ONE_IN / ONE_IN).ilog2().into())
@@ -51,8 +60,9 @@ impl DeadEnds {
     pub(super) fn count(&mut self, causes: &[Kind], is_of: impl Fn(Kind) -> bool) {
         causes.iter().for_each(|kind| _ = self.0.entry(*kind).or_default());
         // A case that ends in another error does not show how it would have fared with this one.
-        let is_telling = |kind: &Kind| causes.is_empty() || causes.contains(kind);
-        for (_, record) in self.0.iter_mut().filter(|(kind, _)| is_telling(kind) && is_of(**kind)) {
+        let is_telling =
+            |kind: &Kind, record: &Record| causes.contains(kind) || (causes.is_empty() && !record.is_cleared());
+        for (_, record) in self.0.iter_mut().filter(|(kind, record)| is_telling(kind, record) && is_of(**kind)) {
             record.cases += 1;
             record.errors += u64::from(!causes.is_empty());
         }
@@ -77,5 +87,18 @@ mod tests {
         (0..3).for_each(|_| dead_ends.count(&[other], |_| true));
         assert!(dead_ends.holds_back(|kind| kind == common).is_none());
         assert!(dead_ends.holds_back(|_| true) == Some(other));
+    }
+
+    #[test]
+    fn a_kind_that_seldom_ends_in_its_error_is_neither_looked_for_nor_held_back() {
+        let (mut dead_ends, kind, looks) = (DeadEnds::default(), Kind::Form(0), std::cell::Cell::new(0));
+        for run in 0..1_000 {
+            dead_ends.count(if run % 50 < 2 { std::slice::from_ref(&kind) } else { &[] }, |_| {
+                looks.set(looks.get() + 1);
+                true
+            });
+            assert!(run < 2 || dead_ends.holds_back(|_| true).is_none());
+        }
+        assert!(looks.get() < 150, "{looks:?}");
     }
 }

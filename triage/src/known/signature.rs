@@ -179,9 +179,9 @@ impl Form {
             case.options().get(key).or_else(|| case.options().get(GENERATE.name()).filter(|_| key == SIMULATE.name()))
         };
         modes.all(|(key, wanted)| given(key).is_some_and(|value| is_like(key, wanted, value)))
-            && self.need.is_none_or(|need| case.needs(need, expected.ok()))
             && self.verdict.is_none_or(|verdict| expected.ok().map(Prediction::verdict) == verdict)
             && self.rules.iter().any(|rule| rule.occurs_in(case))
+            && self.need.is_none_or(|need| case.needs(need, expected.ok()))
     }
 
     /// Applies the workaround wherever it keeps the meaning and makes the case need no `avoided` capability.

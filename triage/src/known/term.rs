@@ -1,5 +1,6 @@
 //! Matches a hit by its term at fault, for known defects that have no workaround and no distinctive error.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -19,7 +20,7 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
     let operator = hit.wrong.operator();
     suspects.retain(|suspect| suspect.trail.operator == operator || (suspect.form.any_operator && operator.is_some()));
     if let Some(culprit) = &hit.wrong.culprit {
-        let alone = Probe::batch(std::slice::from_ref(&culprit.probe), &hit.case);
+        let alone = LazyCell::new(|| Probe::batch(std::slice::from_ref(&culprit.probe), &hit.case));
         let fits =
             |form: &Form, rule: &Rule| rule.fits(&culprit.probe) || (form.any_operator && rule.occurs_in(&alone));
         return Ok(suspects.into_iter().find(|Suspect { form, .. }| form.rules.iter().any(|rule| fits(form, rule))));

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The combinations of a method and the shapes of its operands that a run has met, and where in the module it met them.
@@ -22,6 +23,9 @@ public final class Features {
 
     /** For each feature that was met, the entry edge of its method, plus one. */
     private static final int[] METHODS = new int[COUNT];
+
+    /** What {@link #METHODS} holds while no feature is met. */
+    private static final int[] NONE = new int[COUNT];
 
     /** For each feature that was met, the node under evaluation and the one that made the first operand. */
     private static final Object[] NODES = new Object[2 * COUNT];
@@ -63,24 +67,25 @@ public final class Features {
      * the lines of its two nodes, which are 0 outside the module {@code root}. This runs code of the checker.
      */
     public static byte[] drain(String root) {
-        int count = 0;
-        for (int method : METHODS) {
-            count += method == 0 ? 0 : 1;
-        }
-        var block = ByteBuffer.allocate(4 * Integer.BYTES * count);
+        int[] met = IntStream.iterate(firstMet(0), feature -> feature < COUNT, feature -> firstMet(feature + 1)).toArray();
+        var block = ByteBuffer.allocate(4 * Integer.BYTES * met.length);
         Map<Object, Integer> lines = new IdentityHashMap<>();
-        for (int feature = 0; feature < COUNT && block.hasRemaining(); feature++) {
-            if (METHODS[feature] != 0) {
-                block.putInt(feature).putInt(METHODS[feature] - 1);
-                for (int slot = 2 * feature; slot < 2 * feature + 2; slot++) {
-                    block.putInt(lines.computeIfAbsent(NODES[slot], syntax -> lineOf(syntax, root)));
-                    NODES[slot] = null;
-                }
+        for (int feature : met) {
+            block.putInt(feature).putInt(METHODS[feature] - 1);
+            for (int slot = 2 * feature; slot < 2 * feature + 2; slot++) {
+                block.putInt(lines.computeIfAbsent(NODES[slot], syntax -> lineOf(syntax, root)));
+                NODES[slot] = null;
             }
         }
         Arrays.fill(METHODS, 0);
         node = null;
         return block.array();
+    }
+
+    /** The first met feature from {@code start} on, or {@link #COUNT}. Comparing arrays is far faster than a loop. */
+    private static int firstMet(int start) {
+        int offset = Arrays.mismatch(METHODS, start, COUNT, NONE, start, COUNT);
+        return offset < 0 ? COUNT : start + offset;
     }
 
     private static int index(int method, int first, int second, int third) {

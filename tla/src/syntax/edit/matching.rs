@@ -114,8 +114,10 @@ impl Bindings {
                 let actual =
                     |param: &Name| if param == AT { Some(param.clone()) } else { self.binders.get(param).cloned() };
                 let params = args.iter().flat_map(Expr::free_names).filter_map(actual);
-                let found = (params.collect(), expr.clone());
-                *self.holes.entry(name.clone()).or_insert_with(|| found.clone()) == found
+                let params = params.collect_vec();
+                let (first_params, first) =
+                    self.holes.entry(name.clone()).or_insert_with(|| (params.clone(), expr.clone()));
+                *first_params == params && first == expr
             }
             _ if pattern.operator() != expr.operator() => false,
             _ if self.bind_names(pattern, expr) => {
@@ -129,11 +131,15 @@ impl Bindings {
         matches!(&arg.kind, Kind::Call(name, _) if name == AT || self.binders.contains_key(name))
     }
 
-    /// Whether two nodes are equal apart from their children, bound names and field names. Records how the names pair.
+    /// Whether two nodes of one operator are equal but for their children and names. Records how the names pair.
     fn bind_names(&mut self, pattern: &Expr, expr: &Expr) -> bool {
         /// Overwrites the pattern's names with the actual ones, and returns the pairs.
         fn take_over(names: Vec<&mut Name>, actual: Vec<&mut Name>) -> Vec<(Name, Name)> {
             zip(names, actual).map(|(name, actual)| (replace(name, actual.clone()), actual.clone())).collect()
+        }
+        // Most nodes have no names, and a skeleton costs a copy of the whole term.
+        if let (Kind::Op(_, expected), Kind::Op(_, actual)) = (&pattern.kind, &expr.kind) {
+            return expected.len() == actual.len();
         }
         let (mut expected, mut actual) = (skeleton(pattern), skeleton(expr));
         let binders = take_over(expected.binders_mut(), actual.binders_mut());
