@@ -102,7 +102,7 @@ check() {
   debug=
   [ -z "$is_late" ] || actual="no answer within $limit s"
   printf '%s\n  expected: %s\n  actual:   %s\n' "$purpose" "$expected" "$actual"
-  case $expected:$actual in *" or an error:an error"*) return ;; esac
+  case $expected:$actual in *" or an error:an error"* | *":a refusal at a limit") return ;; esac
   case $actual in "a crash"* | "an error"*)
     [ "$error_means" = defect ] || unusable "it gives no verdict."
     errors | head -n 6 | sed 's/^/    /'

@@ -10,7 +10,8 @@ run() {
   own_status=$status
   steps=$(grep -c -e 'STARTMSG 2217:' -e 'STARTMSG 2107:' words)
   count=$(sed -n 's/.* generated, \([0-9,]*\) distinct states found.*/\1/p' words | tail -n 1 | tr -d ,)
-  if grep -q -F @INTERNAL@ words || { [ "$status" = 0 ] && ! is_among -continue "$@" && grep -q 'STARTMSG [0-9]*:1 ' words; } ||
+  if grep -q -F @INTERNAL@ words || grep -q -F @STOPS@ words ||
+    { [ "$status" = 0 ] && ! is_among -continue "$@" && grep -q 'STARTMSG [0-9]*:1 ' words; } ||
     grep '_ALIASEvalError' output | grep -q -F @INTERNAL@; then
     actual="a crash (exit status $status)"
   else
@@ -21,14 +22,22 @@ run() {
     [ "$status" = 0 ] || ! grep -q -F '"tlafuzz: asserted"' output || status=12
     case $status in
       0) actual="pass, ${count:-0} distinct states" ;;
-      10) actual="false assumption" ;;
+      10) if grep -q 'STARTMSG 2104:' words; then actual="false assumption"; else actual="an error (exit status 10)"; fi ;;
       11) actual="deadlock after $((steps - 1)) steps" ;;
       12) actual="counterexample after $((steps - 1)) steps" ;;
       13) actual="temporal violation" ;;
       *) actual="an error (exit status $status)" ;;
     esac
-    ! grep -q -F 'is a tautology' words || actual="an error about a tautology"
+    ! is_at_limit @LIMITS@ || actual="a refusal at a limit"
   fi
+}
+
+# is_at_limit MESSAGE...: whether TLC has refused the model in one of the ways that it may.
+is_at_limit() {
+  for message; do
+    ! sed -n '/STARTMSG [0-9]*:1 /,/ENDMSG/p' words | grep -q -F -e "$message" || return 0
+  done
+  return 1
 }
 
 is_among() {

@@ -2,7 +2,7 @@
 
 use tlafuzz_core::{Case, NoPrediction, Prediction, Settings, Technique};
 use tlafuzz_oracles::{Checker, ClassPath, Ending, Failure};
-use tlafuzz_testkit::findings::read;
+use tlafuzz_testkit::findings::{read, run_witness};
 use tlafuzz_testkit::{faults, root, tlc, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Signature, Triager};
 
@@ -13,9 +13,21 @@ fn silly_cases() -> impl Iterator<Item = Decoded> {
     (0..).map(move |seed| Technique::SILLY.decode(&Technique::SILLY.random_input(seed, &settings), &settings))
 }
 
-fn with_fault(sites: &str) -> Triager {
+fn faulty_build(sites: &str) -> ClassPath {
     let jar = faults::plant(&tlc_class_path(), &sites.split(' ').collect::<Vec<_>>()).unwrap();
-    triager(ClassPath::parse(jar, root()).unwrap(), &Signature::shipped())
+    ClassPath::parse(jar, root()).unwrap()
+}
+
+fn with_fault(sites: &str) -> Triager {
+    triager(faulty_build(sites), &Signature::shipped())
+}
+
+/// The exit statuses of a case's witness, on the build with the fault and on the sound one.
+fn witness_statuses(sites: &str, case: &Case) -> [i32; 2] {
+    let (mut faulty, folder) = (with_fault(sites), tempfile::tempdir().unwrap());
+    let defect = faulty.defect(case).unwrap().unwrap();
+    faulty.write_witness(&defect, folder.path()).unwrap();
+    [faulty_build(sites), tlc_class_path()].map(|build| run_witness(folder.path(), &build).0)
 }
 
 fn outcome(tlc: &mut Triager, (case, expected): &Decoded) -> Outcome {
@@ -90,4 +102,18 @@ fn an_error_that_is_lost_is_a_finding() {
     let mut faulty = with_fault("tlc2.module.TLC Assert NEGATE 1");
     let found = outcome(&mut faulty, &with_undefined_term(47, 5)).to_string();
     assert!(found.contains("it accepts the undefined-term"), "{found}");
+}
+
+#[test]
+fn a_witness_takes_an_error_in_an_assumption_for_an_error() {
+    assert_eq!(witness_statuses("tlc2.module.TLC Assert NEGATE 1", &with_undefined_term(47, 0).0), [1, 0]);
+}
+
+#[test]
+fn the_witness_of_a_crash_accepts_a_refusal_at_a_limit() {
+    let case = read(
+        "\\* tlafuzz case, format 1\n\\* tlc.simulate: on\n---- MODULE M ----\nVARIABLE x\n\
+         Init == x \\in {}\nNext == x' = x\n====",
+    );
+    assert_eq!(witness_statuses("tlc2.tool.Simulator simulate THROW 0", &case), [1, 0]);
 }

@@ -2,23 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use tlafuzz_oracles::{Checker, ClassPath, Judgement, judge};
+use tlafuzz_oracles::{Checker, ClassPath, Judgement, TlcSettings, judge};
 use tlafuzz_testkit::findings::{outcome_of, read};
-use tlafuzz_testkit::{faults, modes, root, tlc, tlc_class_path, triager};
+use tlafuzz_testkit::{faults, modes, root, start_tlc, tlc, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Presence, Signature};
 
 #[test]
 fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
-    let (mut tlc, mut keys, mut agreed) = (triager(tlc_class_path(), &Signature::shipped()), BTreeSet::new(), 0);
+    let (mut tlc, mut keys) = (triager(tlc_class_path(), &Signature::shipped()), BTreeSet::new());
+    let (mut agreed, mut excused) = (0, 0);
     for (case, prediction) in modes::cases().take(80) {
         let outcome = tlc.check(&case, Ok(&prediction)).unwrap().outcome;
         assert!(!matches!(outcome, Outcome::Disagree(_) | Outcome::Flaky(_)), "{outcome}\n{case}");
-        // The summary is compared last, so all else was right.
-        let lacks_summary = outcome.known_ids() == ["tlc-simulation-prints-no-summary"];
-        agreed += usize::from(matches!(outcome, Outcome::Agree) || lacks_summary);
+        agreed += usize::from(matches!(outcome, Outcome::Agree));
+        excused += usize::from(matches!(outcome, Outcome::Known(_) | Outcome::Limit(_)));
         keys.extend(case.options().keys().filter(|key| key.starts_with("tlc.")).cloned());
     }
-    assert!(agreed > 50 && keys.len() > 11, "{agreed}, {keys:?}");
+    // Hardly any run goes unjudged, and the known defects do not crowd out the agreements.
+    assert!(agreed + excused >= 78 && agreed > excused && keys.len() > 11, "{agreed}, {excused}, {keys:?}");
 }
 
 #[test]
@@ -44,10 +45,14 @@ fn a_continued_search_that_claims_success_is_a_finding() {
 #[test]
 fn tlc_is_right_under_each_further_configuration_and_command_line() {
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
-    let configurations = ["specification", "table", "register", "named-register", "namesake", "picking", "random"]
-        .map(|name| format!("configuration: {name}"));
+    let configurations =
+        ["specification", "table", "register", "named-register", "namesake", "picking", "random", "random-next"]
+            .map(|name| format!("configuration: {name}"));
     let arguments = ["reordered", "paths", "stems"].map(|name| format!("arguments: {name}"));
-    let flags = ["cleanup", "trace-specification", "no-warning", "model-check", "no-checkpoint", "final-liveness"]
+    let flags = ["cleanup", "trace-specification", "no-trace-specification", "no-warning", "model-check"];
+    let flags = flags
+        .into_iter()
+        .chain(["no-checkpoint", "set-size", "final-liveness"])
         .map(|name| format!("last-flag: {name}"));
     for option in configurations.into_iter().chain(arguments).chain(flags).chain(["alias: before".into()]) {
         for mode in ["terse", "simulate"] {
@@ -127,4 +132,31 @@ fn a_violation_may_follow_a_lasso_that_was_found_in_the_middle_of_the_search() {
     let case = read(case);
     let judgement = judge(&case, case.predict().as_ref(), &tlc().run(&case).unwrap());
     assert!(!matches!(judgement, Judgement::Disagree(_)), "{judgement:?}");
+}
+
+#[test]
+fn a_wrong_output_is_not_excused_by_a_defect_that_shows_only_without_it() {
+    let sites = ["tlc2.util.DotStateWriter", "writeState(Ltlc2/tool/TLCState;)V", "DROP_CALL", "0"];
+    let faulty = ClassPath::parse(faults::plant(&tlc_class_path(), &sites).unwrap(), root()).unwrap();
+    // TLC gets `-difftrace` only once the graph is dropped, and then prints a trace of one step wrongly.
+    let case = "\\* tlafuzz case, format 1\n\\* tlc.difftrace: on\n\\* tlc.dot: plain\n---- MODULE M ----\nVARIABLE x\n\
+                Init == x = 0\nNext == x' = 1\nInv == x = 0\n====";
+    let outcome = outcome_of(&mut triager(faulty, &Signature::shipped()), case);
+    assert!(matches!(outcome, Outcome::Disagree(_)), "{outcome}");
+}
+
+#[test]
+fn large_models_agree_and_show_a_fault_that_needs_a_full_fingerprint_set() {
+    let large = || modes::cases().filter(|(_, prediction)| prediction.states().len() > 1_000);
+    let mut sound = triager(tlc_class_path(), &Signature::shipped());
+    for (case, prediction) in large().take(3) {
+        let outcome = sound.check(&case, Ok(&prediction)).unwrap().outcome;
+        assert!(matches!(outcome, Outcome::Agree), "{outcome}\n{case}");
+    }
+    let sites = ["tlc2.tool.fp.OffHeapDiskFPSet", "evict", "THROW", "0"];
+    let faulty = ClassPath::parse(faults::plant(&tlc_class_path(), &sites).unwrap(), root()).unwrap();
+    let (case, prediction) = large().find(|(case, _)| case.options().contains_key("tlc.off-heap")).unwrap();
+    let mut faulty = start_tlc(faulty, &TlcSettings::default());
+    let judgement = judge(&case, Ok(&prediction), &faulty.run(&case).unwrap());
+    assert!(matches!(judgement, Judgement::Disagree(_)), "{judgement:?}\n{case}");
 }

@@ -92,6 +92,8 @@ pub(crate) enum Configuration {
     Picking,
     /// In a simulation, an `ACTION_CONSTRAINT` that drops steps at random, so that a step may not be found again.
     Random,
+    /// In a search, a next-state action that drops steps at random. TLC must draw the same to rebuild a trace.
+    RandomNext,
     /// A `_POSSIBLE` predicate that always holds.
     Possible,
     /// The invariants are given by `-inv`.

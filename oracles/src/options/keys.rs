@@ -84,6 +84,8 @@ options! {
     pub QUEUE: Queue = "tlc.queue";
     /// Runs TLC with this fingerprint set.
     pub FINGERPRINTS: Fingerprints = "tlc.fingerprints";
+    /// Gives TLC's off-heap fingerprint set only this many KiB, so that it goes to disk.
+    pub(crate) OFF_HEAP: NonZeroU16 = "tlc.off-heap";
     /// Apalache's SMT encoding.
     pub ENCODING: String = "apalache.encoding";
     /// The most steps that Apalache searches.

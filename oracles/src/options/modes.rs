@@ -10,6 +10,15 @@ use tlafuzz_tla::syntax::Op;
 
 use super::keys::*;
 
+/// A model with more states is large.
+const MANY_STATES: usize = 600;
+
+/// A depth-first search of a large model goes through it once for each level, and so gets fewer than this many.
+const MAX_LEVELS: usize = 16;
+
+/// The fewest KiB of an off-heap fingerprint set.
+const MIN_OFF_HEAP: usize = 4;
+
 /// How TLC goes through the states.
 #[derive(Clone, Copy, PartialEq)]
 enum Search {
@@ -61,6 +70,31 @@ fn draw_for_apalache(
     rng.choice(suited).copied().filter(|_| rng.u8(..4) > 0)
 }
 
+/// Draws the options of a model with thousands of states. They choose where TLC keeps those, and print none of them.
+fn draw_for_large(options: &mut Options, prediction: &Prediction, has_property: bool, rng: &mut Rng) {
+    let depth = prediction.states().last().map_or(0, |(_, depth)| depth);
+    POLYNOMIAL.set(options, rng.u8(..POLYNOMIALS as u8));
+    if depth < MAX_LEVELS && !has_property && prediction.distinct_states().is_some() && rng.u8(..6) == 0 {
+        return DFID.set(options, count(depth + 3));
+    }
+    let storage = rng.u8(..4);
+    // Several workers make every known build hang with a small off-heap set, and it takes a timeout to learn that.
+    if rng.u8(..if storage == 0 { 16 } else { 3 }) == 0 {
+        WORKERS.set(options, count(rng.usize(2..=4)));
+    }
+    match storage {
+        0 => {
+            // A KiB holds 128 fingerprints. TLC finds a place in another way if their number is a power of two.
+            let size = (prediction.states().len() / rng.usize(130..600)).max(MIN_OFF_HEAP);
+            FINGERPRINTS.set(options, Fingerprints::OffHeap);
+            OFF_HEAP.set(options, count(if rng.bool() { 1 << size.ilog2() } else { size }));
+        }
+        1 if rng.bool() => QUEUE.set(options, weighted(rng, &[(Queue::Disk, 2), (Queue::Bytes, 1)])),
+        1 => STOCK.set(options, Switch::On),
+        _ => {}
+    }
+}
+
 /// Draws the options of both checkers. `length` is the bound of Apalache's search, if it has one.
 pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, seed: u64) -> Options {
     let (mut options, mut rng) = (Options::new(), Rng::with_seed(seed));
@@ -68,6 +102,10 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         .into_iter()
         .for_each(|mode| APALACHE_MODE.set(&mut options, mode));
     let (has_property, has_states) = (case.needs(Need::Properties, None), prediction.states().len() > 0);
+    if prediction.states().len() > MANY_STATES {
+        draw_for_large(&mut options, prediction, has_property, &mut rng);
+        return options;
+    }
     let (is_whole, is_violated) = (prediction.distinct_states().is_some(), prediction.verdict() != Verdict::Pass);
     // TLC has no depth-first search for lassos.
     let has = |op| case.needs(Need::Operator(Operator(op)), None);
@@ -143,6 +181,10 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     if search == Search::Simulated && rng.u8(..4) == 0 {
         use Configuration::*;
         CONFIGURATION.set(options_mut, weighted(&mut rng, &[(Random, 2), (Specification, 1), (Register, 1)]));
+    }
+    if matches!(search, Search::Plain | Search::Parallel) && is_violated && rng.u8(..24) == 0 {
+        CONFIGURATION.set(options_mut, Configuration::RandomNext);
+        return options;
     }
     let arguments = rng.choice(Arguments::VARIANTS).filter(|_| rng.u8(..4) == 0);
     arguments.into_iter().for_each(|other| ARGUMENTS.set(options_mut, *other));

@@ -31,11 +31,26 @@ pub(super) fn match_without_option(
             (ending, same) if ending == same => match_term(runner, catalogue, &other)?.map(|cause| vec![cause]),
             _ => None,
         };
-        if causes.is_some() {
-            return Ok(causes);
+        if let Some(causes) = causes
+            && !outlasts(runner, hit, &causes)?
+        {
+            return Ok(Some(causes));
         }
     }
     match_second_run(runner, catalogue, hit)
+}
+
+/// Whether an output is just as wrong without the modes that some defects need, and so has another cause.
+fn outlasts(runner: &mut Runner, hit: &Hit, causes: &[Suspect]) -> Result<bool> {
+    let is_needed = |key: &String| {
+        is_run_option(key) && causes.iter().any(|cause| cause.form.reproducer.options().contains_key(key))
+    };
+    let mut case = hit.case.clone();
+    case.options_mut().retain(|key, _| !is_needed(key));
+    let Some(words) = hit.wrong.output_words().filter(|_| case.options() != hit.case.options()) else {
+        return Ok(false);
+    };
+    Ok(runner.hit(&case, hit.expected(), None)?.is_some_and(|other| other.wrong.output_words() == Some(words)))
 }
 
 /// A second run, such as that on a loaded trace, may meet an error that a simulation has passed by. The known defects

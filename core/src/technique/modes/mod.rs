@@ -2,6 +2,8 @@
 //!
 //! Most of what those modes write is about a trace, so most models have one, and many end where a constraint does.
 
+mod large;
+
 use std::ops::Range;
 
 use fastrand::Rng;
@@ -9,7 +11,7 @@ use tlafuzz_interpreter::{Budget, Prediction, Verdict};
 use tlafuzz_tla::syntax::{Def, Expr, Op, Spec, Unit};
 
 use super::{Decoded, Method, edit, pbt, restated_now_and_then, temporal};
-use crate::generate::{Choices, Sections};
+use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::Settings;
 
 /// The section that says which technique makes the model, and how it is changed. That technique reads the earlier ones.
@@ -18,7 +20,15 @@ const SHAPE: usize = if temporal::SECTIONS > pbt::MODULE_SECTIONS { temporal::SE
 /// The most states. A mode may print a trace for each.
 const MAX_STATES: usize = 150;
 
+/// One model in this many is [`large`].
+const LARGE_ONE_IN: u32 = 96;
+
 pub(super) struct Modes;
+
+/// Whether a campaign asks for neither smaller models nor fewer operators than usual.
+fn allows_large(settings: &Settings) -> bool {
+    settings.max_states >= Settings::default().max_states && settings.ignore.is_empty()
+}
 
 /// Adds a constraint that rules out just the states that violate the invariant, or the steps to them.
 fn constrain_at_violation(spec: &mut Spec, is_of_steps: bool) {
@@ -69,6 +79,15 @@ impl Method for Modes {
     }
 
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
+        // The hash decides, so that mutants do not inherit the size.
+        if sections.hash() % LARGE_ONE_IN == 1
+            && allows_large(settings)
+            && let swarm = Swarm::draw(sections.get(pbt::SWARM), settings)
+            && !swarm.is_portable()
+        {
+            let spec = large::draw(&mut Rng::with_seed(sections.hash().into()));
+            return Decoded { spec, claim: None, prediction: None, swarm };
+        }
         let choices = &mut Choices::new(sections.get(SHAPE));
         if choices.chance(2, 5) {
             return temporal::decode(sections, settings);

@@ -28,7 +28,7 @@ impl CommandChecker {
         })?;
         if is_like_tlc {
             tlc::witness::forbid_wrong_output(&mut script, evidence, &Plan::for_command(evidence.case), folder)?;
-            let part = tlc::witness::checker_part("launch env HOME=\"$work\" \"$build\"");
+            let part = tlc::witness::checker_part("launch env HOME=\"$work\" \"$build\"", evidence);
             let simplest = shell_words(self.args("Simplest", true).into_iter().chain(["-tool".into()]));
             let file = script.write(
                 &part.replacen("run -tool Simplest", &format!("run {simplest} Simplest"), 1),

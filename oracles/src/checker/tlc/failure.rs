@@ -1,7 +1,7 @@
 //! Sorts TLC's error messages into kinds. No other file matches on their text.
 
 use itertools::Itertools;
-use tlafuzz_core::{LanguageRule, Need};
+use tlafuzz_core::{Case, LanguageRule, Need, Prediction};
 use tlafuzz_interpreter::Operator;
 use tlafuzz_tla::syntax::Op;
 
@@ -15,7 +15,7 @@ const REFUSED: [i32; 2] = [150, 151];
 /// The start of TLC's message for a syntax error in the configuration, which has no exit status of its own.
 const BAD_CONFIGURATION: &str = "TLC found an error in the configuration file";
 
-const STOPS: [(&str, Stop); 6] = [
+pub(super) const STOPS: [(&str, Stop); 6] = [
     ("Out Of Memory. There are", Stop::OutOfMemory),
     ("java.lang.StackOverflowError", Stop::StackOverflow),
     ("Java StackOverflowError", Stop::StackOverflow),
@@ -130,6 +130,12 @@ pub(super) fn classify(status: i32, output: &str, words: &str, errors: &[&Messag
             None => Ending::Failed(Failure::Evaluation, summary(errors[0].text)),
         },
     }
+}
+
+/// The messages with which TLC may refuse a case, since that goes past one of its limits.
+pub(super) fn limits_of(case: &Case, prediction: &Prediction) -> Vec<&'static str> {
+    let of_need = LIMITS.chunk_by(|(_, need), (_, next)| need == next);
+    of_need.filter(|signs| case.needs(signs[0].1, Some(prediction))).flatten().map(|(sign, _)| *sign).collect()
 }
 
 /// The internal exception that an `ALIAS` has thrown, if one has. TLC prints it as a field of the state.

@@ -55,6 +55,22 @@ fn is_error(message: &Message<'_>) -> bool {
     matches!(message.severity, ERROR | TLC_BUG) && !matches!(message.code, TRACE_FOLLOWS | LASSO_FOLLOWS)
 }
 
+/// The output from a run's first violation to the start of its second, if it reports two and no other error.
+pub(super) fn repeated_violations(output: &str) -> Option<&str> {
+    let messages = messages(output, output);
+    let errors = messages.iter().filter(|message| is_error(message)).map(|error| error.code).collect_vec();
+    let [first, second, ..] = errors[..] else { return None };
+    errors.iter().all(|code| VERDICTS.contains(code)).then_some(())?;
+    let [first, second] = [first, second].map(|code| format!("STARTMSG {code}:"));
+    let rest = &output[output.find(&first)?..];
+    Some(&rest[..first.len() + rest[first.len()..].find(&second)? + second.len()])
+}
+
+/// Whether a run has reported a violated invariant or temporal property, however it ended.
+pub(super) fn has_violation(output: &str) -> bool {
+    messages(output, &blank_strings(output)).iter().any(|message| matches!(message.code, VIOLATION | TEMPORAL_PROPERTY))
+}
+
 /// Whether a message is an error that is no verdict on the model.
 pub(super) fn is_failure(message: &Message<'_>) -> bool {
     is_error(message) && !VERDICTS.contains(&message.code)
@@ -78,6 +94,18 @@ pub(super) struct Layout<'l> {
 }
 
 impl Layout<'_> {
+    /// Whether a right run may print errors with these codes, if each is a violation.
+    fn may_report(self, codes: &[u32]) -> bool {
+        match codes {
+            [] => false,
+            // After one violation, TLC still checks the temporal properties on the states that it has found.
+            [_] | [_, TEMPORAL_PROPERTY] => true,
+            [first, ..] => {
+                self.continues || self.may_interleave || (self.has_early_lasso && *first == TEMPORAL_PROPERTY)
+            }
+        }
+    }
+
     pub(super) fn states<'b>(
         self,
         blocks: impl Iterator<Item = &'b str>,
@@ -108,10 +136,7 @@ pub(super) fn read(status: i32, output: String, layout: Layout<'_>) -> Report {
         [] if says(SUCCESS) || (layout.may_end_quietly && says(FINISHED) && !has_lost_error) => {
             Some(vec![(Report::new(Ending::Verdict(Verdict::Pass), String::new()), &[0][..])])
         }
-        // After one violation, TLC still checks the temporal properties on the states that it has found.
-        [_] | [_, TEMPORAL_PROPERTY] => parts.map(|part| violation(part, layout)).collect(),
-        [TEMPORAL_PROPERTY, ..] if layout.has_early_lasso => parts.map(|part| violation(part, layout)).collect(),
-        [_, ..] if layout.continues || layout.may_interleave => parts.map(|part| violation(part, layout)).collect(),
+        ref codes if layout.may_report(codes) => parts.map(|part| violation(part, layout)).collect(),
         _ => None,
     };
     let mut report = match answers {

@@ -20,9 +20,6 @@ use crate::{Checker, Ending, Failure, Judgement, Symptom, judge};
 
 const RUN: &str = include_str!("../../../witness/tlc.sh");
 
-/// How the messages start that report a violated invariant or property.
-const VIOLATIONS: [&str; 2] = ["STARTMSG 2110:", "STARTMSG 2116:"];
-
 /// The most unreachable states that a script lists.
 const MAX_FORBIDDEN: usize = 5;
 
@@ -57,7 +54,7 @@ impl Tlc {
         let libraries = (is_needed && !libraries.is_empty()).then(|| shell_words([format!(":{libraries}")]));
         let flags = shell_words([self.settings.jvm_flags(false), plan.properties()].concat());
         let java = format!("jvm {flags} -cp \"$build\"{} \"${{main:-{MAIN_CLASS}}}\"", libraries.unwrap_or_default());
-        let file = script.write(&checker_part(&java), &self.build.location, folder)?;
+        let file = script.write(&checker_part(&java, evidence), &self.build.location, folder)?;
         // TLC's test class makes one run, in a JVM whose properties are not the test's to choose. The statuses that
         // we give it are those of a violation, and not of a failed assertion.
         if plan.properties().is_empty() && !ASSERT.is_in(evidence.case.options()) {
@@ -132,16 +129,22 @@ impl Tlc {
 }
 
 /// The part of a script that runs TLC, or a checker like it, with the command `start`.
-pub(crate) fn checker_part(start: &str) -> String {
-    let internal = shell_words(failure::INTERNAL.into_iter().flat_map(|sign| ["-e", sign]));
-    RUN.replace("@INTERNAL@", &internal).replacen("@START@", start, 1)
+pub(crate) fn checker_part(start: &str, evidence: &Evidence<'_>) -> String {
+    let patterns = |signs: &[&str]| shell_words(signs.iter().flat_map(|sign| ["-e", sign]));
+    let prediction = evidence.prediction.filter(|_| evidence.case.rule_violation().is_none());
+    let mut limits = prediction.map(|prediction| failure::limits_of(evidence.case, prediction)).unwrap_or_default();
+    // The wrong run may have had such words too, behind those that make it wrong.
+    limits.retain(|sign| !evidence.report.output.contains(sign));
+    (RUN.replace("@INTERNAL@", &patterns(&failure::INTERNAL)))
+        .replacen("@STOPS@", &patterns(&failure::STOPS.map(|(sign, _)| sign)), 1)
+        .replacen("@LIMITS@", &shell_words(limits), 1)
+        .replacen("@START@", start, 1)
 }
 
 /// The answers that the script accepts. TLC may stop at either a violation or a deadlock, whichever it meets first.
 pub(crate) fn right_answers(plan: &Plan, prediction: &Prediction) -> String {
-    let refusals = [(Need::Tautology, "an error about a tautology"), (Need::InvariantInSpecification, "an error")];
-    let allowed = refusals.into_iter().filter(|(need, _)| prediction.needs.contains(need));
-    [right_verdicts(plan, prediction)].into_iter().chain(allowed.map(|(_, answer)| answer.into())).join(" or ")
+    let refusal = if prediction.needs.contains(&Need::InvariantInSpecification) { " or an error" } else { "" };
+    right_verdicts(plan, prediction) + refusal
 }
 
 fn right_verdicts(plan: &Plan, prediction: &Prediction) -> String {
@@ -150,9 +153,9 @@ fn right_verdicts(plan: &Plan, prediction: &Prediction) -> String {
         let steps = prediction.steps_to(verdict)?;
         Some(if is_shortest { format!("{verdict} after {steps} steps") } else { verdict.to_string() })
     });
-    let may_pass = plan.is_simulated() && prediction.steps_to(Verdict::Counterexample) != Some(0);
+    let may_pass = plan.is_sampled() && prediction.steps_to(Verdict::Counterexample) != Some(0);
     let answers = match (prediction.verdict(), prediction.distinct_states()) {
-        (Verdict::Pass, Some(count)) if !plan.is_simulated() && !plan.has_no_single_end() => {
+        (Verdict::Pass, Some(count)) if !plan.is_sampled() && !plan.has_no_single_end() => {
             return format!("pass, {count} distinct states");
         }
         (verdict @ (Verdict::Pass | Verdict::FalseAssumption), _) => return verdict.to_string(),
@@ -189,9 +192,14 @@ pub(crate) fn forbid_wrong_output(
             return Ok(());
         }
         Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),
+        None if matches!(report.ending, Ending::Failed(..))
+            && let Some(text) = output::repeated_violations(&report.output) =>
+        {
+            ("output", text)
+        }
         // An error that follows a violation may leave the status of that.
         None if let Ending::Failed(_, message) = &report.ending
-            && VIOLATIONS.iter().any(|start| report.output.contains(start)) =>
+            && output::has_violation(&report.output) =>
         {
             ("output", message.as_str())
         }

@@ -58,7 +58,11 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
     report.further.iter_mut().for_each(|further| read(plan, case, further));
     let Some(shown) = report.trace.take() else { return };
     let mut trace: Vec<State> = shown.iter().map(|state| state[own_fields(plan).len()..].into()).collect();
-    plan.hidden.into_iter().for_each(|hidden| complete(&mut trace, hidden, case));
+    if let Some(hidden) = plan.hidden
+        && let Some(prediction) = plan.prediction(case)
+    {
+        complete(&mut trace, hidden, prediction);
+    }
     let objection = shown.iter().enumerate().find_map(|(index, state)| {
         // After the last state of a finite trace, TLC takes it to stutter.
         let next = trace.get(index + 1).unwrap_or(&trace[report.back.unwrap_or(index).min(index)]);

@@ -1,6 +1,6 @@
 //! Puts the parts of TLC's command line together, in the usual way or in another that means the same.
 
-use tlafuzz_core::{Case, Verdict};
+use tlafuzz_core::Case;
 
 use super::features::Features;
 use super::plan::{Plan, words};
@@ -13,10 +13,9 @@ const DETOUR: &str = "folder";
 impl LastFlag {
     /// Whether the build has it, and nothing else in the run says otherwise.
     pub(super) fn suits(self, plan: &Plan, case: &Case, features: &Features) -> bool {
-        let passes = || case.predict().is_ok_and(|found| found.verdict() == Verdict::Pass);
         !plan.has(REPLAY)
             && match self {
-                LastFlag::TraceSpecification => features.has("trace-spec") && passes(),
+                LastFlag::TraceSpecification => features.has("trace-spec") && plan.passing(case).is_some(),
                 LastFlag::NoTraceSpecification => features.has("trace-spec"),
                 LastFlag::FinalLiveness => !plan.has(SETTING),
                 _ => true,

@@ -7,6 +7,7 @@ use tlafuzz_tla::syntax::{Behaviour, Expr, Op};
 use super::super::message::{messages, with_code};
 use super::super::output::{Layout, TRACE_STATE};
 use super::features::Features;
+use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
 use crate::options::keys::Asserted;
 use crate::{Ending, Failure, Report};
@@ -16,7 +17,7 @@ const NESTED_EXPRESSIONS: u32 = 2103;
 
 impl Asserted {
     /// Whether a build must fail here on just the states that violate an invariant, and print the trace to one.
-    pub(super) fn suits(self, case: &Case, features: &Features) -> bool {
+    pub(super) fn suits(self, plan: &Plan, case: &Case, features: &Features) -> bool {
         let config = &case.spec().config;
         let has = |need| case.needs(need, None);
         let has_place = match self {
@@ -32,7 +33,9 @@ impl Asserted {
         // The releases print no trace for most of these errors, and no build does for one in an initial state.
         let has_trace = || {
             (matches!(self, Asserted::Invariant | Asserted::ActionProperty) || features.has("counterexample"))
-                && case.predict().is_ok_and(|prediction| prediction.steps_to(Verdict::Counterexample) != Some(0))
+                && plan
+                    .prediction(case)
+                    .is_some_and(|prediction| prediction.steps_to(Verdict::Counterexample) != Some(0))
         };
         has_place
             && !config.invariants.is_empty()

@@ -1,13 +1,15 @@
 //! Other configurations with the same meaning. Each sends every state of any model through one more part of TLC.
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, Need, Verdict};
+use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::Behaviour;
 
 use super::features::Features;
 use super::plan::Plan;
 use super::wrapper::Definition;
-use crate::options::keys::{ASSERT, Configuration, DFID, DOT, REFLECT, Reflection};
+use crate::options::keys::{
+    ASSERT, CONTINUE, Configuration, DFID, DOT, DUMP_TRACE, POSTCONDITION, REFLECT, Reflection,
+};
 
 impl Configuration {
     /// Whether the build takes it, and the model and the run have room for it.
@@ -16,7 +18,7 @@ impl Configuration {
         // A further property would make TLC evaluate a fairness condition that the model leaves unused.
         let may_be_live = matches!(config.behaviour, Behaviour::InitNext(..)) || case.needs(Need::Properties, None);
         // A run that ends at a violation may not have come to the predicate.
-        let passes = || case.predict().is_ok_and(|found| found.verdict() == Verdict::Pass && found.states().len() > 0);
+        let passes = || plan.passing(case).is_some_and(|found| found.states().len() > 0);
         // Two other options take the place of the next-state action too.
         let is_taken = plan.has(ASSERT) || REFLECT.get(&plan.options) == Some(Reflection::Next);
         let has_free_next = matches!(config.behaviour, Behaviour::InitNext(..)) && !is_taken;
@@ -38,6 +40,12 @@ impl Configuration {
                 Configuration::Picking => features.has("picking"),
                 // A state whose steps are all dropped looks like a deadlock.
                 Configuration::Random => plan.is_simulated() && !case.checks_deadlock(),
+                Configuration::RandomNext => {
+                    let is_plain = !plan.is_simulated() && !plan.has(DFID) && !plan.has(CONTINUE) && !plan.has(DOT);
+                    let is_safety = !case.checks_deadlock() && !case.needs(Need::Properties, None);
+                    let copies_trace = plan.has(DUMP_TRACE) || plan.has(POSTCONDITION);
+                    has_free_next && is_plain && is_safety && !copies_trace && !case.is_reduced()
+                }
                 Configuration::Possible => features.has("possible") && !config.has_constraints() && passes(),
                 Configuration::InvariantFlag => {
                     features.has("invariant-flag") && !config.invariants.is_empty() && !plan.has(ASSERT)
@@ -119,8 +127,9 @@ impl Configuration {
                 return vec![("", "Other_", instance), ("CONSTRAINT", "Same_", "Other_!Holds_".into())];
             }
             Configuration::Picking => ("ACTION_CONSTRAINT", format!("TLCExt_!PickSuccessor({of_step})")),
-            Configuration::Random => {
-                ("ACTION_CONSTRAINT", format!("{of_step} /\\ TLC_!RandomElement({{1, 2, 3}}) /= 1"))
+            Configuration::Random | Configuration::RandomNext => {
+                let keyword = if self == Configuration::Random { "ACTION_CONSTRAINT" } else { "NEXT" };
+                (keyword, format!("{of_step} /\\ TLC_!RandomElement({{1, 2, 3}}) /= 1"))
             }
             Configuration::Possible => ("_POSSIBLE", of_state),
             Configuration::InvariantFlag | Configuration::LevelFlag => return Vec::new(),

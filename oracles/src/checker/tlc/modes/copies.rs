@@ -230,7 +230,7 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report, folder: &Path)
     };
     let (mut outputs, mut unlisted) = (Vec::new(), None);
     if plan.has(POSTCONDITION)
-        && !(printed.trace.is_empty() && case.predict().is_ok_and(|found| found.states().len() == 0))
+        && !(printed.trace.is_empty() && plan.prediction(case).is_some_and(|found| found.states().len() == 0))
     {
         let (objection, text) = match printed_after(COUNTEREXAMPLE_MARK, &report.output) {
             Some((Ok(record), text)) => {

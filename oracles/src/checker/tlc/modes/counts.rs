@@ -66,7 +66,7 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
         }
         // Checking a property evaluates the actions again.
         if plan.has(COVERAGE) && !plan.has_property(case) {
-            outputs.extend(coverage(case, report, &messages));
+            outputs.extend(coverage(plan, case, report, &messages));
         }
     }
     if plan.has(COVERAGE) && report.samples.iter().any(|sample| sample.len() > 1) {
@@ -150,11 +150,11 @@ fn statistics(output: &str, figures: [(&str, usize); 4]) -> Option<Output> {
 }
 
 /// Compares the distinct states that `-coverage` credits to the actions with those that are not initial.
-fn coverage(case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Output> {
+fn coverage(plan: &Plan, case: &Case, report: &Report, messages: &[Message<'_>]) -> Option<Output> {
     let lines: Vec<&str> = with_code(messages, ACTION_COVERAGE).collect();
     let credited: usize =
         lines.iter().map(|line| numbers(line.rsplit_once(">:")?.1).first().copied()).sum::<Option<_>>()?;
-    let prediction = case.predict().ok().filter(|_| !case.is_reduced() && report.distinct_states.is_some())?;
+    let prediction = plan.prediction(case).filter(|_| !case.is_reduced() && report.distinct_states.is_some())?;
     let later = prediction.states().filter(|(_, depth)| *depth > 0).count();
     let what = Statement::Contradiction(format!(
         "credits its actions with {credited} distinct states, but they reach {later}"

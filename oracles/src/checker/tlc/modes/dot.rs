@@ -100,7 +100,7 @@ pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &st
         let Some((from, to)) = nodes.get(edge.id).zip(edge.target.and_then(|target| nodes.get(target))) else {
             // A worker that is stopped by another's violation may not have drawn its node yet.
             if report.distinct_states.is_some() {
-                return say(Statement::Contradiction("has an edge to or from no node".into()));
+                return say(Statement::Contradiction("lacks a node of one of its edges".into()));
             }
             continue;
         };

@@ -1,24 +1,23 @@
 //! A variable that a trace need not show, since its value follows from those of the others.
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, State, Value};
+use tlafuzz_core::{Case, Prediction, State, Value};
 
 fn without(state: &State, hidden: usize) -> Vec<&Value> {
     state[..hidden].iter().chain(&state[hidden + 1..]).collect()
 }
 
 /// The index of a variable that an alias can leave out, since the others tell its value in every state of a trace.
-pub(super) fn redundant_variable(case: &Case) -> Option<usize> {
+pub(super) fn redundant_variable(case: &Case, prediction: &Prediction) -> Option<usize> {
     // A trace may end outside a constraint, and a reduced search may keep other states than the interpreter.
     let has_all = case.variables().len() > 1 && !case.is_reduced() && !case.spec().config.has_constraints();
-    let prediction = has_all.then(|| case.predict().ok())?.filter(|found| found.distinct_states().is_some())?;
+    prediction.distinct_states().filter(|_| has_all)?;
     (0..case.variables().len())
         .find(|hidden| prediction.states().map(|(state, _)| without(state, *hidden)).all_unique())
 }
 
 /// Puts the hidden variable back. If no state fits, it gets its first value, and the judge then finds the state wrong.
-pub(super) fn complete(trace: &mut [State], hidden: usize, case: &Case) {
-    let Ok(prediction) = case.predict() else { return };
+pub(super) fn complete(trace: &mut [State], hidden: usize, prediction: &Prediction) {
     for shown in trace {
         let fits = prediction.states().find(|(state, _)| without(state, hidden).into_iter().eq(shown.iter()));
         let value = fits.or(prediction.states().next()).map_or(Value::Bool(false), |(state, _)| state[hidden].clone());

@@ -39,8 +39,7 @@ impl Plan {
         let (variables, mut report) = (case.variables(), self.read_console(case, status, output));
         let is_pass = report.ending == Ending::Verdict(Verdict::Pass);
         // The other workers go on for a while after an error, so the dump and the count need not agree.
-        let is_steady =
-            !self.is_simulated() && ((self.workers == 1 && !self.has(DFID) && !self.has(ASSERT)) || is_pass);
+        let is_steady = !self.is_sampled() && ((self.workers == 1 && !self.has(DFID) && !self.has(ASSERT)) || is_pass);
         if !is_steady {
             report.distinct_states = None;
         } else if self.dumps_states() && folder.join(DUMP).is_file() {
@@ -106,8 +105,8 @@ impl Plan {
             place.read(&mut report, layout, &self.root(case));
         }
         alias::read(self, case, &mut report);
-        report.search = if self.is_simulated() { Search::Sampled } else { Search::Exhaustive };
-        report.is_breadth_first = !self.is_simulated() && self.workers == 1 && !self.has(DFID);
+        report.search = if self.is_sampled() { Search::Sampled } else { Search::Exhaustive };
+        report.is_breadth_first = self.is_breadth_first();
         let mut further = std::mem::take(&mut report.further);
         for part in further.iter_mut().chain([&mut report]) {
             // An invariant from the command line has a name that TLC has made up.
@@ -137,10 +136,10 @@ impl Plan {
         let has_deadlock =
             [&*report].into_iter().chain(&report.further).any(|part| part.ending == Ending::Verdict(Verdict::Deadlock));
         if let Some(levels) = DFID.get(&self.options).map(|levels| usize::from(levels.get())) {
-            let has_room = |prediction: tlafuzz_core::Prediction| {
+            let has_room = |prediction: &tlafuzz_core::Prediction| {
                 prediction.distinct_states().is_some() && prediction.states().all(|(_, depth)| depth + 2 < levels)
             };
-            if !case.predict().is_ok_and(has_room) {
+            if !self.prediction(case).is_some_and(has_room) {
                 (report.search, report.distinct_states) = (Search::Sampled, None);
                 report.outputs.push(Output::printed("its depth-first search", Statement::SearchedTo(levels - 1), ""));
             }

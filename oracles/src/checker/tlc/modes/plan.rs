@@ -1,10 +1,11 @@
 //! Turns the options of a case into the files and the command line of a run.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, Need, OptionKey, Options};
+use tlafuzz_core::{Case, Need, OptionKey, Options, Prediction, Verdict};
 use tlafuzz_tla::print::Spelling;
 use tlafuzz_tla::syntax::Behaviour;
 
@@ -48,6 +49,8 @@ pub(crate) struct Plan {
     /// Whether a simulation names the initial predicate.
     pub(super) names_start: bool,
     is_written: bool,
+    /// The case's prediction, once some option has asked for it.
+    prediction: OnceCell<Option<Prediction>>,
 }
 
 impl TraceFormat {
@@ -74,6 +77,7 @@ impl Plan {
             lists_parts: features.has("parts"),
             names_start: features.has("named-start"),
             is_written: case.is_written(),
+            prediction: OnceCell::new(),
         };
         plan.leave_out_unusable(case, features);
         plan.workers = WORKERS.get(&plan.options).map_or(workers, |count| count.get().into());
@@ -100,12 +104,13 @@ impl Plan {
         self.keep_if(SCHEDULER, self.has(SIMULATE) && features.has("scheduler"));
         self.keep_if(STATISTICS, self.is_simulated() && features.has("statistics"));
         self.keep_if(BINARY_SEARCH, features.has("binary-search"));
+        self.keep_if(OFF_HEAP, FINGERPRINTS.get(&self.options) == Some(Fingerprints::OffHeap));
         self.keep_if(DFID, !self.is_simulated());
         let is_search = !self.is_simulated() && !self.has(DFID);
         self.keep_if(CONTINUE, is_search);
         self.keep_if(WORKERS, !self.has(DFID));
         self.keep_if(DOT, is_search && !case.is_reduced());
-        let is_suited = ASSERT.get(&self.options).is_some_and(|place| place.suits(case, features));
+        let is_suited = ASSERT.get(&self.options).is_some_and(|place| place.suits(self, case, features));
         self.keep_if(ASSERT, is_suited && is_search && !self.has(CONTINUE) && !self.has(DOT));
         self.keep_if(
             CONFIGURATION,
@@ -130,7 +135,7 @@ impl Plan {
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
         if ALIAS.get(&self.options) == Some(Alias::Partial) {
             let may_hide = has_one_trace && !self.has(POSTCONDITION) && !self.has(DUMP_TRACE);
-            self.hidden = may_hide.then(|| redundant_variable(case)).flatten();
+            self.hidden = may_hide.then(|| redundant_variable(case, self.prediction(case)?)).flatten();
             self.keep_if(ALIAS, self.hidden.is_some());
         }
         // The nodes of a graph would show only what has changed, too.
@@ -152,8 +157,7 @@ impl Plan {
             _ => is_search,
         };
         // A second run would drop other steps.
-        let is_random = CONFIGURATION.get(&self.options) == Some(Configuration::Random);
-        self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced() && !is_random);
+        self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced() && !self.drops_steps());
         // A checkpoint holds fingerprints, and the second run has the usual polynomial and configuration.
         self.keep_if(POLYNOMIAL, !self.takes_checkpoint());
         self.keep_if(CONFIGURATION, !self.takes_checkpoint());
@@ -173,13 +177,28 @@ impl Plan {
         key.is_in(&self.options)
     }
 
+    /// The prediction for the case of this plan. The interpreter runs once at most.
+    pub(super) fn prediction(&self, case: &Case) -> Option<&Prediction> {
+        self.prediction.get_or_init(|| case.predict().ok()).as_ref()
+    }
+
+    /// The prediction, if the case of this plan has no violation.
+    pub(super) fn passing(&self, case: &Case) -> Option<&Prediction> {
+        self.prediction(case).filter(|found| found.verdict() == Verdict::Pass)
+    }
+
     pub(crate) fn is_simulated(&self) -> bool {
         self.has(SIMULATE) || self.has(GENERATE)
     }
 
+    /// Whether the run goes through only some of the model's behaviours.
+    pub(crate) fn is_sampled(&self) -> bool {
+        self.is_simulated() || self.drops_steps()
+    }
+
     /// Whether a trace must be a shortest one.
     pub(crate) fn is_breadth_first(&self) -> bool {
-        !self.is_simulated() && !self.has(DFID) && self.workers == 1
+        !self.is_sampled() && !self.has(DFID) && self.workers == 1
     }
 
     /// Whether the run may end at a bound, or reports more than its first violation.
@@ -207,11 +226,16 @@ impl Plan {
 
     /// Whether no step of the model is left out at random.
     pub(super) fn tries_every_step(&self) -> bool {
-        !self.has(GENERATE) && CONFIGURATION.get(&self.options) != Some(Configuration::Random)
+        !self.has(GENERATE) && !self.drops_steps()
+    }
+
+    /// Whether the configuration leaves out steps of the model at random.
+    fn drops_steps(&self) -> bool {
+        matches!(CONFIGURATION.get(&self.options), Some(Configuration::Random | Configuration::RandomNext))
     }
 
     pub(crate) fn dumps_states(&self) -> bool {
-        !self.is_simulated() && !self.has(DFID) && !self.has(DOT)
+        !self.is_sampled() && !self.has(DFID) && !self.has(DOT)
     }
 
     pub(super) fn takes_checkpoint(&self) -> bool {
@@ -223,7 +247,7 @@ impl Plan {
         self.is_written || self.options.iter().any(|(key, value)| is_stock_option(key, value))
     }
 
-    /// The system properties of the JVM, as its flags.
+    /// The flags of the JVM. They only set system properties, unless the run takes a new process.
     pub(crate) fn properties(&self) -> Vec<String> {
         let set = |name| format!("tlc2.tool.fp.FPSet.impl=tlc2.tool.fp.{name}DiskFPSet");
         let properties = [
@@ -235,10 +259,13 @@ impl Plan {
             self.has(QUEUE).then(|| "tlc2.tool.queue.DiskStateQueue.BufSize=3".to_owned()),
             (QUEUE.get(&self.options) == Some(Queue::Bytes)).then(|| "tlc2.tool.ModelChecker.BAQueue=true".to_owned()),
             FINGERPRINTS.get(&self.options).map(|kind| set(["MSB", "LSB", "OffHeap"][kind as usize])),
+            // The set looks at 1,024 places for each fingerprint once it is nearly full, as a small one mostly is.
+            self.has(OFF_HEAP).then(|| "tlc2.tool.fp.OffHeapDiskFPSet.probeLimit=32".to_owned()),
             self.takes_checkpoint().then(|| "tlc2.TLCGlobals.chkpt=1".to_owned()),
             self.takes_checkpoint().then(|| "tlc2.tool.ModelChecker.vetoCleanup=true".to_owned()),
         ];
-        properties.into_iter().flatten().map(|property| format!("-D{property}")).collect()
+        let memory = OFF_HEAP.get(&self.options).map(|size| format!("-XX:MaxDirectMemorySize={size}k"));
+        properties.into_iter().flatten().map(|property| format!("-D{property}")).chain(memory).collect()
     }
 
     /// The flags that choose the search, and what it prints.

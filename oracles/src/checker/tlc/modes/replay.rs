@@ -8,7 +8,7 @@ use tlafuzz_core::{Case, State, Verdict};
 use walkdir::WalkDir;
 
 use super::super::message::{messages, with_code};
-use super::super::output::{STATISTICS, TRACE_STATE, is_failure};
+use super::super::output::{STATISTICS, TRACE_STATE, is_failure, repeated_violations};
 use super::copies::survives_json;
 use super::plan::{Plan, SAVED, TRACE_SPEC, words};
 use crate::answer::output::{Output, Statement};
@@ -116,7 +116,8 @@ impl Plan {
         // The first error, or else the last state or the counts.
         let error = printed.iter().find(|message| is_failure(message) && matches!(second.ending, Ending::Failed(..)));
         let last = with_code(&printed, TRACE_STATE).next_back().or(with_code(&printed, STATISTICS).next_back());
-        let text = error.and_then(|error| error.text.lines().last()).or(last).unwrap_or_default();
+        let repeated = repeated_violations(&second.output).filter(|_| matches!(second.ending, Ending::Failed(..)));
+        let text = error.and_then(|error| error.text.lines().last()).or(repeated).or(last).unwrap_or_default();
         first.outputs.extend(
             objection.map(|what| Output::written(subject, Statement::Contradiction(what), SECOND_OUTPUT, text)),
         );

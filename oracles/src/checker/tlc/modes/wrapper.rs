@@ -1,7 +1,7 @@
 //! A module that extends a case with the definitions that some options need, and the check of its picks.
 
 use itertools::Itertools;
-use tlafuzz_core::{Case, Need, Verdict};
+use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::{Behaviour, Config};
 
 use super::alias;
@@ -39,8 +39,7 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
         let parts = "[f_ \\in DOMAIN TLC_!TLCGet(\"spec\") |-> {e_.name : e_ \\in TLC_!TLCGet(\"spec\")[f_]}]";
         let parts = plan.lists_parts.then(|| format!("TLC_!PrintT(<<{PARTS_MARK}, {parts}>>)"));
         // A run that has passed has nothing left to stop.
-        let passes = case.predict().is_ok_and(|found| found.verdict() == Verdict::Pass);
-        let exit = passes.then(|| "TLC_!TLCSet(\"exit\", TRUE)".to_owned());
+        let exit = plan.passing(case).map(|_| "TLC_!TLCSet(\"exit\", TRUE)".to_owned());
         let all = [statistics, names, settings].into_iter().chain(parts).chain([trace]).chain(exit).join(" /\\ ");
         ("POSTCONDITION", "Postcondition_", all)
     });
