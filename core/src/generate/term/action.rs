@@ -81,6 +81,11 @@ impl Terms<'_> {
             }
             Form::Exists => self.quantified(Binder::Exists, targets, manner, inner),
             Form::Forall => self.quantified(Binder::Forall, targets, Manner::TOTAL, inner),
+            Form::Indirect
+                if !manner.is_initial && self.swarm.has(Category::Operators) && self.choices.chance(1, 4) =>
+            {
+                self.through_parameter(targets, inner)
+            }
             Form::Indirect if self.may_define_elsewhere() => {
                 self.elsewhere(&Type::Bool, targets, |terms, inside| terms.action(inside, inner))
             }
@@ -119,6 +124,20 @@ impl Terms<'_> {
         ];
         let forms = forms.map(|(form, weight, is_on)| (form, if is_on && manner.depth > 0 { weight } else { 0 }));
         self.choices.weighted(&forms).unwrap_or(Form::Assignments)
+    }
+
+    /// An action that passes `x'` to an operator, which gives its parameter a value and may then test that.
+    fn through_parameter(&mut self, targets: &[Known], manner: Manner) -> Expr {
+        let mut others = targets.to_vec();
+        let next = Known { is_global: false, ..others.remove(self.choices.below(targets.len())).primed() };
+        let call = self.in_operator(&Type::Bool, &[next], |terms, inside| {
+            // The parameter takes no further prime, just as a variable in an initial predicate takes none.
+            let assignment = terms.action(inside, Manner { is_initial: true, is_enabled: false, ..manner });
+            let test = manner.may_block.then(|| terms.also_knowing(inside.to_vec(), Terms::comparison));
+            Expr::junction(Op::And, [assignment].into_iter().chain(test).collect())
+        });
+        let rest = (!others.is_empty()).then(|| self.action(&others, manner));
+        Expr::junction(Op::And, [call].into_iter().chain(rest).collect())
     }
 
     /// A condition, mostly on what came into scope last.

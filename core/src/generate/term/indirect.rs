@@ -73,7 +73,7 @@ impl Terms<'_> {
             let name = self.fresh("p");
             params.push((name.clone(), known.ty.clone()));
             args.push(known.term.clone());
-            inside.push(Known::local(Expr::name(name), known.ty.clone()));
+            inside.push(Known { is_action: known.is_action, ..Known::local(Expr::name(name), known.ty.clone()) });
             scope.extend(inside.last().filter(|_| self.scope.contains(known)).cloned());
         }
         // A symbolic checker evaluates a LET that has no parameters where it stands.

@@ -2,7 +2,7 @@
 //!
 //! Those of one term share the names of their parameters, as people's do, so a careless substitution captures one.
 
-use tlafuzz_tla::syntax::{Binder, Def, Expr, Kind, Name, Op, Row, Type, Unit};
+use tlafuzz_tla::syntax::{AT, Binder, Def, Expr, Kind, Name, Op, Row, Selector, Type, Unit, Update};
 
 use super::{Terms, Want};
 
@@ -14,7 +14,7 @@ enum Shape {
     Twice,
     /// `F(p) == {p}`, and `G(p) == CHOOSE q \in F(p) : TRUE`
     Boxed,
-    /// `F(p) == p.a`, for a record with any other fields
+    /// `F(p) == p.a` or `F(p) == [p EXCEPT !.a = @]`, for a record with any other fields
     OpenRecord,
     /// `F(p) == p`, and `G(q(_), p) == q(p)`
     Applied,
@@ -69,9 +69,22 @@ impl Terms<'_> {
                 (vec![boxed, def(&g, &[(&p, &a)], &a, member)], call(&g, &[&term]))
             }
             Shape::OpenRecord => {
-                let open = Type::Record(Row::new([("a".into(), a.clone())], Some(1)));
-                let record = Kind::Record(vec![("a".into(), term), ("b".into(), other)]).into();
-                (vec![def(&f, &[(&p, &open)], &a, Kind::Field(of_p.into(), "a".into()).into())], call(&f, &[&record]))
+                let is_updated = self.swarm.allows(Op::Except) && self.choices.chance(1, 2);
+                let depth = if is_updated && self.choices.chance(1, 4) { 2 } else { 1 };
+                let within = |ty, rest| Type::Record(Row::new([("a".into(), ty)], Some(rest)));
+                let open = (1..=depth).fold(a.clone(), within);
+                let around = |inner| Kind::Record(vec![("a".into(), inner), ("b".into(), other.clone())]).into();
+                let record = (0..depth).fold(term, |inner, _| around(inner));
+                let read =
+                    |record: Expr| (0..depth).fold(record, |outer, _| Kind::Field(outer.into(), "a".into()).into());
+                if is_updated {
+                    let update =
+                        Update { path: vec![Selector::Field("a".into()); depth as usize], value: Expr::name(AT) };
+                    let updated = Kind::Except(of_p.into(), vec![update]).into();
+                    (vec![def(&f, &[(&p, &open)], &open, updated)], read(call(&f, &[&record])))
+                } else {
+                    (vec![def(&f, &[(&p, &open)], &a, read(of_p))], call(&f, &[&record]))
+                }
             }
             Shape::Applied => {
                 let operator = Type::operator([a.clone()], b.clone());
