@@ -6,22 +6,19 @@ mod census;
 mod gbt;
 mod ill_formed;
 mod layers;
-mod lengthened;
 mod library;
 mod modes;
 mod mt;
 mod offspring;
 mod pbt;
 mod renewal;
-mod replaced;
-mod sifted;
+mod restate;
 mod silly;
 mod spoil;
 mod syntax;
 mod temporal;
 #[cfg(test)]
 mod tests;
-mod wrapped;
 
 use std::fmt;
 use std::ops::Range;
@@ -57,14 +54,6 @@ impl Decoded {
             _ => self,
         }
     }
-}
-
-/// Now and then, restates a free-form module in each of the ways that keep its meaning. The hash of the input decides,
-/// so that its mutants do not inherit that.
-fn restated_now_and_then(decoded: Decoded, sections: &Sections, budget: Budget) -> Decoded {
-    let ways = [sifted::now_and_then, replaced::now_and_then, wrapped::now_and_then, lengthened::now_and_then];
-    let seed = u64::from(sections.hash());
-    ways.into_iter().fold(decoded, |decoded, way| way(decoded, seed, budget))
 }
 
 /// Looks up a key of a case file's header.

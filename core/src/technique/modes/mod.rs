@@ -10,7 +10,7 @@ use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Prediction, Verdict};
 use tlafuzz_tla::syntax::{Def, Expr, Op, Spec, Unit};
 
-use super::{Decoded, Method, edit, pbt, restated_now_and_then, temporal};
+use super::{Decoded, Method, edit, pbt, restate, temporal};
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::Settings;
 
@@ -124,6 +124,6 @@ impl Method for Modes {
         let has_step = decoded.spec.root().units.iter().any(|unit| unit.name().is_some_and(|name| name == pbt::STEP));
         let short = (choices.chance(1, 6) && has_step && !decoded.swarm.is_portable())
             .then(|| cut_short(&decoded.spec, choices.below(7)));
-        restated_now_and_then(decoded.restated(short, budget), sections, budget)
+        restate::now_and_then(decoded.restated(short, budget), sections, budget)
     }
 }

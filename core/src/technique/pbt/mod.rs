@@ -23,7 +23,7 @@ pub(super) use module::{SECTIONS as MODULE_SECTIONS, decode as decode_module};
 use tlafuzz_interpreter::Budget;
 
 use super::gbt::Gbt;
-use super::{Decoded, Header, Method, renewal, restated_now_and_then, spoil};
+use super::{Decoded, Header, Method, renewal, restate, spoil};
 use crate::case::Claim;
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::{CaseKind, Settings};
@@ -143,7 +143,7 @@ impl Method for Pbt {
             CaseKind::Graph => GRAPHS.decode(sections, settings),
             CaseKind::Module => {
                 let decoded = module::decode_with(sections, swarm(), is_fan(sections, settings), settings);
-                let decoded = restated_now_and_then(decoded, sections, Budget::generated(settings.max_states));
+                let decoded = restate::now_and_then(decoded, sections, Budget::generated(settings.max_states));
                 spoil::now_and_then(decoded, sections)
             }
             CaseKind::Expr => batch::decode(sections, swarm()),

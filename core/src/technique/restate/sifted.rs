@@ -10,8 +10,8 @@ use tlafuzz_interpreter::{Budget, Prediction, Value, literal};
 use tlafuzz_tla::parse;
 use tlafuzz_tla::syntax::{Expr, Fresh, Kind, Name, Names, Op, Spec, Type, Unit};
 
-use super::Decoded;
 use crate::generate::{Swarm, cast};
+use crate::technique::Decoded;
 
 /// Each says that `v`, which is `e` or `o`, is `e`. The last few are for sets only.
 const TESTS: [&str; 18] = [

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use tlafuzz_interpreter::Budget;
 use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Names, Op, Spec, Unit};
 
-use super::Decoded;
+use crate::technique::Decoded;
 
 /// Does so in one module in four.
 pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decoded {

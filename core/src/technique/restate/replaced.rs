@@ -8,8 +8,8 @@ use tlafuzz_tla::syntax::{
     Syntax, Type, Unit,
 };
 
-use super::Decoded;
 use crate::generate::{Choices, cast};
+use crate::technique::Decoded;
 
 /// The definitions that may be replaced, by the start of their names. The configuration names none of them.
 const STEMS: [&str; 4] = ["Action", "Holds", "Assumed", "Op"];

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use tlafuzz_interpreter::Budget;
 use tlafuzz_tla::syntax::{Category, Def, Expr, Fresh, Kind, Names, Op, Param, Spec, Type, Unit};
 
-use super::Decoded;
+use crate::technique::Decoded;
 
 /// The definitions that may be wrapped, by the start of their names.
 const STEMS: [&str; 6] = ["Init", "Action", "Next", "Inv", "Holds", "Spec"];
