@@ -31,7 +31,7 @@ pub(super) fn replay(
                 let right = options.iter().map(|(option, _)| (option, step));
                 let mut flaw = Flaw::wrong_state(&reference.variables, Some(step), state, right);
                 flaw.difference.after = Some(previous.cloned());
-                if step + 2 >= trace.len() && lacks_change_back(model, trace)? {
+                if step + 2 >= trace.len() && !with_change_back(model, trace)?.is_empty() {
                     flaw.detail += LACKS_CHANGE_BACK;
                 }
                 return Ok(Some(flaw));
@@ -69,17 +69,18 @@ pub(super) fn replay(
     }
 }
 
-/// Whether a trace ends rightly once some variables of its last state but one go back to their values of two steps before.
-fn lacks_change_back(model: &Model<'_>, trace: &[State]) -> Result<bool, NoPrediction> {
-    let [.., earlier, before, shown, last] = trace else { return Ok(false) };
+/// The traces that end rightly once some variables of the last state but one go back to their values of two steps before.
+pub(super) fn with_change_back(model: &Model<'_>, trace: &[State]) -> Result<Vec<Vec<State>>, NoPrediction> {
+    let [.., earlier, before, shown, last] = trace else { return Ok(Vec::new()) };
+    let mut traces = Vec::new();
     for (meant, _) in model.reached(Some(before))? {
         let fits =
             |slot: usize| meant[slot] == shown[slot] || (shown[slot] == before[slot] && meant[slot] == earlier[slot]);
         if (0..meant.len()).all(fits) && model.reached(Some(&meant))?.iter().any(|(next, _)| next == last) {
-            return Ok(true);
+            traces.push([&trace[..trace.len() - 2], &[meant, last.clone()]].concat());
         }
     }
-    Ok(false)
+    Ok(traces)
 }
 
 /// Checks that a breadth-first search gave a shortest trace. Other searches may give a longer one.

@@ -131,7 +131,10 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         Search::Continued => CONTINUE.set(options_mut, Switch::On),
         Search::Parallel => {
             WORKERS.set(options_mut, count(rng.usize(2..=4)));
-            SCHEDULE.set(options_mut, rng.u16(..1_000));
+            // Pauses make a run five times as long, and the races that they have shown were about properties.
+            if has_property || rng.u8(..3) == 0 {
+                SCHEDULE.set(options_mut, rng.u16(..1_000));
+            }
         }
         Search::Asserting => ASSERT.set(options_mut, Asserted::VARIANTS[rng.usize(..Asserted::VARIANTS.len())]),
         Search::Simulated => SIMULATE.set(options_mut, Switch::On),
@@ -184,6 +187,10 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     }
     if matches!(search, Search::Plain | Search::Parallel) && is_violated && rng.u8(..24) == 0 {
         CONFIGURATION.set(options_mut, Configuration::RandomNext);
+    }
+    if CONFIGURATION.get(options_mut) == Some(Configuration::RandomNext) {
+        // On every known build, reading `Trace` spoils the draws, and the run may then never end.
+        REFLECT.clear(options_mut);
         return options;
     }
     let arguments = rng.choice(Arguments::VARIANTS).filter(|_| rng.u8(..4) == 0);

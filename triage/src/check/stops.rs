@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Assessment, Disagreement, Ending, Expected, Patience, Report, Stop, assess};
+use tlafuzz_oracles::{Assessment, Disagreement, Ending, Expected, FINGERPRINTS, Patience, Report, Stop, assess};
 
 use super::confirm::{self, confirm};
 use crate::known::{Depth, Match};
@@ -27,7 +27,7 @@ enum Reduction {
     /// The case did not stop again, and gave this report.
     Answered(Box<Report>),
     Known(Vec<String>),
-    /// A small case that stops, or a case of any size that shows the wrong value behind the stop.
+    /// A small case that stops, or a case of any size that shows the wrong value or the fingerprint set behind the stop.
     Found(Box<Hit>),
     /// The case is merely costly, for this reason.
     Costly(&'static str),
@@ -79,6 +79,9 @@ fn reduce(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>) -> Resul
         Match::New(new) | Match::Behind(new) => *new,
         Match::Undecided(_) => stop,
     };
+    if is_due_to_fingerprint_set(&mut reviewer.runner, &best)? {
+        return Ok(Reduction::Found(best.into()));
+    }
     if let Some(lifted) = best.lifted()
         && let Some(alone) = reviewer.new_hit((lifted.clone(), lifted.predict()), &best.wrong.cause, Depth::Term)?
     {
@@ -100,6 +103,20 @@ fn reduce(reviewer: &mut Reviewer, case: &Case, expected: Expected<'_>) -> Resul
         };
     }
     Ok(Reduction::Found(best.into()))
+}
+
+/// Whether a case that stops is checked quickly with the usual fingerprint set. It need not be small then, since
+/// another set may go wrong only once it is full.
+fn is_due_to_fingerprint_set(runner: &mut Runner, stop: &Hit) -> Result<bool> {
+    if !FINGERPRINTS.is_in(stop.case.options()) {
+        return Ok(false);
+    }
+    let mut usual = stop.case.clone();
+    FINGERPRINTS.clear(usual.options_mut());
+    let report = runner.run_fresh(&usual, Patience::Usual)?;
+    let is_quick =
+        stop.report.ending != Ending::Stopped(Stop::Timeout) || report.waited * SAFETY_FACTOR <= stop.report.waited;
+    Ok(is_quick && assess(&usual, stop.expected(), &report).is_right())
 }
 
 /// Confirms a stop on a small case in a new process, or gives `None`. `first` is an earlier fresh run on it, if any.

@@ -1,6 +1,6 @@
 //! Reads the graph of states that `-dump dot` draws.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tlafuzz_core::{Case, State, Verdict};
 
@@ -13,6 +13,7 @@ use crate::trace::printed;
 use crate::{Ending, Report, Unreadable};
 
 const SUBJECT: &str = "its dot graph";
+const STRICT_SUBJECT: &str = "its strict graph";
 
 /// A node, or an edge if it has a target.
 struct Item<'t> {
@@ -67,6 +68,16 @@ fn illegal_name(text: &str) -> Option<&str> {
     names.find(|name| !name.starts_with('"') && (name.split(':').count() > 3 || !name.split(':').all(is_name)))
 }
 
+/// Each pair of nodes whose fingerprints have the XOR of some edge's. TLC takes those for one edge in a strict graph,
+/// and a step that is missing even among them has another cause.
+fn alike_edges<'i>(nodes: &HashMap<&str, State>, edges: impl Iterator<Item = &'i Item<'i>>) -> Vec<(State, State)> {
+    let xor = |from: &str, to: &str| Some(from.parse::<i64>().ok()? ^ to.parse::<i64>().ok()?);
+    let drawn: HashSet<i64> = edges.filter_map(|edge| xor(edge.id, edge.target?)).collect();
+    let is_alike = |from, to| xor(from, to).is_some_and(|both| both == 0 || drawn.contains(&both));
+    let pairs = nodes.iter().flat_map(|from| nodes.iter().map(move |to| (from, to)));
+    pairs.filter(|(from, to)| is_alike(from.0, to.0)).map(|(from, to)| (from.1.clone(), to.1.clone())).collect()
+}
+
 /// Adds the graph's nodes to a report as its states, and its edges as outputs.
 pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &str) {
     let (variables, items) = (case.variables(), items(text));
@@ -115,6 +126,12 @@ pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &st
             kept.len()
         )));
     }
+    let with_alike = (style.0.contains(&"strict") && report.ending == Ending::Verdict(Verdict::Pass)).then(|| {
+        let edges = alike_edges(&nodes, items.iter().filter(|item| item.target.is_some()));
+        Statement::Edges { edges, initial: initial.clone(), has_disabled: true }
+    });
+    report.outputs.extend(with_alike.map(|statement| Output::written(STRICT_SUBJECT, statement, DOT_FILE, text)));
+    let mut say = |statement| report.outputs.push(Output::written(SUBJECT, statement, DOT_FILE, text));
     let has_disabled = style.0.contains(&"constrained");
     say(Statement::Edges { edges, initial, has_disabled });
     if !has_disabled {
@@ -122,4 +139,20 @@ pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &st
     }
     report.states = Some(kept).filter(|_| report.ending == Ending::Verdict(Verdict::Pass));
     report.distinct_states = report.distinct_states.filter(|_| report.states.is_some());
+}
+
+#[cfg(test)]
+mod tests {
+    use tlafuzz_core::Value;
+
+    use super::*;
+
+    #[test]
+    fn an_edge_is_like_its_reverse_and_no_other_step_of_a_cycle() {
+        let state = |number| State::from([Value::Int(number)]);
+        let nodes = HashMap::from([("1", state(1)), ("2", state(2)), ("4", state(4))]);
+        let alike = alike_edges(&nodes, items("1 -> 2 [label=\"\"];\n").iter());
+        let has = |from, to| alike.contains(&(state(from), state(to)));
+        assert!(has(1, 2) && has(2, 1) && has(4, 4) && !has(2, 4) && !has(4, 1), "{alike:?}");
+    }
 }
