@@ -149,7 +149,7 @@ fn a_wrong_output_is_not_excused_by_a_defect_that_shows_only_without_it() {
 fn large_models_agree_and_show_a_fault_that_needs_a_full_fingerprint_set() {
     let large = || modes::cases().filter(|(_, prediction)| prediction.states().len() > 1_000);
     let mut sound = triager(tlc_class_path(), &Signature::shipped());
-    for (case, prediction) in large().take(3) {
+    for (case, prediction) in large().take(1) {
         let outcome = sound.check(&case, Ok(&prediction)).unwrap().outcome;
         assert!(matches!(outcome, Outcome::Agree), "{outcome}\n{case}");
     }

@@ -26,7 +26,9 @@ fn the_action_checks_the_release_and_puts_a_regression_in_the_summary() {
         action.arg(faults::TAIL.jar()).args([&tlc_class_path().to_string(), "10m"]).current_dir(desk.path(""));
         action
             .env("TLAFUZZ_RELEASE", format!("file://{}", desk.path("").display()))
-            .env("GITHUB_STEP_SUMMARY", "summary");
+            .env("GITHUB_STEP_SUMMARY", "summary")
+            // Their reproducers would take minutes on two builds.
+            .env("TLAFUZZ_SIGNATURES", "none");
         action.output().unwrap()
     };
     let forged = act(sha256("another"));

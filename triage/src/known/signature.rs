@@ -2,7 +2,9 @@
 
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, Need, Prediction, Verdict};
-use tlafuzz_oracles::{APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SIMULATE, Symptom, is_mode};
+use tlafuzz_oracles::{
+    APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, is_mode,
+};
 use tlafuzz_tla::syntax::Inlining;
 
 /// Padding puts the operands of a connective in step, but leaves them late. A bounded search gets this many more steps.
@@ -174,7 +176,8 @@ impl Form {
             }
         };
         // A defect of one mode or encoding says nothing of another, except that `-generate` is a simulation too.
-        let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key));
+        // Pauses only make a race likelier.
+        let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key) && *key != SCHEDULE.name());
         let given = |key: &str| {
             case.options().get(key).or_else(|| case.options().get(GENERATE.name()).filter(|_| key == SIMULATE.name()))
         };
