@@ -83,11 +83,6 @@ unusable() {
   exit 125
 }
 
-succeed() {
-  echo "The defect is not there."
-  exit 0
-}
-
 # fail: reports the defect, unless the build cannot even check the simplest module.
 fail() {
   printf '%s\n' '---- MODULE Simplest ----' 'VARIABLE' '  \* @type: Int;' '  x' 'Init == x = 0' \
@@ -108,7 +103,7 @@ check() {
   [ -z "$is_late" ] || actual="no answer within $limit s"
   printf '%s\n  expected: %s\n  actual:   %s\n' "$purpose" "$expected" "$actual"
   # A run that may be refused has left nothing for the further checks.
-  case $expected:$actual in *" or an error:an error"* | *":a refusal at a limit") succeed ;; esac
+  case $expected:$actual in *" or an error:an error"* | *":a refusal at a limit") echo "The defect is not there." && exit ;; esac
   case $actual in "a crash"* | "an error"*)
     [ "$error_means" = defect ] || unusable "it gives no verdict."
     errors | head -n 6 | sed 's/^/    /'
@@ -135,4 +130,4 @@ forbid_words() {
 }
 
 @CHECKS@
-succeed
+echo "The defect is not there."

@@ -164,3 +164,10 @@ fn a_race_is_not_taken_for_cured_by_a_workaround() {
     let mut triager = triager(&[SUM, ("Len(", RACES)], &[of_sum("")]);
     assert_eq!(outcome(&mut triager, "<<1 + 0, Len(<<1>>)>>"), "finding");
 }
+
+#[test]
+fn a_known_error_behind_the_workaround_of_a_wrong_value_is_no_finding() {
+    let error = signature("error", "symptom = 'refusal'\nmessage = 'met'\npattern = 'anything'", "1 - (0 - 7 * 8)");
+    let mut triager = triager(&[SUM, ("(0 - 7 * 8)", FAILS)], &[of_sum(""), error]);
+    assert_eq!(outcome(&mut triager, "<<5 + 6, 1 + 7 * 8>>"), "sum");
+}

@@ -90,7 +90,7 @@ impl Search<'_> {
                     return Ok(Account::Explained([vec![suspect], others].concat(), unjudged));
                 }
                 Account::Unexplained(further) => rest = further.or(Some(left)),
-                Account::Undecided(id) => stalled = Some(id),
+                Account::Undecided(_) => stalled = Some(suspect.id),
             }
         }
         match self.together(applicable, hit, owed)? {
@@ -106,6 +106,13 @@ impl Search<'_> {
             && let explained @ Account::Explained(..) = self.behind(&exposed, used, owed)?
         {
             return Ok(explained);
+        }
+        // A known error has cut short the run that was to show an earlier workaround right.
+        if owed > Proof::ErrorIsGone
+            && rest.is_none()
+            && let Some(error) = self.expected_error(hit)?.filter(|error| !error.has_returned)
+        {
+            return Ok(Account::Undecided(error.id));
         }
         Ok(match (stalled, rest) {
             (Some(id), None) => Account::Undecided(id),
