@@ -44,6 +44,7 @@ fn has_the_defects(tlc: &mut Triager) -> bool {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_batch_is_run_whole_once_and_after_an_error_once_more_for_each_workaround_that_fits() {
     let runs = Rc::new(RefCell::new(Vec::new()));
     let mut tlc = Triager::new(Box::new(Watched(tlc(), runs.clone())), &Signature::shipped());

@@ -23,6 +23,7 @@ fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_fault_in_each_group_of_modes_is_found() {
     let mut sound = triager(tlc_class_path(), &Signature::shipped());
     for fault in &modes::ALL[..modes::IN_EVERY_TLC] {

@@ -24,6 +24,7 @@ fn with_library(is_faulty: bool) -> Desk {
 }
 
 #[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
 fn a_wrong_override_is_found_and_the_rest_is_fuzzed_though_a_library_cannot_be_read() {
     let desk = with_library(true);
     let answer = desk.start("run --how=library --runs 200 --seed 1").stopped_once_it_says(&desk, "filed as");
