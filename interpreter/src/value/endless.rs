@@ -24,6 +24,8 @@ impl Endless {
         let is_inside = match (self.domain, argument) {
             (Op::Nat, Value::Int(number)) => *number >= 0,
             (Op::Int, Value::Int(_)) | (Op::Strings, Value::Str(_)) => true,
+            // A model value differs from every number and string.
+            (_, Value::Model(_)) => false,
             _ => return None,
         };
         let exception = self.exceptions.iter().find(|(at, _)| at == argument);
@@ -70,5 +72,17 @@ impl Endless {
             [] => constant,
             exceptions => Kind::Except(constant.into(), exceptions.iter().map(update).collect()).into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_value_is_outside_the_domain_and_a_truth_is_of_another_kind() {
+        let function = Endless::constant(Op::Nat, Value::Int(0)).unwrap();
+        assert_eq!(function.get(&Value::Model("Nil".into())), Some(None));
+        assert_eq!(function.get(&Value::Bool(true)), None);
     }
 }
