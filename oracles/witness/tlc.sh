@@ -11,6 +11,7 @@ run() {
   steps=$(grep -c -e 'STARTMSG 2217:' -e 'STARTMSG 2107:' words)
   count=$(sed -n 's/.* generated, \([0-9,]*\) distinct states found.*/\1/p' words | tail -n 1 | tr -d ,)
   if grep -q -F @INTERNAL@ words || grep -q -F @STOPS@ words ||
+    sed -n '/STARTMSG [0-9]*:[12] /,/ENDMSG/p' words | grep -q -F @PLACEHOLDERS@ ||
     { [ "$status" = 0 ] && ! is_among -continue "$@" && grep -q 'STARTMSG [0-9]*:1 ' words; } ||
     grep '_ALIASEvalError' output | grep -q -F @INTERNAL@; then
     actual="a crash (exit status $status)"
@@ -74,13 +75,26 @@ forbid() {
   fi
 }
 
+# The values of the last run's trace and the step that closes its loop, without spaces.
+shown_behaviour() {
+  sed -n -e 's/^State \([0-9]*: Stuttering\)/\1/' -e 's/^Back to state \([0-9]*\): .*/\1/p' -e 's/: Back to.*//p' \
+    -e 's/: Stuttering.*//p' -e '/^\/\\ /p' -e '/^[A-Za-z0-9_]* = /p' output | tr -d ' \n'
+}
+
 # forbid_lasso LASSO: fails if the last run printed this wrong lasso, which is written without spaces.
 forbid_lasso() {
-  if [ "$(sed -n -e 's/: Back to.*//p' -e 's/: Stuttering.*//p' -e '/^\/\\ /p' -e '/^[A-Za-z0-9_]* = /p' output |
-    tr -d ' \n')" = "$1" ]; then
-    echo "  but its lasso does not show that"
-    fail
-  fi
+  [ "$(shown_behaviour)" != "$1" ] || { echo "  but its lasso does not show that" && fail; }
+}
+
+shown() {
+  echo "$own_status $(shown_behaviour) $(grep -F '"tlafuzz: picks"' output | head -n 1)"
+}
+
+# require_same ARGUMENT...: fails if a run with these has another status, behaviour or random pick than the last one.
+require_same() {
+  before=$(shown)
+  run "$@"
+  [ "$(shown)" = "$before" ] || { echo "  but its answer is another without -tool" && fail; }
 }
 
 # run_again ARGUMENT...: runs TLC on what its last run wrote, with its output in the file `second-output`.
@@ -105,6 +119,10 @@ export_tree() {
 
 require_text() {
   grep -q -F -e "$1" output || { echo "  but it does not print $1" && fail; }
+}
+
+require_trace() {
+  [ -n "$(shown_behaviour)" ] || { echo "  but it prints no trace" && fail; }
 }
 
 forbid_zero_status() {

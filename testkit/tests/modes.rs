@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use tlafuzz_oracles::{Checker, ClassPath, Judgement, TlcSettings, judge};
+use tlafuzz_core::Verdict;
+use tlafuzz_oracles::{Checker, ClassPath, Ending, Judgement, Report, Search, TlcSettings, judge};
 use tlafuzz_testkit::findings::{outcome_of, read};
 use tlafuzz_testkit::{faults, modes, root, start_tlc, tlc, tlc_class_path, triager};
-use tlafuzz_triage::{Outcome, Presence, Signature};
+use tlafuzz_triage::{Outcome, Presence, Signature, Triager};
 
 #[test]
 fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
@@ -19,7 +20,7 @@ fn tlc_is_right_in_its_modes_but_for_its_known_defects() {
         keys.extend(case.options().keys().filter(|key| key.starts_with("tlc.")).cloned());
     }
     // Hardly any run goes unjudged, and the known defects do not crowd out the agreements.
-    assert!(agreed + excused >= 78 && agreed > excused && keys.len() > 11, "{agreed}, {excused}, {keys:?}");
+    assert!(agreed + excused >= 78 && agreed >= 46 && keys.len() > 11, "{agreed}, {excused}, {keys:?}");
 }
 
 #[test]
@@ -47,15 +48,16 @@ fn a_continued_search_that_claims_success_is_a_finding() {
 fn tlc_is_right_under_each_further_configuration_and_command_line() {
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     let configurations =
-        ["specification", "table", "register", "named-register", "namesake", "picking", "random", "random-next"]
-            .map(|name| format!("configuration: {name}"));
+        ["specification", "table", "register", "named-register", "namesake", "picking", "random", "random-next"];
+    let configurations = configurations.into_iter().chain(["single-symmetry", "counting", "deferring"]);
+    let configurations = configurations.map(|name| format!("configuration: {name}"));
     let arguments = ["reordered", "paths", "stems"].map(|name| format!("arguments: {name}"));
     let flags = ["cleanup", "trace-specification", "no-trace-specification", "no-warning", "model-check"];
     let flags = flags
         .into_iter()
         .chain(["no-checkpoint", "set-size", "final-liveness"])
         .map(|name| format!("last-flag: {name}"));
-    for option in configurations.into_iter().chain(arguments).chain(flags).chain(["alias: before".into()]) {
+    for option in configurations.chain(arguments).chain(flags).chain(["alias: before".into()]) {
         for mode in ["terse", "simulate"] {
             let mut case = modes::cases().find(|(case, _)| !case.checks_deadlock() && case.is_small()).unwrap().0;
             let (key, value) = option.split_once(": ").unwrap();
@@ -160,4 +162,48 @@ fn large_models_agree_and_show_a_fault_that_needs_a_full_fingerprint_set() {
     let mut faulty = start_tlc(faulty, &TlcSettings::default());
     let judgement = judge(&case, Ok(&prediction), &faulty.run(&case).unwrap());
     assert!(matches!(judgement, Judgement::Disagree(_)), "{judgement:?}\n{case}");
+}
+
+const PASSING: &str = "---- MODULE M ----\nVARIABLE x\nInit == x = 0\nNext == x' \\in {0, 1}\n====";
+
+/// The outcome of a module under some options of TLC.
+fn outcome_under(tlc: &mut Triager, options: &[&str], module: &str) -> Outcome {
+    let header: String = options.iter().map(|option| format!("\\* tlc.{option}\n")).collect();
+    outcome_of(tlc, &format!("\\* tlafuzz case, format 1\n{header}{module}"))
+}
+
+#[test]
+fn a_count_of_evaluations_is_held_to_what_is_printed() {
+    let sites = ["tlc2.tool.coverage.CostModelNode", "incInvocations()", "DROP_CALL", "0"];
+    let faulty = ClassPath::parse(faults::plant(&tlc_class_path(), &sites).unwrap(), root()).unwrap();
+    let [mut faulty, mut sound] = [faulty, tlc_class_path()].map(|build| triager(build, &Signature::shipped()));
+    for place in ["update", "filter", "map", "definition", "operator", "recursive-operator", "lambda", "enabled"] {
+        let outcome = outcome_under(&mut sound, &["coverage: on", &format!("counted: {place}")], PASSING);
+        assert!(matches!(outcome, Outcome::Agree), "{place}: {outcome}");
+    }
+    let outcome = outcome_under(&mut faulty, &["coverage: on", "counted: map"], PASSING).to_string();
+    assert!(outcome.contains("count of a term's evaluations"), "{outcome}");
+}
+
+#[test]
+fn a_second_run_must_follow_its_seed_and_not_its_format() {
+    let mut sound = triager(tlc_class_path(), &[]);
+    for replay in ["replay: plain", "replay: other-seed", "replay: no-seed"] {
+        let outcome = outcome_under(&mut sound, &["pick: on", replay], VIOLATED);
+        assert!(matches!(outcome, Outcome::Agree), "{replay}: {outcome}");
+    }
+}
+
+#[test]
+fn a_simulation_must_report_a_mistake_only_if_it_cannot_miss_it() {
+    let outcome = |way: u8| {
+        let case = read(&format!(
+            "\\* tlafuzz case, format 1\n\\* break.rule: unassigned-variable\n\\* break.way: {way}\n\\* tlc.simulate: on\n{PASSING}"
+        ));
+        let mut report = Report::new(Ending::Verdict(Verdict::Pass), String::new());
+        report.search = Search::Sampled;
+        judge(&case, case.predict().as_ref(), &report)
+    };
+    // The first way leaves the variable out of a step, and the fourth out of the initial predicate.
+    assert!(matches!([0, 3].map(outcome), [Judgement::Inconclusive(_), Judgement::Disagree(_)]));
 }

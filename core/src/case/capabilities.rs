@@ -56,7 +56,11 @@ impl Case {
                     self.needs(Need::Unicode, None)
                         && !prediction.visits.keys().map(|class| class.iter().map(low_bytes).collect_vec()).all_unique()
                 }),
-                Need::LooseAssignments => !has_plain_behaviour(spec) || self.sets_picked_from().is_none(),
+                Need::LooseAssignments => {
+                    !has_plain_behaviour(spec)
+                        || super::violation::has_unnamed_behaviour(&self.options)
+                        || self.sets_picked_from().is_none()
+                }
                 Need::VariableRange => self.lists(&|set| {
                     set.operator() == Some(Op::Range) && !set.children().into_iter().all(Expr::is_literal)
                 }),

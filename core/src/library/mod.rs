@@ -72,14 +72,14 @@ impl Library {
         })
     }
 
-    /// How often to choose each module that is called: more often the more overrides it has.
+    /// How often to choose each module that is called: more often the more overrides or laws it has.
     pub(crate) fn weights(&self, is_portable: bool) -> Vec<(usize, usize)> {
         let sources = self.sources();
         let weight = |name: &String| {
             let is_its = |operator: &&String| operator.split_once('!').is_some_and(|(module, _)| module == name);
             match is_portable {
                 true => sources.portable.keys().filter(is_its).count(),
-                false if laws::text_of(name).is_some() => 5,
+                false if let Some(text) = laws::text_of(name) => 1 + text.matches("@type").count(),
                 // A module that the user has named is what the campaign is for.
                 false if !pure_libraries().any(|pure| pure == name) => 60,
                 false => 1 + sources.overridden.iter().filter(is_its).count(),

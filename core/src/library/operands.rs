@@ -36,7 +36,9 @@ pub(crate) fn operand(ty: &Type, rng: &mut Rng) -> Value {
             Value::set((1..=rng.i64(4..=5)).map(Value::Int))
         }
         Type::Str if rng.u8(..4) > 0 => {
-            Value::Str((0..rng.usize(1..=4)).map(|_| rng.char('a'..='b')).collect::<String>().into())
+            // An override may hand a string to a regular expression, as its pattern or as its replacement.
+            let pieces = if rng.u8(..4) == 0 { &["a", "", ".", "$0"][..] } else { &["a", "b"] };
+            Value::Str((0..rng.usize(1..=4)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>().into())
         }
         _ => value(ty, rng),
     }

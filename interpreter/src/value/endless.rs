@@ -24,8 +24,8 @@ impl Endless {
         let is_inside = match (self.domain, argument) {
             (Op::Nat, Value::Int(number)) => *number >= 0,
             (Op::Int, Value::Int(_)) | (Op::Strings, Value::Str(_)) => true,
-            // A model value differs from every number and string.
-            (_, Value::Model(_)) => false,
+            // A model value without a type differs from every number and string, as in a test of membership.
+            (_, Value::Model(_)) if argument.model_type().is_none() => false,
             _ => return None,
         };
         let exception = self.exceptions.iter().find(|(at, _)| at == argument);
@@ -80,9 +80,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_model_value_is_outside_the_domain_and_a_truth_is_of_another_kind() {
+    fn a_model_value_is_outside_the_domain_unless_it_has_a_type() {
         let function = Endless::constant(Op::Nat, Value::Int(0)).unwrap();
         assert_eq!(function.get(&Value::Model("Nil".into())), Some(None));
-        assert_eq!(function.get(&Value::Bool(true)), None);
+        assert_eq!([Value::Bool(true), Value::Model("T_a".into())].map(|other| function.get(&other)), [None; 2]);
     }
 }

@@ -32,6 +32,8 @@ pub struct Output {
 pub enum Statement {
     /// It contradicts the rest of the checker's answer, or cannot be read. The text is the rest of the sentence.
     Contradiction(String),
+    /// A second run differs from the first, though it must not. The text is the rest of the sentence.
+    Unlike(String),
     /// It has a value that the printed trace lacks. The text is the rest of the sentence.
     Unprinted(String),
     /// Something that must be evaluated once has printed its text twice.
@@ -51,6 +53,8 @@ pub enum Statement {
         /// Whether it also draws the steps that an action has begun and then ruled out.
         has_disabled: bool,
     },
+    /// The complete search has this many distinct initial states.
+    Initial(usize),
     /// The complete search has this many levels.
     Depth(usize),
     /// The complete search has generated this many states, repeats included.

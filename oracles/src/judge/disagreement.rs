@@ -217,6 +217,13 @@ impl Disagreement {
         self.cause.message.as_ref().unwrap_or(&self.detail).contains(words)
     }
 
+    /// Whether it is an error about the class in which TLC keeps a value, and so not about the value itself.
+    pub fn is_about_representation(&self) -> bool {
+        // The error of an override starts with its signature, which has those classes too.
+        let cause = self.cause.message.as_ref().and_then(|message| message.rsplit("the following error:").next());
+        cause.is_some_and(|cause| cause.contains("tlc2.value.impl.") && !cause.contains("by the Java method"))
+    }
+
     /// The outermost operator of the term at fault, as a word.
     pub fn operator(&self) -> Option<String> {
         self.culprit.as_ref().map(|culprit| culprit.probe.operator())

@@ -33,7 +33,7 @@ pub(super) fn check<'r>(
     let judge = Judge { model: case.model()?, case, prediction, verdict };
     for output in &report.outputs {
         let (symptom, objection) = match &output.statement {
-            Statement::Contradiction(what) => (Symptom::WrongOutput, Some(what.clone())),
+            Statement::Contradiction(what) | Statement::Unlike(what) => (Symptom::WrongOutput, Some(what.clone())),
             Statement::Unprinted(what) => (Symptom::WrongValue, Some(what.clone())),
             Statement::Repeated => (Symptom::WrongOutput, Some("is evaluated twice".into())),
             Statement::Missing => (Symptom::WrongOutput, Some("is not printed".into())),
@@ -44,6 +44,7 @@ pub(super) fn check<'r>(
             Statement::Edges { edges, initial, has_disabled } => {
                 (Symptom::WrongOutput, judge.edges(edges, initial, *has_disabled)?)
             }
+            Statement::Initial(count) => (Symptom::WrongOutput, judge.initial(*count)),
             Statement::Depth(levels) => (Symptom::WrongOutput, judge.depth(*levels)),
             Statement::Generated(count) => (Symptom::WrongOutput, judge.generated(*count)),
             Statement::AllViolations(steps) => (Symptom::WrongOutput, judge.all_violations(report, *steps)?),
@@ -94,6 +95,11 @@ impl Judge<'_> {
             }
         }
         Ok(None)
+    }
+
+    fn initial(&self, count: usize) -> Option<String> {
+        let right = self.prediction.states().take_while(|(_, depth)| *depth == 0).count();
+        (count != right).then(|| format!("is {count} in the place of {right}"))
     }
 
     fn depth(&self, levels: usize) -> Option<String> {

@@ -3,11 +3,14 @@
 use tlafuzz_core::{Case, LanguageRule, RuleViolation};
 
 use super::{Assessment, Disagreement, Expected, Flaw, Symptom};
-use crate::{Ending, Failure, Report};
+use crate::{Ending, Failure, Report, Search};
 
 pub(super) fn judge(case: &Case, violation: &RuleViolation, expected: Expected<'_>, report: &Report) -> Assessment {
     let flaw = match (&report.ending, &report.diagnosis) {
         (Ending::Failed(Failure::Crash, _), _) => Flaw::new(Symptom::Crash, ""),
+        (Ending::Verdict(_), _) if report.search == Search::Sampled && !violation.is_on_every_behaviour => {
+            return Assessment::Inconclusive("the behaviours that it has taken may not lead to the mistake".into());
+        }
         (Ending::Verdict(_), _) => Flaw::new(Symptom::MissedViolation, format!("it accepts the {}", violation.rule)),
         (_, None) => return Assessment::Agree,
         // Each operator has words of its own.

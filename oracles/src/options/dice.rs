@@ -14,7 +14,7 @@ use super::keys::{
     APALACHE_MODE, ApalacheMode, BINARY_SEARCH, COVERAGE, ENCODING, EXPORT, Export, LENGTH, POLYNOMIAL, POLYNOMIALS,
     SIMULATE, STOCK, WORKERS,
 };
-use super::modes;
+use super::{errors, modes};
 use crate::{Capabilities, Expected};
 
 /// Apalache's work budgets: the usual one, a larger one for a case with a property and for one in eight of the others,
@@ -93,7 +93,8 @@ impl Dice {
         let drawn = expected
             .ok()
             .filter(|_| case.is_made_by(Technique::MODES))
-            .map(|prediction| modes::draw(case, prediction, length, seed));
+            .map(|prediction| modes::draw(case, prediction, length, seed))
+            .or_else(|| errors::draw(case, expected, &mut Rng::with_seed(!seed)));
         let may_export = case.is_made_by(Technique::SYNTAX) && !Spelling::changes_tree(case.options());
         let export = Export::VARIANTS.get(self.roll(8, EXPORT_SIDES)).filter(|_| may_export);
         // With several workers, TLC keeps a copy of each constant's value for each of them.

@@ -60,8 +60,12 @@ pub(crate) enum LastFlag {
 pub(crate) enum Configuration {
     /// A `VIEW` of all variables.
     View,
+    /// The same, through which `-view` prints each state.
+    PrintedView,
     /// A `SYMMETRY` of model values that no state has.
     Symmetry,
+    /// The same with only one model value.
+    SingleSymmetry,
     /// A union of two such, whose model values `TLCModelValue` makes.
     CreatedSymmetry,
     /// A `CONSTRAINT` that always holds.
@@ -94,6 +98,12 @@ pub(crate) enum Configuration {
     Random,
     /// In a search, a next-state action that drops steps at random. TLC must draw the same to rebuild a trace.
     RandomNext,
+    /// Under `-generate`, a next-state action that also picks from some sets, and checks that its picks vary.
+    Choosing,
+    /// In a simulation, a `CONSTRAINT` which checks that `TLCGet("stats")` has an action for each step so far.
+    Counting,
+    /// In a simulation, a `CONSTRAINT` which checks that what `TLCDefer` has put off is done at the next step.
+    Deferring,
     /// A `_POSSIBLE` predicate that always holds.
     Possible,
     /// The invariants are given by `-inv`.
@@ -103,6 +113,13 @@ pub(crate) enum Configuration {
 }
 
 impl Configuration {
+    /// Whether a search may get it while fuzzing. Some suit only a simulation. Every known build prints a view under the
+    /// wrong names, which would hide any other wrong value.
+    pub(crate) fn is_drawn_for_search(self) -> bool {
+        use Configuration::*;
+        !matches!(self, Random | Choosing | Counting | Deferring | PrintedView)
+    }
+
     /// Whether it makes TLC check liveness.
     pub(crate) fn is_live(self) -> bool {
         matches!(self, Configuration::Liveness | Configuration::Tableau | Configuration::LevelProperty)

@@ -42,6 +42,8 @@ options! {
     pub SCHEDULE: u16 = "tlc.schedule";
     /// Makes TLC count the evaluations of each term.
     pub COVERAGE: Switch = "tlc.coverage";
+    /// Makes TLC count the evaluations of a term that prints each of them, in this place.
+    pub(crate) COUNTED: Counted = "tlc.counted";
     /// Makes TLC print only what changes from one state of a trace to the next.
     pub(crate) DIFFTRACE: Switch = "tlc.difftrace";
     /// Makes TLC print a set as it was written, and not by its elements.
@@ -72,7 +74,7 @@ options! {
     pub(crate) PICK: Switch = "tlc.pick";
     /// Makes TLC write its trace in this format.
     pub DUMP_TRACE: TraceFormat = "tlc.dump-trace";
-    /// Makes TLC run a second time, on what the first run wrote.
+    /// Makes TLC run a second time, on what the first run wrote or with one flag changed.
     pub(crate) REPLAY: Replay = "tlc.replay";
     /// Makes TLC draw its graph of states.
     pub(crate) DOT: DotStyle = "tlc.dot";
@@ -162,6 +164,29 @@ pub(crate) enum Reflection {
     Next,
 }
 
+/// The place of a term whose evaluations are counted. TLC passes its counters on to each in another way.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Counted {
+    Function,
+    ChangedFunction,
+    RecursiveFunction,
+    Update,
+    Filter,
+    FilterMember,
+    Map,
+    Choice,
+    Definition,
+    Operator,
+    RecursiveOperator,
+    Argument,
+    Lambda,
+    OverrideArgument,
+    Case,
+    Enabled,
+    Label,
+}
+
 /// A format of `-dumpTrace`.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -180,7 +205,7 @@ pub enum TraceFormat {
 
 /// What TLC's second run takes from its first.
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Replay {
     /// The dumped trace, by `-loadTrace`.
     Load,
@@ -188,6 +213,19 @@ pub(crate) enum Replay {
     Spec,
     /// A checkpoint, by `-recover`.
     Checkpoint,
+    /// Its command line without `-tool`, as people run it.
+    Plain,
+    /// Its command line with another `-seed`.
+    OtherSeed,
+    /// Its command line without a `-seed`.
+    NoSeed,
+}
+
+impl Replay {
+    /// Whether the second run is the first once more, but for one flag.
+    pub(crate) fn repeats_first(self) -> bool {
+        matches!(self, Replay::Plain | Replay::OtherSeed | Replay::NoSeed)
+    }
 }
 
 /// What SANY's XML exporter is asked for.

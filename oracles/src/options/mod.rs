@@ -2,6 +2,7 @@
 
 mod dice;
 mod equivalent;
+mod errors;
 pub(crate) mod keys;
 mod modes;
 

@@ -4,14 +4,11 @@ use std::num::NonZeroU16;
 
 use fastrand::Rng;
 use strum::VariantArray;
-use tlafuzz_core::{Case, Need, Options, Prediction, Switch, Verdict};
+use tlafuzz_core::{Case, Need, Options, Prediction, Settings, Switch, Verdict};
 use tlafuzz_interpreter::Operator;
 use tlafuzz_tla::syntax::Op;
 
 use super::keys::*;
-
-/// A model with more states is large.
-const MANY_STATES: usize = 600;
 
 /// A depth-first search of a large model goes through it once for each level, and so gets fewer than this many.
 const MAX_LEVELS: usize = 16;
@@ -36,13 +33,13 @@ enum Search {
     Recovered,
 }
 
-fn weighted<T: Copy>(rng: &mut Rng, options: &[(T, usize)]) -> T {
+pub(super) fn weighted<T: Copy>(rng: &mut Rng, options: &[(T, usize)]) -> T {
     let mut point = rng.usize(..options.iter().map(|(_, weight)| weight).sum::<usize>());
     let is_hit = |(_, weight): &&(T, usize)| point.checked_sub(*weight).map(|rest| point = rest).is_none();
     options.iter().find(is_hit).expect("the point lies within the weights").0
 }
 
-fn count(number: usize) -> NonZeroU16 {
+pub(super) fn count(number: usize) -> NonZeroU16 {
     NonZeroU16::new(number.min(u16::MAX.into()) as u16).unwrap_or(NonZeroU16::MIN)
 }
 
@@ -102,7 +99,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         .into_iter()
         .for_each(|mode| APALACHE_MODE.set(&mut options, mode));
     let (has_property, has_states) = (case.needs(Need::Properties, None), prediction.states().len() > 0);
-    if prediction.states().len() > MANY_STATES {
+    if prediction.states().len() > Settings::default().max_states {
         draw_for_large(&mut options, prediction, has_property, &mut rng);
         return options;
     }
@@ -113,6 +110,8 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     let weight = |weight: usize, is_apt: bool| if is_apt { weight } else { 0 };
     let may_assert = prediction.steps_to(Verdict::Counterexample).is_some_and(|steps| steps > 0)
         && !(has_property || case.is_reduced() || case.needs(Need::Constraints, None));
+    // A run waits for its checkpoint on the second level.
+    let depth = prediction.states().last().map_or(0, |(_, depth)| depth);
     let searches = [
         (Search::Plain, 160),
         (Search::Continued, weight(50, is_whole && is_violated)),
@@ -123,7 +122,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         (Search::Generated, weight(20, has_states && !case.checks_deadlock())),
         (Search::DepthFirst, weight(if has_liveness { 8 } else { 30 }, is_whole && !case.is_reduced())),
         (Search::OnDisk, weight(3, prediction.states().len() > 8)),
-        (Search::Recovered, weight(1, !is_violated && prediction.states().len() > 30 && rng.bool())),
+        (Search::Recovered, weight(if has_liveness { 2 } else { 1 }, is_whole && depth > 2 && !case.is_reduced())),
     ];
     let (search, options_mut) = (weighted(&mut rng, &searches), &mut options);
     match search {
@@ -140,7 +139,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         Search::Simulated => SIMULATE.set(options_mut, Switch::On),
         Search::Generated => GENERATE.set(options_mut, Switch::On),
         Search::DepthFirst => {
-            let enough = prediction.states().last().map_or(0, |(_, depth)| depth) + 3;
+            let enough = depth + 3;
             DFID.set(options_mut, count(if rng.u8(..4) == 0 { rng.usize(2..=enough) } else { enough }));
         }
         Search::OnDisk => {
@@ -181,9 +180,11 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     }
     draw_equivalents(options_mut, case, [3, 4], &mut rng);
     // A simulation has code of its own for the action of each state, for registers, and for finding its steps again.
-    if search == Search::Simulated && rng.u8(..4) == 0 {
+    if matches!(search, Search::Simulated | Search::Generated) && rng.u8(..5) < 2 {
         use Configuration::*;
-        CONFIGURATION.set(options_mut, weighted(&mut rng, &[(Random, 2), (Specification, 1), (Register, 1)]));
+        let choosing = (Choosing, weight(6, search == Search::Generated));
+        let others = [(Random, 2), (Specification, 1), (Register, 1), (Counting, 1), (Deferring, 1), choosing];
+        CONFIGURATION.set(options_mut, weighted(&mut rng, &others));
     }
     if matches!(search, Search::Plain | Search::Parallel) && is_violated && rng.u8(..24) == 0 {
         CONFIGURATION.set(options_mut, Configuration::RandomNext);
@@ -198,13 +199,24 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     let last = rng.choice(LastFlag::VARIANTS).filter(|_| rng.u8(..4) == 0);
     last.into_iter().for_each(|flag| LAST_FLAG.set(options_mut, *flag));
     draw_outputs(options_mut, search, is_violated && search != Search::Continued, case, &mut rng);
+    let is_small = prediction.states().len() <= 60;
+    let may_repeat = matches!(search, Search::Plain | Search::Simulated | Search::Generated) && is_small;
+    if may_repeat && !REPLAY.is_in(options_mut) && rng.u8(..10) == 0 {
+        PICK.set(options_mut, Switch::On);
+        let ways = [(Replay::Plain, if is_violated { 6 } else { 1 }), (Replay::OtherSeed, 1), (Replay::NoSeed, 1)];
+        REPLAY.set(options_mut, weighted(&mut rng, &ways));
+    } else if search == Search::Plain && !is_violated && is_small && rng.u8(..4) == 0 {
+        COVERAGE.set(options_mut, Switch::On);
+        COUNTED.set(options_mut, Counted::VARIANTS[rng.usize(..Counted::VARIANTS.len())]);
+    }
     options
 }
 
 /// Adds another configuration and a setting, each one time in so many. Neither changes the answer.
 pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 2], rng: &mut Rng) {
     let [has_configuration, has_setting] = odds.map(|sides| rng.u8(..sides) == 0);
-    let configuration = rng.choice(Configuration::VARIANTS).filter(|_| has_configuration);
+    let drawn: Vec<_> = Configuration::VARIANTS.iter().filter(|other| other.is_drawn_for_search()).collect();
+    let configuration = rng.choice(drawn).filter(|_| has_configuration);
     configuration.into_iter().for_each(|other| CONFIGURATION.set(options, *other));
     if !has_setting {
         return;

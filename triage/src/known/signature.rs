@@ -1,7 +1,7 @@
 //! A known defect of a checker: the forms in which it shows, how to work around each, and a case that has it.
 
 use tlafuzz_core::transform::Rule;
-use tlafuzz_core::{BROKEN_RULE, Case, Need, Prediction, Verdict};
+use tlafuzz_core::{BROKEN_RULE, Case, LanguageRule, Need, Prediction, Verdict};
 use tlafuzz_oracles::{
     APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, is_mode,
 };
@@ -126,7 +126,7 @@ impl Form {
     }
 
     /// Whether the symptom and the message fit. A wrong value that has a workaround can lead to any symptom but a
-    /// parser's refusal.
+    /// parser's refusal, or an error about a representation, which nearly any rewrite would cure.
     pub(crate) fn may_cause(&self, wrong: &Disagreement) -> bool {
         let (Some(symptom), shown) = (self.symptom, wrong.cause.symptom) else { return false };
         // A wrong output is told by its own words, and has nothing to do with a wrong verdict, value or trace.
@@ -134,6 +134,7 @@ impl Form {
         let may_follow = symptom.is_wrong_answer()
             && symptom != Symptom::WrongOutput
             && !wrong.is_unparsed
+            && !wrong.is_about_representation()
             && (self.is_workaround() || (shown.is_wrong_answer() && !is_apart));
         // An unrelated refusal may come before the error that a rule violation should give.
         let is_same = symptom == shown || (symptom, shown) == (Symptom::Refusal, Symptom::WrongDiagnosis);
@@ -181,8 +182,13 @@ impl Form {
         let given = |key: &str| {
             case.options().get(key).or_else(|| case.options().get(GENERATE.name()).filter(|_| key == SIMULATE.name()))
         };
+        // The prediction of a case with a rule violation is that of the valid module.
+        let has_verdict = |verdict: Option<Verdict>| {
+            let is_undefined = BROKEN_RULE.get(case.options()).is_some_and(LanguageRule::is_checked_at_run_time);
+            expected.ok().map(Prediction::verdict) == verdict || (verdict.is_none() && is_undefined)
+        };
         modes.all(|(key, wanted)| given(key).is_some_and(|value| is_like(key, wanted, value)))
-            && self.verdict.is_none_or(|verdict| expected.ok().map(Prediction::verdict) == verdict)
+            && self.verdict.is_none_or(has_verdict)
             && self.rules.iter().any(|rule| rule.occurs_in(case))
             && self.need.is_none_or(|need| case.needs(need, expected.ok()))
     }

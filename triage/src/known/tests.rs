@@ -171,3 +171,10 @@ fn a_known_error_behind_the_workaround_of_a_wrong_value_is_no_finding() {
     let mut triager = triager(&[SUM, ("(0 - 7 * 8)", FAILS)], &[of_sum(""), error]);
     assert_eq!(outcome(&mut triager, "<<5 + 6, 1 + 7 * 8>>"), "sum");
 }
+
+#[test]
+fn a_wrong_value_explains_no_error_about_the_class_of_a_value() {
+    for (words, expected) in [("7 + Len(\"tlc2.value.impl.UnionValue\")", "finding"), ("7 + Len(\"outside\")", "sum")] {
+        assert_eq!(outcome(&mut triager(&[(words, FAILS), SUM], &[of_sum("")]), words), expected);
+    }
+}

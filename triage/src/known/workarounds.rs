@@ -66,7 +66,8 @@ impl Search<'_> {
         suspects.retain(|suspect| used.len() < MAX_DEPTH && !used.contains(&suspect.index));
         // An error that is known as it stands needs no wrong value to explain it. Ruling one out would take a run for
         // each workaround, and any of those may lead to another error.
-        let error = if owed == Proof::ErrorIsGone { self.expected_error(hit)? } else { None };
+        let known_error = self.expected_error(hit)?;
+        let error = known_error.clone().filter(|_| owed == Proof::ErrorIsGone);
         suspects.retain(|suspect| error.is_none() || suspect.form.is_error() || suspect.has_returned);
         let (mut applicable, mut changed, mut stalled) = (Vec::new(), Vec::new(), None);
         for suspect in suspects {
@@ -108,13 +109,8 @@ impl Search<'_> {
             return Ok(explained);
         }
         // A known error has cut short the run that was to show an earlier workaround right.
-        if owed > Proof::ErrorIsGone
-            && rest.is_none()
-            && let Some(error) = self.expected_error(hit)?.filter(|error| !error.has_returned)
-        {
-            return Ok(Account::Undecided(error.id));
-        }
-        Ok(match (stalled, rest) {
+        let cut_short = known_error.filter(|error| !error.has_returned).map(|error| error.id);
+        Ok(match (cut_short.or(stalled), rest) {
             (Some(id), None) => Account::Undecided(id),
             (_, rest) => Account::Unexplained(rest),
         })

@@ -12,6 +12,9 @@ use super::{FIRST_TERM, LanguageRule, terms, undefined};
 /// The ways from this one on leave a parameter of an instance to a definition of its name, which has another arity.
 const FIRST_IMPLIED: usize = 36;
 
+/// The ways from this one on leave a variable out of an initial predicate or an action that has no name.
+pub(super) const FIRST_UNNAMED: usize = 32;
+
 /// Where and how to violate a rule, as the case's options say.
 pub(super) struct Site<'s> {
     pub(super) definition: Option<&'s str>,
@@ -20,6 +23,11 @@ pub(super) struct Site<'s> {
 }
 
 impl Site<'_> {
+    /// Whether it is the initial predicate that leaves a variable out.
+    pub(super) fn is_in_init(&self) -> bool {
+        self.way % 4 == 3
+    }
+
     fn pick<T, const N: usize>(&self, ways: [T; N]) -> T {
         Vec::from(ways).swap_remove(self.way % N)
     }
@@ -194,7 +202,7 @@ fn unassigned(spec: &mut Spec, site: &Site<'_>, name: Name) -> Option<Name> {
     let budget = Budget::near(None);
     Prediction::of(spec, budget).ok().filter(|found| found.verdict() == Verdict::Pass)?;
     let also = |formula: &mut Expr, conjunct: Expr| *formula = Op::And.of([formula.clone(), conjunct]);
-    let (units, is_in_init) = (&mut spec.modules[0].units, site.way % 4 == 3);
+    let (units, is_in_init) = (&mut spec.modules[0].units, site.is_in_init());
     units.insert(0, Unit::Variable(Declaration::typed(name.clone(), Type::Int)));
     for unit in units {
         match unit {
@@ -213,6 +221,9 @@ fn unassigned(spec: &mut Spec, site: &Site<'_>, name: Name) -> Option<Name> {
             }
             _ => {}
         }
+    }
+    if site.way >= FIRST_UNNAMED {
+        *spec = spec.with_unnamed_behaviour()?;
     }
     let fault = Model::new(spec, budget).and_then(|model| Search::default().run(&model)).err()?;
     matches!(&fault.cause, Cause::LeftOut(variable) if *variable == name.as_str()).then_some(name)

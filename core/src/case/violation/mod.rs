@@ -57,6 +57,13 @@ pub enum LanguageRule {
     UndefinedTerm,
 }
 
+impl LanguageRule {
+    /// Whether a checker may notice a violation only when it comes to evaluate that part of the module.
+    pub fn is_checked_at_run_time(self) -> bool {
+        matches!(self, LanguageRule::UnassignedVariable | LanguageRule::UndefinedTerm)
+    }
+}
+
 /// What a checker must say of a case's files.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -67,6 +74,8 @@ pub struct RuleViolation {
     pub lines: Option<RangeInclusive<usize>>,
     /// The name that is at fault, if one is.
     pub name: Option<String>,
+    /// Whether a run meets it by its first step, whichever behaviour it takes.
+    pub is_on_every_behaviour: bool,
 }
 
 /// A specification with the rule violation in it.
@@ -74,6 +83,7 @@ pub(crate) struct Broken {
     pub(crate) spec: Spec,
     rule: LanguageRule,
     name: Option<String>,
+    is_on_every_behaviour: bool,
 }
 
 /// Whether an option starts with `break.` but has an unknown name, or a value of the wrong type.
@@ -81,6 +91,11 @@ pub(crate) fn is_mistyped(key: &str, value: &str) -> bool {
     let known =
         [BROKEN_RULE.takes(key, value), DEFINITION.takes(key, value), PLACE.takes(key, value), WAY.takes(key, value)];
     key.starts_with("break.") && !known.contains(&true)
+}
+
+/// Whether the options turn `INIT` and `NEXT` into a specification whose parts have no names.
+pub(super) fn has_unnamed_behaviour(options: &Options) -> bool {
+    BROKEN_RULE.get(options) == Some(LanguageRule::UnassignedVariable) && WAY.get(options) >= Some(edits::FIRST_UNNAMED)
 }
 
 impl Broken {
@@ -91,7 +106,12 @@ impl Broken {
         let site = edits::Site { definition: definition.as_deref(), place, way };
         let mut spec = valid.clone();
         let name = edits::apply(rule, &mut spec, &site)?.map(String::from);
-        Some(Broken { spec, rule, name })
+        let is_on_every_behaviour = match rule {
+            LanguageRule::UnassignedVariable => site.is_in_init(),
+            LanguageRule::UndefinedTerm => undefined::is_on_every_behaviour(place),
+            _ => true,
+        };
+        Some(Broken { spec, rule, name, is_on_every_behaviour })
     }
 }
 
@@ -109,7 +129,7 @@ impl Case {
 
     /// The rule of the language that the case's files violate, if any.
     pub fn rule_violation(&self) -> Option<RuleViolation> {
-        let Broken { spec, rule, name } = Broken::of(&self.spec, &self.options)?;
+        let Broken { spec, rule, name, is_on_every_behaviour } = Broken::of(&self.spec, &self.options)?;
         let texts = [&self.spec, &spec].map(|spec| self.style().print(spec.root()));
         let [valid, broken] = texts.each_ref().map(|text| text.lines().collect_vec());
         let before = valid.iter().zip(&broken).take_while(|(left, right)| left == right).count();
@@ -120,7 +140,7 @@ impl Case {
             }
             _ => Some(before + 1..=(broken.len() - after).max(before + 1)),
         };
-        Some(RuleViolation { rule, lines, name })
+        Some(RuleViolation { rule, lines, name, is_on_every_behaviour })
     }
 }
 

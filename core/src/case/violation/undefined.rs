@@ -60,11 +60,20 @@ const TERMS: [&str; 52] = [
     r"TLCEval({{0}} \ {k \in SUBSET {0} : k + 1 = 2})",
 ];
 
+/// How many places a term may have.
+const PLACES: usize = 9;
+
+/// Whether a term in this place is evaluated in the first state of any behaviour. A property and an action constraint
+/// need a step, which not every initial state has.
+pub(super) fn is_on_every_behaviour(place: usize) -> bool {
+    !matches!(place % PLACES, 3 | 4)
+}
+
 /// `None` unless the model passes and has a step, so that nothing ends the search before the term.
 pub(super) fn add(spec: &mut Spec, way: usize, place: usize, variable: &str) -> Option<()> {
     let found = Prediction::of(spec, Budget::near(None)).ok()?;
     (found.verdict() == Verdict::Pass && found.states().any(|(_, depth)| depth > 0)).then_some(())?;
-    let (mut fresh, term, place) = (Fresh::new(spec), TERMS[way % TERMS.len()], place % 9);
+    let (mut fresh, term, place) = (Fresh::new(spec), TERMS[way % TERMS.len()], place % PLACES);
     // Tuples of two lengths differ whatever they hold, so a checker that gives the term a value meets no other error.
     let holds = |other: &str| format!("<<{term}, {other}>> /= <<>>");
     let text = match place {

@@ -69,7 +69,7 @@ fn draw_focus<'s>(
     operators.retain(|operator| portable.is_none() || operator.portable.is_some());
     let weight = |operator: &Operator| if operator.is_overridden && portable.is_none() { 6 } else { 1 };
     let weights = operators.iter().map(weight).enumerate().collect_vec();
-    let chosen = (0..choices.within(1..=3)).filter_map(|_| choices.weighted(&weights));
+    let chosen = (0..choices.within(2..=4)).filter_map(|_| choices.weighted(&weights));
     (modules, chosen.map(|index| operators[index].clone()).collect())
 }
 

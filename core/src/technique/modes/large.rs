@@ -2,11 +2,9 @@
 //!
 //! Its terms are few and plain, since they are evaluated in every state.
 
-use std::sync::LazyLock;
-
 use fastrand::Rng;
 use tlafuzz_tla::parse;
-use tlafuzz_tla::syntax::{Behaviour, Config, Declaration, Def, Expr, Fresh, Module, Op, Param, Spec, Type, Unit};
+use tlafuzz_tla::syntax::{Behaviour, Config, Declaration, Def, Expr, Module, Op, Param, Spec, Type, Unit};
 
 use crate::case::ROOT_MODULE;
 use crate::generate::cast;
@@ -44,9 +42,6 @@ fn term(text: &str) -> Expr {
     parse::term(text).unwrap_or_else(|cause| panic!("`{text}`: {cause}"))
 }
 
-/// A step to any value of `Successors`.
-static STEP: LazyLock<Expr> = LazyLock::new(|| term(r"n' \in Successors /\ data' = Data'"));
-
 pub(super) fn draw(rng: &mut Rng) -> Spec {
     let (graph, has_property) = (rng.usize(..GRAPHS.len()), rng.u8(..3) == 0);
     let sizes = if graph == CHAIN || has_property { &SIZES[..2] } else { &SIZES };
@@ -54,7 +49,7 @@ pub(super) fn draw(rng: &mut Rng) -> Spec {
     let (is_violated, [first, forth, back]) = (rng.u8(..3) == 0, GRAPHS[graph].map(term));
     let target = if is_violated || has_property { size - 1 - rng.usize(..size / 2) } else { size };
     let mut pick = |texts: &[&str]| term(texts[rng.usize(..texts.len())]);
-    let step = |successors| STEP.applied(&["Successors".into()], &[successors], &mut Fresh::default());
+    let step = |successors| Op::And.of([Op::In.of([term("n'"), successors]), term("data' = Data'")]);
     let init = Op::And.of([Op::In.of([Expr::name("n"), first]), term("data = Data")]);
     let mut defs = vec![
         Def::new("Size", Expr::int(size as i64)),

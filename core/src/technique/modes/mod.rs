@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use tlafuzz_interpreter::{Budget, Prediction, Verdict};
-use tlafuzz_tla::syntax::{Def, Expr, Op, Spec, Unit};
+use tlafuzz_tla::syntax::{Config, Def, Expr, Module, Op, Spec, Unit};
 
 use super::{Decoded, Method, edit, pbt, restate, temporal};
+use crate::case::ROOT_MODULE;
 use crate::generate::{Choices, Sections, Swarm};
 use crate::settings::Settings;
 
@@ -40,8 +41,12 @@ fn constrain_at_violation(spec: &mut Spec, is_of_steps: bool) {
 }
 
 /// The model with a search that ends at its very start: there is no initial state or no step, a constraint rules them all
-/// out, an initial state violates the invariant, or an assumption is false.
+/// out, an initial state violates the invariant, an assumption is false, or the module has nothing but an assumption.
 fn cut_short(spec: &Spec, way: usize) -> Spec {
+    if way == 7 {
+        let assumption = Unit::Assume(Op::Eq.of([Expr::int(0), Expr::int(0)]));
+        return Spec::new(vec![Module::new(ROOT_MODULE, vec![assumption])], Config::default());
+    }
     let (name, is_later) = (spec.fresh_name("Within"), Op::Greater.of([Expr::name(pbt::STEP), Expr::int(0)]));
     let mut spec = spec.clone();
     let mut conjoin = |name, condition| edit(&mut spec, name, |body| Op::And.of([body, condition]));
@@ -123,7 +128,7 @@ impl Method for Modes {
         }
         let has_step = decoded.spec.root().units.iter().any(|unit| unit.name().is_some_and(|name| name == pbt::STEP));
         let short = (choices.chance(1, 6) && has_step && !decoded.swarm.is_portable())
-            .then(|| cut_short(&decoded.spec, choices.below(7)));
+            .then(|| cut_short(&decoded.spec, choices.below(8)));
         restate::now_and_then(decoded.restated(short, budget), sections, budget)
     }
 }

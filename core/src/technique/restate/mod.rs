@@ -4,6 +4,7 @@ mod lengthened;
 mod passed;
 mod replaced;
 mod sifted;
+mod unnamed;
 mod wrapped;
 
 use tlafuzz_interpreter::Budget;
@@ -19,6 +20,7 @@ pub(super) fn now_and_then(decoded: Decoded, sections: &Sections, budget: Budget
         replaced::now_and_then,
         wrapped::now_and_then,
         lengthened::now_and_then,
+        unnamed::now_and_then,
     ];
     let seed = u64::from(sections.hash());
     ways.into_iter().fold(decoded, |decoded, way| way(decoded, seed, budget))

@@ -38,8 +38,12 @@ pub(super) fn now_and_then(decoded: Decoded, seed: u64, budget: Budget) -> Decod
 
 /// What stands for `v`, and for `e` if the term has that, in one of the forms.
 fn parts(expr: &Expr) -> Option<Vec<Expr>> {
+    let is_name = |term: &Expr| matches!(&term.kind, Kind::Call(_, args) if args.is_empty());
+    // An `UNCHANGED` of any other term is a test, and has no variable to find.
+    let names_variables =
+        |term: &Expr| term.operands_of(Op::Tuple).map_or(is_name(term), |items| items.iter().all(is_name));
     match &expr.kind {
-        Kind::Op(Op::Unchanged, kept) => Some(kept.clone()),
+        Kind::Op(Op::Unchanged, kept) if names_variables(&kept[0]) => Some(kept.clone()),
         Kind::Op(Op::Eq | Op::In, sides) => Some([sides[0].operands_of(Op::Prime)?, &sides[1..]].concat()),
         _ => None,
     }

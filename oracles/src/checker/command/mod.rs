@@ -78,7 +78,7 @@ impl CommandChecker {
 
     fn job(&self, case: &Case) -> Job {
         if self.settings.format.is_some() {
-            let job = Plan::for_command(case).job(case, &[]);
+            let job = Plan::for_command(case).job(case);
             return Job { args: [self.args(case.name(), true), job.args].concat(), ..job };
         }
         Job { files: files_with_library(case), args: self.args(case.name(), case.checks_deadlock()) }

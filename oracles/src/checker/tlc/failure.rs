@@ -56,6 +56,9 @@ pub(super) const INTERNAL: [&str; 24] = [
     "Exception in thread",
 ];
 
+/// What is left in a message that has been given too few arguments.
+pub(super) const PLACEHOLDERS: [&str; 5] = ["%1%", "%2%", "%3%", "%4%", "%5%"];
+
 const LIMITS: [(&str, Need); 32] = [
     ("does not support action composition", Need::Operator(Operator(Op::Compose))),
     ("does not support checking liveness", Need::Properties),
@@ -108,8 +111,9 @@ pub(super) fn classify(status: i32, output: &str, words: &str, errors: &[&Messag
     }
     let said = errors.iter().map(|error| error.text).join("\n");
     let says = |sign: &str| errors.iter().any(|error| error.words.contains(sign));
-    let is_internal =
-        |(_, words): &(&str, &str)| INTERNAL.iter().any(|sign| words.contains(sign)) || hides_exception(words);
+    let is_internal = |(_, words): &(&str, &str)| {
+        INTERNAL.iter().chain(&PLACEHOLDERS).any(|sign| words.contains(sign)) || hides_exception(words)
+    };
     let mut texts = errors.iter().map(|error| (error.text, error.words)).chain(output.lines().zip(words.lines()));
     if let Some((text, _)) = texts.find(is_internal) {
         return Ending::Failed(Failure::Crash, summary(text));

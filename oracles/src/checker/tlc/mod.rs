@@ -168,7 +168,7 @@ impl Tlc {
         let (location, name) = (class_path.to_string(), if settings.workers > 1 { "tlcn" } else { "tlc" });
         let (features, empty) = (Features::of(&class_path), Case::read(WARM_UP, None, &|_| None)?);
         let installation = Installation::new(java, cache, class_path, REWRITER)?;
-        let warm_up = Plan::new(&empty, settings.workers, &features).job(&empty, &settings.args);
+        let warm_up = Plan::new(&empty, settings, &features).job(&empty);
         let mut pool = Pool::new(installation, MAIN_CLASS, &settings.jvm_flags(settings.is_long_lived), warm_up)?;
         let version = (pool.start(str::to_owned).and_then(|output| output::version(&output)))
             .with_context(|| format!("the TLC in {location} does not start (try `tlafuzz doctor`)"))?;
@@ -184,12 +184,12 @@ impl Tlc {
     }
 
     fn plan(&self, case: &Case) -> Plan {
-        Plan::new(case, self.settings.workers, &self.features)
+        Plan::new(case, &self.settings, &self.features)
     }
 
     fn execute(&mut self, main_class: &str, plan: &Plan, job: &Job, is_fresh: bool) -> Result<Exit> {
         if is_fresh {
-            let flags = [self.settings.jvm_flags(false), plan.properties()].concat();
+            let flags = [self.settings.jvm_flags(false), plan.jvm_flags()].concat();
             return self.pool.run_fresh(
                 main_class,
                 &flags,
@@ -203,7 +203,7 @@ impl Tlc {
         }
         self.pool.run_class(
             main_class,
-            &plan.properties(),
+            &plan.jvm_flags(),
             job,
             self.patience.timeout(self.settings.timeout, Duration::ZERO),
         )
@@ -211,11 +211,12 @@ impl Tlc {
 
     /// Runs a plan, which may take a second run on what the first has written.
     fn report(&mut self, case: &Case, plan: &Plan, is_fresh: bool) -> Result<Report> {
-        let (exit, folder) = (
-            self.execute(MAIN_CLASS, plan, &plan.job(case, &self.settings.args), is_fresh)?,
-            self.pool.launcher.file(""),
-        );
-        let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
+        let (exit, folder) = (self.execute(MAIN_CLASS, plan, &plan.job(case), is_fresh)?, self.pool.launcher.file(""));
+        let mut first_status = 0;
+        let mut report = exit.into_report(|status, output| {
+            first_status = status;
+            plan.read(case, status, output, &folder)
+        });
         // A build that reads Unicode must read all that tlafuzz prints.
         if let Ending::Failed(failure @ Failure::Limit(Need::Unicode), _) = &mut report.ending
             && self.features.has("unicode")
@@ -226,7 +227,7 @@ impl Tlc {
         if let Some(job) = plan.second_job(case, &report, &folder) {
             let second = self
                 .execute(MAIN_CLASS, plan, &job, is_fresh)?
-                .into_report(|status, output| plan.read_second(case, status, output));
+                .into_report(|status, output| plan.read_second(case, (first_status, &report.output), status, output));
             plan.add_second(&mut report, second);
         }
         if let Some(job) = plan.export_job(case, &report, &self.features) {

@@ -233,6 +233,22 @@ pub(super) fn read_search(report: &mut Report, dump: &str, variables: &[&str]) {
     }
 }
 
+/// The first line of each value of a trace and the number of the step that closes its loop, without spaces. These are the
+/// same with `-tool` and without, and `shown_behaviour` in a witness's script picks them out alike.
+pub(super) fn shown_behaviour(output: &str) -> String {
+    // A state of one variable has no bullet.
+    let is_name = |word: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let has_value = |line: &&str| line.starts_with("/\\ ") || line.split_once(" = ").is_some_and(|it| is_name(it.0));
+    let lines = output.lines().filter_map(|line| match line.split_once(": ") {
+        Some((number, rest)) if rest.starts_with("Back to") || rest.starts_with("Stuttering") => {
+            Some(number.trim_start_matches("State "))
+        }
+        Some((head, _)) if let Some(number) = head.strip_prefix("Back to state ") => Some(number),
+        _ => Some(line).filter(has_value),
+    });
+    lines.collect::<String>().replace(' ', "")
+}
+
 /// The text of a state, without its heading line.
 pub(super) fn body(block: &str) -> &str {
     block.split_once('\n').map_or("", |(_, state)| state)
@@ -288,6 +304,31 @@ mod tests {
             let ending = read(status, output, PLAIN).ending;
             assert!(matches!(ending, Ending::Failed(Failure::Crash, _)), "{ending}");
         }
+    }
+
+    #[test]
+    fn a_lasso_has_its_values_however_many_variables_there_are() {
+        assert_eq!(shown_behaviour("1: <Initial predicate>\npc = 0\n\n2: Stuttering\n"), "pc=02");
+        for back in ["1: Back to state: <Next>", "Back to state 1: <Next>"] {
+            let two = format!("1: <Initial predicate>\n/\\ x = 0\n/\\ y = 1\n\n{back}\nit has a = sign\n");
+            assert_eq!(shown_behaviour(&two), "/\\x=0/\\y=11");
+        }
+    }
+
+    #[test]
+    fn a_run_may_repeat_a_violation_or_fail_after_one() {
+        let violation = block(VIOLATION, 1, "Invariant Inv is violated.");
+        let (twice, failed) = (violation.repeat(2), violation.clone() + &block(1000, 1, "It failed."));
+        assert!(repeated_violations(&twice).is_some_and(|text| text.matches("STARTMSG 2110:").count() == 2));
+        assert_eq!([&violation, &failed].map(|output| repeated_violations(output)), [None; 2]);
+        assert!(has_violation(&failed) && !has_violation(&block(1000, 1, "It failed.")));
+    }
+
+    #[test]
+    fn a_message_with_a_placeholder_is_a_crash() {
+        let ending = |text| read(75, block(1000, 1, text), PLAIN).ending;
+        assert!(matches!(ending("The state is\n%2%"), Ending::Failed(Failure::Crash, _)));
+        assert!(matches!(ending("It cannot be \"%2%\""), Ending::Failed(Failure::Evaluation, _)));
     }
 
     #[test]

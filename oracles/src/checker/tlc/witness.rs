@@ -28,7 +28,7 @@ impl Tlc {
     pub(super) fn witness(&mut self, evidence: &Evidence<'_>, folder: &Path) -> Result<Option<String>> {
         let mut script = Script::new(evidence, folder, |case, prediction| {
             let plan = self.plan(case);
-            (plan.job(case, &self.settings.args), prediction.map(|prediction| right_answers(&plan, prediction)))
+            (plan.job(case), prediction.map(|prediction| right_answers(&plan, prediction)))
         })?;
         let plan = self.plan(evidence.case);
         if evidence.case.rule_violation().is_none() && !evidence.wrong.cause.is_stop() {
@@ -52,12 +52,12 @@ impl Tlc {
         let libraries = self.pool.installation.class_path.without_class(MAIN_CLASS).to_string();
         let is_needed = evidence.case.needs(Need::Libraries, None) || DUMP_TRACE.is_in(evidence.case.options());
         let libraries = (is_needed && !libraries.is_empty()).then(|| shell_words([format!(":{libraries}")]));
-        let flags = shell_words([self.settings.jvm_flags(false), plan.properties()].concat());
+        let flags = shell_words([self.settings.jvm_flags(false), plan.jvm_flags()].concat());
         let java = format!("jvm {flags} -cp \"$build\"{} \"${{main:-{MAIN_CLASS}}}\"", libraries.unwrap_or_default());
         let file = script.write(&checker_part(&java, evidence), &self.build.location, folder)?;
         // TLC's test class makes one run, in a JVM whose properties are not the test's to choose. The statuses that
         // we give it are those of a violation, and not of a failed assertion.
-        if plan.properties().is_empty() && !ASSERT.is_in(evidence.case.options()) {
+        if plan.jvm_flags().is_empty() && !ASSERT.is_in(evidence.case.options()) {
             write_files(&folder.join("junit"), self.junit_files(evidence)?)?;
         }
         evidence.transcript(|| self.pool.launcher.run_script(&file, 4 * (self.settings.timeout + START_UP)))
@@ -83,13 +83,14 @@ impl Tlc {
             Some(_) => (evidence.case, evidence.prediction),
             None => self.case_for_junit(evidence)?,
         };
-        let job = self.plan(case).job(case, &[]);
+        let job = self.plan(case).job(case);
         let forbidden = match (&evidence.wrong.output, &evidence.report.ending) {
             (Some(output), _) if let Some(forbidden) = Forbidden::of(output, &job.args) => Some(forbidden),
             (Some(_), _) => return Ok(Vec::new()),
             // A crash may have the status of a refusal.
             (None, Ending::Failed(Failure::Crash, message)) => failure::INTERNAL
                 .into_iter()
+                .chain(failure::PLACEHOLDERS)
                 .find(|sign| message.contains(sign))
                 .map(|text| Forbidden { text, file: None }),
             _ => None,
@@ -137,6 +138,7 @@ pub(crate) fn checker_part(start: &str, evidence: &Evidence<'_>) -> String {
     limits.retain(|sign| !evidence.report.output.contains(sign));
     (RUN.replace("@INTERNAL@", &patterns(&failure::INTERNAL)))
         .replacen("@STOPS@", &patterns(&failure::STOPS.map(|(sign, _)| sign)), 1)
+        .replacen("@PLACEHOLDERS@", &patterns(&failure::PLACEHOLDERS), 1)
         .replacen("@LIMITS@", &shell_words(limits), 1)
         .replacen("@START@", start, 1)
 }
@@ -187,11 +189,21 @@ pub(crate) fn forbid_wrong_output(
             script.after_first_check(&["require_text", text]);
             return Ok(());
         }
+        Some(Output { statement: Statement::Unlike(_), .. }) => {
+            let args = plan.second_args(evidence.case, report, "").unwrap_or_default();
+            script
+                .after_first_check(&["require_same"].into_iter().chain(args.iter().map(String::as_str)).collect_vec());
+            return Ok(());
+        }
         Some(Output { statement: Statement::ZeroStatus, .. }) => {
             script.after_first_check(&["forbid_zero_status"]);
             return Ok(());
         }
         Some(output) => (output.file.as_deref().unwrap_or("output"), output.text.as_str()),
+        None if wrong.symptom() == Symptom::WrongTrace && report.trace.as_ref().is_some_and(Vec::is_empty) => {
+            script.after_first_check(&["require_trace"]);
+            return Ok(());
+        }
         None if matches!(report.ending, Ending::Failed(..))
             && let Some(text) = output::repeated_violations(&report.output) =>
         {
@@ -232,29 +244,5 @@ fn printed_trace(output: &str) -> Option<&str> {
 fn wrong_lasso(evidence: &Evidence<'_>) -> Option<String> {
     let Evidence { report, wrong, .. } = evidence;
     let is_wrong = wrong.output.is_none() && matches!(wrong.symptom(), Symptom::WrongValue | Symptom::WrongTrace);
-    (is_wrong && report.ending == Ending::Verdict(Verdict::Temporal)).then(|| printed_lasso(&report.output))
-}
-
-/// The variables' lines and the number of the step that closes the loop, as `forbid_lasso` picks them out.
-fn printed_lasso(output: &str) -> String {
-    // A state of one variable has no bullet.
-    let is_name = |word: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    let has_value = |line: &&str| line.starts_with("/\\ ") || line.split_once(" = ").is_some_and(|it| is_name(it.0));
-    let lines = output.lines().filter_map(|line| match line.split_once(": ") {
-        Some((number, rest)) if rest.starts_with("Back to") || rest.starts_with("Stuttering") => Some(number),
-        _ => Some(line).filter(has_value),
-    });
-    lines.collect::<String>().replace(' ', "")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::printed_lasso;
-
-    #[test]
-    fn a_lasso_has_its_values_however_many_variables_there_are() {
-        assert_eq!(printed_lasso("1: <Initial predicate>\npc = 0\n\n2: Stuttering\n"), "pc=02");
-        let two = "1: <Initial predicate>\n/\\ x = 0\n/\\ y = 1\n\n1: Back to state: <Next>\nit has a = sign\n";
-        assert_eq!(printed_lasso(two), "/\\x=0/\\y=11");
-    }
+    (is_wrong && report.ending == Ending::Verdict(Verdict::Temporal)).then(|| output::shown_behaviour(&report.output))
 }

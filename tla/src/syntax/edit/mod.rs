@@ -1,5 +1,6 @@
 //! Edits the tree. All edits build on substitution, and on the renaming that keeps it from capturing a name.
 
+mod behaviour;
 mod complete;
 mod inline;
 mod libraries;

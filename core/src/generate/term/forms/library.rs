@@ -38,6 +38,12 @@ impl Terms<'_> {
             }
             Op::ToString => op.of([self.term(want.part(&Type::Int, true))]),
             Op::VariantTag | Op::VariantFilter | Op::VariantGet | Op::VariantGetOr => self.unwrapping(op, want),
+            Op::IsABag if self.choices.chance(1, 2) => {
+                let function = self.operand_types(op, want.ty).remove(0);
+                let set = self.term(want.part(&Type::set(function.parts()[0].clone()), false));
+                let copies = Expr::int(self.choices.within(0..=2) as i64 - 1);
+                op.of([Expr::bind(Binder::Function, self.fresh("x"), set, copies)])
+            }
             _ if op.category() == Category::Bags => self.bag_operation(op, want),
             _ => return None,
         })

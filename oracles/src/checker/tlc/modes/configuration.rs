@@ -4,11 +4,13 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::Behaviour;
 
+use super::definition::Definition;
 use super::features::Features;
 use super::plan::Plan;
-use super::wrapper::Definition;
+use super::simulation;
 use crate::options::keys::{
-    ASSERT, CONTINUE, Configuration, DFID, DOT, DUMP_TRACE, POSTCONDITION, REFLECT, Reflection,
+    ALIAS, ASSERT, CONTINUE, Configuration, DFID, DIFFTRACE, DOT, DUMP_TRACE, GENERATE, POSTCONDITION, REFLECT, REPLAY,
+    Reflection,
 };
 
 impl Configuration {
@@ -25,7 +27,9 @@ impl Configuration {
         config.behaviour != Behaviour::None
             && !case.variables().is_empty()
             && match self {
-                Configuration::View | Configuration::Symmetry => !case.is_reduced(),
+                Configuration::View | Configuration::Symmetry | Configuration::SingleSymmetry => !case.is_reduced(),
+                // Those two options print a state in their own ways.
+                Configuration::PrintedView => !case.is_reduced() && !plan.has(ALIAS) && !plan.has(DIFFTRACE),
                 Configuration::CreatedSymmetry => features.has("created-model-values") && !case.is_reduced(),
                 Configuration::Constraint | Configuration::ActionConstraint | Configuration::ActionProperty => true,
                 Configuration::LevelProperty if !features.has("level-in-property") => false,
@@ -46,6 +50,15 @@ impl Configuration {
                     let copies_trace = plan.has(DUMP_TRACE) || plan.has(POSTCONDITION);
                     has_free_next && is_plain && is_safety && !copies_trace && !case.is_reduced()
                 }
+                // TLC goes through all picks where it checks a property, or looks for a step within a constraint.
+                Configuration::Choosing => {
+                    let is_plain = !config.has_constraints() && !case.needs(Need::Properties, None);
+                    plan.has(GENERATE) && has_free_next && is_plain && !plan.has(REPLAY)
+                }
+                // A second run may be a search.
+                Configuration::Counting | Configuration::Deferring => {
+                    plan.is_simulated() && features.has("behaviour-statistics") && !plan.has(REPLAY)
+                }
                 Configuration::Possible => features.has("possible") && !config.has_constraints() && passes(),
                 Configuration::InvariantFlag => {
                     features.has("invariant-flag") && !config.invariants.is_empty() && !plan.has(ASSERT)
@@ -60,7 +73,11 @@ impl Configuration {
         // These read the variables, and compare none of their values.
         let [of_state, of_step] = ["", "'"].map(|prime| format!("<<TRUE, {state}{prime}>>[1]"));
         let (keyword, body) = match self {
-            Configuration::View => ("VIEW", state),
+            Configuration::View | Configuration::PrintedView => ("VIEW", state),
+            Configuration::SingleSymmetry => {
+                let symmetry = ("CONSTANT One_ = One_ SYMMETRY", "Same_", "TLC_!Permutations({One_})".into());
+                return vec![("", "One_", "1".into()), symmetry];
+            }
             Configuration::Symmetry => {
                 return vec![
                     ("", "One_", "1".into()),
@@ -95,7 +112,7 @@ impl Configuration {
                 let Behaviour::InitNext(init, next) = &case.spec().config.behaviour else { return Vec::new() };
                 let whole = format!("Started_ /\\ {init} /\\ Assigned_ /\\ [][{next}]_{state}");
                 // TLC can read the variables only if it takes the conjuncts in their order.
-                let assigned = ("", "Assigned_", of_state);
+                let assigned = ("", "Assigned_", format!("\\A i_ \\in {{1, 2}} : {of_state} /\\ {of_state}"));
                 // Without `ENABLED`, TLC would take it for a constant.
                 return vec![
                     ("", "Started_", "<<TRUE, ENABLED TRUE>>[1]".into()),
@@ -131,6 +148,9 @@ impl Configuration {
                 let keyword = if self == Configuration::Random { "ACTION_CONSTRAINT" } else { "NEXT" };
                 (keyword, format!("{of_step} /\\ TLC_!RandomElement({{1, 2, 3}}) /= 1"))
             }
+            Configuration::Choosing => return simulation::choosing(),
+            Configuration::Counting => ("CONSTRAINT", format!("{of_state} /\\ {}", simulation::counting())),
+            Configuration::Deferring => ("CONSTRAINT", format!("{of_state} /\\ {}", simulation::deferring())),
             Configuration::Possible => ("_POSSIBLE", of_state),
             Configuration::InvariantFlag | Configuration::LevelFlag => return Vec::new(),
         };
@@ -152,6 +172,7 @@ impl Configuration {
                 Some(case.spec().config.invariants.iter().map(|name| format!("-inv {name}")).join(" "))
             }
             Configuration::LevelFlag => Some("-invlevel 1000000".into()),
+            Configuration::PrintedView => Some("-view".into()),
             _ => None,
         }
     }

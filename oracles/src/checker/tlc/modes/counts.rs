@@ -14,6 +14,8 @@ use crate::{Ending, Report};
 
 const NO_START: &str = "<Initial predicate>";
 
+const ALL_STARTS_DISTINCT: u32 = 2190;
+const SOME_STARTS_DISTINCT: u32 = 2191;
 const DEPTH: u32 = 2194;
 const ACTION_COVERAGE: u32 = 2772;
 const SIMULATION_SUMMARY: u32 = 2210;
@@ -51,6 +53,12 @@ pub(super) fn read(plan: &Plan, case: &Case, report: &mut Report) {
         // A model that only has assumptions is not searched, and so has no depth.
         let is_searched = case.spec().config.behaviour != Behaviour::None;
         let (totals, depth) = (figure(STATISTICS), figure(DEPTH).filter(|_| is_searched));
+        // Each message ends with the time, and has the distinct states as its last figure before that.
+        let starts = with_code(&messages, ALL_STARTS_DISTINCT).chain(with_code(&messages, SOME_STARTS_DISTINCT));
+        outputs.extend(starts.filter_map(|text| {
+            let text = text.split(" at ").next()?;
+            Some(Output::printed("its count of initial states", Statement::Initial(*numbers(text).last()?), text))
+        }));
         outputs.extend(depth.iter().map(|(all, text)| Output::printed("its depth", Statement::Depth(all[0]), text)));
         outputs.extend(
             totals.iter().map(|(all, text)| {

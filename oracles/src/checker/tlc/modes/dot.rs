@@ -16,10 +16,10 @@ const SUBJECT: &str = "its dot graph";
 const STRICT_SUBJECT: &str = "its strict graph";
 
 /// A node, or an edge if it has a target.
-struct Item<'t> {
-    id: &'t str,
-    target: Option<&'t str>,
-    attributes: HashMap<&'t str, String>,
+pub(super) struct Item<'t> {
+    pub(super) id: &'t str,
+    pub(super) target: Option<&'t str>,
+    pub(super) attributes: HashMap<&'t str, String>,
 }
 
 /// Reads the item at the start of a line, and returns what follows it. `None` if the line has none.
@@ -46,7 +46,7 @@ fn item(text: &str) -> Option<(Item<'_>, &str)> {
     Some((Item { id, target, attributes }, rest))
 }
 
-fn items(mut text: &str) -> Vec<Item<'_>> {
+pub(super) fn items(mut text: &str) -> Vec<Item<'_>> {
     let mut items = Vec::new();
     while !text.is_empty() {
         let rest = item(text).map_or(text, |(item, rest)| {
@@ -81,16 +81,16 @@ fn alike_edges<'i>(nodes: &HashMap<&str, State>, edges: impl Iterator<Item = &'i
 /// Adds the graph's nodes to a report as its states, and its edges as outputs.
 pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &str) {
     let (variables, items) = (case.variables(), items(text));
-    let mut say = |statement| report.outputs.push(Output::written(SUBJECT, statement, DOT_FILE, text));
+    let mut say = |subject, statement| report.outputs.push(Output::written(subject, statement, DOT_FILE, text));
     if let Some(name) = illegal_name(text) {
-        say(Statement::Contradiction(format!("has a node in its legend that dot cannot read: {name}")));
+        say(SUBJECT, Statement::Contradiction(format!("has a node in its legend that dot cannot read: {name}")));
     }
     let (mut nodes, mut initial, mut kept): (HashMap<&str, State>, _, _) = Default::default();
     for node in items.iter().filter(|item| item.target.is_none()) {
         let state = match printed::state(node.attributes.get("label").map_or("", String::as_str), &variables) {
             Ok(state) => state,
             Err(Unreadable::Garbled(cause)) => {
-                return say(Statement::Contradiction(format!("has a node that cannot be read: {cause}")));
+                return say(SUBJECT, Statement::Contradiction(format!("has a node that cannot be read: {cause}")));
             }
             Err(legal) => return report.unreadable = Some(legal),
         };
@@ -111,7 +111,7 @@ pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &st
         let Some((from, to)) = nodes.get(edge.id).zip(edge.target.and_then(|target| nodes.get(target))) else {
             // A worker that is stopped by another's violation may not have drawn its node yet.
             if report.distinct_states.is_some() {
-                return say(Statement::Contradiction("lacks a node of one of its edges".into()));
+                return say(SUBJECT, Statement::Contradiction("lacks a node of one of its edges".into()));
             }
             continue;
         };
@@ -121,21 +121,22 @@ pub(super) fn read(report: &mut Report, case: &Case, style: &DotStyle, text: &st
     }
     if report.ending == Ending::Verdict(Verdict::Pass) && report.distinct_states.is_some_and(|count| count > kept.len())
     {
-        return say(Statement::Contradiction(format!(
-            "lacks nodes: it has {} for the distinct states that it counts",
-            kept.len()
-        )));
+        return say(
+            SUBJECT,
+            Statement::Contradiction(format!(
+                "lacks nodes: it has {} for the distinct states that it counts",
+                kept.len()
+            )),
+        );
     }
-    let with_alike = (style.0.contains(&"strict") && report.ending == Ending::Verdict(Verdict::Pass)).then(|| {
+    if style.0.contains(&"strict") && report.ending == Ending::Verdict(Verdict::Pass) {
         let edges = alike_edges(&nodes, items.iter().filter(|item| item.target.is_some()));
-        Statement::Edges { edges, initial: initial.clone(), has_disabled: true }
-    });
-    report.outputs.extend(with_alike.map(|statement| Output::written(STRICT_SUBJECT, statement, DOT_FILE, text)));
-    let mut say = |statement| report.outputs.push(Output::written(SUBJECT, statement, DOT_FILE, text));
+        say(STRICT_SUBJECT, Statement::Edges { edges, initial: initial.clone(), has_disabled: true });
+    }
     let has_disabled = style.0.contains(&"constrained");
-    say(Statement::Edges { edges, initial, has_disabled });
+    say(SUBJECT, Statement::Edges { edges, initial, has_disabled });
     if !has_disabled {
-        say(Statement::Steps(steps));
+        say(SUBJECT, Statement::Steps(steps));
     }
     report.states = Some(kept).filter(|_| report.ending == Ending::Verdict(Verdict::Pass));
     report.distinct_states = report.distinct_states.filter(|_| report.states.is_some());

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 40] = [
+const SIGNS: [(&str, &str, &str); 41] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -32,6 +32,7 @@ const SIGNS: [(&str, &str, &str); 40] = [
     ("composition", "tlc2/tool/impl/Tool.class", "CDOT_KEY"),
     ("created-model-values", "tla2sany/StandardModules/TLCExt.tla", "\nTLCModelValue("),
     ("named-registers", "tlc2/module/TLCGetSet.class", "all:named"),
+    ("behaviour-statistics", "tlc2/module/TLCGetSet.class", "behavior"),
     // No word marks these features, which are older than those flags.
     ("level-in-property", "tlc2/TLC.class", "-loadTrace"),
     ("parts", "tlc2/TLC.class", "-loadTrace"),

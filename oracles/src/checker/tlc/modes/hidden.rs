@@ -8,10 +8,10 @@ fn without(state: &State, hidden: usize) -> Vec<&Value> {
 }
 
 /// The index of a variable that an alias can leave out, since the others tell its value in every state of a trace.
-pub(super) fn redundant_variable(case: &Case, prediction: &Prediction) -> Option<usize> {
+pub(super) fn redundant_variable<'p>(case: &Case, predict: impl FnOnce() -> Option<&'p Prediction>) -> Option<usize> {
     // A trace may end outside a constraint, and a reduced search may keep other states than the interpreter.
     let has_all = case.variables().len() > 1 && !case.is_reduced() && !case.spec().config.has_constraints();
-    prediction.distinct_states().filter(|_| has_all)?;
+    let prediction = has_all.then(predict)?.filter(|found| found.distinct_states().is_some())?;
     (0..case.variables().len())
         .find(|hidden| prediction.states().map(|(state, _)| without(state, *hidden)).all_unique())
 }

@@ -1,36 +1,43 @@
 //! The ways of running TLC: from a case's options to a command line, and from all that the run leaves to a report.
 
+mod again;
 mod alias;
 mod arguments;
 mod assertion;
 mod configuration;
 mod copies;
+mod counted;
 mod counts;
+mod definition;
 mod dot;
 mod features;
 mod hidden;
 mod parts;
+mod picks;
 mod plan;
 mod reflection;
 mod replay;
 mod setting;
+mod simulation;
 mod warnings;
 mod wrapper;
 
 use std::fs;
 use std::path::Path;
 
+pub(crate) use again::SECOND_OUTPUT;
 pub(crate) use features::Features;
 use plan::{DOT_FILE, SIMULATION_DEPTH};
 pub(crate) use plan::{DUMP, Plan, SAMPLE};
-pub(crate) use replay::SECOND_OUTPUT;
 use tlafuzz_core::{Case, Need, Verdict};
 
 use super::output::{self, Layout};
 use super::{failure, message};
 use crate::answer::output::{CLAIMS_SUCCESS, Output, Statement};
 use crate::host::process::read_text;
-use crate::options::keys::{ASSERT, CONTINUE, DFID, DIFFTRACE, DOT, GENERATE, PICK, REFLECT, SETTING, Setting};
+use crate::options::keys::{
+    ASSERT, CONTINUE, COUNTED, DFID, DIFFTRACE, DOT, GENERATE, PICK, REFLECT, SETTING, STATISTICS, Setting,
+};
 use crate::{Diagnosis, Ending, Report, Search, Unreadable};
 
 impl Plan {
@@ -52,29 +59,22 @@ impl Plan {
             (report.is_breadth_first, report.distinct_states) = (false, None);
         }
         if self.is_simulated() {
-            let files = fs::read_dir(folder).into_iter().flatten().flatten();
-            for file in files.filter(|file| file.file_name().to_string_lossy().starts_with(SAMPLE)) {
-                let (name, text) = (file.file_name(), read_text(&file.path()));
-                output::read_sample(&mut report, &text, &variables);
-                let sample = report.samples.last().filter(|sample| is_pass && sample.len() < SIMULATION_DEPTH);
-                if let Some(sample) = sample.filter(|_| self.tries_every_step() && report.unreadable.is_none()) {
-                    let ended = Statement::Ended(sample.clone());
-                    report.outputs.push(Output::written("its simulation", ended, &name.to_string_lossy(), &text));
-                }
-            }
+            self.read_samples(case, &mut report, folder);
         }
         if matches!(report.ending, Ending::Verdict(_)) && report.unreadable.is_none() {
             if let Some(style) = DOT.get(&self.options) {
                 dot::read(&mut report, case, &style, &read_text(&folder.join(DOT_FILE)));
             }
-            report.outputs.extend(REFLECT.get(&self.options).and_then(|place| place.read(&report.output)));
-            report.outputs.extend(self.has(PICK).then(|| wrapper::read_picks(&report.output)).flatten());
+            report.outputs.extend(self.has(PICK).then(|| picks::read(&report.output)).flatten());
+            report.outputs.extend(self.is_simulated().then(|| simulation::read_flaw(&report.output)).flatten());
             copies::read(self, case, &mut report, folder);
             counts::read(self, case, &mut report);
             report.outputs.extend(parts::read(self, case, &report.output));
             self.read_reach(case, status, &mut report);
             report.outputs.extend(warnings::read(self, case, &report.output));
-            // Only the first wrong output counts, and the releases always lack this one.
+            // Only the first wrong output counts, and most builds have a known defect in these.
+            report.outputs.extend(REFLECT.get(&self.options).and_then(|place| place.read(&report.output)));
+            report.outputs.extend(COUNTED.get(&self.options).and_then(|place| place.read(self, case, &report.output)));
             report.outputs.extend(counts::summary(self, &report));
         }
         if !self.left_out.is_empty() && !case.is_generated() {
@@ -83,6 +83,29 @@ impl Plan {
                 .get_or_insert(Unreadable::Legal(format!("it was run without {}", self.left_out.join(", "))));
         }
         report
+    }
+
+    /// Reads the behaviours that a simulation has written. Only after a pass are they all whole.
+    fn read_samples(&self, case: &Case, report: &mut Report, folder: &Path) {
+        let (is_pass, mut texts) = (report.ending == Ending::Verdict(Verdict::Pass), Vec::new());
+        let names =
+            fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|file| file.file_name().into_string());
+        for name in names.filter(|name| name.starts_with(SAMPLE)) {
+            let text = read_text(&folder.join(&name));
+            output::read_sample(report, &text, &case.variables());
+            let Some(sample) = report.samples.last().filter(|_| is_pass && report.unreadable.is_none()) else {
+                continue;
+            };
+            if sample.len() < SIMULATION_DEPTH && self.tries_every_step() {
+                report.outputs.push(Output::written("its simulation", Statement::Ended(sample.clone()), &name, &text));
+            }
+            // In a person's module, a definition inside a `LET` may have the name of one outside.
+            report.outputs.extend(case.is_generated().then(|| simulation::named_steps(case, sample, &name, &text)));
+            texts.push(text);
+        }
+        report
+            .outputs
+            .extend(self.has(STATISTICS).then(|| simulation::read_action_graph(self, case, folder, &texts)).flatten());
     }
 
     /// Reads what a run has printed: its verdict, its traces and its count of states.

@@ -13,7 +13,7 @@ use super::features::Features;
 use super::hidden::redundant_variable;
 use crate::job::{Files, Job, files_with_library};
 use crate::options::keys::*;
-use crate::{Ending, Report};
+use crate::{Ending, Report, TlcSettings};
 
 pub(crate) const DUMP: &str = "states.dump";
 pub(super) const DOT_FILE: &str = "states.dot";
@@ -40,6 +40,8 @@ pub(crate) struct Plan {
     /// The names of the others.
     pub(super) left_out: Vec<String>,
     pub(crate) workers: u32,
+    /// The user's further arguments.
+    pub(crate) own_args: Vec<String>,
     /// The index of the variable that the alias leaves out.
     pub(super) hidden: Option<usize>,
     /// Whether the checker is TLC, and not another that takes its flags.
@@ -64,14 +66,16 @@ impl TraceFormat {
 }
 
 impl Plan {
-    /// The plan for a case on one build. If `workers` is not 1, the case's `tlc.` options are ignored.
-    pub(crate) fn new(case: &Case, workers: u32, features: &Features) -> Plan {
+    /// The plan for a case on one build. If the settings have several workers, the case's `tlc.` options are ignored.
+    pub(crate) fn new(case: &Case, settings: &TlcSettings, features: &Features) -> Plan {
+        let workers = settings.workers;
         let of_tlc = case.options().iter().filter(|(key, _)| workers == 1 && key.starts_with("tlc."));
         let options = of_tlc.map(|(key, value)| (key.clone(), value.clone())).collect();
         let mut plan = Plan {
             options,
             left_out: Vec::new(),
             workers,
+            own_args: settings.args.clone(),
             hidden: None,
             is_tlc_itself: true,
             lists_parts: features.has("parts"),
@@ -99,7 +103,10 @@ impl Plan {
         }
         // Our tree lacks some constructs of a person's text, and has a definition where SANY has a named assumption.
         self.keep_if(EXPORT, !self.is_written && !Spelling::changes_tree(case.options()));
-        self.keep_if(GENERATE, features.has("generate"));
+        // A module that only has assumptions has nothing to simulate.
+        let has_behaviour = case.spec().config.behaviour != Behaviour::None;
+        self.keep_if(SIMULATE, has_behaviour);
+        self.keep_if(GENERATE, has_behaviour && features.has("generate"));
         self.keep_if(QUEUE, QUEUE.get(&self.options) == Some(Queue::Disk) || features.has("byte-queue"));
         self.keep_if(SCHEDULER, self.has(SIMULATE) && features.has("scheduler"));
         self.keep_if(STATISTICS, self.is_simulated() && features.has("statistics"));
@@ -127,6 +134,9 @@ impl Plan {
             REFLECT,
             has_trace && features.has("cache") && !is_shared && has_place && !case.variables().is_empty(),
         );
+        // A further evaluation of the invariants, as for a trace, may come after the counts are printed.
+        let is_counted = self.has(COVERAGE) && is_search && !self.has(WORKERS) && !case.variables().is_empty();
+        self.keep_if(COUNTED, self.has(COUNTED) && is_counted && self.passing(case).is_some());
         self.keep_if(PICK, !case.variables().is_empty());
         // What TLC writes of a trace is about its only one.
         let has_one_trace = !self.has(CONTINUE) && !self.has(DFID) && !self.has(ASSERT);
@@ -135,7 +145,7 @@ impl Plan {
         self.keep_if(ALIAS, has_alias && !self.has(CONTINUE) && !self.has(DOT) && !case.variables().is_empty());
         if ALIAS.get(&self.options) == Some(Alias::Partial) {
             let may_hide = has_one_trace && !self.has(POSTCONDITION) && !self.has(DUMP_TRACE);
-            self.hidden = may_hide.then(|| redundant_variable(case, self.prediction(case)?)).flatten();
+            self.hidden = may_hide.then(|| redundant_variable(case, || self.prediction(case))).flatten();
             self.keep_if(ALIAS, self.hidden.is_some());
         }
         // The nodes of a graph would show only what has changed, too.
@@ -154,6 +164,9 @@ impl Plan {
             Some(Replay::Load) if ALIAS.get(&self.options).is_some_and(Alias::renames) => false,
             Some(Replay::Load) => is_loadable && self.has(DUMP_TRACE) && features.has("load-trace"),
             Some(Replay::Spec) => features.has("trace-spec"),
+            // Only one worker takes the same way twice.
+            Some(Replay::Plain) => !self.has(WORKERS),
+            Some(Replay::OtherSeed | Replay::NoSeed) => self.has(PICK) && !self.has(WORKERS),
             _ => is_search,
         };
         // A second run would drop other steps.
@@ -248,7 +261,7 @@ impl Plan {
     }
 
     /// The flags of the JVM. They only set system properties, unless the run takes a new process.
-    pub(crate) fn properties(&self) -> Vec<String> {
+    pub(crate) fn jvm_flags(&self) -> Vec<String> {
         let set = |name| format!("tlc2.tool.fp.FPSet.impl=tlc2.tool.fp.{name}DiskFPSet");
         let properties = [
             self.has(BINARY_SEARCH).then(|| "tlc2.value.impl.FcnRcdValue.threshold=1".to_owned()),
@@ -311,8 +324,8 @@ impl Plan {
         ])
     }
 
-    /// The run, with the user's further `args`. `wrapper` is the name and the files of a module that extends the case.
-    pub(super) fn job_on(&self, case: &Case, args: &[String], wrapper: Option<(String, Files)>) -> Job {
+    /// The run. `wrapper` is the name and the files of a module that extends the case.
+    pub(super) fn job_on(&self, case: &Case, wrapper: Option<(String, Files)>) -> Job {
         let dot = |DotStyle(style)| {
             format!("-dump {} {DOT_FILE}", ["dot"].into_iter().chain(style).collect::<Vec<_>>().join(","))
         };
@@ -326,7 +339,7 @@ impl Plan {
         let (root, more) = wrapper.unwrap_or_else(|| (case.name().to_owned(), Vec::new()));
         let files = [files_with_library(case), more, self.detour()].concat();
         let common = [self.common_flags(case, self.workers), outputs].concat();
-        let args = self.command_line(&common, &self.mode_flags(case), args, &root);
+        let args = self.command_line(&common, &self.mode_flags(case), &self.own_args, &root);
         Job { files: if self.has(MONOLITH) { in_one_file(files, &root) } else { files }, args }
     }
 }

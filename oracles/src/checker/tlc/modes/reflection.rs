@@ -10,13 +10,15 @@ use crate::options::keys::Reflection;
 const LEVEL: &str = "TLC_!TLCGet(\"level\")";
 
 /// What is wrong if a law is false. TLC prints it after [`MARK`].
-const FLAWS: [&str; 6] = [
+const FLAWS: [&str; 8] = [
     "a step does not raise the level by one",
     "a function or a set that is not evaluated yet has another level",
     "Trace does not end at the state",
     "Trace has another length than the level",
     "TLCCache gives another state",
     "TLCCache gives another next state",
+    "Trace makes RandomElement pick the same again in one of the first two states",
+    "Trace makes RandomElement pick the same again in a later state",
 ];
 
 const MARK: &str = "tlafuzz: ";
@@ -36,6 +38,9 @@ impl Reflection {
             let term = format!("<<key_, <<{}>>{prime}>>", variables.join(", "));
             format!("\\A key_ \\in {{1, 2}} : TLCCache({term}, key_) = {term}")
         };
+        // Three fair picks are the same once in 10^18 times.
+        let draw = "IF Trace = <<>> THEN 0 ELSE TLC_!RandomElement(Naturals_!..(1, 1000000000))";
+        let picks_vary = format!(r"FiniteSets_!Cardinality({{{draw} : i_ \in {{1, 2, 3}}}}) /= 1");
         // The level comes first, since reading `Trace` in a simulation renumbers the states that have stuttered.
         let laws = [
             is_of_steps.then(|| format!("{LEVEL}' = Naturals_!+({LEVEL}, 1){stutters}")),
@@ -46,6 +51,9 @@ impl Reflection {
             (has_trace && is_search).then(|| format!("Sequences_!Len(trace_) = {LEVEL}")),
             Some(is_cached("")),
             is_of_steps.then(|| is_cached("'")),
+            // TLC evaluates the actions again only to find a longer trace.
+            has_trace.then(|| format!(r"Naturals_!>({LEVEL}, 2) \/ {picks_vary}")),
+            has_trace.then(|| format!(r"Naturals_!<({LEVEL}, 3) \/ {picks_vary}")),
         ];
         let checked = |(law, flaw): (Option<String>, _)| {
             Some(format!("(IF {} THEN TRUE ELSE TLC_!PrintT(\"{MARK}{flaw}\"))", law?))

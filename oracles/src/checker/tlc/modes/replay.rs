@@ -1,4 +1,5 @@
-//! A second run of TLC, on the trace, the trace specification or the checkpoint that the first has written.
+//! A second run of TLC, on the trace, the trace specification or the checkpoint that the first has written, or
+//! with nearly the same command line.
 
 use std::fs;
 use std::path::Path;
@@ -9,6 +10,7 @@ use walkdir::WalkDir;
 
 use super::super::message::{messages, with_code};
 use super::super::output::{STATISTICS, TRACE_STATE, is_failure, repeated_violations};
+use super::again::{self, SECOND_OUTPUT};
 use super::copies::survives_json;
 use super::plan::{Plan, SAVED, TRACE_SPEC, words};
 use crate::answer::output::{Output, Statement};
@@ -32,6 +34,9 @@ impl Plan {
         let trace = || first.trace.as_ref().filter(|trace| !trace.is_empty() && first.further.is_empty());
         matches!(first.ending, Ending::Verdict(_)).then_some(())?;
         let own = match REPLAY.get(&self.options)? {
+            again @ (Replay::Plain | Replay::OtherSeed | Replay::NoSeed) => {
+                return Some(again::changed(again, self.job(case).args));
+            }
             Replay::Load => {
                 let format = DUMP_TRACE.get(&self.options)?;
                 let is_faithful =
@@ -77,8 +82,13 @@ impl Plan {
         Some(Job { files: files.collect(), args })
     }
 
-    /// Reads what the second run has printed.
-    pub(crate) fn read_second(&self, case: &Case, status: i32, output: String) -> Report {
+    /// Reads what the second run has printed. `first` is the exit status and the output of the first.
+    pub(crate) fn read_second(&self, case: &Case, first: (i32, &str), status: i32, output: String) -> Report {
+        if let Some(replay) = REPLAY.get(&self.options).filter(|replay| replay.repeats_first()) {
+            // With another seed, a run may take other behaviours, so its answer is not looked at.
+            let outputs = again::compare(replay, first, (status, &output)).into_iter().collect();
+            return Report { outputs, ..Report::new(Ending::Verdict(Verdict::Pass), output) };
+        }
         let mut plain = self.clone();
         plain.options.retain(|key, _| key == ALIAS.name() || key == CONFIGURATION.name());
         plain.read_console(case, status, output)
@@ -97,6 +107,10 @@ impl Plan {
             }
             (_, _) if let Some(Unreadable::Legal(_)) = second.unreadable => {
                 return first.unreadable = second.unreadable;
+            }
+            (_, Replay::Plain | Replay::OtherSeed | Replay::NoSeed) => {
+                first.outputs.extend(second.outputs.iter().cloned());
+                return first.count_in(second);
             }
             (Ending::Verdict(Verdict::Pass), Replay::Load | Replay::Spec) => Some(format!("passes{repeats}")),
             (_, Replay::Spec) => (unrolled(first, length) != unrolled(&second, length))
@@ -125,6 +139,3 @@ impl Plan {
         first.count_in(second);
     }
 }
-
-/// The file in which a witness keeps what the second run prints.
-pub(crate) const SECOND_OUTPUT: &str = "second-output";

@@ -5,6 +5,7 @@
 use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::{Behaviour, Expr, Kind, Op, Spec};
 
+use super::super::failure::PLACEHOLDERS;
 use super::super::message::{Message, messages};
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
@@ -43,7 +44,9 @@ fn objection(warning: &Message<'_>, plan: &Plan, case: &Case) -> Option<&'static
     let (is_flat, is_bare) = (case.has_one_module(), !plan.has_wrapper());
     let mut properties = config.properties.iter().map(|name| Expr::name(name.clone()));
     let (is_false, what) = match warning.code {
-        _ if has_placeholder(warning.words) => (true, "has a placeholder that is not filled in"),
+        _ if PLACEHOLDERS.iter().any(|sign| warning.words.contains(sign)) => {
+            (true, "has a placeholder that is not filled in")
+        }
         _ if warning.words.contains("CostModel lookup failed") => (true, "says that it cannot count a term"),
         SUBSCRIPT_LACKS_VARIABLE => (
             is_flat && formula.is_some() && !has(&|step| may_lack_variable(step, spec, &case.variables())),
@@ -74,11 +77,6 @@ fn objection(warning: &Message<'_>, plan: &Plan, case: &Case) -> Option<&'static
     is_false.then_some(what)
 }
 
-/// Whether a message was given too few arguments, and so still has a `%1%`.
-fn has_placeholder(words: &str) -> bool {
-    words.as_bytes().windows(3).any(|three| matches!(three, [b'%', b'1'..=b'9', b'%']))
-}
-
 /// Whether a term is some `[A]_v` other than one whose `v` is defined as a tuple of all variables.
 fn may_lack_variable(step: &Expr, spec: &Spec, variables: &[&str]) -> bool {
     let Some([_, subscript]) = step.operands_of(Op::OrStutter) else { return false };
@@ -101,7 +99,7 @@ mod tests {
         );
         let case = Case::read(module.as_bytes(), Some(b"SPECIFICATION Spec PROPERTY Prop"), &|_| None).unwrap();
         let warning = Message { code, severity: WARNING, text, words: text };
-        objection(&warning, &Plan::new(&case, 1, &Features::default()), &case).is_some()
+        objection(&warning, &Plan::new(&case, &Default::default(), &Features::default()), &case).is_some()
     }
 
     #[test]

@@ -1,15 +1,15 @@
-//! A module that extends a case with the definitions that some options need, and the check of its picks.
+//! A module that extends a case with the definitions that some options need.
 
 use itertools::Itertools;
 use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::{Behaviour, Config};
 
-use super::alias;
+use super::definition::Definition;
 use super::plan::Plan;
-use crate::answer::output::{Output, Statement};
+use super::{alias, picks};
 use crate::job::Job;
 use crate::options::keys::{
-    ALIAS, ASSERT, Alias, CONFIGURATION, Configuration, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE,
+    ALIAS, ASSERT, Alias, CONFIGURATION, COUNTED, Configuration, MONOLITH, PICK, POSTCONDITION, REFLECT, SCHEDULE,
 };
 
 /// The words with which the `POSTCONDITION` starts each value that it prints.
@@ -18,14 +18,9 @@ pub(super) const VARIABLES_MARK: &str = "\"tlafuzz: variables\"";
 pub(super) const PARTS_MARK: &str = "\"tlafuzz: parts\"";
 pub(super) const CONFIGURATION_MARK: &str = "\"tlafuzz: configuration\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
-const PICKS_MARK: &str = "\"tlafuzz: picks\"";
 
 /// Workers pause only until they have found this many states, so that a large model takes no longer.
 const PAUSED_STATES: usize = 12;
-
-/// The words before a definition's name in the configuration, which are none if it is not there, its name and its body.
-/// Without a body it is a constant, and without a name an assumption.
-pub(super) type Definition = (&'static str, &'static str, String);
 
 fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
     let alias = alias::definition(plan, case).map(|body| ("ALIAS", "Alias_", body));
@@ -44,41 +39,31 @@ fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
         ("POSTCONDITION", "Postcondition_", all)
     });
     let pauses = SCHEDULE.get(&plan.options).map(|seed| pauses(case, seed));
-    // TLC takes no checkpoint in its first three seconds.
-    let wait = plan.takes_checkpoint().then(|| {
-        // Some builds list the elements of a quantifier's set first.
-        let is_late = "\\E i_, j_ \\in Naturals_!..(1, 50000) : Naturals_!>(TLC_!TLCGet(\"duration\"), 4)";
-        ("CONSTRAINT", "Waits_", format!("IF TLC_!TLCGet(\"level\") = 3 THEN {is_late} ELSE TRUE"))
-    });
+    let waits = plan.takes_checkpoint().then(|| waits(case)).into_iter().flatten();
     let reflection = REFLECT.get(&plan.options).map(|place| place.definition(plan, case));
     let reflection = reflection.map(|(keyword, body)| (keyword, "Reflects_", body));
     let assertion = ASSERT.get(&plan.options).map(|place| place.definition(case));
     let assertion = assertion.map(|(keyword, body)| (keyword, "Asserts_", body));
-    let picks = plan.has(PICK).then(picks).into_iter().flatten();
+    let counted = COUNTED.get(&plan.options).map(|place| ("INVARIANT", "Counted_", place.invariant(case)));
+    let picks = plan.has(PICK).then(picks::definitions).into_iter().flatten();
     let same = CONFIGURATION.get(&plan.options).into_iter().flat_map(|other| other.definitions(case));
-    let single = [alias, postcondition, pauses, wait, reflection].into_iter().flatten();
-    single.chain(picks).chain(same).chain(assertion).collect()
+    let single = [alias, postcondition, pauses, reflection, counted].into_iter().flatten();
+    single.chain(waits).chain(picks).chain(same).chain(assertion).collect()
 }
 
-/// Constants that are picked at random, and an invariant that prints them. TLC gives each worker its own copy of a set.
-fn picks() -> [Definition; 3] {
-    let set = "{TLC_!RandomElement(Naturals_!..(1, 1000000)), 0}";
-    let shown = format!("<<TLC_!PrintT(<<{PICKS_MARK}, Picked_, Evaluated_>>), ENABLED TRUE>>[1]");
-    [("", "Picked_", set.into()), ("", "Evaluated_", format!("TLC_!TLCEval({set})")), ("INVARIANT", "Picks_", shown)]
-}
-
-/// The objection to a run in which a constant has had two values.
-pub(super) fn read_picks(output: &str) -> Option<Output> {
-    let printed = output.lines().filter_map(|line| Some((line, line.split_once(PICKS_MARK)?.1)));
-    // A set may be printed in any order.
-    let numbers =
-        |text: &str| text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>).sorted().collect_vec();
-    let (_, (second, _)) = printed.unique_by(|(_, values)| numbers(values)).next_tuple()?;
-    Some(Output::printed(
-        "its constant that is picked at random",
-        Statement::Contradiction("has two values".into()),
-        second,
-    ))
+/// An action constraint that always holds. It makes the first state on the second level last until a checkpoint is due,
+/// which is after three seconds. The steps of the next state wait another second, since most builds let a worker go on
+/// before they have saved the liveness graph.
+fn waits(case: &Case) -> [Definition; 2] {
+    // Some builds list the elements of a quantifier's set first.
+    let until = |seconds| {
+        format!("(\\E i_, j_ \\in Naturals_!..(1, 50000) : Naturals_!>(TLC_!TLCGet(\"duration\"), {seconds}))")
+    };
+    let state = format!("TLC_!ToString(<<{}>>)", case.variables().join(", "));
+    let first = format!("TLC_!TLCSet(49, {state}) /\\ {}", until(4));
+    let waits = format!("IF TLC_!TLCGet(49) \\in {{\"\", {state}}} THEN {first} ELSE {}", until(5));
+    let waits = format!("TLC_!TLCGet(\"level\") = 1 \\/ {waits}");
+    [("", "", "TLC_!TLCSet(49, \"\")".into()), ("ACTION_CONSTRAINT", "Waits_", waits)]
 }
 
 /// A formula that is always true, and in some states takes long enough for another worker to get ahead, even on one core.
@@ -100,7 +85,7 @@ fn pauses(case: &Case, seed: u16) -> Definition {
 impl Plan {
     /// Whether the run is on a module that extends the case.
     pub(crate) fn has_wrapper(&self) -> bool {
-        let keys = [ALIAS.name(), ASSERT.name(), CONFIGURATION.name(), REFLECT.name(), SCHEDULE.name()];
+        let keys = [ALIAS.name(), ASSERT.name(), CONFIGURATION.name(), COUNTED.name(), REFLECT.name(), SCHEDULE.name()];
         keys.iter().any(|key| self.options.contains_key(*key))
             || [MONOLITH, PICK, POSTCONDITION].into_iter().any(|switch| self.has(switch))
             || self.takes_checkpoint()
@@ -124,18 +109,20 @@ impl Plan {
         let (Some((.., body)), Behaviour::InitNext(init, next)) = (own_next, config.behaviour.clone()) else {
             return Some(config.to_string());
         };
-        // An assertion is about the present state, and comes first. The level of the next state needs that state.
+        // An assertion is about the present state, and TLC picks at random only while a variable has no value. The level of the next state needs that state.
         *body = match () {
             () if self.is_composed() => format!("{body} \\cdot {next} \\cdot {body}"),
-            () if self.has(ASSERT) => format!("{body} /\\ {next}"),
+            () if self.has(ASSERT) || CONFIGURATION.get(&self.options) == Some(Configuration::Choosing) => {
+                format!("{body} /\\ {next}")
+            }
             () => format!("{next} /\\ {body}"),
         };
         config.behaviour = Behaviour::None;
         Some(format!("INIT {init}\n{config}"))
     }
 
-    /// The run, with the user's further `args`.
-    pub(crate) fn job(&self, case: &Case, args: &[String]) -> Job {
+    /// The first run.
+    pub(crate) fn job(&self, case: &Case) -> Job {
         let (name, mut definitions) = (self.root(case), definitions(self, case));
         let config = self.changed_config(case, &mut definitions).map(String::into_bytes);
         let wrapper = self.has_wrapper().then(|| {
@@ -146,7 +133,7 @@ impl Plan {
             };
             let bodies = definitions.iter().map(unit).join("");
             // Named instances bring in no name that the case might have too.
-            let used = ["Naturals", "Sequences", "TLC", "TLCExt"]
+            let used = ["FiniteSets", "Naturals", "Sequences", "TLC", "TLCExt"]
                 .into_iter()
                 .filter(|module| bodies.contains(&format!("{module}_!")));
             let instances = used.map(|module| format!("{module}_ == INSTANCE {module}\n")).join("");
@@ -167,6 +154,6 @@ impl Plan {
             let further = CONFIGURATION.get(&self.options).and_then(|other| other.module(case));
             (name.clone(), further.into_iter().chain(own).collect())
         });
-        self.job_on(case, args, wrapper)
+        self.job_on(case, wrapper)
     }
 }
