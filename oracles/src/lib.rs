@@ -39,7 +39,7 @@ pub use library::library_sources;
 pub use options::{
     APALACHE_MODE, ApalacheMode, COVERAGE, DUMP_TRACE, Dice, ENCODING, FINGERPRINTS, Fingerprints, GENERATE, LENGTH,
     POSTCONDITION, Pace, QUEUE, Queue, SCHEDULE, SIMULATE, STOCK, TraceFormat, WORKERS, check_option, check_options,
-    is_mode, is_run_option, is_stock_option, sufficient_length,
+    is_mode, is_run_option, is_stock_option, sufficient_length, waits_for_checkpoint,
 };
 pub use trace::Trace;
 pub use witness::Evidence;

@@ -24,6 +24,8 @@ pub struct Output {
     pub file: Option<String>,
     /// The text that says it. If that is empty, the file or the output is missing.
     pub text: String,
+    /// Whether it is judged after the others. Only the first wrong output counts, and many builds have this one wrong.
+    pub(crate) is_last: bool,
 }
 
 /// What an output says of the model.
@@ -82,7 +84,12 @@ pub struct NamedStep {
 impl Output {
     /// Something that was printed on the console.
     pub(crate) fn printed(subject: &'static str, statement: Statement, text: &str) -> Output {
-        Output { subject, statement, file: None, text: text.to_owned() }
+        Output { subject, statement, file: None, text: text.to_owned(), is_last: false }
+    }
+
+    /// The same output, to be judged after the others.
+    pub(crate) fn judged_last(self) -> Output {
+        Output { is_last: true, ..self }
     }
 
     /// Something that was written to a file.

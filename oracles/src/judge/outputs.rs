@@ -31,7 +31,7 @@ pub(super) fn check<'r>(
         return Ok(None);
     }
     let judge = Judge { model: case.model()?, case, prediction, verdict };
-    for output in &report.outputs {
+    for output in report.outputs.iter().sorted_by_key(|output| output.is_last) {
         let (symptom, objection) = match &output.statement {
             Statement::Contradiction(what) | Statement::Unlike(what) => (Symptom::WrongOutput, Some(what.clone())),
             Statement::Unprinted(what) => (Symptom::WrongValue, Some(what.clone())),

@@ -338,6 +338,11 @@ pub fn is_stock_option(key: &str, value: &str) -> bool {
         || (key == REPLAY.name() && value.parse() == Ok(Replay::Checkpoint))
 }
 
+/// Whether a run of the case waits several seconds for a checkpoint.
+pub fn waits_for_checkpoint(case: &Case) -> bool {
+    REPLAY.get(case.options()) == Some(Replay::Checkpoint)
+}
+
 /// Fails unless a key is a run option, and the value is one that it takes.
 pub fn check_option(key: &str, value: &str) -> Result<(), String> {
     let is_sensible = match key {

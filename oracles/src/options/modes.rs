@@ -182,7 +182,7 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
     // A simulation has code of its own for the action of each state, for registers, and for finding its steps again.
     if matches!(search, Search::Simulated | Search::Generated) && rng.u8(..5) < 2 {
         use Configuration::*;
-        let choosing = (Choosing, weight(6, search == Search::Generated));
+        let choosing = (Choosing, weight(12, search == Search::Generated && !is_violated && !has_property));
         let others = [(Random, 2), (Specification, 1), (Register, 1), (Counting, 1), (Deferring, 1), choosing];
         CONFIGURATION.set(options_mut, weighted(&mut rng, &others));
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Build, Ending, Expected};
+use tlafuzz_oracles::{Build, Ending, Expected, waits_for_checkpoint};
 
 use super::dead_ends::{DeadEnds, Kind};
 use super::signature::{Form, Signature};
@@ -96,14 +96,16 @@ impl Catalogue {
     }
 
     /// If the checker fails a form's reproducer: the id, the reproducer, and whether the signature allows that failure.
-    /// Unless `all`, only the reproducer of a defect that the build should no longer have is run.
+    /// Unless `all`, only the reproducer of a defect that the build should no longer have is run. The same goes for one that
+    /// waits for a checkpoint, which would take much of a short run.
     pub(crate) fn failing_reproducer(
         &mut self,
         runner: &mut Runner,
         index: usize,
         all: bool,
     ) -> Result<Option<(String, Case, bool)>> {
-        if !all && !self.entries[index].is_fixed {
+        let entry = &self.entries[index];
+        if (!all || waits_for_checkpoint(&entry.form.reproducer)) && !entry.is_fixed {
             return Ok(None);
         }
         let (standing, entry) = (self.standing(runner, index)?, &self.entries[index]);

@@ -55,6 +55,8 @@ impl Configuration {
                     let is_plain = !config.has_constraints() && !case.needs(Need::Properties, None);
                     plan.has(GENERATE) && has_free_next && is_plain && !plan.has(REPLAY)
                 }
+                // Reading `Trace` drops the stuttering steps of a behaviour, which `tlc.reflect` itself reports.
+                Configuration::Counting if plan.has(REFLECT) => false,
                 // A second run may be a search.
                 Configuration::Counting | Configuration::Deferring => {
                     plan.is_simulated() && features.has("behaviour-statistics") && !plan.has(REPLAY)

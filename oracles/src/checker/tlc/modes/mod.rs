@@ -72,10 +72,12 @@ impl Plan {
             report.outputs.extend(parts::read(self, case, &report.output));
             self.read_reach(case, status, &mut report);
             report.outputs.extend(warnings::read(self, case, &report.output));
-            // Only the first wrong output counts, and most builds have a known defect in these.
-            report.outputs.extend(REFLECT.get(&self.options).and_then(|place| place.read(&report.output)));
-            report.outputs.extend(COUNTED.get(&self.options).and_then(|place| place.read(self, case, &report.output)));
-            report.outputs.extend(counts::summary(self, &report));
+            let often_wrong = [
+                REFLECT.get(&self.options).and_then(|place| place.read(&report.output)),
+                COUNTED.get(&self.options).and_then(|place| place.read(self, case, &report.output)),
+                counts::summary(self, &report),
+            ];
+            report.outputs.extend(often_wrong.into_iter().flatten().map(Output::judged_last));
         }
         if !self.left_out.is_empty() && !case.is_generated() {
             report

@@ -112,6 +112,8 @@ impl Plan {
         self.keep_if(STATISTICS, self.is_simulated() && features.has("statistics"));
         self.keep_if(BINARY_SEARCH, features.has("binary-search"));
         self.keep_if(OFF_HEAP, FINGERPRINTS.get(&self.options) == Some(Fingerprints::OffHeap));
+        // The pauses read a count that a simulation does not have.
+        self.keep_if(SCHEDULE, !self.is_simulated());
         self.keep_if(DFID, !self.is_simulated());
         let is_search = !self.is_simulated() && !self.has(DFID);
         self.keep_if(CONTINUE, is_search);

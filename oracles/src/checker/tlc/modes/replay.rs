@@ -120,8 +120,13 @@ impl Plan {
             (_, Replay::Checkpoint) => {
                 let ends = [&*first, &second]
                     .map(|report| (&report.ending, report.distinct_states.filter(|_| report.trace.is_none())));
-                (!ends.iter().all_equal())
-                    .then(|| format!("ends in a {} with {:?} distinct states", ends[1].0, ends[1].1))
+                (!ends.iter().all_equal()).then(|| {
+                    format!(
+                        "ends in a {}{}",
+                        second.ending,
+                        second.distinct_states.iter().map(|count| format!(" with {count} distinct states")).join("")
+                    )
+                })
             }
         };
         let subject =

@@ -81,32 +81,38 @@ pub(super) fn named_steps(case: &Case, behaviour: &[State], file: &str, sample: 
 /// The objection to the graph of actions, given the files of the behaviours.
 pub(super) fn read_action_graph(plan: &Plan, case: &Case, folder: &Path, samples: &[String]) -> Option<Output> {
     let file = format!("{}_actions.dot", plan.root(case));
-    // A short simulation may end before the thread that writes the graph has started.
-    let text = Some(read_text(&folder.join(&file))).filter(|text| text.ends_with('}') && !samples.is_empty())?;
-    let what = objection(&items(&text), samples)?;
-    Some(Output::written("its graph of actions", Statement::Contradiction(what), &file, &text))
+    let text = (!samples.is_empty()).then(|| read_text(&folder.join(&file)))?;
+    // Another worker may finish a behaviour once the graph is written.
+    let what = objection(&text, samples, plan.workers == 1)?;
+    Some(Output::written("its graph of actions", Statement::Contradiction(what), &file, &text).judged_last())
 }
 
-fn objection(graph: &[Item<'_>], samples: &[String]) -> Option<String> {
-    let (nodes, edges): (Vec<_>, Vec<_>) = graph.iter().partition(|item| item.target.is_none());
+fn objection(text: &str, samples: &[String], has_all_steps: bool) -> Option<String> {
+    if !text.trim_end().ends_with('}') {
+        return Some("is missing or cut short".into());
+    }
     // An initial predicate is filled, and an edge that no behaviour has taken is dotted.
     let has_style = |item: &Item<'_>| item.attributes.contains_key("style");
-    let is_entered = |node: &Item<'_>| edges.iter().any(|edge| edge.target == Some(node.id) && !has_style(edge));
-    if nodes.iter().any(|node| has_style(node) && is_entered(node)) {
+    let (nodes, mut edges): (Vec<_>, Vec<_>) = items(text).into_iter().partition(|item| item.target.is_none());
+    edges.retain(|edge| !has_style(edge));
+    let mut reached = nodes.iter().filter(|node| has_style(node)).map(|node| node.id).collect_vec();
+    let name = |label: &str| label.split([' ', '(']).next().filter(|name| *name != UNNAMED).map(String::from);
+    if reached.is_empty() {
+        let start = name(labels(samples.first()?).next()?);
+        let unnamed = "does not mark an initial predicate that has no name";
+        return Some(start.map_or(unnamed.into(), |name| format!("lacks {name}")));
+    } else if edges.iter().filter_map(|edge| edge.target).any(|target| reached.contains(&target)) {
         return Some("has a step to an initial predicate".into());
     }
-    let name = |label: &str| label.split([' ', '(']).next().filter(|name| *name != UNNAMED).map(String::from);
-    let is_drawn =
-        |name: &String| nodes.iter().any(|node| node.attributes.get("label") == Some(name) && is_entered(node));
-    let mut taken = samples.iter().flat_map(|sample| labels(sample).skip(1)).filter_map(name);
-    if let Some(lost) = taken.find(|name| !is_drawn(name)) {
-        return Some(format!("has no step to an action that a behaviour takes: {lost}"));
+    while let Some(index) = edges.iter().position(|edge| reached.contains(&edge.id)) {
+        reached.extend(edges.swap_remove(index).target);
     }
-    let start = labels(samples.first()?).next().filter(|_| !nodes.iter().any(|node| has_style(node)))?;
-    Some(
-        name(start)
-            .map_or("does not mark an initial predicate that has no name".into(), |name| format!("lacks {name}")),
-    )
+    let is_reached = |name: &String| {
+        nodes.iter().any(|node| node.attributes.get("label") == Some(name) && reached.contains(&node.id))
+    };
+    let mut taken = samples.iter().flat_map(|sample| labels(sample).skip(1)).filter_map(name);
+    let lost = taken.find(|name| has_all_steps && !is_reached(name))?;
+    Some(format!("has no way to an action that a behaviour takes: {lost}"))
 }
 
 #[cfg(test)]
@@ -118,11 +124,13 @@ mod tests {
         let samples = ["\\* <Init line 1>\nSTATE_1 ==\n\\* <B(1) line 2>\nSTATE_2 ==".to_owned()];
         let judged = |style: &str, edge: &str| {
             let text = format!("0 [shape=box,label=\"Init\"{style}]\n1 [shape=box,label=\"B\"]\n{edge};\n}}");
-            objection(&items(&text), &samples).unwrap_or_default()
+            objection(&text, &samples, true).unwrap_or_default()
         };
         assert_eq!(judged(",style = filled", "0 -> 1[penwidth=0.5]"), "");
         assert!(judged("", "0 -> 1[penwidth=0.5]") == "lacks Init");
         assert!(judged(",style = filled", "1 -> 0[penwidth=0.5]").contains("to an initial"));
         assert!(judged(",style = filled", "0 -> 1[color=\"green\",style=dotted]").ends_with(": B"));
+        assert!(judged(",style = filled", "1 -> 1[penwidth=0.5]").ends_with(": B"));
+        assert!(objection("digraph ActionGraph {", &samples, true).is_some_and(|what| what.contains("cut short")));
     }
 }
