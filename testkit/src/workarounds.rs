@@ -15,10 +15,12 @@ pub struct Neighbour {
     /// A term, or else the definitions of `Init`, `Next` and perhaps `Prop`, about a variable `x`. It may start with
     /// the name of a library and a colon.
     text: &'static str,
+    /// The options under which the fault shows.
+    options: &'static [(&'static str, &'static str)],
 }
 
 const fn of(id: &'static str, sites: &'static str, text: &'static str) -> Neighbour {
-    Neighbour { id, sites, text }
+    Neighbour { id, sites, text, options: &[] }
 }
 
 const TUPLE_EXCEPT: &str = "tlc2.value.impl.TupleValue takeExcept(Ltlc2/value/impl/ValueExcept; INCREMENT 0";
@@ -27,7 +29,7 @@ const UNCHANGED_TUPLE: &str = "tlc2.tool.impl.Tool processUnchangedImplTuple THR
 const TABLEAU: &str = "tlc2.tool.liveness.TBGraphNode isConsistent NEGATE 0";
 
 /// All the faults. The first few are quick, and can be planted in every release of TLC.
-pub const ALL: [Neighbour; 71] = [
+pub const ALL: [Neighbour; 72] = [
     of("tlc-naturals-division-rounds-up", "tlc2.module.Naturals Divide SUBTRACT 0", r"7 \div 2"),
     of(
         "tlc-function-sets-on-empty-domain",
@@ -68,6 +70,14 @@ pub const ALL: [Neighbour; 71] = [
         "tlc2.value.impl.SetCapValue <init> HANG 0",
         r"(SUBSET {1}) \cap (SUBSET {2})",
     ),
+    Neighbour {
+        options: &[("tlc.simulate", "on"), ("tlc.statistics", "basic")],
+        ..of(
+            "tlc-action-graph-merges-instance",
+            "tlc2.util.DotActionWriter write(IID)V NEGATE 0",
+            "Init == x = 0  Next == x' = 1 - I!now",
+        )
+    },
     of(
         "tlc-terse-sets-lack-parentheses",
         "tlc2.value.impl.SetCapValue member NEGATE 0",
@@ -328,7 +338,8 @@ impl Neighbour {
             true => Box::new(start_tlc(faulty, &TlcSettings::default())),
             false => Box::new(start_apalache(faulty, &ApalacheSettings::default())),
         };
-        let case = self.case(build);
+        let mut case = self.case(build);
+        case.options_mut().extend(self.options.iter().map(|(key, value)| (key.to_string(), value.to_string())));
         Ok(Triager::new(checker, &Signature::shipped()).check(&case, case.predict().as_ref())?.outcome)
     }
 }

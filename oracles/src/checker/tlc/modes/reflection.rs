@@ -3,11 +3,10 @@
 use itertools::Itertools;
 use tlafuzz_core::Case;
 
+use super::definition::LEVEL;
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
 use crate::options::keys::Reflection;
-
-const LEVEL: &str = "TLC_!TLCGet(\"level\")";
 
 /// What is wrong if a law is false. TLC prints it after [`MARK`].
 const FLAWS: [&str; 8] = [

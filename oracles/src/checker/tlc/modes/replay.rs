@@ -120,13 +120,8 @@ impl Plan {
             (_, Replay::Checkpoint) => {
                 let ends = [&*first, &second]
                     .map(|report| (&report.ending, report.distinct_states.filter(|_| report.trace.is_none())));
-                (!ends.iter().all_equal()).then(|| {
-                    format!(
-                        "ends in a {}{}",
-                        second.ending,
-                        second.distinct_states.iter().map(|count| format!(" with {count} distinct states")).join("")
-                    )
-                })
+                let count = ends[1].1.map(|count| format!(" with {count} distinct states")).unwrap_or_default();
+                (!ends.iter().all_equal()).then(|| format!("ends in a {}{count}", second.ending))
             }
         };
         let subject =

@@ -6,13 +6,11 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, State};
 
 use super::counts::named_step;
-use super::definition::Definition;
+use super::definition::{Definition, LEVEL};
 use super::dot::{Item, items};
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
 use crate::host::process::read_text;
-
-const LEVEL: &str = "TLC_!TLCGet(\"level\")";
 
 /// What the file of a behaviour calls a predicate or an action that has no name.
 const UNNAMED: &str = "Action";

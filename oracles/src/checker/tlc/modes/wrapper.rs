@@ -109,7 +109,8 @@ impl Plan {
         let (Some((.., body)), Behaviour::InitNext(init, next)) = (own_next, config.behaviour.clone()) else {
             return Some(config.to_string());
         };
-        // An assertion is about the present state, and TLC picks at random only while a variable has no value. The level of the next state needs that state.
+        // An assertion is about the present state, and TLC picks at random only while a variable has no value, so those
+        // come first. The level of the next state needs that state.
         *body = match () {
             () if self.is_composed() => format!("{body} \\cdot {next} \\cdot {body}"),
             () if self.has(ASSERT) || CONFIGURATION.get(&self.options) == Some(Configuration::Choosing) => {
