@@ -57,7 +57,7 @@ pub(super) const INTERNAL: [&str; 24] = [
 ];
 
 /// What is left in a message that has been given too few arguments.
-pub(super) const PLACEHOLDERS: [&str; 5] = ["%1%", "%2%", "%3%", "%4%", "%5%"];
+pub(super) const PLACEHOLDERS: [&str; 9] = ["%1%", "%2%", "%3%", "%4%", "%5%", "%6%", "%7%", "%8%", "%9%"];
 
 const LIMITS: [(&str, Need); 32] = [
     ("does not support action composition", Need::Operator(Operator(Op::Compose))),
