@@ -1,5 +1,6 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
+use tlafuzz_oracles::{WORKERS, waits_for_checkpoint};
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
 use tlafuzz_testkit::{say_skipped, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Presence, Signature};
@@ -18,20 +19,34 @@ fn each_shipped_signature_has_one_row() {
 
 #[test]
 fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
-    let mut tlc = triager(tlc_class_path(), &Signature::shipped());
+    // Whether a race shows depends on the machine, and a checkpoint takes seconds. `scripts/bench tests` has those.
+    assert_active_as_listed(|signature| !is_timed(signature));
+}
+
+#[test]
+#[ignore = "slow: `scripts/bench tests` runs it"]
+fn a_signature_for_a_race_or_a_checkpoint_is_active_where_its_row_says() {
+    assert_active_as_listed(is_timed);
+}
+
+/// Whether some reproducer depends on which thread comes first, or waits for a checkpoint.
+fn is_timed(signature: &Signature) -> bool {
+    signature.reproducers().any(|case| waits_for_checkpoint(case) || WORKERS.is_in(case.options()))
+}
+
+fn assert_active_as_listed(is_chosen: fn(&Signature) -> bool) {
+    let mut tlc = triager(tlc_class_path(), &Signature::shipped().into_iter().filter(is_chosen).collect::<Vec<_>>());
     let version = tlc.checker().build().version.clone();
     let Some(release) = ["2.15", "2.19"].into_iter().find(|release| version.starts_with(release)) else {
         return say_skipped(&format!("the table does not know TLC {version}"), "which signatures are active");
     };
     let is_listed = |id: &str| rows().iter().any(|(listed, builds)| *listed == id && builds.contains(release));
-    let mut signatures = tlc.presences().unwrap();
-    // Whether a race shows depends on the machine.
-    signatures.retain(|(id, _)| id != "tlc-workers-lose-tableau-nodes");
+    let signatures = tlc.presences().unwrap();
     let wrong: Vec<_> = signatures
         .iter()
         .filter(|(id, presence)| *presence != if is_listed(id) { Presence::Present } else { Presence::Absent })
         .collect();
-    assert!(signatures.len() > 30 && wrong.is_empty(), "on TLC {version}, of {}: {wrong:?}", signatures.len());
+    assert!(!signatures.is_empty() && wrong.is_empty(), "on TLC {version}, of {}: {wrong:?}", signatures.len());
 }
 
 #[test]

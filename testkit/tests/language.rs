@@ -60,6 +60,20 @@ fn nothing_is_predicted_where_the_language_leaves_it_open() {
 }
 
 #[test]
+fn a_subscript_of_a_property_must_be_defined_whatever_its_action_says() {
+    for property in ["SF_(@)(FALSE)", "WF_(@)(FALSE)", "[]<><<FALSE>>_(@)", "<>[][TRUE]_(@)"] {
+        let is_predicted = |subscript| {
+            let units = format!("Init == x = 0\nNext == UNCHANGED x\nProp == {}", property.replace('@', subscript));
+            let config = "---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====";
+            read(&format!("---- MODULE M ----\nEXTENDS Naturals\nVARIABLE x\n{units}\n====\n{config}"))
+                .predict()
+                .is_ok()
+        };
+        assert_eq!(["x - 0", "TRUE - x"].map(is_predicted), [true, false], "{property}");
+    }
+}
+
+#[test]
 fn a_set_that_is_built_from_an_infinite_one_may_be_finite() {
     let finite =
         ["[{} -> Nat]", r"Nat \X {}", "[a : STRING, b : 1..0]", "Seq({})", "SUBSET Seq({})", "[{1} -> Seq({})]"];

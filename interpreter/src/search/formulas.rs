@@ -20,8 +20,8 @@ const REFUSED_IN_BOUNDS: [Need; 3] = [Need::WideIntegers, Need::MixedKinds, Need
 
 enum Atom<'a> {
     Predicate(Term<'a>),
-    /// `[A]_v` or `<<A>>_v`.
-    Action(Term<'a>),
+    /// `[A]_v` or `<<A>>_v`, and its `v`.
+    Action(Term<'a>, &'a Expr),
     /// The `<<A>>_v` of a `WF_v(A)` or `SF_v(A)`, given by the operands `v` and `A`.
     Taken(&'a [Expr], Env<'a>),
     /// The `ENABLED <<A>>_v` of a `WF_v(A)` or `SF_v(A)`, given by the operands `v` and `A`.
@@ -99,12 +99,17 @@ impl<'a> Formulas<'a> {
     pub(super) fn letter(&self, machine: &Machine<'a>, step: Step<'_>, earlier: Option<&Letter>) -> Outcome<Letter> {
         let test =
             |term: &Term<'a>, step| boolean(&machine.eval_for_all_choices(term.expr, &term.env, step)?).at(term.expr);
+        // A checker may evaluate a subscript first, so it must have a value whatever the action says.
         let truth = |(number, atom): (usize, &Atom<'a>)| match (atom, earlier) {
             (Atom::Predicate(_) | Atom::Enabled(..), Some(earlier)) => Ok(earlier[number]),
             (Atom::Predicate(term), _) => test(term, machine.step(step.now, &[])),
-            (Atom::Action(term), _) => test(term, step),
+            (Atom::Action(term, subscript), _) => {
+                machine.is_unchanged(subscript, &term.env, step)?;
+                test(term, step)
+            }
             (Atom::Taken(operands, env), _) => {
-                Ok(machine.holds(&operands[1], env, step)? && !machine.is_unchanged(&operands[0], env, step)?)
+                let stutters = machine.is_unchanged(&operands[0], env, step)?;
+                Ok(machine.holds(&operands[1], env, step)? && !stutters)
             }
             (Atom::Enabled(operands, env), _) => machine.is_enabled(&operands[1], Some(&operands[0]), env, step),
         };
@@ -169,7 +174,7 @@ impl<'a> Reading<'_, 'a> {
                 if nesting != Nesting::ForAction {
                     self.require(Need::TemporalForms);
                 }
-                self.atom(Atom::Action(term))
+                self.atom(Atom::Action(term, expr.children()[1]))
             }
             _ if machine.is_action(expr, env) => {
                 return Err(Cause::Unsupported("an action without a subscript in a temporal formula".into()).at(expr));

@@ -59,6 +59,8 @@ pub struct Report {
     pub invariant: Option<String>,
     /// Whether the search is breadth-first, and so must give a shortest trace and find every state nearer than its end.
     pub is_breadth_first: bool,
+    /// The exit status, if the run has finished.
+    pub status: Option<i32>,
     /// What the checker printed.
     pub output: String,
     /// How often the run took each of the checker's edges.
@@ -158,6 +160,7 @@ impl Report {
             distinct_states: None,
             invariant: None,
             is_breadth_first: false,
+            status: None,
             output,
             coverage: Vec::new(),
             features: Vec::new(),

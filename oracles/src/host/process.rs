@@ -52,7 +52,7 @@ impl Exit {
     pub(crate) fn into_report(self, read: impl FnOnce(i32, String) -> Report) -> Report {
         match self {
             Exit::Finished { status, output, probed: Probed { coverage, features, errors }, waited } => {
-                Report { coverage, features, errors, waited, ..read(status, output) }
+                Report { status: Some(status), coverage, features, errors, waited, ..read(status, output) }
             }
             Exit::TimedOut { stuck_in, probed: Probed { coverage, features, errors }, waited } => {
                 let report = Report::new(Ending::Stopped(Stop::Timeout), stuck_in);

@@ -1,7 +1,7 @@
 //! Draws the options for a case that may well end in an error. Each way of searching has its own code for reporting one.
 
 use fastrand::Rng;
-use tlafuzz_core::{Case, Options, Switch};
+use tlafuzz_core::{BROKEN_RULE, Case, LanguageRule, Options, Switch};
 
 use super::keys::*;
 use super::modes::{count, weighted};
@@ -12,7 +12,7 @@ const FEW_LEVELS: usize = 5;
 
 /// Draws them for one in three of the silly cases, and of those whose mistake shows only once TLC runs.
 pub(super) fn draw(case: &Case, expected: Expected<'_>, rng: &mut Rng) -> Option<Options> {
-    let is_broken = case.rule_violation().is_some_and(|violation| violation.rule.is_checked_at_run_time());
+    let is_broken = BROKEN_RULE.get(case.options()).is_some_and(LanguageRule::is_checked_at_run_time);
     ((case.is_silly() || is_broken) && rng.u8(..3) == 0).then_some(())?;
     let mut options = Options::new();
     let depth = expected.ok().and_then(|prediction| prediction.states().last()).map(|(_, depth)| depth);

@@ -212,11 +212,7 @@ impl Tlc {
     /// Runs a plan, which may take a second run on what the first has written.
     fn report(&mut self, case: &Case, plan: &Plan, is_fresh: bool) -> Result<Report> {
         let (exit, folder) = (self.execute(MAIN_CLASS, plan, &plan.job(case), is_fresh)?, self.pool.launcher.file(""));
-        let mut first_status = 0;
-        let mut report = exit.into_report(|status, output| {
-            first_status = status;
-            plan.read(case, status, output, &folder)
-        });
+        let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
         // A build that reads Unicode must read all that tlafuzz prints.
         if let Ending::Failed(failure @ Failure::Limit(Need::Unicode), _) = &mut report.ending
             && self.features.has("unicode")
@@ -225,10 +221,8 @@ impl Tlc {
             *failure = Failure::FrontEnd;
         }
         if let Some(job) = plan.second_job(case, &report, &folder) {
-            let second = self
-                .execute(MAIN_CLASS, plan, &job, is_fresh)?
-                .into_report(|status, output| plan.read_second(case, (first_status, &report.output), status, output));
-            plan.add_second(&mut report, second);
+            let exit = self.execute(MAIN_CLASS, plan, &job, is_fresh)?;
+            plan.add_second(&mut report, exit.into_report(|status, output| plan.read_second(case, status, output)));
         }
         if let Some(job) = plan.export_job(case, &report, &self.features) {
             let exit = self.execute(export::MAIN_CLASS, plan, &job, is_fresh)?;

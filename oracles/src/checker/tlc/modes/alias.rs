@@ -5,6 +5,7 @@ use tlafuzz_core::{Case, State, Value};
 
 use super::super::message::{messages, with_code};
 use super::super::output::TRACE_STATE;
+use super::definition::LEVEL;
 use super::hidden::complete;
 use super::plan::Plan;
 use crate::Report;
@@ -36,7 +37,7 @@ pub(super) fn own_fields(plan: &Plan) -> &'static [&'static str] {
 
 pub(super) fn definition(plan: &Plan, case: &Case) -> Option<String> {
     let own = own_fields(plan).iter().map(|field| match *field {
-        "level_" => "level_ |-> TLC_!TLCGet(\"level\")".into(),
+        "level_" => format!("level_ |-> {LEVEL}"),
         "next_" => format!("next_ |-> <<{}>>'", case.variables().join(", ")),
         "before_" => {
             let values = case.variables().iter().map(|name| format!("state_.{name}")).join(", ");

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::Behaviour;
 
-use super::definition::Definition;
+use super::definition::{Definition, LEVEL};
 use super::features::Features;
 use super::plan::Plan;
 use super::simulation;
@@ -100,8 +100,7 @@ impl Configuration {
                 return vec![("", "Pair_", pair), ("", "Single_", single), ("SYMMETRY", "Same_", both)];
             }
             Configuration::LevelProperty => {
-                let [level, diameter] = ["level", "diameter"].map(|name| format!("TLC_!TLCGet(\"{name}\")"));
-                ("PROPERTY", format!("[]<>(Naturals_!>(Naturals_!+({level}, {diameter}), 0))"))
+                ("PROPERTY", format!("[]<>(Naturals_!>(Naturals_!+({LEVEL}, TLC_!TLCGet(\"diameter\")), 0))"))
             }
             Configuration::Composed => ("NEXT", format!("(UNCHANGED {state})")),
             Configuration::Constraint => ("CONSTRAINT", of_state),

@@ -6,3 +6,13 @@ pub(super) type Definition = (&'static str, &'static str, String);
 
 /// The level of the present state, as that module can read it.
 pub(super) const LEVEL: &str = "TLC_!TLCGet(\"level\")";
+
+/// What a run prints if it meets a flaw.
+pub(super) fn mark(flaw: &str) -> String {
+    format!("\"tlafuzz: {flaw}\"")
+}
+
+/// A formula that always holds, and prints the flaw's mark if the law is false.
+pub(super) fn checked(law: &str, flaw: &str) -> String {
+    format!("(IF {law} THEN TRUE ELSE TLC_!PrintT({}))", mark(flaw))
+}

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use tlafuzz_core::Case;
 
-use super::definition::LEVEL;
+use super::definition::{LEVEL, checked, mark};
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
 use crate::options::keys::Reflection;
 
-/// What is wrong if a law is false. TLC prints it after [`MARK`].
+/// What is wrong if a law is false.
 const FLAWS: [&str; 8] = [
     "a step does not raise the level by one",
     "a function or a set that is not evaluated yet has another level",
@@ -19,8 +19,6 @@ const FLAWS: [&str; 8] = [
     "Trace makes RandomElement pick the same again in one of the first two states",
     "Trace makes RandomElement pick the same again in a later state",
 ];
-
-const MARK: &str = "tlafuzz: ";
 
 impl Reflection {
     /// The keyword for the configuration, and the formula that it names. A next-state action needs the model's too.
@@ -54,23 +52,20 @@ impl Reflection {
             has_trace.then(|| format!(r"Naturals_!>({LEVEL}, 2) \/ {picks_vary}")),
             has_trace.then(|| format!(r"Naturals_!<({LEVEL}, 3) \/ {picks_vary}")),
         ];
-        let checked = |(law, flaw): (Option<String>, _)| {
-            Some(format!("(IF {} THEN TRUE ELSE TLC_!PrintT(\"{MARK}{flaw}\"))", law?))
-        };
+        let all = laws.into_iter().zip(FLAWS).filter_map(|(law, flaw)| Some(checked(&law?, flaw))).join(" /\\ ");
         let keyword = match self {
             Reflection::Invariant => "INVARIANT",
             Reflection::Constraint => "CONSTRAINT",
             Reflection::ActionConstraint => "ACTION_CONSTRAINT",
             Reflection::Next => "NEXT",
         };
-        (keyword, format!("LET trace_ == Trace IN {}", laws.into_iter().zip(FLAWS).filter_map(checked).join(" /\\ ")))
+        (keyword, format!("LET trace_ == Trace IN {all}"))
     }
 
     /// The first law that a run has found false.
     pub(super) fn read(self, output: &str) -> Option<Output> {
-        let text = |flaw| format!("\"{MARK}{flaw}\"");
-        let flaw = FLAWS.into_iter().find(|flaw| output.contains(&text(*flaw)))?;
+        let flaw = FLAWS.into_iter().find(|flaw| output.contains(&mark(flaw)))?;
         let what = Statement::Contradiction(format!("is wrong in the {self}, where {flaw}"));
-        Some(Output::printed("its view of the behaviour", what, &text(flaw)))
+        Some(Output::printed("its view of the behaviour", what, &mark(flaw)))
     }
 }

@@ -82,12 +82,10 @@ impl Plan {
         Some(Job { files: files.collect(), args })
     }
 
-    /// Reads what the second run has printed. `first` is the exit status and the output of the first.
-    pub(crate) fn read_second(&self, case: &Case, first: (i32, &str), status: i32, output: String) -> Report {
-        if let Some(replay) = REPLAY.get(&self.options).filter(|replay| replay.repeats_first()) {
-            // With another seed, a run may take other behaviours, so its answer is not looked at.
-            let outputs = again::compare(replay, first, (status, &output)).into_iter().collect();
-            return Report { outputs, ..Report::new(Ending::Verdict(Verdict::Pass), output) };
+    /// Reads what the second run has printed.
+    pub(crate) fn read_second(&self, case: &Case, status: i32, output: String) -> Report {
+        if REPLAY.get(&self.options).is_some_and(Replay::repeats_first) {
+            return Report::new(Ending::Inconclusive("it is only compared with the first run".into()), output);
         }
         let mut plain = self.clone();
         plain.options.retain(|key, _| key == ALIAS.name() || key == CONFIGURATION.name());
@@ -97,6 +95,10 @@ impl Plan {
     /// Adds to the first run's report what the second run shows of its files.
     pub(crate) fn add_second(&self, first: &mut Report, second: Report) {
         let Some(replay) = REPLAY.get(&self.options) else { return };
+        if let Some((status, again)) = first.status.zip(second.status).filter(|_| replay.repeats_first()) {
+            first.outputs.extend(again::compare(replay, (status, &first.output), (again, &second.output)));
+            return first.count_in(second);
+        }
         let length = 2 * (first.trace.iter().chain(&second.trace).map(Vec::len).product::<usize>() + 1);
         let repeats =
             if first.trace.iter().flatten().all_unique() { "" } else { ", for a trace that has a state twice" };
@@ -108,15 +110,11 @@ impl Plan {
             (_, _) if let Some(Unreadable::Legal(_)) = second.unreadable => {
                 return first.unreadable = second.unreadable;
             }
-            (_, Replay::Plain | Replay::OtherSeed | Replay::NoSeed) => {
-                first.outputs.extend(second.outputs.iter().cloned());
-                return first.count_in(second);
-            }
             (Ending::Verdict(Verdict::Pass), Replay::Load | Replay::Spec) => Some(format!("passes{repeats}")),
             (_, Replay::Spec) => (unrolled(first, length) != unrolled(&second, length))
                 .then(|| format!("shows another behaviour{repeats}")),
             // A step off the trace is still checked, so the violation need not be the same one.
-            (_, Replay::Load) => None,
+            (_, Replay::Load | Replay::Plain | Replay::OtherSeed | Replay::NoSeed) => None,
             (_, Replay::Checkpoint) => {
                 let ends = [&*first, &second]
                     .map(|report| (&report.ending, report.distinct_states.filter(|_| report.trace.is_none())));

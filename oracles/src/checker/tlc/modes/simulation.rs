@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, State};
 
 use super::counts::named_step;
-use super::definition::{Definition, LEVEL};
+use super::definition::{Definition, LEVEL, checked, mark};
 use super::dot::{Item, items};
 use super::plan::Plan;
 use crate::answer::output::{Output, Statement};
@@ -18,34 +18,23 @@ const UNNAMED: &str = "Action";
 /// So many fair picks from three elements are all the same less than once in 10^18 times.
 const PICKS: usize = 40;
 
-/// What is wrong if a law is false: its subject, and the rest of the sentence.
-type Flaw = (&'static str, &'static str);
-
-const SAME_PICK: Flaw = ("its pick from a set", "never varies");
-const MISCOUNT: Flaw = ("its count of a behaviour's actions", "is not that of its steps");
-const NEVER_DONE: Flaw = ("its deferred term", "is never evaluated");
-
-fn mark((subject, what): Flaw) -> String {
-    format!("\"tlafuzz: {subject} {what}\"")
-}
-
-/// A formula that always holds, and prints the flaw if the condition is false.
-fn checked(condition: &str, flaw: Flaw) -> String {
-    format!("(IF {condition} THEN TRUE ELSE TLC_!PrintT({}))", mark(flaw))
-}
+// What is wrong if a law is false: its subject, and the rest of the sentence.
+const SAME_PICK: [&str; 2] = ["its pick from a set", "never varies"];
+const MISCOUNT: [&str; 2] = ["its count of a behaviour's actions", "is not that of its steps"];
+const NEVER_DONE: [&str; 2] = ["its deferred term", "is never evaluated"];
 
 /// The flaw that a run has printed.
 pub(super) fn read_flaw(output: &str) -> Option<Output> {
-    let flaw @ (subject, what) =
-        [SAME_PICK, MISCOUNT, NEVER_DONE].into_iter().find(|flaw| output.contains(&mark(*flaw)))?;
-    Some(Output::printed(subject, Statement::Contradiction(what.into()), &mark(flaw)))
+    let [subject, what] =
+        [SAME_PICK, MISCOUNT, NEVER_DONE].into_iter().find(|[name, _]| output.contains(&mark(name)))?;
+    Some(Output::printed(subject, Statement::Contradiction(what.into()), &mark(subject)))
 }
 
 /// A further conjunct of the next-state action, which picks from sets of three classes and keeps its picks in a register.
 pub(super) fn choosing() -> Vec<Definition> {
     let bounds = r#"i_ \in Naturals_!..(1, 3), j_ \in {"a", "b", "c"}, k_ \in SUBSET {1, 2}"#;
     let vary = r"\A n_ \in {1, 2, 3} : \E p_ \in DOMAIN picks_ : picks_[p_][n_] /= picks_[1][n_]";
-    let (kept, varies) = ("TLC_!TLCSet(48, Sequences_!Append(picks_, <<i_, j_, k_>>))", checked(vary, SAME_PICK));
+    let (kept, varies) = ("TLC_!TLCSet(48, Sequences_!Append(picks_, <<i_, j_, k_>>))", checked(vary, SAME_PICK[0]));
     let noted =
         format!(r"\A picks_ \in {{TLC_!TLCGet(48)}} : IF Sequences_!Len(picks_) = {PICKS} THEN {varies} ELSE {kept}");
     vec![("", "", "TLC_!TLCSet(48, <<>>)".into()), ("NEXT", "Same_", format!(r"(\E {bounds} : {noted})"))]
@@ -54,14 +43,14 @@ pub(super) fn choosing() -> Vec<Definition> {
 /// Checks that the behaviour so far has as many actions as steps.
 pub(super) fn counting() -> String {
     let steps = r"FiniteSets_!Cardinality(UNION {{a_} \X Naturals_!..(1, counts_[a_]) : a_ \in DOMAIN counts_})";
-    let law = checked(&format!("Naturals_!+({steps}, 1) = {LEVEL}"), MISCOUNT);
+    let law = checked(&format!("Naturals_!+({steps}, 1) = {LEVEL}"), MISCOUNT[0]);
     format!("LET counts_ == TLC_!TLCGet(\"stats\").behavior.actions IN {law}")
 }
 
 /// Checks that a deferred term has been evaluated once a successor has been chosen.
 pub(super) fn deferring() -> String {
     let is_done = format!(r"Naturals_!<({LEVEL}, 3) \/ TLCExt_!TLCGetOrDefault(48, FALSE)");
-    format!(r"TLCExt_!TLCDefer(TLC_!TLCSet(48, TRUE)) /\ {}", checked(&is_done, NEVER_DONE))
+    format!(r"TLCExt_!TLCDefer(TLC_!TLCSet(48, TRUE)) /\ {}", checked(&is_done, NEVER_DONE[0]))
 }
 
 /// What a behaviour's file says of each state's action, from its name on. The releases say nothing.

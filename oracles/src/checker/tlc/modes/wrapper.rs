@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tlafuzz_core::{Case, Need};
 use tlafuzz_tla::syntax::{Behaviour, Config};
 
-use super::definition::Definition;
+use super::definition::{Definition, LEVEL};
 use super::plan::Plan;
 use super::{alias, picks};
 use crate::job::Job;
@@ -19,8 +19,8 @@ pub(super) const PARTS_MARK: &str = "\"tlafuzz: parts\"";
 pub(super) const CONFIGURATION_MARK: &str = "\"tlafuzz: configuration\"";
 pub(super) const COUNTEREXAMPLE_MARK: &str = "\"tlafuzz: counterexample\"";
 
-/// Workers pause only until they have found this many states, so that a large model takes no longer.
-const PAUSED_STATES: usize = 12;
+/// Workers pause only until one of these counts is reached, so that a model with many states or steps ends in time.
+const PAUSED_UNTIL: [(&str, usize); 2] = [("distinct", 12), ("duration", 3)];
 
 fn definitions(plan: &Plan, case: &Case) -> Vec<Definition> {
     let alias = alias::definition(plan, case).map(|body| ("ALIAS", "Alias_", body));
@@ -62,7 +62,7 @@ fn waits(case: &Case) -> [Definition; 2] {
     let state = format!("TLC_!ToString(<<{}>>)", case.variables().join(", "));
     let first = format!("TLC_!TLCSet(49, {state}) /\\ {}", until(4));
     let waits = format!("IF TLC_!TLCGet(49) \\in {{\"\", {state}}} THEN {first} ELSE {}", until(5));
-    let waits = format!("TLC_!TLCGet(\"level\") = 1 \\/ {waits}");
+    let waits = format!("{LEVEL} = 1 \\/ {waits}");
     [("", "", "TLC_!TLCSet(49, \"\")".into()), ("ACTION_CONSTRAINT", "Waits_", waits)]
 }
 
@@ -71,7 +71,8 @@ fn waits(case: &Case) -> [Definition; 2] {
 fn pauses(case: &Case, seed: u16) -> Definition {
     let sides = 2 + seed % 3;
     let is_paused = format!("TLC_!RandomElement(Naturals_!..(1, {sides})) = {}", 1 + seed / 3 % sides);
-    let is_early = format!("Naturals_!<(TLC_!TLCGet(\"distinct\"), {PAUSED_STATES})");
+    let is_early =
+        PAUSED_UNTIL.map(|(count, end)| format!("Naturals_!<(TLC_!TLCGet(\"{count}\"), {end})")).join(" /\\ ");
     let spin = format!("\\A i_ \\in Naturals_!..(1, {}) : TRUE", 100_000 + 200 * u32::from(seed));
     // Without `ENABLED`, TLC would take it for a constant.
     let pause = format!("<<IF {is_paused} /\\ {is_early} THEN {spin} ELSE TRUE, ENABLED TRUE>>[1]");
