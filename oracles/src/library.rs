@@ -15,11 +15,14 @@ use crate::jvm::ClassPath;
 const MODULE_FOLDERS: [&str; 2] = ["tla2sany/StandardModules/", ""];
 const CLASS_FOLDERS: [&str; 3] = ["tlc2/overrides/", "tlc2/module/", ""];
 
+/// The laws of `Json`, which both TLC and CommunityModules override.
+pub(crate) const JSON_LAWS: &str = "JsonLaws";
+
 /// For each module of laws, the module of TLC that it calls, and the newest of the operators that it needs there.
 const LAWS_NEED: [(&str, &str, &str); 6] = [
     ("CacheLaws", "TLCExt", "TLCGetAndSet"),
     ("FileLaws", "IOUtils", "atoi"),
-    ("JsonLaws", "Json", "ndJsonDeserialize"),
+    (JSON_LAWS, "Json", "ndJsonDeserialize"),
     ("RandomLaws", "Randomization", "RandomSetOfSubsets"),
     ("RegisterLaws", "TLC", "TLCSet"),
     ("TLCExtLaws", "TLCExt", "TLCFP"),

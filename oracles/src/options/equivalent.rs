@@ -22,6 +22,8 @@ pub(crate) enum Setting {
     PropertyCoverage,
     /// States are compressed on their way to disk.
     Gzip,
+    /// The overrides of CommunityModules are not loaded, so that TLC's own `Json` is not replaced by theirs.
+    OwnOverrides,
 }
 
 /// Another way to write the same command line.

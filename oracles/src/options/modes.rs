@@ -9,6 +9,7 @@ use tlafuzz_interpreter::Operator;
 use tlafuzz_tla::syntax::Op;
 
 use super::keys::*;
+use crate::library::JSON_LAWS;
 
 /// A depth-first search of a large model goes through it once for each level, and so gets fewer than this many.
 const MAX_LEVELS: usize = 16;
@@ -218,7 +219,9 @@ pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 2]
     let drawn: Vec<_> = Configuration::VARIANTS.iter().filter(|other| other.is_drawn_for_search()).collect();
     let configuration = rng.choice(drawn).filter(|_| has_configuration);
     configuration.into_iter().for_each(|other| CONFIGURATION.set(options, *other));
-    if !has_setting {
+    if case.spec().libraries.iter().any(|library| library.name == JSON_LAWS) && rng.bool() {
+        return SETTING.set(options, Setting::OwnOverrides);
+    } else if !has_setting {
         return;
     }
     let has_property = case.needs(Need::Properties, None) || configuration.is_some_and(|other| other.is_live());
@@ -228,6 +231,7 @@ pub(super) fn draw_equivalents(options: &mut Options, case: &Case, odds: [u8; 2]
         Setting::PropertyCoverage => usize::from(has_property),
         Setting::CachedConstants => usize::from(case.needs(Need::Constants, None)),
         Setting::Gzip => 4 * usize::from(QUEUE.is_in(options)),
+        Setting::OwnOverrides => 0,
         Setting::ExtendedStates | Setting::Narrow | Setting::SplitFingerprints => 2,
     };
     let settings: Vec<_> = Setting::VARIANTS.iter().map(|setting| (*setting, weight(setting))).collect();
@@ -276,6 +280,9 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
         use TraceFormat::*;
         let format = weighted(rng, &[(Json, 6), (Tlc, 4), (Tla, 1), (TlcPlain, 1), (TlcAction, 1)]);
         DUMP_TRACE.set(options, format);
+        if format == Json && !SETTING.is_in(options) && rng.bool() {
+            SETTING.set(options, Setting::OwnOverrides);
+        }
         if format == Tlc || (format == Json && rng.bool()) {
             REPLAY.set(options, Replay::Load);
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use tlafuzz_core::Case;
-use tlafuzz_oracles::{Build, Ending, Expected, waits_for_checkpoint};
+use tlafuzz_oracles::{Build, Ending, Expected};
 
 use super::dead_ends::{DeadEnds, Kind};
 use super::signature::{Form, Signature};
@@ -96,8 +96,8 @@ impl Catalogue {
     }
 
     /// If the checker fails a form's reproducer: the id, the reproducer, and whether the signature allows that failure.
-    /// Unless `all`, only the reproducer of a defect that the build should no longer have is run. The same goes for one that
-    /// waits for a checkpoint, which would take much of a short run.
+    /// Unless `all`, only the reproducer of a defect that the build should no longer have is run. The same goes for a slow
+    /// one, which would take much of a short run.
     pub(crate) fn failing_reproducer(
         &mut self,
         runner: &mut Runner,
@@ -105,7 +105,7 @@ impl Catalogue {
         all: bool,
     ) -> Result<Option<(String, Case, bool)>> {
         let entry = &self.entries[index];
-        if (!all || waits_for_checkpoint(&entry.form.reproducer)) && !entry.is_fixed {
+        if (!all || entry.form.is_slow()) && !entry.is_fixed {
             return Ok(None);
         }
         let (standing, entry) = (self.standing(runner, index)?, &self.entries[index]);

@@ -4,6 +4,7 @@ use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, LanguageRule, Need, Prediction, Verdict};
 use tlafuzz_oracles::{
     APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, is_mode,
+    waits_for_checkpoint,
 };
 use tlafuzz_tla::syntax::Inlining;
 
@@ -112,6 +113,12 @@ impl Form {
     /// Whether the defect itself is an error, rather than a wrong answer from which an error may follow.
     pub(crate) fn is_error(&self) -> bool {
         !self.symptom.is_some_and(Symptom::is_wrong_answer)
+    }
+
+    /// Whether the reproducer takes seconds on a build that has the defect.
+    pub(crate) fn is_slow(&self) -> bool {
+        let hangs = self.symptom.is_none_or(|symptom| symptom == Symptom::Hang);
+        hangs || waits_for_checkpoint(&self.reproducer) || self.need == Some(Need::LargeNormalForm)
     }
 
     pub(crate) fn matches_anything(&self) -> bool {

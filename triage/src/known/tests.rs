@@ -79,6 +79,15 @@ fn a_defect_that_is_back_after_its_fix_is_a_finding() {
 }
 
 #[test]
+fn the_reproducer_of_a_hang_is_run_at_the_start_only_if_the_hang_should_be_gone() {
+    for (keys, is_run) in [("", false), ("fixed_in = '1.0'", true)] {
+        let hang = signature("hang", &format!("symptom = 'hang'\npattern = 'Tail(s)'\n{keys}"), "Tail(<<1>>)");
+        let mut triager = triager(&[("Tail(", IS_SLOW)], &[hang]);
+        assert_eq!(triager.suspicious_reproducer(0, true).unwrap().is_some(), is_run);
+    }
+}
+
+#[test]
 fn an_expected_error_stays_known_though_a_needless_workaround_would_fail_otherwise() {
     let error = signature("tail", "symptom = 'refusal'\nmessage = 'met Tail'\npattern = 'anything'", "Tail(<<1>>)");
     let mut triager = triager(&[("0 - Head", FAILS), ("Tail(", FAILS), SUM], &[of_sum(""), error]);

@@ -33,8 +33,8 @@ const JVM_FLAGS: [&str; 4] =
 /// The time that a new process gets on top of the timeout.
 const START_UP: Duration = Duration::from_secs(20);
 
-/// The package through which Apalache calls the solver.
-const SOLVER: &str = "com.microsoft.z3.";
+/// The calls in which the solver works on its own. The others only build terms, as an endless translation does too.
+const SOLVING: [&str; 2] = ["com.microsoft.z3.Solver.check", "com.microsoft.z3.Solver.push"];
 
 /// The module of a worker's first run, which makes Apalache do its one-time set-up.
 const WARM_UP: &str = "---- MODULE M ----\nEXTENDS Integers, Sequences\nVARIABLE\n\\* @type: Seq(Set(Int));\nx\n\
@@ -172,7 +172,7 @@ impl Apalache {
         if !is_fresh && matches!(report.ending, Ending::Stopped(Stop::StackOverflow | Stop::OutOfMemory)) {
             self.pool.retire();
         }
-        if report.ending == Ending::Stopped(Stop::Timeout) && report.output.contains(SOLVER) {
+        if report.ending == Ending::Stopped(Stop::Timeout) && SOLVING.iter().any(|call| report.output.contains(call)) {
             report.ending = Ending::Inconclusive("timed out in the solver".into());
         }
         Ok(Report { cost: Some("translating the whole model for the solver"), ..report })

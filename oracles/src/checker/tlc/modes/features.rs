@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jvm::ClassPath;
 
 /// Each feature, with a file of the build and a word that it holds only if the build has that feature.
-const SIGNS: [(&str, &str, &str); 41] = [
+const SIGNS: [(&str, &str, &str); 42] = [
     ("generate", "tlc2/tool/impl/Tool.class", ".probabilistic"),
     // The grammar has a token for `≈`.
     ("unicode", "tla2sany/parser/TLAplusParserConstants.class", "u2248"),
@@ -26,6 +26,7 @@ const SIGNS: [(&str, &str, &str); 41] = [
     ("split-fingerprints", "tlc2/TLC.class", "-fpbits"),
     ("property-coverage", "tlc2/tool/coverage/CostModelCreator.class", ".implied"),
     ("gzip", "tlc2/TLC.class", "-gzip"),
+    ("own-overrides", "tlc2/module/Json.class", "ndJsonDeserialize"),
     ("possible", "tlc2/tool/impl/ModelConfig.class", "_POSSIBLE"),
     ("invariant-flag", "tlc2/TLC.class", "RuntimeInvariantTemplate"),
     ("level-flag", "tlc2/TLC.class", "-invlevel"),

@@ -4,7 +4,10 @@ use tlafuzz_core::Case;
 
 use super::features::Features;
 use super::plan::Plan;
-use crate::options::keys::{COVERAGE, DFID, DUMP_TRACE, PICK, POSTCONDITION, QUEUE, REPLAY, Setting};
+use crate::library::JSON_LAWS;
+use crate::options::keys::{
+    COVERAGE, DFID, DUMP_TRACE, PICK, POSTCONDITION, QUEUE, REPLAY, Replay, Setting, TraceFormat,
+};
 
 impl Setting {
     /// Whether the build has it, and it can make a difference to the run.
@@ -27,6 +30,12 @@ impl Setting {
                 Setting::Gzip => plan.has(QUEUE) && !plan.has(REPLAY),
                 // The picks are compared by their lines.
                 Setting::Narrow => !plan.has(PICK),
+                // The other libraries, and the traces that are written as TLA+, need those overrides.
+                Setting::OwnOverrides => {
+                    case.spec().libraries.iter().all(|library| library.name == JSON_LAWS)
+                        && DUMP_TRACE.get(&plan.options).is_none_or(|format| format == TraceFormat::Json)
+                        && REPLAY.get(&plan.options) != Some(Replay::Spec)
+                }
                 Setting::ExtendedStates => true,
             }
     }
@@ -38,6 +47,7 @@ impl Setting {
             Setting::CachedConstants => Some("tlc2.tool.impl.SpecProcessor.aggressiveConstantCaching=true"),
             Setting::Narrow => Some("tlc2.value.Values.width=12"),
             Setting::PropertyCoverage => Some("tlc2.tool.coverage.CostModelCreator.implied=true"),
+            Setting::OwnOverrides => Some("tlc2.overrides.TLCOverrides=none"),
             Setting::SequentialLiveness | Setting::SplitFingerprints | Setting::Gzip => None,
         }
     }
