@@ -32,7 +32,7 @@ pub const ALL: [ModeFault; 16] = [
     of("tlc.workers", "tlc2.tool.Worker writeState DROP_CALL 6"),
     of("tlc.setting: split-fingerprints", "tlc2.tool.fp.MultiFPSet size THROW 0"),
     of("tlc.configuration: tableau", "tlc2.tool.liveness.TableauDiskGraph putNode THROW 0"),
-    of("tlc.dump-trace: json", "tlc2.module.Json getObjectNode(Ltlc2/value/impl/RecordValue; INCREMENT 0"),
+    of("tlc.setting: own-overrides", "tlc2.module.Json getObjectNode(Ltlc2/value/impl/RecordValue; INCREMENT 0"),
     of("tlc.alias: next", "tlc2.tool.TLCTrace printTrace SWAP_SIGN 0"),
     of("tlc.postcondition", "tlc2.value.impl.CounterExample <init> SWAP_SIGN 0"),
     of("tlc.reflect", "tlc2.module.TLCExt getTrace NEGATE 3"),

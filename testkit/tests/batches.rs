@@ -33,10 +33,12 @@ fn batch([first, second, third]: [&str; 3]) -> String {
     )
 }
 
-fn has_the_defects(tlc: &mut Triager) -> bool {
-    let active = tlc.presences().unwrap().into_iter().filter(|(_, presence)| *presence == Presence::Present);
+fn has_the_defects() -> bool {
     let needed = ["tlc-function-sets-on-empty-domain", "tlc-function-on-negative-interval"];
-    let has_both = active.filter(|(id, _)| needed.contains(&&**id)).count() == needed.len();
+    let mut signatures = Signature::shipped();
+    signatures.retain(|signature| needed.contains(&signature.id()));
+    let presences = triager(tlc_class_path(), &signatures).presences().unwrap();
+    let has_both = presences.iter().filter(|(_, presence)| *presence == Presence::Present).count() == needed.len();
     if !has_both {
         say_skipped("this TLC lacks a defect", "batches with known defects");
     }
@@ -48,7 +50,7 @@ fn has_the_defects(tlc: &mut Triager) -> bool {
 fn a_batch_is_run_whole_once_and_after_an_error_once_more_for_each_workaround_that_fits() {
     let runs = Rc::new(RefCell::new(Vec::new()));
     let mut tlc = Triager::new(Box::new(Watched(tlc(), runs.clone())), &Signature::shipped());
-    if !has_the_defects(&mut tlc) {
+    if !has_the_defects() {
         return;
     }
     for (terms, id, whole_runs) in [
@@ -65,7 +67,7 @@ fn a_batch_is_run_whole_once_and_after_an_error_once_more_for_each_workaround_th
 #[test]
 fn a_known_defect_hides_no_fault_in_another_expression_or_the_same() {
     let mut faulty = triager(faults::TAIL.class_path(), &Signature::shipped());
-    if !has_the_defects(&mut faulty) {
+    if !has_the_defects() {
         return;
     }
     let (tail, both) = ("Tail(<<1, 2, 3>>)", format!("<<{WRONG_VALUE}, Tail(<<1, 2, 3>>)>>"));

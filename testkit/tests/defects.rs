@@ -1,6 +1,6 @@
 //! The table of defects in the manual, against the shipped signatures and the real checkers.
 
-use tlafuzz_oracles::{WORKERS, waits_for_checkpoint};
+use tlafuzz_oracles::WORKERS;
 use tlafuzz_testkit::findings::{outcome_of, read, with_value};
 use tlafuzz_testkit::{say_skipped, tlc_class_path, triager};
 use tlafuzz_triage::{Outcome, Presence, Signature};
@@ -19,19 +19,18 @@ fn each_shipped_signature_has_one_row() {
 
 #[test]
 fn a_signature_of_tlc_is_active_on_just_the_releases_that_its_row_names() {
-    // Whether a race shows depends on the machine, and a checkpoint takes seconds. `scripts/bench tests` has those.
     assert_active_as_listed(|signature| !is_timed(signature));
 }
 
 #[test]
 #[ignore = "slow: `scripts/bench tests` runs it"]
-fn a_signature_for_a_race_or_a_checkpoint_is_active_where_its_row_says() {
+fn a_slow_signature_or_one_for_a_race_is_active_where_its_row_says() {
     assert_active_as_listed(is_timed);
 }
 
-/// Whether some reproducer depends on which thread comes first, or waits for a checkpoint.
+/// Whether some reproducer takes seconds, or has a race, which may not show on every machine.
 fn is_timed(signature: &Signature) -> bool {
-    signature.reproducers().any(|case| waits_for_checkpoint(case) || WORKERS.is_in(case.options()))
+    signature.is_slow() || signature.reproducers().any(|case| WORKERS.is_in(case.options()))
 }
 
 fn assert_active_as_listed(is_chosen: fn(&Signature) -> bool) {

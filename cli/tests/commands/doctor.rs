@@ -1,11 +1,15 @@
 use tlafuzz_testkit::{faults, tlc_class_path};
+use tlafuzz_triage::Signature;
 
 use crate::Desk;
 
 #[test]
 fn shows_the_build_and_passes_the_self_test() {
-    let (hash, signature) = (tlc_class_path().sha256().unwrap(), "signature tlc-naturals-division-rounds-up: active");
-    Desk::new().run("doctor").is(0, &["java ", "\ntlc ", &hash, "self-test: passed", signature]);
+    let (hash, id) = (tlc_class_path().sha256().unwrap(), "tlc-naturals-division-rounds-up");
+    // The reproducers of all signatures would take a minute.
+    let desk = Desk::new().with("TLAFUZZ_SIGNATURES", "one.toml");
+    desk.write("one.toml", Signature::shipped().iter().find(|signature| signature.id() == id).unwrap().to_string());
+    desk.run("doctor").is(0, &["java ", "\ntlc ", &hash, "self-test: passed", &format!("signature {id}: active")]);
 }
 
 #[test]

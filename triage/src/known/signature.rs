@@ -69,6 +69,11 @@ impl Signature {
         self.forms.iter().any(Form::is_workaround)
     }
 
+    /// Whether some reproducer takes seconds on a build that has the defect.
+    pub fn is_slow(&self) -> bool {
+        self.forms.iter().any(Form::is_slow)
+    }
+
     /// A case for each way in which the defect shows.
     pub fn reproducers(&self) -> impl Iterator<Item = &Case> {
         self.forms.iter().map(|form| &form.reproducer)
@@ -115,7 +120,6 @@ impl Form {
         !self.symptom.is_some_and(Symptom::is_wrong_answer)
     }
 
-    /// Whether the reproducer takes seconds on a build that has the defect.
     pub(crate) fn is_slow(&self) -> bool {
         let hangs = self.symptom.is_none_or(|symptom| symptom == Symptom::Hang);
         hangs || waits_for_checkpoint(&self.reproducer) || self.need == Some(Need::LargeNormalForm)
