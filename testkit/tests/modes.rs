@@ -128,6 +128,14 @@ fn a_search_that_is_recovered_from_a_checkpoint_agrees() {
 }
 
 #[test]
+fn a_search_from_the_checkpoint_after_a_violation_need_not_find_one() {
+    let case = "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.replay: checkpoint\n---- MODULE M ----\n\
+                VARIABLE x\nInit == x = 0\nNext == x = 0 /\\ x' \\in {1, 2}\nInv == x # 2\n====";
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &[]), case);
+    assert!(matches!(outcome, Outcome::Agree), "{outcome}");
+}
+
+#[test]
 fn a_violation_may_follow_a_lasso_that_was_found_in_the_middle_of_the_search() {
     let case = "\\* tlafuzz case, format 1\n\\* tlc.setting: partial-liveness\n---- MODULE M ----\nVARIABLE x\n\
                 Init == x = FALSE\nNext == x' = ~x\nProp == <>(x /\\ ~x) /\\ [][~x]_x\n====\n\

@@ -27,6 +27,12 @@ fn unrolled(report: &Report, length: usize) -> Vec<&State> {
     trace.iter().chain(again.iter().cycle()).take(length).collect()
 }
 
+/// Whether TLC has taken a checkpoint after it found a violation. A run from there goes on with the other states.
+fn has_checkpoint_past_trace(output: &str) -> bool {
+    let codes = messages(output, output).into_iter().map(|message| message.code);
+    codes.skip_while(|code| *code != TRACE_STATE).contains(&CHECKPOINT_TAKEN)
+}
+
 impl Plan {
     /// The arguments of the second run, if the first has given it something to start from. A checkpoint's folder is
     /// named after the time, so it is given as `checkpoint`.
@@ -115,6 +121,7 @@ impl Plan {
                 .then(|| format!("shows another behaviour{repeats}")),
             // A step off the trace is still checked, so the violation need not be the same one.
             (_, Replay::Load | Replay::Plain | Replay::OtherSeed | Replay::NoSeed) => None,
+            (_, Replay::Checkpoint) if has_checkpoint_past_trace(&first.output) => None,
             (_, Replay::Checkpoint) => {
                 let ends = [&*first, &second]
                     .map(|report| (&report.ending, report.distinct_states.filter(|_| report.trace.is_none())));
