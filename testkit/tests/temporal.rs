@@ -1,13 +1,16 @@
 //! Temporal properties: the decision procedure, and the judge on TLC's real lassos.
 
-use tlafuzz_core::{Need, Verdict};
-use tlafuzz_oracles::{Checker, Judgement, Report, judge};
+use std::sync::mpsc::{Sender, channel};
+
+use tlafuzz_core::{Case, Need, Verdict};
+use tlafuzz_oracles::{Build, Checker, Judgement, Patience, Report, Tlc, judge};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::temporal::cross_check;
 use tlafuzz_testkit::tlc;
+use tlafuzz_triage::{Outcome, Triager};
 
 /// `x` goes round 0, 1, 2, and `y` can be set only while `x` is 1.
-fn ring(fairness: &str, property: &str) -> tlafuzz_core::Case {
+fn ring(fairness: &str, property: &str) -> Case {
     read(&format!(
         "---- MODULE M ----\nEXTENDS Naturals\nVARIABLES x, y\nv == <<x, y>>\nInit == x = 0 /\\ y = FALSE\n\
          Turn == x' = (x + 1) % 3 /\\ UNCHANGED y\nSet == x = 1 /\\ y' = TRUE /\\ UNCHANGED x\n\
@@ -139,4 +142,36 @@ fn beside_a_constraint_only_the_behaviours_within_it_count() {
             .contains("no fair behaviour")
     );
     assert!(constrained("CONSTRAINT", "~y", "[]~y").predict().unwrap_err().to_string().contains("just outside"));
+}
+
+/// TLC with all the time that it needs, which tells how much each run was meant to have.
+struct Unhurried(Tlc, Patience, Sender<Patience>);
+
+impl Checker for Unhurried {
+    fn build(&self) -> &Build {
+        self.0.build()
+    }
+
+    fn set_patience(&mut self, patience: Patience) {
+        self.1 = patience;
+    }
+
+    fn run(&mut self, case: &Case) -> anyhow::Result<Report> {
+        self.2.send(self.1)?;
+        self.0.run(case)
+    }
+}
+
+#[test]
+fn only_a_generated_case_with_a_large_formula_gets_less_time() {
+    let (sender, patiences) = channel();
+    let mut triager = Triager::new(Box::new(Unhurried(tlc(), Patience::Usual, sender)), &[]);
+    for (conjuncts, is_generated, is_hurried) in [(12, true, true), (12, false, false), (2, true, false)] {
+        let case = ring(r"/\ WF_v(Turn)", &format!(r"\A i \in 1..{conjuncts} : <>(x = i % 3)"));
+        let check = if is_generated { Triager::check_generated } else { Triager::check };
+        let outcome = check(&mut triager, &case, case.predict().as_ref()).unwrap().outcome;
+        assert!(matches!(outcome, Outcome::Agree), "{outcome}");
+        let hurried: Vec<_> = patiences.try_iter().map(|patience| matches!(patience, Patience::AtMost(_))).collect();
+        assert_eq!(hurried, [is_hurried], "{case}");
+    }
 }

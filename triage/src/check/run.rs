@@ -1,6 +1,6 @@
 //! Takes a case to its outcome: a warm run and, if that disagrees, matching of known defects and confirmation.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tlafuzz_core::{Case, Need, Prediction};
@@ -10,11 +10,13 @@ use super::repeats::{Kind, Repeats};
 use super::{confirm, limits, stops, variants, written};
 use crate::known::Depth;
 use crate::review::Reviewer;
-use crate::search::Hit;
+use crate::search::{HasRunner, Hit};
 use crate::{Outcome, RunResult};
 
 /// The reason in the unverified result that a watcher is given.
 pub(crate) const CUT_SHORT: &str = "the run ended while it was being looked into";
+
+const FOR_LARGE_TABLEAU: Patience = Patience::AtMost(Duration::from_secs(1));
 
 /// A callback for each run that looks wrong. It is called before triage, which the process may not live to finish.
 pub(crate) type Watcher = Box<dyn FnMut(&Build, &Case, Expected<'_>, &RunResult) -> Result<()>>;
@@ -121,7 +123,7 @@ impl Check<'_> {
         let (mut result, (coverage, features), started) = if case.is_written() {
             (self.written(case, expected)?, Default::default(), None)
         } else {
-            let (report, left_out, started) = (self.reviewer.runner.run(case)?, case.left_out(), Instant::now());
+            let (report, left_out, started) = (self.first_run(case)?, case.left_out(), Instant::now());
             let steady = report.is_coverage_steady.then(|| (report.coverage.clone(), report.features.clone()));
             let (result, gap) =
                 (self.report(case, expected, report)?, || format!("it was not given {}", left_out.join(", ")));
@@ -137,6 +139,18 @@ impl Check<'_> {
         (result.report.coverage, result.report.features) = (coverage, features);
         result.report.waited = self.reviewer.runner.waited - before;
         Ok(result)
+    }
+
+    /// While fuzzing, a fast checker gets little time for a large tableau, since that may take the time of a thousand inputs.
+    fn first_run(&mut self, case: &Case) -> Result<Report> {
+        let runner = &mut self.reviewer.runner;
+        if self.repeats.is_some() && runner.checker.capabilities().slowness <= 1 && case.has_large_formula() {
+            let report = runner.with_patience(FOR_LARGE_TABLEAU, |runner| runner.run(case))?;
+            if report.ending.is_answer() || report.cost.is_some() {
+                return Ok(report);
+            }
+        }
+        runner.run(case)
     }
 
     /// Decides the outcome from the report of a first run.
