@@ -65,6 +65,8 @@ pub enum Need {
     TemporalForms,
     /// Fairness and properties whose disjunctive normal form has more disjuncts than 32 bits can count.
     LargeNormalForm,
+    /// Properties or fairness that are more than connectives over formulas of the forms `[]<>P` and `<>[]P`.
+    Tableau,
     /// An operand of a temporal formula that mentions no variable, or a quantifier over no element around one.
     ConstantOperand,
     /// A conjunct of a property that holds, and that a checker may reject as a tautology.

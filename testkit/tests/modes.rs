@@ -136,6 +136,20 @@ fn a_search_from_the_checkpoint_after_a_violation_need_not_find_one() {
 }
 
 #[test]
+fn a_trace_of_records_is_loaded_into_an_edited_model() {
+    let mut tlc = triager(tlc_class_path(), &[]);
+    for edit in ["names", "model-values"] {
+        let case = format!(
+            "\\* tlafuzz case, format 1\n\\* tlc.dump-trace: tlc\n\\* tlc.edit: {edit}\n\\* tlc.replay: load\n---- MODULE M ----\n\
+             VARIABLE x\nInit == x = [a |-> 0, b |-> \"c\"]\nNext == x' = [x EXCEPT !.a = 1]\nInv == x.a = 0\n===="
+        );
+        // A release cannot load a trace, and is judged without that.
+        let outcome = outcome_of(&mut tlc, &case);
+        assert!(matches!(outcome, Outcome::Agree | Outcome::Partial(_)), "{edit}: {outcome}");
+    }
+}
+
+#[test]
 fn a_violation_may_follow_a_lasso_that_was_found_in_the_middle_of_the_search() {
     let case = "\\* tlafuzz case, format 1\n\\* tlc.setting: partial-liveness\n---- MODULE M ----\nVARIABLE x\n\
                 Init == x = FALSE\nNext == x' = ~x\nProp == <>(x /\\ ~x) /\\ [][~x]_x\n====\n\

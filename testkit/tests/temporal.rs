@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Sender, channel};
 
 use tlafuzz_core::{Case, Need, Verdict};
-use tlafuzz_oracles::{Build, Checker, Judgement, Patience, Report, Tlc, judge};
+use tlafuzz_oracles::{Build, Capabilities, Checker, Judgement, Patience, Report, Tlc, judge};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::temporal::cross_check;
 use tlafuzz_testkit::tlc;
@@ -150,6 +150,10 @@ struct Unhurried(Tlc, Patience, Sender<Patience>);
 impl Checker for Unhurried {
     fn build(&self) -> &Build {
         self.0.build()
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.0.capabilities()
     }
 
     fn set_patience(&mut self, patience: Patience) {

@@ -90,6 +90,9 @@ impl Case {
                     };
                     prediction.is_none() && !config.properties.is_empty() && self.model().map_or(true, read)
                 }
+                Need::Tableau => {
+                    !config.properties.is_empty() && self.model().map_or(true, |model| model.may_need_tableau())
+                }
                 Need::Escapes => has(
                     &|expr| matches!(&expr.kind, Kind::Str(text) if text.contains(['"', '\\', '\n', '\t', '\r', '\x0c'])),
                 ),
@@ -298,6 +301,25 @@ mod tests {
             );
             let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
             assert_eq!(case.needs(Need::VariableRange, None), is_listed, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_property_about_what_recurs_needs_no_tableau() {
+        for (property, is_needed) in [
+            ("[]<>x", false),
+            ("[]<>x => <>[](~x) \\/ SF_x(Next)", false),
+            ("<>x", true),
+            ("x ~> ~x", true),
+            ("x => []<>x", true),
+            ("[]<>(x /\\ <>(~x))", true),
+        ] {
+            let text = format!(
+                "---- MODULE M ----\nVARIABLE x\nNext == x' = ~x\nSpec == x = TRUE /\\ [][Next]_x /\\ WF_x(Next)\n\
+                 Prop == {property}\n====\n---- CONFIG M ----\nSPECIFICATION Spec PROPERTY Prop\n===="
+            );
+            let case = Case::read(text.as_bytes(), None, &|_| None).unwrap();
+            assert_eq!(case.needs(Need::Tableau, None), is_needed, "{property}");
         }
     }
 

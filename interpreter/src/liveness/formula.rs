@@ -50,6 +50,17 @@ impl Formula {
         }
     }
 
+    /// Whether it is only connectives over formulas of the forms `[]<>P` and `<>[]P`, for `P` that are not temporal.
+    pub(crate) fn is_about_recurrence(&self) -> bool {
+        match self {
+            Formula::Atom(_) => false,
+            Formula::Not(inner) => inner.is_about_recurrence(),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().all(Formula::is_about_recurrence),
+            Formula::Always(inner) => matches!(&**inner, Formula::Eventually(last) if !last.is_temporal()),
+            Formula::Eventually(inner) => matches!(&**inner, Formula::Always(last) if !last.is_temporal()),
+        }
+    }
+
     /// The conjuncts of this formula, with nested conjunctions flattened.
     pub(crate) fn conjuncts(self) -> Vec<Formula> {
         match self {

@@ -122,6 +122,11 @@ impl Model<'_> {
     pub fn temporal_operators(&self) -> Outcome<usize> {
         Formulas::of(self).map(|formulas| formulas.negation().temporal_operators())
     }
+
+    /// Whether a checker may need a tableau for the properties and the fairness.
+    pub fn may_need_tableau(&self) -> bool {
+        !Formulas::of(self).is_ok_and(|formulas| formulas.negation().is_about_recurrence())
+    }
 }
 
 /// The size of the disjunctive normal form of a formula, or of its negation.

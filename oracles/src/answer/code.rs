@@ -44,6 +44,8 @@ const SUPPORT: [&str; 15] = [
 /// How many characters of an exception's message must be in the output for it to count as printed.
 const QUOTED_CHARACTERS: usize = 48;
 
+const SANY_READER: &str = "tla2sany.parser.SimpleCharStream";
+
 /// A line of a checker's source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[non_exhaustive]
@@ -200,7 +202,9 @@ impl Raised {
         let is_verdict = |error: &Raised| error.message.trim_end().ends_with(" is violated.");
         let last_in = |text: &str| errors.iter().rposition(|error| error.is_quoted_in(text) && !is_verdict(error));
         let Some(last) = crash.and_then(last_in).or_else(|| last_in(&output)) else {
-            let thrown = errors.iter().rfind(|error| error.exception.is_some());
+            // SANY's reader throws at the end of every file.
+            let is_end_of_file = |error: &Raised| error.site().is_some_and(|site| site.is_in(SANY_READER));
+            let thrown = errors.iter().rfind(|error| error.exception.is_some() && !is_end_of_file(error));
             let reported = errors.iter().find(is_from_parser).or(errors.iter().find(|error| error.exception.is_none()));
             return if is_crash { thrown.or(reported) } else { reported.or(thrown) };
         };
@@ -276,6 +280,14 @@ mod tests {
         let errors = Raised::parse_all(&format!("{ERRORS}tlc2.Found an invariant fails\ntlc2.Worker run 3\n\n"));
         let cause = Raised::root_cause(&errors, "an invariant fails: the domain is null", Some("the domain is null"));
         assert_eq!(cause.and_then(Raised::site).unwrap().to_string(), "tlc2.Function$Lazy.size(Function:12)");
+    }
+
+    #[test]
+    fn a_crash_is_not_traced_to_the_end_of_a_file() {
+        let end = "java.io.IOException \ntla2sany.parser.SimpleCharStream FillBuff 116\n\n";
+        let errors = Raised::parse_all(&format!("{end}- \ntlc2.output.MP printError 2\ntlc2.Trace print 5\n\n"));
+        let cause = Raised::root_cause(&errors, "a bug", Some("a bug"));
+        assert_eq!(cause.and_then(Raised::site).unwrap().to_string(), "tlc2.Trace.print(Trace:5)");
     }
 
     #[test]

@@ -76,6 +76,8 @@ options! {
     pub DUMP_TRACE: TraceFormat = "tlc.dump-trace";
     /// Makes TLC run a second time, on what the first run wrote or with one flag changed.
     pub(crate) REPLAY: Replay = "tlc.replay";
+    /// Edits the model before TLC loads the trace that it has dumped.
+    pub(crate) EDIT: Edit = "tlc.edit";
     /// Makes TLC draw its graph of states.
     pub(crate) DOT: DotStyle = "tlc.dot";
     /// Makes SANY export its tree of the modules, after TLC's run.
@@ -226,6 +228,16 @@ impl Replay {
     pub(crate) fn repeats_first(self) -> bool {
         matches!(self, Replay::Plain | Replay::OtherSeed | Replay::NoSeed)
     }
+}
+
+/// An edit that keeps the meaning of a model.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Edit {
+    /// A definition that mentions its variables, fields and strings in another order.
+    Names,
+    /// A further model value, before its own.
+    ModelValues,
 }
 
 /// What SANY's XML exporter is asked for.

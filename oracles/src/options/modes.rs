@@ -191,7 +191,8 @@ pub(super) fn draw(case: &Case, prediction: &Prediction, length: Option<usize>, 
         CONFIGURATION.set(options_mut, Configuration::RandomNext);
     }
     if CONFIGURATION.get(options_mut) == Some(Configuration::RandomNext) {
-        // On every known build, reading `Trace` spoils the draws, and the run may then never end.
+        // On every known build, the pauses and reading `Trace` spoil the draws, and the run may then never end.
+        SCHEDULE.clear(options_mut);
         REFLECT.clear(options_mut);
         return options;
     }
@@ -285,6 +286,9 @@ fn draw_outputs(options: &mut Options, search: Search, has_trace: bool, case: &C
         }
         if format == Tlc || (format == Json && rng.bool()) {
             REPLAY.set(options, Replay::Load);
+            let may_have_model_values = usize::from(case.needs(Need::Constants, None));
+            let edits = [(None, 4), (Some(Edit::Names), 8), (Some(Edit::ModelValues), may_have_model_values)];
+            weighted(rng, &edits).into_iter().for_each(|edit| EDIT.set(options, edit));
         }
     } else if has_trace && rng.bool() {
         REPLAY.set(options, Replay::Spec);

@@ -10,6 +10,7 @@ mod counted;
 mod counts;
 mod definition;
 mod dot;
+mod edit;
 mod features;
 mod hidden;
 mod parts;

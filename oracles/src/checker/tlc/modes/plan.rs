@@ -173,6 +173,7 @@ impl Plan {
         };
         // A second run would drop other steps.
         self.keep_if(REPLAY, is_replayable && has_one_trace && !case.is_reduced() && !self.drops_steps());
+        self.keep_if(EDIT, REPLAY.get(&self.options) == Some(Replay::Load));
         // A checkpoint holds fingerprints, and the second run has the usual polynomial and configuration.
         self.keep_if(POLYNOMIAL, !self.takes_checkpoint());
         self.keep_if(CONFIGURATION, !self.takes_checkpoint());
@@ -339,7 +340,8 @@ impl Plan {
                 .then(|| format!("-generateSpecTE -noGenerateSpecTEBin -teSpecOutDir {TRACE_SPEC}.tla")),
         ]);
         let (root, more) = wrapper.unwrap_or_else(|| (case.name().to_owned(), Vec::new()));
-        let files = [files_with_library(case), more, self.detour()].concat();
+        let mut files = [files_with_library(case), more, self.detour()].concat();
+        files.extend(EDIT.get(&self.options).map(|edit| edit.files(case, &root, &files)).unwrap_or_default());
         let common = [self.common_flags(case, self.workers), outputs].concat();
         let args = self.command_line(&common, &self.mode_flags(case), &self.own_args, &root);
         Job { files: if self.has(MONOLITH) { in_one_file(files, &root) } else { files }, args }

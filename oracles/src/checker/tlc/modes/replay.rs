@@ -15,7 +15,7 @@ use super::copies::survives_json;
 use super::plan::{Plan, SAVED, TRACE_SPEC, words};
 use crate::answer::output::{Output, Statement};
 use crate::job::Job;
-use crate::options::keys::{ALIAS, CONFIGURATION, DUMP_TRACE, REPLAY, Replay, TraceFormat};
+use crate::options::keys::{ALIAS, CONFIGURATION, DUMP_TRACE, EDIT, Edit, REPLAY, Replay, TraceFormat};
 use crate::{Ending, Report, Unreadable};
 
 const CHECKPOINT_TAKEN: u32 = 2196;
@@ -48,7 +48,8 @@ impl Plan {
                 let is_faithful =
                     format == TraceFormat::Tlc || trace()?.iter().flat_map(|state| state.iter()).all(survives_json);
                 trace().filter(|_| is_faithful)?;
-                vec!["-loadTrace".into(), format.to_string(), format.file().into(), format!("{}.tla", self.root(case))]
+                let root = if self.has(EDIT) { Edit::root(&self.root(case)) } else { self.root(case) };
+                vec!["-loadTrace".into(), format.to_string(), format.file().into(), format!("{root}.tla")]
             }
             // TLC writes no specification for a trace of one state.
             Replay::Spec => {
@@ -108,6 +109,8 @@ impl Plan {
         let length = 2 * (first.trace.iter().chain(&second.trace).map(Vec::len).product::<usize>() + 1);
         let repeats =
             if first.trace.iter().flatten().all_unique() { "" } else { ", for a trace that has a state twice" };
+        let affected = EDIT.get(&self.options).and_then(|edit| edit.affected(first.trace.as_deref()?));
+        let affected = affected.map(|kind| format!(", where a state has {kind}")).unwrap_or_default();
         let objection = match (&second.ending, replay) {
             (Ending::Failed(..), _) => Some(format!("ends in {}", second.ending)),
             (ending, _) if !ending.is_answer() => {
@@ -116,7 +119,7 @@ impl Plan {
             (_, _) if let Some(Unreadable::Legal(_)) = second.unreadable => {
                 return first.unreadable = second.unreadable;
             }
-            (Ending::Verdict(Verdict::Pass), Replay::Load | Replay::Spec) => Some(format!("passes{repeats}")),
+            (Ending::Verdict(Verdict::Pass), Replay::Load | Replay::Spec) => Some(format!("passes{repeats}{affected}")),
             (_, Replay::Spec) => (unrolled(first, length) != unrolled(&second, length))
                 .then(|| format!("shows another behaviour{repeats}")),
             // A step off the trace is still checked, so the violation need not be the same one.
