@@ -3,7 +3,7 @@
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, LanguageRule, Need, Prediction, Verdict};
 use tlafuzz_oracles::{
-    APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, is_mode,
+    APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, WORKERS, is_mode,
     waits_for_checkpoint,
 };
 use tlafuzz_tla::syntax::Inlining;
@@ -188,8 +188,10 @@ impl Form {
             }
         };
         // A defect of one mode or encoding says nothing of another, except that `-generate` is a simulation too.
-        // Pauses only make a race likelier.
-        let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_mode(key) && *key != SCHEDULE.name());
+        // Among several workers, pauses only make a race likelier.
+        let is_race = WORKERS.get(self.reproducer.options()).is_some();
+        let is_needed = |key: &str| is_mode(key) && !(is_race && key == SCHEDULE.name());
+        let mut modes = self.reproducer.options().iter().filter(|(key, _)| is_needed(key));
         let given = |key: &str| {
             case.options().get(key).or_else(|| case.options().get(GENERATE.name()).filter(|_| key == SIMULATE.name()))
         };
@@ -231,6 +233,23 @@ mod tests {
         assert_eq!(rewritten("<<3 * 4, IF FALSE THEN (0 - 5) * 6 ELSE 0>>"), None);
         let text = rewritten(r"<<3 * 4, {k * 7 : k \in {-1, 1}}>>").unwrap();
         assert!(text.contains("<<3 * 4, ") && text.matches("IF").count() == 1 && text.contains("k * 7"), "{text}");
+    }
+
+    #[test]
+    fn a_case_needs_the_pauses_of_a_reproducer_unless_that_is_a_race() {
+        let with = |keys: &[&str]| {
+            let mut case = case("0");
+            case.options_mut().extend(keys.iter().map(|key| (key.to_string(), "2".to_string())));
+            case
+        };
+        let occurs = |listed: &[&str], given: &[&str]| {
+            let mut form = signature("a", "symptom = 'crash'\npattern = 'anything'", "0").forms.remove(0);
+            form.reproducer = with(listed);
+            form.occurs_in(&with(given), with(given).predict().as_ref())
+        };
+        let (pauses, workers) = (SCHEDULE.name(), WORKERS.name());
+        assert!(occurs(&[pauses], &[pauses]) && !occurs(&[pauses], &[]));
+        assert!(occurs(&[pauses, workers], &[workers]) && !occurs(&[pauses, workers], &[pauses]));
     }
 
     #[test]
