@@ -265,6 +265,16 @@ fn a_change_that_difftrace_leaves_out_is_known_where_only_a_copy_of_the_trace_sh
 }
 
 #[test]
+fn a_change_that_difftrace_leaves_out_is_known_where_the_trace_then_violates_nothing() {
+    let text = "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.difftrace: on\n\
+                ---- MODULE M ----\nEXTENDS Naturals\nVARIABLES n, x\nInit == n = 0 /\\ x = 0\n\
+                Next == (n < 2 /\\ x' = 1 /\\ n' = n + 1) \\/ (x' = 0 /\\ n' = n)\n\
+                Prop == [][~(x = 0 /\\ n = 1)]_n\n====\n---- CONFIG M ----\nINIT Init NEXT Next PROPERTY Prop\n====";
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), text);
+    assert!(matches!(outcome, Outcome::Known(_)), "{outcome}");
+}
+
+#[test]
 fn an_error_that_only_the_run_on_a_loaded_trace_meets_is_known() {
     // The simulation may violate the invariant before it tries the first action.
     let text = "\\* tlafuzz case, format 1\n\\* deadlock: ignored\n\\* tlc.dump-trace: tlc\n\\* tlc.replay: load\n\\* tlc.simulate: on\n\

@@ -41,7 +41,7 @@ pub(super) fn standard(module: Standard) -> Exports {
     exports.symbols.extend(given.map(|op| (name_of(*op).into(), Symbol::Standard(*op))));
     if module == Standard::Apalache {
         exports.symbols.insert(":=".into(), Symbol::Standard(Op::Eq));
-        exports.unknown_library = Some(module.name().into());
+        exports.unread = vec!["Gen", "Guess", "Skolem", "ConstCardinality", "Repeat"];
     }
     exports
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ReadError;
@@ -36,6 +37,8 @@ pub(super) struct Exports {
     pub(super) aliases: Aliases,
     /// A library in scope whose operators we do not know, so that an unknown name may be no mistake.
     pub(super) unknown_library: Option<Name>,
+    /// The operators of standard modules in scope that we do not read.
+    pub(super) unread: Vec<&'static str>,
 }
 
 impl Exports {
@@ -51,11 +54,13 @@ impl Exports {
         self.definitions.extend(definitions.map(|(name, def)| (name.clone(), def.clone())));
         self.aliases.include(&other.aliases);
         self.unknown_library = self.unknown_library.take().or_else(|| other.unknown_library.clone());
+        self.unread = self.unread.iter().chain(&other.unread).copied().unique().collect();
     }
 
     /// The error for a name that is not here.
     pub(super) fn lacks(&self, name: &str, place: &str) -> ReadError {
         match &self.unknown_library {
+            _ if self.unread.contains(&name) => unsupported(place, name),
             Some(library) => unsupported(place, &format!("{name}, perhaps of the module {library}")),
             None => ReadError::Invalid(format!("{place}: the name {name} is unknown")),
         }

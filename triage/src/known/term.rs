@@ -25,8 +25,8 @@ pub(super) fn match_term(runner: &mut Runner, catalogue: &mut Catalogue, hit: &H
             |form: &Form, rule: &Rule| rule.fits(&culprit.probe) || (form.any_operator && rule.occurs_in(&alone));
         return Ok(suspects.into_iter().find(|Suspect { form, .. }| form.rules.iter().any(|rule| fits(form, rule))));
     }
-    // The same words about a trace make a false violation or a wrong trace, depending on what else the model violates.
-    let is_of_trace = |symptom| matches!(symptom, Symptom::FalseViolation | Symptom::WrongTrace);
+    // The same words about a trace come with any of these, depending on what else the model allows and violates.
+    let is_of_trace = |symptom| matches!(symptom, Symptom::FalseViolation | Symptom::WrongTrace | Symptom::WrongValue);
     suspects.retain(|Suspect { form, .. }| {
         let (symptom, shown) = (form.symptom, hit.wrong.cause.symptom);
         symptom.is_some_and(|symptom| {

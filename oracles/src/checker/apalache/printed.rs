@@ -59,10 +59,7 @@ fn used_part(text: &str, config: &str) -> String {
     let shown = |(name, paragraph): (Option<&str>, &str)| {
         if used.contains(&name) { paragraph.to_owned() } else { paragraph.matches('\n').collect() }
     };
-    let text = paragraphs.iter().copied().map(shown).join("\n\n");
-    // The reader would take any unknown name for an operator of that module.
-    let calls_apalache = words(&text).any(|word| inherited_from(word) == Some(Standard::Apalache));
-    if calls_apalache { text } else { text.replacen(", Apalache", "", 1) }
+    paragraphs.iter().copied().map(shown).join("\n\n")
 }
 
 /// The states that any order of search finds, each with its variables in the order of their names.
@@ -151,11 +148,14 @@ mod tests {
             ("<<4>>[2]", "x > 0", "undefined"),
             ("2 * (1 + 1", "x > 0", "cannot be read"),
             ("id1k", "x > 0", "the name id1k is unknown"),
+            ("ApaFoldSet(I_Sum, 0, {4})", "x > 0", "the name I_Sum is unknown"),
             ("id__(2, 2)", "x > 0", "it has the state x = 2"),
         ] {
             let found = meaning_with(term, invariant);
             assert!(matches!(&found, Meaning::Other(what) if what.contains(objection)), "{found:?}");
         }
-        assert!(matches!(meaning_with("__ApalacheSeqCapacity(<<>>)", "x > 0"), Meaning::Unknown(_)));
+        for unread in ["__ApalacheSeqCapacity(<<>>)", "Guess({4})"] {
+            assert!(matches!(meaning_with(unread, "x > 0"), Meaning::Unknown(_)), "{unread}");
+        }
     }
 }
