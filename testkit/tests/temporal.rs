@@ -2,8 +2,8 @@
 
 use std::sync::mpsc::{Sender, channel};
 
-use tlafuzz_core::{Case, Need, Verdict};
-use tlafuzz_oracles::{Build, Capabilities, Checker, Judgement, Patience, Report, Tlc, judge};
+use tlafuzz_core::{Case, Need, Value, Verdict};
+use tlafuzz_oracles::{Build, Capabilities, Checker, Ending, Judgement, Patience, Report, Tlc, judge};
 use tlafuzz_testkit::findings::read;
 use tlafuzz_testkit::temporal::cross_check;
 use tlafuzz_testkit::tlc;
@@ -62,6 +62,48 @@ fn a_lasso_must_close_be_fair_and_violate_and_a_start_must_be_past_mending() {
     assert!(judged(&case, &|report| report.back = None).contains("can go on so that the property holds"));
     let other = ring(r"/\ WF_v(Turn)", "[]~y");
     assert!(judged(&other, &|_| {}).contains("the lasso has the property"));
+}
+
+/// `x` goes round 0, 1, 2 under a `VIEW` of `x`, which hides that `h` is flipped in each step.
+fn viewed(guard: &str, property: &str) -> Case {
+    read(&format!(
+        "---- MODULE M ----\nEXTENDS Naturals\nVARIABLES x, h\nTurn == {guard} /\\ x' = (x + 1) % 3 /\\ h' = 1 - h\n\
+         Spec == x = 0 /\\ h = 0 /\\ [][Turn]_<<x, h>> /\\ WF_x(Turn)\nView == x\nProp == {property}\n====\n\
+         ---- CONFIG M ----\nSPECIFICATION Spec VIEW View PROPERTY Prop CHECK_DEADLOCK FALSE\n===="
+    ))
+}
+
+#[test]
+fn a_property_under_a_view_is_judged_only_if_any_state_may_stand_for_its_class() {
+    for (guard, property, verdict) in [
+        ("TRUE", "[]<>(x = 1)", Some(Verdict::Pass)),
+        ("TRUE", "<>[](x = 1)", Some(Verdict::Temporal)),
+        ("TRUE", "[]<><<h' /= h>>_x", Some(Verdict::Pass)),
+        ("TRUE", r"[]<>(x = 0 /\ h = 1)", None),
+        (r"(x /= 0 \/ h = 0)", "[]<>(x = 1)", None),
+    ] {
+        let case = viewed(guard, property);
+        let judged = case.left_out().is_empty().then(|| case.predict().unwrap().verdict());
+        assert_eq!(judged, verdict, "{guard} {property}");
+    }
+}
+
+#[test]
+fn a_view_that_keeps_the_property_excuses_no_wrong_verdict_or_lasso() {
+    let (holding, violated) = (viewed("TRUE", "[]<>(x = 1)"), viewed("TRUE", "<>[](x = 1)"));
+    let judged = |case: &Case, report: &Report| format!("{:?}", judge(case, case.predict().as_ref(), report));
+    let pass = tlc().run(&holding).unwrap();
+    assert_eq!(judged(&holding, &pass), "Agree");
+    assert!(judged(&violated, &pass).contains("MissedViolation"));
+
+    // The step after these comes back to `x = 0`, but with another `h`.
+    let mut lasso = Report::new(Ending::Verdict(Verdict::Temporal), String::new());
+    lasso.trace = Some([[0, 0], [1, 1], [2, 0]].map(|state| state.map(Value::Int).into()).into());
+    lasso.back = Some(0);
+    assert_eq!(judged(&violated, &lasso), "Agree");
+    assert!(judged(&holding, &lasso).contains("the lasso has the property"));
+    lasso.back = Some(1);
+    assert!(judged(&violated, &lasso).contains("no step leads from the last state back"));
 }
 
 #[test]

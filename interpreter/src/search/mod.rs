@@ -6,6 +6,7 @@ mod formulas;
 mod model;
 mod prediction;
 mod properties;
+mod quotient;
 mod shortest;
 mod symmetry;
 

@@ -110,9 +110,20 @@ impl<'a> Model<'a> {
         self.letter(&Formulas::of(self)?, state, state, None)
     }
 
-    fn letter(&self, formulas: &Formulas<'a>, from: &State, to: &State, earlier: Option<&Letter>) -> Outcome<Letter> {
+    pub(super) fn letter(
+        &self,
+        formulas: &Formulas<'a>,
+        from: &State,
+        to: &State,
+        earlier: Option<&Letter>,
+    ) -> Outcome<Letter> {
         self.machine.refuel();
         formulas.letter(&self.machine, self.machine.step(&valuation(from), &valuation(to)), earlier)
+    }
+
+    /// The atoms on a step of a trace, in which a state may stand for another of its class.
+    fn letter_in_trace(&self, formulas: &Formulas<'a>, from: &State, to: &State) -> Outcome<Letter> {
+        self.letter(formulas, from, &self.following(from, to)?, None)
     }
 
     /// The graph of a complete search, and for each step whether `Next` takes it rather than stuttering alone.
@@ -125,13 +136,16 @@ impl<'a> Model<'a> {
             let (within, outside): (Vec<_>, Vec<_>) =
                 self.successors(state)?.into_iter().partition(|(_, is_in)| *is_in);
             outside.iter().try_for_each(|(to, _)| self.ensure_safe_outside(formulas, Some(state), to))?;
-            let successors = within.iter().filter_map(|(to, _)| found.position(to)).collect_vec();
-            for to in successors.iter().copied().chain([from]).unique() {
+            let mut successors = Vec::new();
+            for (next, _) in &within {
+                successors.extend(found.position(&self.class(next)?).map(|to| (to, next)));
+            }
+            for (to, next) in successors.iter().copied().chain([(from, state)]).unique_by(|(to, _)| *to) {
                 let earlier = graph.steps.last().filter(|step| step.from == from).map(|step| &step.letter);
                 effort += self.machine.refuel();
-                let letter = self.letter(formulas, state, &found.visits[to].state, earlier)?;
+                let letter = self.letter(formulas, state, next, earlier)?;
                 graph.steps.push(Step { from, to, letter });
-                is_taken.push(successors.contains(&to));
+                is_taken.push(successors.iter().any(|(taken, _)| *taken == to));
             }
             if graph.steps.len() > MAX_STEPS || effort > self.budget().steps {
                 return Err(Cause::TooManySteps.overall());
@@ -172,6 +186,7 @@ impl<'a> Model<'a> {
     pub(super) fn decide(&self, found: &Prediction) -> Outcome<Option<Violation>> {
         self.machine.refuel();
         let formulas = Formulas::of(self)?;
+        self.ensure_classes_keep(&formulas, found)?;
         if !self.spec.config.constraints.is_empty() {
             for (outside, _) in self.initial_states()?.iter().filter(|(_, is_in)| !is_in) {
                 self.ensure_safe_outside(&formulas, None, outside)?;
@@ -246,7 +261,8 @@ impl<'a> Model<'a> {
         self.answer_query(|| {
             let formulas = Formulas::of(self)?;
             let steps = states.iter().chain([&states[back]]).tuple_windows();
-            let letters: Vec<Letter> = steps.map(|(from, to)| self.letter(&formulas, from, to, None)).try_collect()?;
+            let letters: Vec<Letter> =
+                steps.map(|(from, to)| self.letter_in_trace(&formulas, from, to)).try_collect()?;
             Ok(formulas.showing(&letters.iter().collect_vec(), back))
         })
     }
@@ -255,8 +271,9 @@ impl<'a> Model<'a> {
     pub fn shown_by_start(&self, states: &[State], found: Option<&Prediction>) -> Result<Showing, NoPrediction> {
         self.answer_query(|| {
             let (formulas, last) = (Formulas::of(self)?, &states[states.len() - 1]);
+            let class = self.class(last)?;
             let (mut graph, mut to, count) =
-                match found.and_then(|found| Some((found, found.position(last)?, found.distinct_states()?))) {
+                match found.and_then(|found| Some((found, found.position(&class)?, found.distinct_states()?))) {
                     Some((found, end, count)) => (self.graph(&formulas, found)?.0, end, count),
                     None => {
                         let stutter = Step { from: 0, to: 0, letter: self.letter(&formulas, last, last, None)? };
@@ -264,7 +281,7 @@ impl<'a> Model<'a> {
                     }
                 };
             for (pair, from) in states.windows(2).rev().zip(count..) {
-                graph.steps.push(Step { from, to, letter: self.letter(&formulas, &pair[0], &pair[1], None)? });
+                graph.steps.push(Step { from, to, letter: self.letter_in_trace(&formulas, &pair[0], &pair[1])? });
                 to = from;
             }
             graph.starts = vec![to];

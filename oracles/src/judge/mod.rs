@@ -232,7 +232,9 @@ fn compare(
             _ => in_bounded_search,
         };
         flaw = in_search.or(wrong_verdict.map(|symptom| Flaw::new(symptom, "")));
-        if flaw.is_some() && case.is_reduced() && states::may_merge(&reference, prediction) {
+        // A case with a property has a prediction only if any state may stand for its class.
+        let has_choice = case.is_reduced() && case.spec().config.properties.is_empty();
+        if flaw.is_some() && has_choice && states::may_merge(&reference, prediction) {
             flaw = states::check_closure(&reference, verdict, report)?;
             if flaw.is_none() {
                 return Ok(Comparison::Allowed("the result depends on which states stand for their VIEW or SYMMETRY"));

@@ -25,12 +25,16 @@ pub(super) fn check_trace(
         let remark = if with_change_back(model, trace)?.iter().any(violates) { LACKS_CHANGE_BACK } else { "" };
         return wrong(&format!("the trace can go on so that the property holds{remark}"));
     };
+    // Under a `VIEW` or `SYMMETRY`, the loop only has to come back to the class of its start.
+    let next = model.reached(Some(last))?.into_iter().filter(|(_, is_in)| *is_in).map(|(next, _)| next);
+    let classes = next.chain([last.clone()]).map(|next| model.class_of(&next)).collect::<Result<Vec<_>, _>>()?;
     match trace.get(back) {
-        Some(again) if again == last || model.reached(Some(last))?.contains(&(again.clone(), true)) => {}
+        Some(again) if classes.contains(&model.class_of(again)?) => {}
         _ => return wrong("no step leads from the last state back to the start of the loop"),
     }
     let is_cut_short = || {
-        let earlier = (0..back).filter(|place| back + 1 == trace.len() && trace[*place] == *last);
+        let is_alike = |place: &usize| model.class_of(&trace[*place]).ok().as_ref() == classes.last();
+        let earlier = (0..back).filter(|place| back + 1 == trace.len() && is_alike(place));
         let showings = earlier.map(|place| model.shown_by_lasso(trace, place)).collect::<Result<Vec<_>, _>>();
         showings.map(|showings| showings.contains(&Showing::Violation))
     };

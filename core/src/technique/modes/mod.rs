@@ -95,7 +95,7 @@ impl Method for Modes {
         }
         let choices = &mut Choices::new(sections.get(SHAPE));
         if choices.chance(2, 5) {
-            return temporal::decode(sections, settings);
+            return temporal::history::now_and_then(temporal::decode(sections, settings), sections);
         }
         let max_states = settings.max_states.min(MAX_STATES);
         let (mut decoded, budget) =

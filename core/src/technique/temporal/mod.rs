@@ -1,5 +1,6 @@
 //! A small system with cycles and fairness, and a temporal property.
 
+pub(super) mod history;
 mod property;
 mod refinement;
 mod system;
@@ -154,6 +155,6 @@ impl Method for Temporal {
     fn decode(&self, sections: &Sections, settings: &Settings) -> Decoded {
         // The hash decides, so that mutants do not inherit the size.
         let may_be_large = sections.hash() % LARGE_ONE_IN == 1;
-        spoil::now_and_then(decode_within(sections, settings, may_be_large), sections)
+        history::now_and_then(spoil::now_and_then(decode_within(sections, settings, may_be_large), sections), sections)
     }
 }
