@@ -159,8 +159,8 @@ impl Catalogue {
         hit: &Hit,
         is_chosen: impl Fn(&Form) -> bool,
     ) -> Result<Vec<Suspect>> {
-        let fits =
-            |form: &Form| is_chosen(form) && form.may_cause(&hit.wrong) && form.occurs_in(&hit.case, hit.expected());
+        let may_explain = |form: &Form| form.may_cause(&hit.wrong) || form.may_spoil(&hit.case);
+        let fits = |form: &Form| is_chosen(form) && may_explain(form) && form.occurs_in(&hit.case, hit.expected());
         let mut suspects = self.present(runner, |entry| fits(&entry.form))?;
         suspects.retain(|suspect| suspect.trail.is_followed_by(&suspect.form, hit));
         suspects.sort_by_key(|Suspect { has_returned, form, .. }| {

@@ -3,8 +3,8 @@
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{BROKEN_RULE, Case, LanguageRule, Need, Prediction, Verdict};
 use tlafuzz_oracles::{
-    APALACHE_MODE, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, WORKERS, is_mode,
-    waits_for_checkpoint,
+    APALACHE_MODE, ApalacheMode, Build, Disagreement, Expected, GENERATE, LENGTH, SCHEDULE, SIMULATE, Symptom, WORKERS,
+    is_mode, waits_for_checkpoint,
 };
 use tlafuzz_tla::syntax::Inlining;
 
@@ -153,6 +153,12 @@ impl Form {
         let is_hidden = self.is_workaround() && shown == Symptom::WrongTrace;
         (is_hidden || ((may_follow || is_same) && self.message.iter().all(|words| wrong.says(words))))
             && (!self.in_sets || wrong.difference.is_in_sets())
+    }
+
+    /// Whether it works around a defect of the printer, and the case is checked as printed. Any symptom may follow.
+    pub(crate) fn may_spoil(&self, case: &Case) -> bool {
+        let modes = [&self.reproducer, case].map(|case| APALACHE_MODE.get(case.options()));
+        self.is_workaround() && modes == [Some(ApalacheMode::Printed), Some(ApalacheMode::ViaTla)]
     }
 
     /// Whether a case has the form's pattern, mode, capability and verdict.

@@ -84,10 +84,18 @@ fn objection(text: &str, samples: &[String], has_all_steps: bool) -> Option<Stri
     edges.retain(|edge| !has_style(edge));
     let mut reached = nodes.iter().filter(|node| has_style(node)).map(|node| node.id).collect_vec();
     let name = |label: &str| label.split([' ', '(']).next().filter(|name| *name != UNNAMED).map(String::from);
+    let unnamed = "does not mark an initial predicate that has no name";
+    let is_unmarked_start = |node: &Item<'_>| {
+        let is_source =
+            edges.iter().any(|edge| edge.id == node.id) && edges.iter().all(|edge| edge.target != Some(node.id));
+        is_source && !has_style(node) && node.attributes.get("label").is_some_and(|label| label.starts_with('<'))
+    };
     if reached.is_empty() {
         let start = name(labels(samples.first()?).next()?);
-        let unnamed = "does not mark an initial predicate that has no name";
         return Some(start.map_or(unnamed.into(), |name| format!("lacks {name}")));
+    } else if has_all_steps && name(labels(samples.first()?).next()?).is_none() && nodes.iter().any(is_unmarked_start) {
+        // Another conjunct of the specification has a name, and is marked.
+        return Some(unnamed.into());
     } else if edges.iter().filter_map(|edge| edge.target).any(|target| reached.contains(&target)) {
         return Some("has a step to an initial predicate".into());
     }
@@ -118,6 +126,10 @@ mod tests {
         assert!(judged(",style = filled", "1 -> 0[penwidth=0.5]").contains("to an initial"));
         assert!(judged(",style = filled", "0 -> 1[color=\"green\",style=dotted]").ends_with(": B"));
         assert!(judged(",style = filled", "1 -> 1[penwidth=0.5]").ends_with(": B"));
+        let unnamed = [samples[0].replace("<Init", "<Action")];
+        let nodes = "0 [label=\"Init\",style = filled]\n1 [label=\"<Action line 1>\"]\n2 [label=\"B\"]";
+        let what = objection(&format!("{nodes}\n1 -> 2[penwidth=0.5];\n}}"), &unnamed, true);
+        assert!(what.is_some_and(|what| what.ends_with("has no name")));
         assert!(objection("digraph ActionGraph {", &samples, true).is_some_and(|what| what.contains("cut short")));
     }
 }
