@@ -99,6 +99,21 @@ fn a_wrong_module_that_apalache_prints_is_a_finding_with_a_witness() {
 
 #[test]
 #[ignore = "needs Apalache"]
+fn a_defect_of_apalaches_printer_is_known_when_the_printed_module_is_checked() {
+    let mut apalache = started(installed(), false);
+    for term in [
+        "2 * Len(LET (* @type: () => Seq(Str); *) s == <<>> IN s) + 1",
+        "[[k \\in {1} |-> [j \\in {1} |-> 0]] EXCEPT ![1][1] = 1]",
+    ] {
+        let module = with_value("Integers, Sequences", term);
+        let case = read(&format!("\\* tlafuzz case, format 1\n\\* apalache.mode: via-tla\n{module}"));
+        let outcome = apalache.check(&case, case.predict().as_ref()).unwrap().outcome;
+        assert!(matches!(&outcome, Outcome::Known(known) if known.id().starts_with("apalache-printed")), "{outcome}");
+    }
+}
+
+#[test]
+#[ignore = "needs Apalache"]
 fn apalaches_other_signatures_for_arrays_do_not_hide_an_update_outside_the_domain() {
     let class_path = installed();
     let (id, mut others) = ("apalache-arrays-except-outside-domain", Signature::shipped());

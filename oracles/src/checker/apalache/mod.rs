@@ -15,7 +15,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
-use tlafuzz_core::Case;
+use tlafuzz_core::{Case, Verdict};
 
 use self::plan::Plan;
 use crate::job::Job;
@@ -159,16 +159,22 @@ impl Apalache {
 
     fn report(&mut self, case: &Case, is_fresh: bool) -> Result<Report> {
         let (mut plan, folder) = (Plan::new(case, &self.settings), self.pool.launcher.file(""));
-        let mut unconverted = None;
+        let (mut unconverted, mut conversion) = (None, None);
         if let Some((args, file)) = plan.conversion.take().zip(plan.job.args.last().cloned()) {
             let exit = self.execute(&Job { files: plan.job.files.clone(), args }, is_fresh)?;
             match fs::read(folder.join(&file)) {
-                Ok(converted) => plan.job.files.push((file, converted)),
+                Ok(converted) => {
+                    plan.job.files.push((file, converted));
+                    conversion =
+                        Some(exit.into_report(|_, output| Report::new(Ending::Verdict(Verdict::Pass), output)));
+                }
                 Err(_) => unconverted = Some(exit),
             }
         }
         let exit = unconverted.map_or_else(|| self.execute(&plan.job, is_fresh), Ok)?;
         let mut report = exit.into_report(|status, output| plan.read(case, status, output, &folder));
+        // The conversion has got over its errors, so none of those is the cause of the check's.
+        conversion.into_iter().for_each(|conversion| report.count_in(Report { errors: Vec::new(), ..conversion }));
         if !is_fresh && matches!(report.ending, Ending::Stopped(Stop::StackOverflow | Stop::OutOfMemory)) {
             self.pool.retire();
         }
