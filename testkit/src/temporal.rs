@@ -38,7 +38,9 @@ pub fn cross_check(pairs: usize) -> CrossCheck {
         counts.contradictions.extend((!is_confirmed).then(|| case.to_string()));
         counts.holding += usize::from(prediction.verdict() == Verdict::Pass);
         counts.violated += usize::from(prediction.verdict() != Verdict::Pass);
-        counts.hanging_on_fairness += usize::from(verdict_if_unfair(&case) != Some(prediction.verdict()));
+        // `Init` and `Next` leave out a hidden history.
+        let is_decided = !case.is_reduced() && verdict_if_unfair(&case) != Some(prediction.verdict());
+        counts.hanging_on_fairness += usize::from(is_decided);
     }
     counts
 }

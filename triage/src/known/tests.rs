@@ -1,6 +1,6 @@
 use tlafuzz_core::Case;
 
-use crate::testing::{FAILS, Fake, IS_SLOW, RACES, case, module, outcome, signature};
+use crate::testing::{FAILS, Fake, IS_SLOW, IS_SLOW_ONCE, RACES, case, module, outcome, signature};
 use crate::{Presence, Signature, Triager};
 
 const SUM: (&str, &str) = (" + ", " - ");
@@ -132,6 +132,16 @@ fn a_case_that_times_out_with_its_workaround_is_settled_on_a_smaller_one() {
     let length = "symptom = 'wrong value'\npattern = 'Len(s)'\nrewrite = 'Len(<<TRUE, s>>[2])'";
     let mut triager = Triager::new(Fake::boxed("1", &faults), &[signature("len", length, "Len(<<0>>)")]);
     assert_eq!(outcome(&mut triager, "Len(<<>>)"), "unverified");
+}
+
+#[test]
+fn the_workaround_of_a_hang_gets_a_second_run_but_must_then_end() {
+    let keys = "symptom = 'hang'\npattern = 'Tail(s)'\nrewrite = 'SubSeq(s, 2, Len(s))'";
+    for (rewritten, expected) in [(IS_SLOW_ONCE, "hang"), (IS_SLOW, "finding")] {
+        let faults = [("Tail(", IS_SLOW), ("SubSeq(<<7", rewritten)];
+        let mut triager = triager(&faults, &[signature("hang", keys, "Tail(<<1>>)")]);
+        assert_eq!(outcome(&mut triager, "Tail(<<7>>)"), expected);
+    }
 }
 
 #[test]

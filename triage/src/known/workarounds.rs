@@ -3,12 +3,12 @@
 use anyhow::Result;
 use tlafuzz_core::transform::Rule;
 use tlafuzz_core::{Case, Need};
-use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, Report, assess};
+use tlafuzz_oracles::{Assessment, Ending, Expected, Failure, Patience, Report, Stop, Symptom, assess};
 
 use super::catalogue::{Catalogue, Suspect};
 use super::signature::Form;
 use crate::search::narrow::wrong_part;
-use crate::search::{Hit, Runner, is_right};
+use crate::search::{HasRunner, Hit, Runner, is_right};
 
 /// The most known defects that are worked around one after another in a case.
 const MAX_DEPTH: usize = 5;
@@ -162,7 +162,12 @@ impl Search<'_> {
             let Some(rewritten) = work_around_all(group, case, expected, &avoided) else { return Ok(None) };
             // Any one run may miss a race, with or without a workaround.
             let passes = |report: &Report| is_right(&assess(&rewritten, expected, report), expected, report);
-            let report = self.runner.run_while(&rewritten, hit.report.tries(1), passes)?;
+            let mut report = self.runner.run_while(&rewritten, hit.report.tries(1), passes)?;
+            // A hang is searched with a short timeout. Where it would be a finding, its workaround gets the whole one.
+            let is_of_hang = group.iter().any(|suspect| suspect.form.symptom == Some(Symptom::Hang));
+            if is_of_hang && report.ending == Ending::Stopped(Stop::Timeout) && case.is_small() {
+                report = self.runner.with_patience(Patience::Usual, |runner| runner.run(&rewritten))?;
+            }
             // A rewrite may keep the prediction and yet exceed a limit, as when it hits an assignment in a dead branch.
             let is_new = |need| !avoided.contains(&need) && rewritten.needs(need, None) && !case.needs(need, None);
             match report.ending {

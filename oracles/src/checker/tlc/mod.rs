@@ -55,6 +55,9 @@ const WARM_UP: &[u8] = b"---- MODULE M ----\n====";
 /// The package that builds and searches the liveness tableau.
 const LIVENESS: &str = "tlc2.tool.liveness.";
 
+/// The method that compares each fingerprint with every other, after a depth-first search.
+const COMPARING: &str = "tlc2.tool.fp.dfid.MemFPIntSet.checkFPs";
+
 /// How to run TLC. Start from `TlcSettings::default()`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -235,7 +238,10 @@ impl Tlc {
             _ => false,
         };
         report.is_racy = plan.is_racy();
-        report.cost = (may_be_in_tableau && case.has_large_formula()).then_some("the tableau of a large formula");
+        let is_comparing = report.ending == Ending::Stopped(Stop::Timeout) && report.output.contains(COMPARING);
+        report.cost = (may_be_in_tableau && case.has_large_formula())
+            .then_some("the tableau of a large formula")
+            .or(is_comparing.then_some("comparing all pairs of fingerprints"));
         Ok(report)
     }
 }
