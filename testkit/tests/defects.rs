@@ -232,6 +232,13 @@ fn comparing_functions_on_an_infinite_set_is_a_limit_and_no_defect() {
 }
 
 #[test]
+fn the_repeated_members_of_a_union_are_known_behind_another_operator() {
+    let text = with_value("Naturals", r"[1..24 -> (UNION (SUBSET {0, 0, 1})) \ {1}]");
+    let outcome = outcome_of(&mut triager(tlc_class_path(), &Signature::shipped()), &text);
+    assert!(matches!(&outcome, Outcome::Known(known) if known.id() == "tlc-union-repeats-members"), "{outcome}");
+}
+
+#[test]
 fn a_defect_of_a_mode_is_known_beside_a_disk_option_and_behind_many_other_errors() {
     let mut tlc = triager(tlc_class_path(), &Signature::shipped());
     for option in ["queue: disk", "assert: action-property"] {
