@@ -101,12 +101,13 @@ fn a_wrong_module_that_apalache_prints_is_a_finding_with_a_witness() {
 #[ignore = "needs Apalache"]
 fn a_defect_of_apalaches_printer_is_known_when_the_printed_module_is_checked() {
     let mut apalache = started(installed(), false);
-    for term in [
-        "2 * Len(LET (* @type: () => Seq(Str); *) s == <<>> IN s) + 1",
-        "[[k \\in {1} |-> [j \\in {1} |-> 0]] EXCEPT ![1][1] = 1]",
-    ] {
-        let module = with_value("Integers, Sequences", term);
-        let case = read(&format!("\\* tlafuzz case, format 1\n\\* apalache.mode: via-tla\n{module}"));
+    for inner in ["s == {1}", "(* @type: () => Set(Str); *) s == {}"] {
+        // As printed, the `LET` takes in the sum, and the invariant is violated.
+        let case = read(&format!(
+            "\\* tlafuzz case, format 1\n\\* apalache.mode: via-tla\n---- MODULE M ----\nEXTENDS Integers, FiniteSets\n\
+             VARIABLE\n\\* @type: Int;\nx\nInit == x = 2 * Cardinality(LET {inner} IN s) + 1\nNext == UNCHANGED x\n\
+             Inv == x % 2 = 1\n====\n---- CONFIG M ----\nINIT Init NEXT Next INVARIANT Inv\n===="
+        ));
         let outcome = apalache.check(&case, case.predict().as_ref()).unwrap().outcome;
         assert!(matches!(&outcome, Outcome::Known(known) if known.id().starts_with("apalache-printed")), "{outcome}");
     }
