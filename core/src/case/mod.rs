@@ -183,7 +183,7 @@ impl Case {
 
     /// Whether `SYMMETRY` or `VIEW` makes several states count as one.
     pub fn is_reduced(&self) -> bool {
-        self.spec.config.symmetry.is_some() || self.spec.config.view.is_some()
+        self.spec.config.is_reduced()
     }
 
     /// Whether all its definitions stand in the root module.

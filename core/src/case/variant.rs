@@ -30,7 +30,7 @@ impl EquivalentVariant {
 /// How the predictions for a specification (`left`) and for its variant (`right`) differ, if they do.
 pub(crate) fn difference(original: &Spec, left: &Prediction, right: &Prediction) -> Option<String> {
     // Which state stands for a class depends on the order of the search.
-    let is_reduced = original.config.view.is_some() || original.config.symmetry.is_some();
+    let is_reduced = original.config.is_reduced();
     let summary = |found: &Prediction| (found.verdict(), found.steps_to(Verdict::Counterexample));
     let are_whole = left.is_complete && right.is_complete;
     let has_same_states =

@@ -24,7 +24,7 @@ fn obstacle(spec: &Spec) -> Option<String> {
     let config = &spec.config;
     if config.behaviour == Behaviour::None {
         return Some("there is no behaviour".into());
-    } else if config.symmetry.is_some() || config.view.is_some() {
+    } else if config.is_reduced() {
         let cause = Prediction::of(spec, Budget { states: MAX_CLASSES, ..Budget::near(None) }).err()?;
         // A contradiction must stop the run.
         return (!cause.is_contradiction()).then(|| format!("its SYMMETRY or VIEW may not keep it: {cause}"));

@@ -46,7 +46,7 @@ fn layered(spec: &Spec, choices: &mut Choices<'_>) -> Option<Spec> {
     let config = &mut spec.config;
     let is_plain =
         [&config.constraints, &config.action_constraints, &config.properties].iter().all(|names| names.is_empty());
-    match is_plain && config.view.is_none() && config.symmetry.is_none() && choices.chance(1, 2) {
+    match is_plain && !config.is_reduced() && choices.chance(1, 2) {
         true => config.properties.push("Layered".into()),
         false => config.behaviour = Behaviour::Specification("Layered".into()),
     }

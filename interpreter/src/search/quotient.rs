@@ -27,13 +27,9 @@ struct Outlook {
 }
 
 impl<'a> Model<'a> {
-    fn is_reduced(&self) -> bool {
-        self.spec.config.view.is_some() || self.spec.config.symmetry.is_some()
-    }
-
     /// Fails unless all reachable states of a class have the same outlook, so that any may stand for it.
     pub(super) fn ensure_classes_keep(&self, formulas: &Formulas<'a>, found: &Prediction) -> Outcome<()> {
-        if !self.is_reduced() {
+        if !self.spec.config.is_reduced() {
             return Ok(());
         }
         let kept = |reached: Vec<(State, bool)>| reached.into_iter().filter(|(_, is_in)| *is_in).map(|(to, _)| to);
@@ -71,7 +67,7 @@ impl<'a> Model<'a> {
 
     /// A state of the class of `to` that follows `from`, by a step or by stuttering. It is `to` if there is none.
     pub(super) fn following(&self, from: &State, to: &State) -> Outcome<State> {
-        if self.is_reduced() {
+        if self.spec.config.is_reduced() {
             self.machine.refuel();
             let class = self.class(to)?;
             for (next, is_in) in self.successors(from)?.into_iter().chain([(from.clone(), true)]) {

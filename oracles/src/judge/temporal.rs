@@ -26,15 +26,14 @@ pub(super) fn check_trace(
         return wrong(&format!("the trace can go on so that the property holds{remark}"));
     };
     // Under a `VIEW` or `SYMMETRY`, the loop only has to come back to the class of its start.
-    let next = model.reached(Some(last))?.into_iter().filter(|(_, is_in)| *is_in).map(|(next, _)| next);
-    let classes = next.chain([last.clone()]).map(|next| model.class_of(&next)).collect::<Result<Vec<_>, _>>()?;
+    let is_alike = |one: &State, other: &State| matches!((model.class_of(one), model.class_of(other)), (Ok(one), Ok(other)) if one == other);
     match trace.get(back) {
-        Some(again) if classes.contains(&model.class_of(again)?) => {}
+        Some(again) if is_alike(last, again) => {}
+        Some(again) if model.reached(Some(last))?.iter().any(|(next, is_in)| *is_in && is_alike(next, again)) => {}
         _ => return wrong("no step leads from the last state back to the start of the loop"),
     }
     let is_cut_short = || {
-        let is_alike = |place: &usize| model.class_of(&trace[*place]).ok().as_ref() == classes.last();
-        let earlier = (0..back).filter(|place| back + 1 == trace.len() && is_alike(place));
+        let earlier = (0..back).filter(|place| back + 1 == trace.len() && is_alike(&trace[*place], last));
         let showings = earlier.map(|place| model.shown_by_lasso(trace, place)).collect::<Result<Vec<_>, _>>();
         showings.map(|showings| showings.contains(&Showing::Violation))
     };

@@ -61,6 +61,11 @@ impl Config {
         !self.constraints.is_empty() || !self.action_constraints.is_empty()
     }
 
+    /// Whether `SYMMETRY` or `VIEW` makes several states count as one.
+    pub fn is_reduced(&self) -> bool {
+        self.symmetry.is_some() || self.view.is_some()
+    }
+
     /// The definitions and constants that it names.
     pub fn names(&self) -> Vec<&Name> {
         let mut names = match &self.behaviour {
